@@ -1,0 +1,4 @@
+.PHONY: demo
+
+demo: product
+	@CC='$(CC)' examples/demo.sh '$(BUILD)'
