@@ -1,0 +1,174 @@
+#!/usr/bin/env python3
+"""Compares random stencil programs built with the plugin against their plain builds."""
+
+import argparse
+import difflib
+import functools
+import os
+import sys
+import tempfile
+import textwrap
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import idioms
+from emit import emit_program
+from generate import ImpossibleSelection, Selection, generate_case
+from shrink import shrink
+from trial import HERE, KINDS, Bench, arguments
+
+SHRINKS_PER_SIGNATURE = 3
+SUSPECTS_SHOWN = 5
+MESSAGES_SHOWN = 5
+
+
+def idiom_list(text):
+    names = frozenset(text.split(","))
+    for name in sorted(names.difference(idioms.ALL)):
+        hint = "".join(f"; try {close}" for close in difflib.get_close_matches(name, idioms.ALL, 1))
+        raise argparse.ArgumentTypeError(f"unknown idiom {name!r}{hint}")
+    return names
+
+
+def positive(text):
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog=textwrap.fill("idioms: " + " ".join(idioms.ALL), 79, break_on_hyphens=False),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add_idioms = functools.partial(add, type=idiom_list, default=frozenset(), metavar="IDIOM,...")
+    add("--seed", type=int, default=1, help="the first seed (default: 1)")
+    add("--count", type=positive, default=100, help="how many programs (default: 100)")
+    add("--jobs", type=positive, default=1, help="programs tried at once (default: 1)")
+    add_idioms("--only", help="use no idiom but these")
+    add_idioms("--without", help="use none of these")
+    add_idioms("--with", dest="required", help="use all of these in every program")
+    add("--build", type=Path, default=HERE.parents[1] / "build", metavar="DIR", help="the plugin's")
+    add("--cc", default=os.environ.get("CC", "gcc"), help="the compiler (default: $CC or gcc)")
+    add("--keep", type=Path, metavar="DIR", help="leave each failure there, with a script")
+    add("--no-shrink", action="store_true", help="report failures as they were generated")
+    add("--show", type=int, metavar="SEED", help="print that program and stop")
+    add(
+        "--self-check", action="store_true", help="test the programs themselves, without the plugin"
+    )
+    add("--verbose", action="store_true", help="print a line for passes too")
+    return parser.parse_args()
+
+
+def describe(case):
+    lines = [f"options: {' '.join(case.options)}"]
+    for run in case.runs:
+        settings = " ".join(f"{name}={value}" for name, value in run.environment.items())
+        lines.append(f"run: {settings} ./program {' '.join(arguments(run))}")
+    return emit_program(case.program) + "".join(f"// {line}\n" for line in lines)
+
+
+class Tally:
+    def __init__(self):
+        self.programs = 0
+        self.idiom_counts = Counter()
+        self.failures = {kind: [] for kind in KINDS}
+        self.signatures = Counter()
+
+    def add(self, case, failure):
+        self.programs += 1
+        self.idiom_counts.update(case.program.idioms)
+        if failure:
+            self.failures[failure.kind].append(case.program.idioms)
+            self.signatures[failure.signature] += 1
+
+    def suspects(self, kind):
+        """Idioms, with their failures, by how many deviations those lie above chance."""
+        failed = Counter(name for used in self.failures[kind] for name in used)
+        rate = len(self.failures[kind]) / self.programs
+
+        def excess(name):
+            expected = rate * self.idiom_counts[name]
+            return (failed[name] - expected) / expected**0.5
+
+        ranked = sorted(sorted(failed), key=excess, reverse=True)[:SUSPECTS_SHOWN]
+        return [(name, failed[name]) for name in ranked if excess(name) > 0]
+
+    def print(self):
+        print(f"\n{self.programs} programs, {self.signatures.total()} failed")
+        for kind, failures in self.failures.items():
+            print(f"{len(failures):6} {kind}")
+            if suspects := self.suspects(kind):
+                shares = (f"{name} {count}/{self.idiom_counts[name]}" for name, count in suspects)
+                print(f"         idioms: {', '.join(shares)}")
+            common = self.signatures.most_common()
+            texts = [(text, count) for (other, text), count in common if other == kind and text]
+            for text, count in texts[:MESSAGES_SHOWN]:
+                print(f"         {count} x {text}")
+
+
+def report_failure(options, bench, judge, case, failure, is_worth_shrinking):
+    print(f"FAIL seed {case.seed}: {failure.kind}: {failure.summary}")
+    folder = options.keep and options.keep / f"{failure.kind}-{case.seed}"
+    if folder:
+        bench.keep(case, failure, folder)
+    if options.no_shrink or not is_worth_shrinking:
+        return
+    case, failure = shrink(case, failure, judge)
+    if folder:
+        bench.keep(case, failure, folder / "shrunk")
+        print(f"    shrunk to {' '.join(sorted(case.program.idioms))} in {folder / 'shrunk'}")
+    else:
+        print(textwrap.indent(describe(case) + failure.log, "    "))
+
+
+def fuzz(options, selection, bench):
+    judge = functools.partial(bench.judge, self_check=options.self_check)
+
+    def attempt(seed):
+        case = generate_case(seed, selection)
+        return case, judge(case)
+
+    tally = Tally()
+    pool = ThreadPoolExecutor(options.jobs)
+    try:
+        # With one job, shrinking must not run beside the next program.
+        each = pool.map if options.jobs > 1 else map
+        for case, failure in each(attempt, range(options.seed, options.seed + options.count)):
+            tally.add(case, failure)
+            if failure:
+                is_novel = tally.signatures[failure.signature] <= SHRINKS_PER_SIGNATURE
+                report_failure(options, bench, judge, case, failure, is_novel)
+            elif options.verbose:
+                print(f"PASS seed {case.seed}")
+    except KeyboardInterrupt:
+        print("interrupted")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    if tally.programs:
+        tally.print()
+    return 0 if tally.programs == options.count and not tally.signatures else 1
+
+
+def main():
+    sys.stdout.reconfigure(line_buffering=True)
+    options = parse_options()
+    selection = Selection(options.only, options.without, options.required)
+    if options.show is not None:
+        print(describe(generate_case(options.show, selection)), end="")
+        return 0
+    build = options.build.resolve()
+    if not options.self_check and not (build / "stencil.so").exists():
+        return f"fuzz: no stencil.so in {build}; run make, or name the folder with --build"
+    with tempfile.TemporaryDirectory(prefix="stencil-fuzz-") as scratch:
+        return fuzz(options, selection, Bench(options.cc, build, Path(scratch)))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except ImpossibleSelection as error:
+        sys.exit(f"fuzz: {error}")

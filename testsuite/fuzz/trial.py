@@ -1,0 +1,271 @@
+"""Compiles and runs one case, and says how it failed."""
+
+import itertools
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import idioms
+from emit import emit_program
+from spec import Run
+
+HERE = Path(__file__).resolve().parent
+COMPILE_SECONDS = 60
+RUN_SECONDS = 20
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+
+# Gravest first. A bad program is the generator's fault or GCC's, not the plugin's.
+KINDS = [
+    "bad-program",
+    "compiler-crash",
+    "compiler-timeout",
+    "run-crash",
+    "run-timeout",
+    "wrong-output",
+    "refused",
+    "warned",
+    "no-generated-code",
+    "fell-back",
+]
+
+
+@dataclass
+class Failure:
+    kind: str
+    summary: str
+    log: str = ""
+    run: Run | None = None
+
+    @property
+    def signature(self):
+        """Equal for failures of one kind whose messages differ only in names and numbers."""
+        if self.kind == "wrong-output":
+            return (self.kind, "")
+        return (self.kind, re.sub(r"'[^']*'|0x\w+|\d+", "_", self.summary))
+
+
+@dataclass
+class Outcome:
+    status: int | None  # None after a timeout.
+    stdout: str
+    stderr: str
+
+
+def execute(command, folder, seconds, settings=None):
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("STENCIL_", "OMP_"))}
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=inherited | {"LC_ALL": "C"} | (settings or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
+        process_group=0,
+    ) as process:
+        try:
+            stdout, stderr = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)  # The group includes the driver's cc1.
+            return Outcome(None, *process.communicate())
+    return Outcome(process.returncode, stdout, stderr)
+
+
+def messages(text, severity):
+    return re.findall(rf"{severity}: (.*)", text)
+
+
+def arguments(run):
+    return [str(number) for number in (run.steps, *run.extents)]
+
+
+def environment(run):
+    return {"OMP_WAIT_POLICY": "passive", "STENCIL_REPORT": "1"} | run.environment
+
+
+def first_difference(expected, actual):
+    pairs = itertools.zip_longest(expected.splitlines(), actual.splitlines())
+    return next((f"expected {a!r}, got {b!r}" for a, b in pairs if a != b), "line ends differ")
+
+
+def describe_exit(outcome):
+    if outcome.status is None:
+        return f"no end within {RUN_SECONDS} seconds"
+    if outcome.status < 0:
+        return signal.strsignal(-outcome.status)
+    complaints = (line for line in outcome.stderr.splitlines() if " runs=" not in line)
+    return f"exit status {outcome.status}: {next(complaints, '')}"
+
+
+class Bench:
+    """A compiler and a plugin build, with a scratch folder that the caller owns."""
+
+    def __init__(self, compiler, build, scratch):
+        self.compiler = shlex.split(compiler)
+        self.build = build
+        self.scratch = scratch
+        self.support = scratch / "support.o"
+        source = HERE / "support.c"
+        subprocess.run(
+            [*self.compiler, "-O2", "-fPIC", "-c", source, "-o", self.support], check=True
+        )
+
+    def plain_command(self, options, output, support):
+        common = ["-ffp-contract=off", "program.c", str(support), "-o", output]
+        return [*self.compiler, *options, *common, "-lm"]
+
+    def plugin_command(self, case, support):
+        options = [*case.options, f"-fplugin={self.build}/stencil.so"]
+        if not case.program.is_hostile:
+            options.append("-fplugin-arg-stencil-strict")
+        runtime = [f"-L{self.build}", f"-Wl,-rpath,{self.build}", "-lstencil", "-lm"]
+        return self.plain_command(options, "stencil", support)[:-1] + runtime
+
+    def judge(self, case, self_check=False):
+        """The gravest failure of CASE, or None."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            write_sources(case, Path(folder))
+            trial = Trial(self, case, folder)
+            failures = list(trial.self_check() if self_check else trial.compare())
+        return min(failures, key=lambda failure: KINDS.index(failure.kind), default=None)
+
+    def keep(self, case, failure, folder):
+        """Leaves in FOLDER all that is needed to see FAILURE again."""
+        folder.mkdir(parents=True, exist_ok=True)
+        write_sources(case, folder)
+        shutil.copy(HERE / "support.c", folder)
+        lines = [
+            "#!/bin/sh",
+            "set -e",
+            'cd "$(dirname "$0")"',
+            shlex.join(self.plain_command(case.options, "plain", "support.c")),
+            shlex.join(self.plugin_command(case, "support.c")),
+        ]
+        if run := failure.run:
+            settings = " ".join(f"{name}={value}" for name, value in environment(run).items())
+            lines += [
+                f"export {settings}",
+                *(
+                    f"./{name} {' '.join(arguments(run))} >{name}.out"
+                    for name in ("plain", "stencil")
+                ),
+                "diff plain.out stencil.out",
+            ]
+        script = folder / "reproduce.sh"
+        script.write_text("\n".join(lines) + "\n")
+        script.chmod(0o755)
+        (folder / "failure.txt").write_text(f"{failure.kind}: {failure.summary}\n{failure.log}")
+
+
+def write_sources(case, folder):
+    (folder / "program.c").write_text(emit_program(case.program))
+    shutil.copy(HERE / "support.h", folder)
+
+
+class Trial:
+    """One case in one folder. Its checks yield failures, and stop after a fatal one."""
+
+    def __init__(self, bench, case, folder):
+        self.bench = bench
+        self.case = case
+        self.folder = folder
+
+    def compile_plain(self, options, output):
+        command = self.bench.plain_command(options, output, self.bench.support)
+        return execute(command, self.folder, COMPILE_SECONDS)
+
+    def run(self, executable, run):
+        return execute(
+            [f"./{executable}", *arguments(run)], self.folder, RUN_SECONDS, environment(run)
+        )
+
+    def compare(self):
+        case = self.case
+        plain = self.compile_plain(case.options, "plain")
+        if plain.status != 0:
+            yield Failure("bad-program", "the plain build fails", plain.stderr)
+            return
+        command = self.bench.plugin_command(case, self.bench.support)
+        built = execute(command, self.folder, COMPILE_SECONDS)
+        if built.status != 0:
+            yield self.compile_failure(built)
+            return
+        usual = messages(plain.stderr, "warning")
+        warnings = [text for text in messages(built.stderr, "warning") if text not in usual]
+        if warnings and not case.program.is_hostile:
+            yield Failure("warned", warnings[0], built.stderr)
+        for run in case.runs:
+            if failure := self.compare_run(run):
+                yield failure
+                if failure.kind not in ("no-generated-code", "fell-back"):
+                    return
+
+    def compile_failure(self, built):
+        if built.status is None:
+            return Failure("compiler-timeout", f"no end within {COMPILE_SECONDS} seconds")
+        errors = messages(built.stderr, "error") or ["no message"]
+        broken = re.search(
+            r"internal compiler error.*|fatal error.*|confused by earlier.*|undefined reference.*"
+            r"|ld returned.*|Assembler messages|(?:cannot load|failed to initialize) plugin.*",
+            built.stderr,
+        )
+        if broken or built.status != 1 or self.case.program.is_hostile:
+            return Failure("compiler-crash", broken[0] if broken else errors[0], built.stderr)
+        return Failure("refused", errors[0], built.stderr)
+
+    def compare_run(self, run):
+        expected = self.run("plain", run)
+        if expected.status != 0:
+            return Failure("bad-program", describe_exit(expected), expected.stderr, run)
+        actual = self.run("stencil", run)
+        if actual.status != 0:
+            kind = "run-timeout" if actual.status is None else "run-crash"
+            return Failure(kind, describe_exit(actual), actual.stderr, run)
+        if actual.stdout != expected.stdout:
+            if self.unoptimized_output(run) != expected.stdout:
+                return Failure("bad-program", "the plain build differs from -O0", run=run)
+            difference = first_difference(expected.stdout, actual.stdout)
+            return Failure("wrong-output", difference, actual.stderr, run)
+        if not run.must_use_kernels or self.case.program.is_hostile:
+            return None
+        counts = re.findall(r" runs=(\d+) fallbacks=(\d+)", actual.stderr)
+        reason = "".join(re.findall(r'reason="(.*)"', actual.stderr)[:1]) or "no reason given"
+        if not any(int(runs) for runs, _ in counts):
+            return Failure("no-generated-code", reason, actual.stderr, run)
+        if any(int(fallbacks) for _, fallbacks in counts):
+            return Failure("fell-back", reason, actual.stderr, run)
+        return None
+
+    def unoptimized_output(self, run):
+        self.compile_plain([*self.case.options, "-O0"], "unoptimized")
+        return self.run("unoptimized", run).stdout
+
+    def self_check(self):
+        """Tests the program and not the plugin: sanitized -O0 against threaded -O2."""
+        used = self.case.program.idioms
+        # A private counter keeps its outer value only where OpenMP is on.
+        openmp = ["-fopenmp"] if "top-counters" in used and used & idioms.OPENMP else []
+        builds = {"sanitized": ["-O0", *SANITIZERS, *openmp], "threaded": ["-O2", "-fopenmp"]}
+        for name, options in builds.items():
+            built = self.compile_plain(options, name)
+            if built.status != 0 or built.stderr:
+                problems = messages(built.stderr, "(?:error|warning)") or ["no message"]
+                yield Failure("bad-program", problems[0], built.stderr)
+                return
+        for run in self.case.runs:
+            outcomes = [self.run(name, run) for name in builds]
+            for outcome in outcomes:
+                if outcome.status != 0:
+                    yield Failure("bad-program", describe_exit(outcome), outcome.stderr, run)
+                    return
+            if outcomes[0].stdout != outcomes[1].stdout:
+                difference = first_difference(*(outcome.stdout for outcome in outcomes))
+                yield Failure("bad-program", "the builds differ", difference, run)
+                return
