@@ -1,0 +1,48 @@
+CC = gcc
+CXX = g++
+BUILD = build
+CFLAGS = -O2 -g
+CXXFLAGS = -O1 -g
+WERROR =
+
+WARNINGS = -Wall -Wextra $(WERROR)
+CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c analysis/*.c analysis/*/*.c lower/*.c lower/*/*.c)
+CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(WARNINGS)
+RUNTIME_SOURCES := $(wildcard runtime/*.c)
+RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude $(WARNINGS)
+PLUGIN_SOURCES := $(wildcard plugin/*.cc)
+PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -Iinclude \
+	-isystem $(shell $(CC) -print-file-name=plugin)/include $(WARNINGS)
+
+CORE_OBJECTS = $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
+PLUGIN_OBJECTS = $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
+OBJECT_FLAGS = -fPIC -fvisibility=hidden -MMD -MP -c
+
+.PHONY: all clean
+all: $(BUILD)/stencil.so $(BUILD)/libstencil.so
+
+$(BUILD)/stencil.so: $(PLUGIN_OBJECTS) $(CORE_OBJECTS)
+	$(CXX) -shared $(LDFLAGS) -o $@ $^ -lisl
+
+# Threads of libgomp may outlive a library that the program unloads.
+$(BUILD)/libstencil.so: $(RUNTIME_OBJECTS)
+	$(CC) -shared -fopenmp -Wl,-soname,libstencil.so,-z,nodelete $(LDFLAGS) -o $@ $^ -lm
+
+$(CORE_OBJECTS): $(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(CORE_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
+
+$(RUNTIME_OBJECTS): $(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
+
+$(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc
+	@mkdir -p $(@D)
+	$(CXX) $(PLUGIN_FLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -o $@ $<
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(PLUGIN_OBJECTS))
+include .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk bench/rules.mk examples/rules.mk

@@ -1,0 +1,164 @@
+#include "delinearise.h"
+
+#include <stdlib.h>
+
+/* The widest offset that is taken to reach back from a row, rather than along the row before. */
+enum { REACH = 16 };
+
+static bool is_outer(const struct poly *a, const struct poly *b)
+{
+	const struct term *x = a->terms.at, *y = b->terms.at;
+
+	if (x->degree != y->degree)
+		return x->degree > y->degree;
+	return same_monomial(x, y) && x->coefficient > y->coefficient;
+}
+
+static bool add_stride(struct shape *shape, const struct poly *stride)
+{
+	int at = shape->rank;
+
+	for (int d = 0; d < shape->rank; d++)
+		if (poly_expr(shape->stride[d]) == poly_expr(stride))
+			return true;
+	if (shape->rank == MAX_RANK)
+		return false;
+	for (shape->rank++; at && is_outer(stride, shape->stride[at - 1]); at--)
+		shape->stride[at] = shape->stride[at - 1];
+	shape->stride[at] = stride;
+	return true;
+}
+
+struct shape shape_of(const struct poly *offset, int scalar_bytes)
+{
+	struct shape shape = { 0 };
+
+	/* Strides that say nothing of their order keep that of their loops. */
+	for (int depth = 0; depth <= MAX_LOOP_DEPTH; depth++)
+		each (term, offset->terms) {
+			if (!term->varying || term->varying->varies >> depth != 1)
+				continue;
+
+			const struct poly *stride = coefficient_of(offset, term->varying);
+
+			if (!add_stride(&shape, poly_scale(stride, stride->terms.at->coefficient < 0 ? -1 : 1)))
+				return (struct shape){ 0 };
+		}
+	if (shape.rank && poly_is_constant(shape.stride[shape.rank - 1]))
+		return shape;
+	shape.completed = true;
+	return add_stride(&shape, poly_constant(offset->pool, scalar_bytes)) ? shape : (struct shape){ 0 };
+}
+
+bool shows_more(const struct shape *a, const struct shape *b)
+{
+	if (a->rank != b->rank || !a->rank)
+		return a->rank > b->rank;
+	if (a->completed != b->completed)
+		return b->completed;
+	return constant_term(a->stride[a->rank - 1]) < constant_term(b->stride[b->rank - 1]);
+}
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+	return b ? common_divisor(b, a % b) : llabs(a);
+}
+
+void refine_shape(struct shape *shape, const struct poly *offset, int scalar_bytes)
+{
+	for (int d = 0; d < shape->rank; d++) {
+		const struct poly *stride = shape->stride[d], *rest;
+
+		if (!stride)
+			continue;
+
+		const struct term *lead = stride->terms.at;
+		int64_t divisor = lead->coefficient;
+
+		each (term, offset->terms)
+			if (lead->degree ? same_monomial(term, lead) :
+					   d == shape->rank - 1 && (term->degree || term->varying))
+				divisor = common_divisor(divisor, term->coefficient % divisor);
+
+		const struct poly *finer =
+			poly_divide(stride, poly_constant(offset->pool, lead->coefficient / divisor), &rest);
+
+		if (!rest->terms.count && divisor >= scalar_bytes)
+			shape->stride[d] = finer;
+		poly_divide(offset, shape->stride[d], &offset);
+	}
+}
+
+int direction_of(const struct poly *subscript)
+{
+	each (term, subscript->terms)
+		if (term->varying)
+			return term->coefficient > 0 ? 1 : -1;
+	return 0;
+}
+
+/* The sign that SUBSCRIPT has for large sizes, leaving out its constant. */
+static int trend_of(const struct poly *subscript)
+{
+	int trend = 0;
+
+	each (term, subscript->terms)
+		if (term->degree || term->varying)
+			trend = trend > 0 || term->coefficient > 0 ? 1 : -1;
+	return trend;
+}
+
+/* Moves whole rows between subscript D and the one outside it: a[i + 1][-1] is a[i][n - 1]. */
+static void keep_in_row(const struct shape *shape, struct split *split, int d)
+{
+	const struct poly *rest, *subscript = split->subscript[d];
+
+	if (!shape->stride[d - 1] || !shape->stride[d])
+		return;
+
+	const struct poly *extent = poly_divide(shape->stride[d - 1], shape->stride[d], &rest);
+	int64_t constant = constant_term(subscript), length = constant_term(extent), rows = 0;
+	int trend = trend_of(subscript);
+
+	if (rest->terms.count)
+		return;
+	if (!poly_is_constant(extent))
+		rows = trend < 0 || (!trend && constant < 0) ? -1 : 0;
+	else if (trend > 0)
+		rows = constant >= length - (length / 2 < REACH ? length / 2 : REACH);
+	else
+		rows = trend < 0 && constant <= 1 ? -1 : !trend && constant >= length;
+	split->subscript[d] = poly_add(subscript, extent, -rows);
+	split->subscript[d - 1] = poly_offset(split->subscript[d - 1], rows);
+}
+
+bool split_offset(const struct poly *offset, const struct shape *shape, struct split *split)
+{
+	int64_t constant = 0;
+
+	for (int d = 0; d < shape->rank; d++) {
+		const struct poly *stride = shape->stride[d];
+		int64_t whole = 0;
+
+		split->subscript[d] = poly_constant(offset->pool, 0);
+		if (!stride)
+			continue;
+		if (poly_is_constant(stride)) {
+			int64_t bytes = constant_term(stride);
+
+			constant += constant_term(offset);
+			offset = poly_offset(offset, -constant_term(offset));
+			whole = constant / bytes - (constant % bytes < 0);
+			constant -= whole * bytes;
+		}
+		split->subscript[d] = poly_offset(poly_divide(offset, stride, &offset), whole);
+		each (term, split->subscript[d]->terms)
+			if (term->varying && term->degree)
+				return false;
+	}
+	for (int d = shape->rank - 1; d > 0; d--)
+		keep_in_row(shape, split, d);
+	split->member = constant;
+	split->leftover = offset;
+	return !poly_varies_at(offset, 0);
+}

@@ -1,0 +1,65 @@
+/* Decides whether a subscript's range can be found by running only the loads that it needs. */
+#include "model.h"
+
+struct inspector {
+	struct sweep *sweep;
+	struct table load_of, seen;
+	expr_list nodes;
+};
+
+static void need_path_to(struct inspector *inspector, const struct stmt *stmt)
+{
+	for (; stmt; stmt = stmt->parent->stmt)
+		collect(stmt->when, &inspector->seen, &inspector->nodes);
+}
+
+static bool has_loaded_subscript(const struct access *access)
+{
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	for (int d = 0; d < access->field->rank; d++)
+		collect(poly_expr(access->subscript[d]), &seen, &nodes);
+	each (node, nodes)
+		if ((*node)->op == OP_TEMP)
+			return true;
+	return false;
+}
+
+/* The loads must see what the nest will see, and be safe before any overlap has been ruled out. */
+static bool can_run_first(struct sweep *sweep, struct expr *value, const struct stmt *stmt)
+{
+	struct inspector inspector = { .sweep = sweep };
+
+	each (access, sweep->accesses)
+		if ((*access)->stmt->result)
+			table_put(value->pool->arena, &inspector.load_of, (*access)->stmt->result, *access);
+	collect(value, &inspector.seen, &inspector.nodes);
+	need_path_to(&inspector, stmt);
+	for (int i = 0; i < inspector.nodes.count; i++) {
+		if (inspector.nodes.at[i]->op != OP_TEMP)
+			continue;
+
+		const struct access *load = table_get(&inspector.load_of, inspector.nodes.at[i]);
+
+		if (!load || load->field->written || load->field->private_array || has_loaded_subscript(load))
+			return false;
+		need_path_to(&inspector, load->stmt);
+	}
+	return true;
+}
+
+const struct inspection *inspect(struct sweep *sweep, struct expr *value, struct stmt *stmt)
+{
+	struct pool *pool = value->pool;
+
+	each (known, sweep->inspections)
+		if (known->value == value && known->stmt->parent == stmt->parent &&
+		    known->stmt->when == stmt->when)
+			return known;
+	if (!can_run_first(sweep, value, stmt))
+		return NULL;
+	return push(pool->arena, sweep->inspections,
+		    (struct inspection){ value, new_temp(pool, index_type, "least", 0),
+					 new_temp(pool, index_type, "greatest", 0), stmt });
+}

@@ -1,0 +1,40 @@
+/* The analyses, in the order in which plan.c runs them. Those that return bool leave a refusal in
+   the sweep on false.  */
+#ifndef STENCIL_PASSES_H
+#define STENCIL_PASSES_H
+
+#include "plan.h"
+
+/* fields.c: records the strides that NEST shows, for the nests that show fewer. */
+void survey_shapes(struct plan *plan, struct nest *nest);
+/* fields.c: turns addresses into fields and subscripts. */
+bool find_fields(struct plan *plan, struct sweep *sweep);
+/* guards.c: bounds the subscripts, and derives the checks that make the model true. */
+bool derive_guards(struct plan *plan, struct sweep *sweep);
+/* dependences.c */
+bool find_dependences(struct plan *plan, struct sweep *sweep);
+/* interchange.c: whether it reordered the loops, after which the sweep is out of date. */
+bool interchange_loops(struct plan *plan, struct sweep *sweep);
+/* phases.c */
+void form_phases(struct plan *plan);
+/* shifts.c */
+void choose_shifts(struct plan *plan, struct phase *phase);
+
+/* tiles.c: lays the sweep on a grid of RANK axes. False if it has no field of that rank. */
+bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank);
+/* Takes the sweep's own loops as the axes. */
+void place_alone(struct plan *plan, struct sweep *sweep);
+/* Sets FIELD's footprints for one symbolic tile, and returns the axes on which they are bounded. */
+unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field *field, int rank);
+/* The access that decides the order of the axes: a write if there is one, and as deep as any. */
+struct access *anchor_of(const struct sweep *sweep, int rank);
+/* The loop of the band whose counter is the only thing that varies in SUBSCRIPT, or NULL. */
+struct loop *loop_along(const struct sweep *sweep, const struct poly *subscript);
+
+/* explain.c */
+void explain_plan(struct plan *plan);
+void dump_region(FILE *out, struct plan *plan);
+void dump_model(FILE *out, struct plan *plan);
+void dump_phases(FILE *out, struct plan *plan);
+
+#endif

@@ -1,0 +1,313 @@
+/* Finds the scalars that a nest's outermost loop carries only as sums, extremes or last values,
+   and how to join the parts that threads compute without changing a bit.  */
+#include "reader.h"
+
+#include <string.h>
+
+/* On the nodes visited in one scalar's updates, which may share many. */
+enum { MAX_VISITS = 100000 };
+
+struct matcher {
+	struct region *region;
+	struct carried *carried;
+	struct expr *mine, *later;
+	/* The nodes that depend on the scalar. */
+	struct table tainted;
+	int visits;
+	/* The one form that every update has, with MINE and LATER as its operands. */
+	struct expr *merge, *neutral;
+	bool ordered, approximate, forgets;
+	/* Rewrites updates so that they vectorise. */
+	struct table rewrites;
+};
+
+static bool is_tainted(const struct matcher *matcher, const struct expr *e)
+{
+	return e && table_get(&matcher->tainted, e);
+}
+
+static bool is_call(const struct expr *e, const char *stem)
+{
+	size_t length = strlen(stem);
+
+	return e->op == OP_CALL && !strncmp(e->name, stem, length) && strlen(e->name) <= length + 1;
+}
+
+/* Equal values that are never -0 have equal bits, so it does not matter which one is kept. */
+static bool never_negative_zero(const struct expr *e, int levels)
+{
+	if (e->type.kind != KIND_REAL || e->op == OP_ABS || (e->op == OP_MUL && e->arg[0] == e->arg[1]))
+		return true;
+	if (e->op == OP_REAL)
+		return e->name[0] != '-';
+	if (!levels--)
+		return false;
+	if (e->op == OP_CONVERT)
+		return (e->arg[0]->type.kind != KIND_REAL || e->arg[0]->type.bits < e->type.bits ||
+			e->arg[0]->op == OP_ABS) &&
+		       never_negative_zero(e->arg[0], levels);
+	if (e->op == OP_ADD)
+		return never_negative_zero(e->arg[0], levels) || never_negative_zero(e->arg[1], levels);
+	if (e->op == OP_SELECT)
+		return never_negative_zero(e->arg[1], levels) && never_negative_zero(e->arg[2], levels);
+	return is_call(e, "sqrt") && never_negative_zero(e->arg[0], levels);
+}
+
+static bool agree(struct matcher *matcher, struct expr *merge, struct expr *neutral)
+{
+	if (matcher->merge && matcher->merge != merge)
+		return false;
+	matcher->merge = merge;
+	matcher->neutral = neutral;
+	return true;
+}
+
+static struct expr *extreme(struct pool *pool, struct type type, bool highest)
+{
+	if (type.kind == KIND_REAL)
+		return real(pool, type, highest ? "Inf" : "-Inf");
+	if (type.kind == KIND_UNSIGNED)
+		return integer(pool, type, -highest);
+
+	int64_t top = type.bits == 64 ? INT64_MAX : type_max(type);
+
+	return integer(pool, type, highest ? top : -top - 1);
+}
+
+static struct expr *is_nan(struct expr *e)
+{
+	return negation(binary(OP_EQUAL, e, e));
+}
+
+static bool match(struct matcher *matcher, struct expr *e);
+
+/* Whether E chooses, on other grounds, only between OLD and OFFER. */
+static bool picks_between(struct matcher *matcher, struct expr *e, struct expr *old,
+			  struct expr *offer)
+{
+	return e == old || e == offer ||
+	       (e->op == OP_SELECT && !is_tainted(matcher, e->arg[0]) && ++matcher->visits < MAX_VISITS &&
+		picks_between(matcher, e->arg[1], old, offer) &&
+		picks_between(matcher, e->arg[2], old, offer));
+}
+
+/* E is `old < offer ? offer : old`, in any of its eight spellings. */
+static bool match_comparison(struct matcher *matcher, struct expr *e)
+{
+	struct expr *test = e->arg[0];
+
+	if (test->op != OP_LESS && test->op != OP_AT_MOST)
+		return false;
+
+	bool old_first = is_tainted(matcher, test->arg[0]);
+	struct expr *old = test->arg[!old_first], *offer = test->arg[old_first];
+	bool taken_if_true = e->arg[2] == old;
+
+	if (is_tainted(matcher, offer) || !same_type(old->type, matcher->mine->type) ||
+	    (!taken_if_true && e->arg[1] != old) ||
+	    !picks_between(matcher, e->arg[taken_if_true ? 1 : 2], old, offer) || !match(matcher, old))
+		return false;
+
+	struct expr *mine = matcher->mine, *later = matcher->later;
+	struct expr *same_test = old_first ? binary(test->op, mine, later) : binary(test->op, later, mine);
+	struct expr *merge = taken_if_true ? choose(same_test, later, mine) : choose(same_test, mine, later);
+
+	matcher->ordered |= !never_negative_zero(offer, 4);
+	if (taken_if_true || old->type.kind != KIND_REAL)
+		return agree(matcher, merge, extreme(e->pool, old->type, old_first != taken_if_true));
+	/* This spelling takes a NaN, and then takes whatever comes next. */
+	matcher->ordered = matcher->forgets = true;
+	return e->arg[2] == offer &&
+	       agree(matcher, choose(is_nan(later), mine, merge), real(e->pool, old->type, "QNaN"));
+}
+
+static bool match_library_extreme(struct matcher *matcher, struct expr *e, struct expr *old,
+				  struct expr *offer)
+{
+	bool old_first = old == e->arg[0];
+	struct expr *args[MAX_OPERANDS] = { old_first ? matcher->mine : matcher->later,
+					    old_first ? matcher->later : matcher->mine };
+	struct expr *wins = is_call(e, "fmax") ? binary(OP_LESS, old, offer) : binary(OP_LESS, offer, old);
+
+	matcher->ordered |= !never_negative_zero(offer, 4);
+	table_put(e->pool->arena, &matcher->rewrites, e,
+		  choose(either(wins, is_nan(old)), offer, old));
+	return agree(matcher, rebuild(e, args), real(e->pool, e->type, "QNaN"));
+}
+
+static bool match_operation(struct matcher *matcher, struct expr *e)
+{
+	struct pool *pool = e->pool;
+	struct type type = matcher->mine->type;
+	bool old_first = is_tainted(matcher, e->arg[0]), is_real = type.kind == KIND_REAL;
+	struct expr *old = e->arg[!old_first], *offer = e->arg[old_first];
+	enum op op = e->op == OP_SUB && old_first ? OP_ADD : e->op;
+
+	if (!offer || e->arg[2] || is_tainted(matcher, offer) || !match(matcher, old))
+		return false;
+	if (is_call(e, "fmax") || is_call(e, "fmin"))
+		return same_type(e->type, type) && match_library_extreme(matcher, e, old, offer);
+	if (op != OP_ADD && op != OP_MIN && op != OP_MAX && op != OP_AND && op != OP_OR && op != OP_XOR)
+		return false;
+
+	struct expr *merge = binary(op, matcher->mine, matcher->later);
+
+	if (op == OP_MIN || op == OP_MAX)
+		return same_type(e->type, type) && agree(matcher, merge, extreme(pool, type, op == OP_MIN));
+	if (!is_real)
+		return agree(matcher, merge, integer(pool, type, -(op == OP_AND)));
+	matcher->approximate = true;
+	return (matcher->region->clauses.reassociate || matcher->carried->reduced) &&
+	       agree(matcher, merge, real(pool, type, "-0x0.0p+0"));
+}
+
+/* Whether E is the scalar after some updates. */
+static bool match(struct matcher *matcher, struct expr *e)
+{
+	struct type type = matcher->mine->type;
+
+	if (++matcher->visits > MAX_VISITS || (e->type.kind == KIND_REAL) != (type.kind == KIND_REAL) ||
+	    e->type.bits < type.bits)
+		return false;
+	if (!is_tainted(matcher, e)) {
+		matcher->ordered = matcher->forgets = true;
+		return agree(matcher, matcher->mine, zero(e->pool, type));
+	}
+	if (e->op == OP_TEMP)
+		return true;
+	if (e->op == OP_CONVERT)
+		return match(matcher, e->arg[0]);
+	if (e->op != OP_SELECT)
+		return match_operation(matcher, e);
+	if (is_tainted(matcher, e->arg[0]))
+		return match_comparison(matcher, e);
+	return match(matcher, e->arg[1]) && match(matcher, e->arg[2]);
+}
+
+static void taint(struct matcher *matcher, stmt_list statements, expr_list nodes)
+{
+	struct arena *arena = matcher->region->pool->arena;
+
+	each (stmt, statements)
+		if ((*stmt)->kind == STMT_GET && (*stmt)->carried == matcher->carried)
+			table_put(arena, &matcher->tainted, (*stmt)->result, *stmt);
+	each (node, nodes)
+		for (int i = 0; i < MAX_OPERANDS; i++)
+			if (is_tainted(matcher, (*node)->arg[i]))
+				table_put(arena, &matcher->tainted, *node, *node);
+}
+
+static bool match_all(struct matcher *matcher, stmt_list statements)
+{
+	each (item, statements) {
+		const struct stmt *stmt = *item;
+		bool updates = stmt->kind == STMT_SET && stmt->carried == matcher->carried;
+
+		if (is_tainted(matcher, stmt->when) || is_tainted(matcher, stmt->address) ||
+		    (stmt->loop && (is_tainted(matcher, stmt->loop->first) ||
+				    is_tainted(matcher, stmt->loop->end))) ||
+		    (updates ? !match(matcher, stmt->value) : is_tainted(matcher, stmt->value)))
+			return false;
+	}
+	return matcher->merge;
+}
+
+/* Whether E, a value of the scalar, has forgotten the earlier points. FLAGS has the answers. */
+static struct expr *flag_of(struct matcher *matcher, struct expr *e, struct table *flags)
+{
+	struct expr *flag = table_get(flags, e);
+
+	if (flag)
+		return flag;
+	if (!is_tainted(matcher, e))
+		return truth(e->pool, true);
+	if (e->op == OP_CONVERT)
+		flag = flag_of(matcher, e->arg[0], flags);
+	else if (is_tainted(matcher, e->arg[0]))
+		flag = either(flag_of(matcher, e->arg[1], flags), is_nan(e->arg[2]));
+	else
+		flag = choose(e->arg[0], flag_of(matcher, e->arg[1], flags),
+			      flag_of(matcher, e->arg[2], flags));
+	table_put(e->pool->arena, flags, e, flag);
+	return flag;
+}
+
+/* Gives each statement that gets or sets the scalar a twin for its flag. */
+static void track_flag(struct matcher *matcher, struct loop *loop, struct table *flags)
+{
+	struct pool *pool = matcher->region->pool;
+	struct carried *flag = matcher->carried->forgets;
+	stmt_list body = loop->body;
+
+	for (int i = 0; i < loop->carried.count; i++)
+		if (loop->carried.at[i] == matcher->carried)
+			push(pool->arena, loop->carried, flag);
+	loop->body = (stmt_list){ 0 };
+	each (item, body) {
+		struct stmt *stmt = *item, *twin;
+
+		push(pool->arena, loop->body, stmt);
+		if (stmt->loop)
+			track_flag(matcher, stmt->loop, flags);
+		if (stmt->carried != matcher->carried)
+			continue;
+		twin = make(pool->arena, struct stmt);
+		*twin = *stmt;
+		twin->carried = flag;
+		if (stmt->kind == STMT_SET) {
+			twin->value = flag_of(matcher, stmt->value, flags);
+		} else {
+			twin->result = new_temp(pool, truth_type, flag->name, stmt->result->varies);
+			table_put(pool->arena, flags, stmt->result, twin->result);
+		}
+		push(pool->arena, loop->body, twin);
+	}
+}
+
+static void add_flag(struct matcher *matcher, struct loop *outermost)
+{
+	struct pool *pool = matcher->region->pool;
+	struct carried *carried = matcher->carried, *flag = make(pool->arena, struct carried);
+	struct table flags = { 0 };
+
+	*flag = (struct carried){ .name = "forgets",
+				  .type = truth_type,
+				  .merge = merge_hole(pool, PART_MINE, truth_type),
+				  .neutral = truth(pool, false),
+				  .ordered = true };
+	carried->forgets = flag;
+	carried->merge = choose(merge_hole(pool, PART_FORGETS, truth_type), matcher->later, carried->merge);
+	track_flag(matcher, outermost, &flags);
+}
+
+void find_accumulators(struct region *region, struct nest *nest)
+{
+	struct loop *outermost = nest->outermost;
+
+	for (int i = 0, count = outermost->carried.count; i < count; i++) {
+		struct carried *carried = outermost->carried.at[i];
+		struct matcher matcher = { .region = region,
+					   .carried = carried,
+					   .mine = merge_hole(region->pool, PART_MINE, carried->type),
+					   .later = merge_hole(region->pool, PART_LATER, carried->type) };
+		stmt_list statements = statements_in(region->pool->arena, outermost);
+		struct table seen = { 0 };
+		expr_list nodes = { 0 };
+
+		each (stmt, statements)
+			collect_stmt(*stmt, &seen, &nodes);
+		taint(&matcher, statements, nodes);
+		if (carried->type.bits > 64 && carried->type.kind != KIND_REAL)
+			continue;
+		if (!match_all(&matcher, statements))
+			continue;
+		carried->merge = matcher.merge;
+		carried->neutral = matcher.neutral;
+		carried->ordered = matcher.ordered;
+		carried->approximate = matcher.approximate;
+		if (matcher.forgets)
+			add_flag(&matcher, outermost);
+		if (!matcher.ordered)
+			substitute_in(outermost, &matcher.rewrites);
+	}
+}

@@ -1,0 +1,198 @@
+/* From a loop's exit tests to its counter and bounds. */
+#include "reader.h"
+
+#include <stdlib.h>
+
+enum { MAX_STEP = 1 << 20 };
+
+struct counting {
+	struct reader *reader;
+	struct frame *frame;
+	struct expr *when;
+	struct phi *tested;
+	int64_t step;
+	/* The loop goes on while the tested value has moved less than this from its first. */
+	struct expr *distance;
+	/* Of the tests' operands; linear in the tested value. */
+	LIST(struct fit) fits;
+};
+
+static void assume(struct counting *counting, struct expr *condition)
+{
+	if (!is_constant(condition, 1))
+		add_stmt_to(counting->reader, counting->frame->outer->loop,
+			    (struct stmt){ STMT_ASSUME, counting->frame->exit_where,
+					   .when = counting->when, .value = condition });
+}
+
+static struct expr *with_tested(struct counting *counting, struct expr *e, struct expr *index)
+{
+	return replace(e, widen(counting->tested->symbol), index);
+}
+
+/* The first value of the tested phi, as an index. */
+static struct expr *start_of(struct counting *counting)
+{
+	return poly_expr(index_poly(counting->tested->first));
+}
+
+/* The sign with which the tested phi stands in GAP, the only thing there that moves; or zero. */
+static int64_t find_tested(struct counting *counting, const struct poly *gap)
+{
+	int64_t sign = 0;
+
+	each (term, gap->terms) {
+		if (!term->varying || !varies_at(term->varying, counting->frame->loop->depth))
+			continue;
+
+		struct phi *phi = table_get(&counting->reader->phi_of, term->varying);
+
+		if (sign || term->degree || llabs(term->coefficient) != 1 || !phi || !phi->step ||
+		    phi->symbol != term->varying || !poly_is_constant(phi->step) ||
+		    (counting->tested && counting->tested != phi))
+			return 0;
+		counting->tested = phi;
+		counting->step = constant_term(phi->step);
+		sign = term->coefficient;
+	}
+	return counting->step && counting->step > -MAX_STEP && counting->step < MAX_STEP ? sign : 0;
+}
+
+/* The loop goes on while TEST equals HOLDS. */
+static bool add_test(struct counting *counting, struct expr *test, bool holds)
+{
+	bool unequal = test->op == OP_EQUAL;
+
+	if (!is_comparison(test) || test->arg[0]->type.kind == KIND_REAL ||
+	    test->arg[0]->type.bits > 64 || (unequal && holds))
+		return false;
+
+	const struct poly *(*value)(struct expr *) = unequal ? index_poly : exact_poly;
+	const struct poly *gap = poly_add(value(test->arg[0]), value(test->arg[1]), -1);
+
+	/* Bring it to the form gap < 0. */
+	if (!unequal)
+		gap = poly_offset(poly_scale(gap, holds ? 1 : -1), -(holds == (test->op == OP_AT_MOST)));
+
+	int64_t sign = find_tested(counting, gap), pace = sign * counting->step;
+
+	if (!sign || (pace < 0 && !unequal))
+		return false;
+
+	struct expr *distance = simplify_index(with_tested(
+		counting, poly_expr(poly_scale(gap, pace < 0 ? 1 : -1)), start_of(counting)));
+	struct expr *none = number(gap->pool, 0);
+
+	if (unequal) {
+		const struct poly *rest;
+
+		poly_divide(poly_of(distance), poly_constant(gap->pool, llabs(pace)), &rest);
+		assume(counting, binary(OP_AT_MOST, none, distance));
+		assume(counting,
+		       binary(OP_EQUAL, binary(OP_MOD, poly_expr(rest), number(gap->pool, llabs(pace))),
+			      none));
+	}
+	each (fit, gap->fits)
+		push(counting->reader->arena, counting->fits, *fit);
+	counting->distance = counting->distance ? binary(OP_MIN, counting->distance, distance) :
+						  distance;
+	return true;
+}
+
+static bool add_tests(struct counting *counting, struct expr *alive)
+{
+	if (alive->op != OP_SELECT)
+		return is_constant(alive, 1) ? counting->tested != NULL : add_test(counting, alive, true);
+
+	bool holds = is_constant(alive->arg[2], 0);
+
+	return (holds || is_constant(alive->arg[1], 0)) && add_test(counting, alive->arg[0], holds) &&
+	       add_tests(counting, alive->arg[holds ? 1 : 2]);
+}
+
+static struct expr *divide_up(struct expr *a, int64_t divisor)
+{
+	const struct poly *rest;
+	const struct poly *quotient = poly_divide(poly_of(a), poly_constant(a->pool, divisor), &rest);
+
+	if (!rest->terms.count && !poly_of(a)->fits.count)
+		return poly_expr(quotient);
+	return binary(OP_FLOOR_DIV, offset_by(a, divisor - 1), number(a->pool, divisor));
+}
+
+/* The tests saw values from the first to the one after TRIPS steps; none may have wrapped. */
+static bool assume_no_wrap(struct counting *counting, struct expr *trips)
+{
+	struct pool *pool = trips->pool;
+	struct expr *symbol = counting->tested->symbol, *start = start_of(counting);
+	struct expr *last = plus(start, times(trips, number(pool, counting->step)));
+	bool cannot_wrap = symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 && !pool->wraps;
+
+	if (!cannot_wrap && symbol->type.bits < 64)
+		push(pool->arena, counting->fits, (struct fit){ poly_of(symbol), symbol->type });
+	each (fit, index_poly(counting->tested->first)->fits)
+		assume(counting, fit_condition(*fit));
+	each (fit, counting->fits) {
+		struct expr *condition = fit_condition(*fit);
+		struct expr *at_start = with_tested(counting, condition, start);
+
+		each (term, fit->value->terms)
+			if (term->varying && term->varying != symbol &&
+			    varies_at(term->varying, counting->frame->loop->depth))
+				return false;
+		assume(counting, at_start);
+		if (at_start != condition)
+			assume(counting, with_tested(counting, condition, last));
+	}
+	return true;
+}
+
+/* A pointer that walks on through the iterations of the outer loop has a linear closed form only
+   if the number of trips is not clamped at zero.  */
+static bool outer_loop_walks_on(struct counting *counting)
+{
+	each (phi, counting->frame->phis)
+		if ((*phi)->step && (*phi)->step->terms.count)
+			each (outer, counting->frame->outer->phis)
+				if ((*outer)->slot == (*phi)->slot &&
+				    contains((*phi)->first, (*outer)->symbol))
+					return true;
+	return false;
+}
+
+bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,
+		struct count *count)
+{
+	struct counting counting = { reader, frame, when, NULL, 0, NULL, { 0 } };
+	struct loop *loop = frame->loop;
+	struct pool *pool = reader->pool;
+	struct expr *none = number(pool, 0);
+
+	if (!add_tests(&counting, frame->alive))
+		return false;
+
+	struct expr *place = counting.tested->slot->place;
+	struct expr *passes = divide_up(counting.distance, llabs(counting.step));
+	struct expr *trips = binary(OP_MAX, passes, none);
+	bool is_pointer = place->type.kind == KIND_POINTER;
+	struct expr *distance = is_pointer ? passes : counting.distance;
+
+	if (outer_loop_walks_on(&counting)) {
+		assume(&counting, binary(OP_AT_MOST, none, passes));
+		trips = passes;
+	}
+	if (!assume_no_wrap(&counting, trips))
+		return false;
+	loop->step = is_pointer ? 1 : counting.step;
+	if (tests_last) {
+		distance = offset_by(times(trips, number(pool, llabs(loop->step))), 1);
+		trips = offset_by(trips, 1);
+	}
+	loop->counter = leaf(pool, OP_COUNTER, is_pointer ? index_type : place->type, loop->depth,
+			     expr_text(place));
+	loop->first = is_pointer ? none : start_of(&counting);
+	loop->end = simplify_index(binary(loop->step > 0 ? OP_ADD : OP_SUB, loop->first, distance));
+	*count = (struct count){ counting.tested, trips,
+				 plus(loop->first, times(trips, number(pool, loop->step))) };
+	return true;
+}

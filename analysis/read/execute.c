@@ -1,0 +1,285 @@
+/* Straight-line code and branches. */
+#include "reader.h"
+
+#include <string.h>
+
+/* Instructions run in one pass, unrolling included. */
+enum { MAX_STEPS = 10 * MAX_NEST_STATEMENTS };
+
+bool fail(struct reader *reader, enum reason reason, const char *subject)
+{
+	source_loc where = reader->instr && reader->instr->where ? reader->instr->where :
+								   reader->nest->where;
+
+	return refuse(&reader->refusal, reason, where, subject);
+}
+
+struct slot *slot_for(struct reader *reader, struct expr *place)
+{
+	struct slot *slot = table_get(&reader->slot_of, place);
+
+	if (!slot) {
+		slot = make(reader->arena, struct slot);
+		slot->place = place;
+		slot->index = reader->slots.count;
+		slot->guard = truth(reader->pool, false);
+		push(reader->arena, reader->slots, slot);
+		table_put(reader->arena, &reader->slot_of, place, slot);
+	}
+	return slot;
+}
+
+static struct expr *assigned_in(const struct state *state, int index)
+{
+	return index < state->values.count ? state->values.at[index] : NULL;
+}
+
+struct expr *value_in(struct reader *reader, const struct state *state, const struct slot *slot)
+{
+	struct expr *value = assigned_in(state, slot->index), *place = slot->place;
+
+	if (value)
+		return value;
+	if (place->op == OP_CELL && find_private(reader->nest, root_of(poly_of(place->arg[0]))))
+		return zero(reader->pool, place->type);
+	return place;
+}
+
+void assign(struct reader *reader, struct state *state, const struct slot *slot, struct expr *value)
+{
+	while (state->values.count <= slot->index)
+		push(reader->arena, state->values, NULL);
+	state->values.at[slot->index] = value;
+}
+
+struct state unreachable_state(struct reader *reader)
+{
+	return (struct state){ .path = truth(reader->pool, false) };
+}
+
+struct stmt *add_stmt_to(struct reader *reader, struct loop *loop, struct stmt stmt)
+{
+	struct stmt *added = make(reader->arena, struct stmt);
+
+	*added = stmt;
+	added->parent = loop;
+	added->where = stmt.where ? stmt.where : reader->instr->where;
+	added->when = stmt.when ? stmt.when : truth(reader->pool, true);
+	push(reader->arena, loop->body, added);
+	return added;
+}
+
+struct expr *local_condition(struct reader *reader)
+{
+	return given(reader->state.path, reader->frame->alive);
+}
+
+struct expr *nest_condition(struct reader *reader)
+{
+	return both(reader->frame->reach, local_condition(reader));
+}
+
+/* One selection for each test of a short condition, so that `if (a && x > m) m = x` shows its
+   maximum.  */
+static struct expr *decide(struct expr *condition, struct expr *yes, struct expr *no, int levels)
+{
+	if (condition->op != OP_SELECT || !levels)
+		return choose(condition, yes, no);
+	return choose(condition->arg[0], decide(condition->arg[1], yes, no, levels - 1),
+		      decide(condition->arg[2], yes, no, levels - 1));
+}
+
+/* Consumes FROM. */
+static void join(struct reader *reader, struct state *into, struct state from)
+{
+	if (is_constant(from.path, 0))
+		return;
+	if (is_constant(into->path, 0)) {
+		*into = from;
+		return;
+	}
+
+	struct expr *path = either(into->path, from.path), *test = given(from.path, path);
+
+	each (slot, reader->slots)
+		if (assigned_in(into, (*slot)->index) != assigned_in(&from, (*slot)->index))
+			assign(reader, into, *slot,
+			       decide(test, value_in(reader, &from, *slot),
+				      value_in(reader, into, *slot), 3));
+	into->path = path;
+}
+
+static struct state *waiting_at(struct reader *reader, int at)
+{
+	const struct instr *label = &reader->region->listing->instrs.at[at];
+	struct state *state = table_get(&reader->waiting, label);
+
+	if (!state) {
+		state = make(reader->arena, struct state);
+		*state = unreachable_state(reader);
+		table_put(reader->arena, &reader->waiting, label, state);
+	}
+	return state;
+}
+
+static void arrive(struct reader *reader, int at)
+{
+	struct state *waiting = waiting_at(reader, at);
+
+	join(reader, &reader->state, *waiting);
+	*waiting = unreachable_state(reader);
+}
+
+static bool follows_at_once(const struct listing *listing, int end, int target)
+{
+	while (end < target && listing->instrs.at[end].kind == INSTR_LABEL)
+		end++;
+	return end == target;
+}
+
+static bool leave_loop(struct reader *reader, int target, struct state state)
+{
+	struct frame *frame = reader->frame;
+	struct table firsts = { 0 };
+
+	if (!frame->outer || !follows_at_once(reader->region->listing, frame->span.end, target))
+		return fail(reader, REFUSE_EARLY_EXIT, NULL);
+	if (is_constant(frame->alive, 1)) {
+		frame->effects_at_first_exit = frame->effects;
+		frame->exit_where = reader->instr->where;
+	} else if (frame->effects != frame->effects_at_first_exit) {
+		return fail(reader, REFUSE_EARLY_EXIT, NULL);
+	}
+	frame->effects_at_last_exit = frame->effects;
+	frame->alive = both(frame->alive, negation(state.path));
+	each (phi, frame->phis)
+		table_put(reader->arena, &firsts, (*phi)->symbol, (*phi)->first);
+	frame->reach = both(frame->reach, substitute(frame->alive, &firsts));
+	join(reader, &frame->exit, state);
+	return true;
+}
+
+static bool jump(struct reader *reader, int label, struct state state)
+{
+	int target = reader->region->listing->labels.at[label];
+	const struct span *span = &reader->frame->span;
+
+	if (is_constant(state.path, 0))
+		return true;
+	if (target < span->begin || target >= span->end)
+		return leave_loop(reader, target, state);
+	join(reader, waiting_at(reader, target), state);
+	return true;
+}
+
+static bool branch(struct reader *reader, const struct instr *instr, struct expr *test)
+{
+	struct state taken = reader->state, other = { .path = both(taken.path, negation(test)) };
+
+	taken.path = both(taken.path, test);
+	if (is_constant(taken.path, 0))
+		other.values = taken.values;
+	else if (!is_constant(other.path, 0))
+		each (value, taken.values)
+			push(reader->arena, other.values, *value);
+	reader->state = unreachable_state(reader);
+	return jump(reader, instr->label, taken) && jump(reader, instr->other_label, other);
+}
+
+static struct expr *evaluate(struct reader *reader, struct expr *e)
+{
+	struct expr *args[MAX_OPERANDS];
+
+	if (!e)
+		return NULL;
+	if (e->op == OP_VARIABLE)
+		return value_in(reader, &reader->state, slot_for(reader, e));
+	for (int i = 0; i < MAX_OPERANDS; i++)
+		args[i] = evaluate(reader, e->arg[i]);
+	return rebuild(e, args);
+}
+
+static bool run_instr(struct reader *reader, const struct instr *instr)
+{
+	struct expr *value = evaluate(reader, instr->value);
+	struct expr *address = evaluate(reader, instr->address);
+	struct state state = reader->state;
+
+	switch (instr->kind) {
+	case INSTR_DECLARE:
+		if (instr->result->op == OP_OBJECT) {
+			declare_object(reader, instr->result);
+			return true;
+		}
+		value = zero(reader->pool, instr->result->type);
+		break;
+	case INSTR_LOAD:
+		value = read_memory(reader, address, instr->result->type);
+		break;
+	case INSTR_ASSIGN:
+		break;
+	case INSTR_STORE:
+		return write_memory(reader, address, value);
+	case INSTR_JUMP:
+		reader->state = unreachable_state(reader);
+		return jump(reader, instr->label, state);
+	case INSTR_BRANCH:
+		return branch(reader, instr, value);
+	case INSTR_ASSUME:
+		add_stmt_to(reader, reader->frame->loop,
+			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader), .value = value });
+		return true;
+	default:
+		return !instr->reason || fail(reader, instr->reason, instr->subject);
+	}
+	assign(reader, &reader->state, slot_for(reader, instr->result), value);
+	return true;
+}
+
+bool run_instrs(struct reader *reader, int begin, int end)
+{
+	for (int at = begin; at < end; at++) {
+		const struct instr *instr = &reader->region->listing->instrs.at[at];
+		const struct span *span = reader->flow->spans[at];
+		bool reached = !is_constant(reader->state.path, 0);
+
+		reader->instr = instr;
+		if (++reader->steps > MAX_STEPS || reader->slots.count > MAX_NEST_STATEMENTS)
+			return fail(reader, REFUSE_LIMIT, "20000 statements in a nest");
+		if (span) {
+			if (span->end > end || side_entrance(reader->flow, span->begin, span->end))
+				return fail(reader, REFUSE_JUMP_IN, NULL);
+			if (reached && !read_loop(reader, span))
+				return false;
+			at = span->end - 1;
+		} else if (instr->kind == INSTR_LABEL) {
+			arrive(reader, at);
+		} else if (reached && !run_instr(reader, instr)) {
+			return false;
+		}
+	}
+	return true;
+}
+
+bool run_iteration(struct reader *reader, const struct span *span)
+{
+	if (!run_instrs(reader, span->entry + 1, span->end))
+		return false;
+	/* Each loop ends in a jump, unless its author built it from a computed one. */
+	if (!is_constant(reader->state.path, 0))
+		return fail(reader, REFUSE_TRIP_COUNT, NULL);
+	if (span->head != span->entry) {
+		arrive(reader, span->head);
+		if (!run_instrs(reader, span->head + 1, span->entry))
+			return false;
+	}
+	arrive(reader, span->entry);
+	for (int at = span->head; at < span->end; at++) {
+		const struct state *state =
+			table_get(&reader->waiting, &reader->region->listing->instrs.at[at]);
+
+		if (state && !is_constant(state->path, 0))
+			return fail(reader, REFUSE_TRIP_COUNT, NULL);
+	}
+	return true;
+}

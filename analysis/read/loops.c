@@ -1,0 +1,362 @@
+/* Loops: what they change, the closed forms of those changes, and which loops to unroll. */
+#include "reader.h"
+
+#include <stdlib.h>
+
+enum { MAX_UNROLL = 32, SHORT_LOOP = 9, SHORT_STORING_LOOP = 4, SMALL_ARRAY_BYTES = 1024 };
+
+static void add_phi(struct reader *reader, struct frame *frame, struct expr *place,
+		    struct table *seen)
+{
+	if (table_get(seen, place))
+		return;
+	table_put(reader->arena, seen, place, place);
+
+	struct phi *phi = make(reader->arena, struct phi);
+
+	phi->slot = slot_for(reader, place);
+	phi->first = value_in(reader, &reader->state, phi->slot);
+	phi->symbol = new_temp(reader->pool, place->type, place->name, 1U << frame->loop->depth);
+	assign(reader, &reader->state, phi->slot, phi->symbol);
+	table_put(reader->arena, &reader->phi_of, phi->symbol, phi);
+	push(reader->arena, frame->phis, phi);
+}
+
+static void add_phis(struct reader *reader, struct frame *frame)
+{
+	const struct listing *listing = reader->region->listing;
+	const struct span *span = &frame->span;
+	struct table seen = { 0 };
+
+	for (int at = span->begin; at < span->end; at++) {
+		struct expr *place = listing->instrs.at[at].result;
+
+		if (!place || place->op != OP_VARIABLE)
+			continue;
+
+		const struct variable *variable = &listing->variables.at[place->value];
+
+		if (!variable->temporary || variable->first < span->begin || variable->last >= span->end)
+			add_phi(reader, frame, place, &seen);
+	}
+	each (store, reader->lessons->cell_stores)
+		if (store->at >= span->begin && store->at < span->end)
+			add_phi(reader, frame, store->cell, &seen);
+}
+
+static void find_steps(struct reader *reader, struct frame *frame, struct table *forms)
+{
+	struct table unchanged = { 0 };
+
+	each (item, frame->phis) {
+		struct phi *phi = *item;
+
+		phi->next = value_in(reader, &reader->state, phi->slot);
+		if (phi->next == phi->symbol) {
+			table_put(reader->arena, &unchanged, phi->symbol, phi->first);
+			table_put(reader->arena, forms, phi->symbol, phi->first);
+		}
+	}
+	frame->alive = substitute(frame->alive, &unchanged);
+	each (item, frame->phis) {
+		struct phi *phi = *item;
+		struct type type = phi->symbol->type;
+
+		if (table_get(forms, phi->symbol) || type.kind == KIND_REAL || type.bits == 1 ||
+		    type.bits > 64)
+			continue;
+
+		const struct poly *step =
+			poly_add(poly_of(substitute(phi->next, &unchanged)), poly_of(phi->symbol), -1);
+		bool steady = !poly_varies_at(step, frame->loop->depth);
+
+		each (fit, step->fits)
+			steady &= !poly_varies_at(fit->value, frame->loop->depth);
+		phi->step = steady ? step : NULL;
+	}
+}
+
+static struct expr *after_steps(const struct phi *phi, struct expr *steps)
+{
+	struct expr *moved = times(poly_expr(phi->step), steps);
+
+	if (phi->symbol->type.kind == KIND_POINTER)
+		return plus(phi->first, moved);
+	return convert(phi->symbol->type, plus(widen(phi->first), moved));
+}
+
+static void add_closed_forms(struct reader *reader, struct frame *frame, const struct count *count,
+			     struct table *forms)
+{
+	struct loop *loop = frame->loop;
+	struct expr *done = minus(widen(loop->counter), loop->first);
+
+	if (loop->step < 0)
+		done = unary(OP_NEGATE, done);
+	done = binary(OP_FLOOR_DIV, done, number(reader->pool, llabs(loop->step)));
+	each (item, frame->phis) {
+		const struct phi *phi = *item;
+		bool counts = phi == count->tested && is_integer(phi->symbol->type);
+
+		if (!phi->step)
+			continue;
+		table_put(reader->arena, forms, phi->symbol,
+			  counts ? loop->counter : after_steps(phi, done));
+		each (fit, phi->step->fits)
+			add_stmt_to(reader, loop,
+				    (struct stmt){ STMT_ASSUME, .value = fit_condition(*fit) });
+	}
+}
+
+static bool uses_results(struct expr *e, int depth, struct table *known)
+{
+	if (!e || !varies_at(e, depth) || e->op == OP_COUNTER)
+		return false;
+
+	struct expr *answer = table_get(known, e);
+
+	if (!answer) {
+		answer = truth(e->pool, e->op == OP_TEMP || uses_results(e->arg[0], depth, known) ||
+						uses_results(e->arg[1], depth, known) ||
+						uses_results(e->arg[2], depth, known));
+		table_put(e->pool->arena, known, e, answer);
+	}
+	return answer->value;
+}
+
+struct ending {
+	int depth;
+	/* Gives the counter its value in the last iteration. */
+	struct table last;
+	struct table uses_results;
+};
+
+/* VALUE after at least one iteration, if that takes no running of the loop; or NULL. */
+static struct expr *last_value(struct ending *ending, const struct phi *phi, struct expr *value,
+			       int levels)
+{
+	if (value == phi->symbol)
+		return phi->first;
+	if (!uses_results(value, ending->depth, &ending->uses_results))
+		return substitute(value, &ending->last);
+	if (value->op != OP_SELECT || varies_at(value->arg[0], ending->depth) || !levels)
+		return NULL;
+
+	struct expr *yes = last_value(ending, phi, value->arg[1], levels - 1);
+	struct expr *no = last_value(ending, phi, value->arg[2], levels - 1);
+
+	return yes && no ? choose(value->arg[0], yes, no) : NULL;
+}
+
+static struct carried *carried_for(struct reader *reader, struct slot *slot)
+{
+	if (!slot->carried) {
+		slot->carried = make(reader->arena, struct carried);
+		slot->carried->name = expr_text(slot->place);
+		slot->carried->type = slot->place->type;
+	}
+	return slot->carried;
+}
+
+/* Passes the phis that have no closed form through carried scalars, and adds the loop to the outer
+   one. Those that nothing needs are pruned later.  */
+static void place_loop(struct reader *reader, struct frame *frame, struct expr *when,
+		       source_loc where, struct table *forms)
+{
+	struct loop *loop = frame->loop, *outer = frame->outer->loop;
+	stmt_list body = loop->body;
+
+	loop->body = (stmt_list){ 0 };
+	each (item, frame->phis) {
+		struct phi *phi = *item;
+
+		if (table_get(forms, phi->symbol))
+			continue;
+
+		struct carried *carried = carried_for(reader, phi->slot);
+
+		phi->enter = add_stmt_to(reader, outer,
+					 (struct stmt){ STMT_SET, .carried = carried, .value = phi->first });
+		add_stmt_to(reader, loop, (struct stmt){ STMT_GET, .carried = carried, .result = phi->symbol });
+	}
+	each (stmt, body)
+		push(reader->arena, loop->body, *stmt);
+	each (item, frame->phis)
+		if ((*item)->enter)
+			(*item)->again = add_stmt_to(reader, loop,
+						     (struct stmt){ STMT_SET, .carried = (*item)->slot->carried,
+								    .value = (*item)->next });
+	substitute_in(loop, forms);
+	loop->stmt = add_stmt_to(reader, outer, (struct stmt){ STMT_LOOP, where, .when = when, .loop = loop });
+}
+
+static struct expr *final_value(struct reader *reader, struct frame *frame, struct phi *phi,
+				const struct count *count, struct ending *ending)
+{
+	struct loop *outer = frame->outer->loop;
+
+	if (phi->step)
+		return after_steps(phi, count->trips);
+	if (!phi->again)
+		return phi->first;
+
+	struct expr *last = last_value(ending, phi, phi->again->value, MAX_LOOP_DEPTH);
+
+	if (last)
+		return choose(binary(OP_LESS, number(reader->pool, 0), count->trips), last, phi->first);
+
+	struct expr *result =
+		new_temp(reader->pool, phi->symbol->type, phi->symbol->name, 1U << outer->depth);
+
+	table_put(reader->arena, &reader->phi_of, result, phi);
+	add_stmt_to(reader, outer,
+		    (struct stmt){ STMT_GET, .carried = phi->slot->carried, .result = result });
+	return result;
+}
+
+/* Sets the state after the loop. A value that would need the loop's own temps becomes a temp that
+   nothing defines, which is refused only if it is used.  */
+static void end_loop(struct reader *reader, struct frame *frame, const struct count *count,
+		     bool tests_last)
+{
+	struct loop *loop = frame->loop;
+	struct ending ending = { .depth = loop->depth };
+	struct table finals = { 0 };
+
+	table_put(reader->arena, &ending.last, loop->counter,
+		  convert(loop->counter->type, offset_by(count->final, -loop->step)));
+	each (phi, frame->phis)
+		table_put(reader->arena, &finals, (*phi)->symbol,
+			  final_value(reader, frame, *phi, count, &ending));
+	reader->state = frame->exit;
+	if (tests_last)
+		each (phi, frame->phis)
+			assign(reader, &reader->state, (*phi)->slot, (*phi)->symbol);
+	each (slot, reader->slots) {
+		struct expr *value = value_in(reader, &reader->state, *slot);
+
+		if (!varies_at(value, loop->depth))
+			continue;
+		value = substitute(value, &finals);
+		if (varies_at(value, loop->depth))
+			value = new_temp(reader->pool, value->type, "unknown", 1);
+		assign(reader, &reader->state, *slot, value);
+	}
+}
+
+static bool ends_with_test(struct reader *reader, struct frame *frame)
+{
+	each (phi, frame->phis)
+		if (value_in(reader, &frame->exit, (*phi)->slot) != (*phi)->next)
+			return false;
+	return frame->effects == frame->effects_at_last_exit;
+}
+
+/* Whether the loop indexes a constant table or a small local array, which unrolling folds. */
+static bool indexes_table(struct reader *reader, const struct stmt *stmt, int depth)
+{
+	const struct listing *listing = reader->region->listing;
+	struct expr *root = root_of(poly_of(stmt->address));
+
+	if (!root || root->op != OP_OBJECT || stmt->address->varies >> depth << depth != stmt->address->varies)
+		return false;
+
+	const struct object *object = &listing->objects.at[root->value];
+
+	if (object->automatic)
+		return object->bytes && object->bytes <= SMALL_ARRAY_BYTES;
+	return stmt->result &&
+	       listing->read_constant(listing->context, (int)root->value, 0, stmt->result->type);
+}
+
+static bool should_unroll(struct reader *reader, struct loop *loop, struct expr *trips)
+{
+	stmt_list statements = statements_in(reader->arena, loop);
+	int64_t limit = SHORT_LOOP;
+	bool has_table = false;
+
+	trips = simplify_index(trips);
+	if (loop->depth == 1 || trips->op != OP_INTEGER)
+		return false;
+	each (item, statements) {
+		const struct stmt *stmt = *item;
+
+		if (stmt->loop && !table_get(&reader->lessons->unrolled, stmt->loop))
+			return false;
+		if (!stmt->address || !varies_at(stmt->address, loop->depth))
+			continue;
+		if (indexes_table(reader, stmt, loop->depth))
+			has_table = true;
+		else if (stmt->kind == STMT_STORE)
+			limit = SHORT_STORING_LOOP;
+	}
+	return trips->value <= (has_table ? MAX_UNROLL : limit);
+}
+
+static bool close_loop(struct reader *reader, struct frame *frame, struct expr *when,
+		       const struct span *span)
+{
+	struct table forms = { 0 };
+	struct count count;
+	source_loc where = frame->exit_where ? frame->exit_where : reader->nest->where;
+
+	find_steps(reader, frame, &forms);
+
+	bool tests_last = ends_with_test(reader, frame);
+
+	if (!tests_last && frame->effects_at_last_exit)
+		return refuse(&reader->refusal, REFUSE_EARLY_EXIT, where, NULL);
+	if (!count_loop(reader, frame, tests_last, when, &count))
+		return refuse(&reader->refusal, REFUSE_TRIP_COUNT, where, NULL);
+	add_closed_forms(reader, frame, &count, &forms);
+	place_loop(reader, frame, when, where, &forms);
+	end_loop(reader, frame, &count, tests_last);
+	if (should_unroll(reader, frame->loop, count.trips)) {
+		table_put(reader->arena, &reader->lessons->unrolled, span, frame->loop);
+		table_put(reader->arena, &reader->lessons->unrolled, frame->loop, frame->loop);
+		reader->lessons->learned = reader->lessons->unrolls_more = true;
+	}
+	return true;
+}
+
+static bool read_rolled(struct reader *reader, const struct span *span)
+{
+	struct frame *outer = reader->frame;
+	struct expr *path = reader->state.path, *when = local_condition(reader);
+	struct frame frame = { .outer = outer,
+			       .loop = make(reader->arena, struct loop),
+			       .span = *span,
+			       .reach = nest_condition(reader),
+			       .alive = truth(reader->pool, true),
+			       .exit = unreachable_state(reader) };
+	int known_loads = reader->known_loads.count;
+
+	frame.loop->depth = outer->loop->depth + 1;
+	if (frame.loop->depth > MAX_LOOP_DEPTH)
+		return fail(reader, REFUSE_LIMIT, "8 loops deep");
+	forget_loads(reader, known_loads);
+	add_phis(reader, &frame);
+	reader->state.path = frame.alive;
+	reader->frame = &frame;
+
+	bool ok = run_iteration(reader, span) && close_loop(reader, &frame, when, span);
+
+	reader->frame = outer;
+	reader->state.path = path;
+	outer->effects++;
+	forget_loads(reader, known_loads);
+	return ok;
+}
+
+bool read_loop(struct reader *reader, const struct span *span)
+{
+	if (!table_get(&reader->lessons->unrolled, span))
+		return read_rolled(reader, span);
+	for (int i = 0; i <= MAX_UNROLL; i++) {
+		if (!run_iteration(reader, span))
+			return false;
+		if (is_constant(reader->state.path, 0))
+			return true;
+	}
+	return fail(reader, REFUSE_TRIP_COUNT, NULL);
+}

@@ -1,0 +1,131 @@
+/* Reads a nest until a pass learns nothing new, and checks its outline. */
+#include "reader.h"
+
+enum { MAX_PASSES = 40 };
+
+static bool run_pass(struct reader *reader, int begin, int end)
+{
+	const struct instr *instrs = reader->region->listing->instrs.at;
+	struct nest *nest = make(reader->arena, struct nest);
+	struct frame top = { .loop = &nest->top,
+			     .span = { begin, begin, begin, end },
+			     .reach = truth(reader->pool, true),
+			     .alive = truth(reader->pool, true) };
+
+	nest->begin = begin;
+	nest->end = end;
+	for (int at = begin; at < end && !nest->where; at++)
+		nest->where = instrs[at].where;
+	reader->nest = nest;
+	reader->frame = &top;
+	reader->state.path = top.alive;
+	if (instrs[end - 1].kind == INSTR_STORE)
+		reader->point_type = &instrs[end - 1].value->type;
+
+	bool ok = run_instrs(reader, begin, end);
+
+	reader->frame = NULL;
+	return ok;
+}
+
+/* Outside its one loop, a nest only loads and passes scalars in and out. */
+static bool find_outermost(struct reader *reader)
+{
+	struct nest *nest = reader->nest;
+	stmt_list statements = statements_in(reader->arena, &nest->top);
+
+	each (item, nest->top.body) {
+		const struct stmt *stmt = *item;
+		bool in_place = stmt->kind == STMT_GET	 ? nest->outermost != NULL :
+				stmt->kind == STMT_SET	 ? !nest->outermost && !stmt->value->varies :
+				stmt->kind == STMT_STORE ? reader->point_type != NULL :
+							   !nest->outermost;
+
+		if (!in_place)
+			return refuse(&reader->refusal, REFUSE_OPENMP, stmt->where,
+				      "parallel' with more than a 'for");
+		nest->outermost = stmt->loop ? stmt->loop : nest->outermost;
+	}
+	each (stmt, statements)
+		if ((*stmt)->loop && (*stmt)->loop->depth > nest->depth)
+			nest->depth = (*stmt)->loop->depth;
+	each (stmt, nest->top.body)
+		each (result, nest->live_outs)
+			if ((*stmt)->kind == STMT_LOAD && contains(result->value, (*stmt)->result))
+				return refuse(&reader->refusal, REFUSE_NO_SWEEP, nest->where, NULL);
+	return nest->outermost || reader->point_type ||
+	       refuse(&reader->refusal, REFUSE_NO_SWEEP, nest->where, NULL);
+}
+
+static struct expr *variable_of(struct expr *place)
+{
+	return place->op == OP_CELL ? root_of(poly_of(place->arg[0])) : place;
+}
+
+static bool is_reduced(struct reader *reader, struct expr *place)
+{
+	for (int at = reader->nest->begin; at < reader->nest->end; at++) {
+		const struct instr *instr = &reader->region->listing->instrs.at[at];
+
+		if (instr->kind == INSTR_OPEN)
+			each (use, instr->uses)
+				if (*use == variable_of(place))
+					return true;
+	}
+	return false;
+}
+
+/* One thread of a team takes the nest for all, so it can only leave values that they share. */
+static bool check_team_results(struct reader *reader)
+{
+	const struct instr *first = &reader->region->listing->instrs.at[reader->nest->begin];
+
+	if (first->kind == INSTR_OPEN && first->construct == CONSTRUCT_FOR)
+		each (result, reader->nest->live_outs)
+			if (!is_reduced(reader, result->place))
+				return refuse(&reader->refusal, REFUSE_OPENMP, first->where,
+					      arena_printf(reader->arena, "for' and keeps the value of '%s",
+							   expr_text(result->place)));
+	return true;
+}
+
+static bool finish_nest(struct reader *reader)
+{
+	if (!check_cells(reader) || !find_live_outs(reader) || !find_outermost(reader) ||
+	    !check_team_results(reader))
+		return false;
+	each (slot, reader->slots)
+		if ((*slot)->carried && !(*slot)->place->varies)
+			(*slot)->carried->reduced = is_reduced(reader, (*slot)->place);
+	if (reader->nest->outermost)
+		find_accumulators(reader->region, reader->nest);
+	return true;
+}
+
+struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end,
+		       struct refusal *refusal)
+{
+	struct lessons lessons = { 0 };
+
+	for (int pass = 0;; pass++) {
+		struct reader reader = { .region = region,
+					 .flow = flow,
+					 .pool = region->pool,
+					 .arena = region->pool->arena,
+					 .lessons = &lessons };
+		bool ok = run_pass(&reader, begin, end);
+
+		if (lessons.learned && pass == MAX_PASSES)
+			ok = refuse(&reader.refusal, REFUSE_LIMIT, reader.nest->where,
+				    "40 passes over a nest");
+		if (!lessons.learned || pass == MAX_PASSES) {
+			ok = ok && finish_nest(&reader);
+			*refusal = reader.refusal;
+			return ok ? reader.nest : NULL;
+		}
+		/* Unrolling turns subscripts into constants, so small arrays may now be cells. */
+		if (lessons.unrolls_more)
+			lessons.arrays = (struct table){ 0 };
+		lessons.learned = lessons.unrolls_more = false;
+	}
+}

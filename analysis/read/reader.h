@@ -1,0 +1,149 @@
+/* Reads a nest by running its instructions on symbols.
+
+   Scalars live in *places*: variables, and cells of memory whose address is invariant. Branches
+   become conditions on statements and selections between values. Each place that a loop changes
+   gets a symbol for its value at the top of an iteration, which is later given a closed form or
+   becomes a carried scalar. What one pass learns too late (a cell is written, a short loop should
+   be unrolled) is kept, and the nest is read again.  */
+#ifndef STENCIL_READER_H
+#define STENCIL_READER_H
+
+#include "flow.h"
+#include "poly.h"
+#include "region.h"
+
+struct state {
+	/* By slot. Null or missing means the place's value on entry to the nest. */
+	expr_list values;
+	/* The condition for being here, in an iteration of the innermost rolled loop. */
+	struct expr *path;
+};
+
+struct slot {
+	struct expr *place;
+	int index;
+	struct carried *carried;
+	/* For a cell: the condition under which it has been read before the nest. */
+	struct expr *guard;
+};
+
+/* A place that a loop changes. */
+struct phi {
+	struct slot *slot;
+	struct expr *symbol, *first, *next;
+	/* What each iteration adds, as an index, if that is invariant in the loop. */
+	const struct poly *step;
+	/* If it is carried: the statements that set it before the loop and after an iteration. */
+	struct stmt *enter, *again;
+};
+
+/* A rolled loop that is being read, or the nest's top. */
+struct frame {
+	struct frame *outer;
+	struct loop *loop;
+	struct span span;
+	LIST(struct phi *) phis;
+	/* The condition for reaching the loop's first iteration, and this far into it. */
+	struct expr *reach;
+	/* The condition for not having left the loop yet. */
+	struct expr *alive;
+	struct state exit;
+	source_loc exit_where;
+	/* Stores and inner loops so far, and at the first and the last exit. */
+	int effects, effects_at_first_exit, effects_at_last_exit;
+};
+
+struct known_load {
+	struct expr *cell, *value, *reach, *source;
+};
+
+struct cell_store {
+	struct expr *cell;
+	int at;
+};
+
+/* What outlasts a pass. */
+struct lessons {
+	/* Keyed by span. */
+	struct table unrolled;
+	/* Roots of addresses that must not become cells. */
+	struct table arrays;
+	LIST(struct cell_store) cell_stores;
+	bool learned, unrolls_more;
+};
+
+struct reader {
+	struct region *region;
+	struct flow *flow;
+	struct pool *pool;
+	struct arena *arena;
+	struct nest *nest;
+	struct lessons *lessons;
+	struct refusal refusal;
+	/* For a single store on the host's level: its type. */
+	const struct type *point_type;
+
+	struct state state;
+	struct frame *frame;
+	const struct instr *instr;
+	int steps;
+	struct table slot_of;
+	LIST(struct slot *) slots;
+	/* States that wait at a label, keyed by its instruction. */
+	struct table waiting;
+	/* For each temp, the load or the phi that defines it. */
+	struct table load_of, phi_of;
+	LIST(struct known_load) known_loads;
+	/* Roots of cells, and of addresses that statements write. */
+	struct table cell_roots, written_roots;
+	/* For each pointer to a struct, the weakest condition under which it has been followed. */
+	struct table struct_guards;
+};
+
+/* The loop, the OpenMP construct or the lone store from BEGIN to before END, or NULL. */
+struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end,
+		       struct refusal *refusal);
+
+/* execute.c */
+bool fail(struct reader *reader, enum reason reason, const char *subject);
+struct slot *slot_for(struct reader *reader, struct expr *place);
+struct expr *value_in(struct reader *reader, const struct state *state, const struct slot *slot);
+void assign(struct reader *reader, struct state *state, const struct slot *slot, struct expr *value);
+struct state unreachable_state(struct reader *reader);
+struct stmt *add_stmt_to(struct reader *reader, struct loop *loop, struct stmt stmt);
+/* The current path, as a condition within an iteration and within the nest. */
+struct expr *local_condition(struct reader *reader);
+struct expr *nest_condition(struct reader *reader);
+bool run_instrs(struct reader *reader, int begin, int end);
+/* Leaves the state at the top of the next iteration. */
+bool run_iteration(struct reader *reader, const struct span *span);
+
+/* memory.c */
+struct expr *read_memory(struct reader *reader, struct expr *address, struct type type);
+bool write_memory(struct reader *reader, struct expr *address, struct expr *value);
+void declare_object(struct reader *reader, struct expr *object);
+/* Keeps only the row pointers among the first COUNT known loads. */
+void forget_loads(struct reader *reader, int count);
+bool check_cells(struct reader *reader);
+
+/* loops.c */
+bool read_loop(struct reader *reader, const struct span *span);
+
+/* count.c */
+struct count {
+	/* The phi whose test ends the loop. */
+	struct phi *tested;
+	/* As indices: the number of iterations, and the counter's value after them. */
+	struct expr *trips, *final;
+};
+/* Sets the counter and bounds of FRAME's loop. Its assumptions, under WHEN, go to the outer one. */
+bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,
+		struct count *count);
+
+/* prune.c */
+bool find_live_outs(struct reader *reader);
+
+/* accumulate.c */
+void find_accumulators(struct region *region, struct nest *nest);
+
+#endif

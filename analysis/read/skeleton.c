@@ -1,0 +1,402 @@
+/* Walks a region from the outside in. A loop that reads as one sweep is a nest. Any other is part
+   of the skeleton, and the walk goes on inside it.  */
+#include "skeleton.h"
+
+#include "reader.h"
+
+/* A loop around more loops than this is not tried as one nest. */
+enum { MAX_INNER_LOOPS = 24, MAX_PREAMBLE = 32 };
+
+struct attempt {
+	struct nest *nest;
+	struct refusal refusal;
+};
+
+struct place {
+	int time_loop;
+	/* Every thread of a team runs this code; or one of them does, if SERIAL. */
+	bool team, serial;
+};
+
+static const struct instr *instr_at(const struct skeleton *skeleton, int at)
+{
+	return &skeleton->region->listing->instrs.at[at];
+}
+
+static const struct variable *variable_set_by(const struct skeleton *skeleton,
+					      const struct instr *instr)
+{
+	if (!instr->result || instr->result->op != OP_VARIABLE)
+		return NULL;
+	return &skeleton->region->listing->variables.at[instr->result->value];
+}
+
+static bool sets_temporary(const struct skeleton *skeleton, int at, int end)
+{
+	const struct instr *instr = instr_at(skeleton, at);
+
+	return (instr->kind == INSTR_ASSIGN || instr->kind == INSTR_LOAD) &&
+	       variable_set_by(skeleton, instr)->temporary && variable_set_by(skeleton, instr)->last < end;
+}
+
+/* Whether the instruction AT sets a scalar that is set again between BEGIN and END. */
+static bool initialises(const struct skeleton *skeleton, int at, int begin, int end)
+{
+	const struct instr *instr = instr_at(skeleton, at);
+	bool stores = instr->kind == INSTR_STORE && instr->address->op == OP_OBJECT;
+
+	for (int i = begin; i < end && (stores || instr->kind == INSTR_ASSIGN); i++)
+		if (stores ? instr_at(skeleton, i)->kind == INSTR_STORE &&
+				     instr_at(skeleton, i)->address == instr->address :
+			     instr_at(skeleton, i)->result == instr->result)
+			return true;
+	return false;
+}
+
+/* Moves BEGIN back, no further than FLOOR, over whole statements that prepare what follows. */
+static int with_preamble(const struct skeleton *skeleton, int floor, int begin, int end)
+{
+	int sequence = instr_at(skeleton, begin)->sequence, first = begin;
+
+	while (first > floor && instr_at(skeleton, first - 1)->site == instr_at(skeleton, begin)->site)
+		first--;
+	for (int at = first - 1; at >= floor && begin - at < MAX_PREAMBLE; at--) {
+		if (instr_at(skeleton, at)->sequence != sequence ||
+		    !(sets_temporary(skeleton, at, end) || initialises(skeleton, at, begin, end)))
+			break;
+		if (at == floor || instr_at(skeleton, at - 1)->site != instr_at(skeleton, at)->site)
+			first = at;
+	}
+	return first;
+}
+
+static bool has_gain(struct arena *arena, const struct nest *nest)
+{
+	stmt_list statements = statements_in(arena, &nest->top);
+	bool loads = false;
+
+	each (stmt, statements) {
+		if ((*stmt)->kind == STMT_STORE)
+			return true;
+		loads |= (*stmt)->kind == STMT_LOAD;
+	}
+	if (!nest->outermost)
+		return false;
+	each (carried, nest->outermost->carried)
+		if (!(*carried)->merge)
+			return false;
+	return loads;
+}
+
+static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end, bool may_be_time)
+{
+	struct region *region = skeleton->region;
+	struct arena *arena = region->pool->arena;
+	struct attempt *attempt = table_get(&skeleton->attempts, instr_at(skeleton, end - 1));
+
+	if (attempt)
+		return attempt;
+	attempt = make(arena, struct attempt);
+	table_put(arena, &skeleton->attempts, instr_at(skeleton, end - 1), attempt);
+	if (instr_at(skeleton, begin)->sequence != instr_at(skeleton, end - 1)->sequence) {
+		refuse(&attempt->refusal, REFUSE_TRIP_COUNT, instr_at(skeleton, end - 1)->where, NULL);
+		return attempt;
+	}
+
+	struct nest *nest = read_nest(region, skeleton->flow, begin, end, &attempt->refusal);
+
+	if (nest && !has_gain(arena, nest))
+		refuse(&attempt->refusal, REFUSE_NO_SWEEP, nest->where, NULL);
+	else if (nest && !(may_be_time && is_time_loop(arena, nest)))
+		attempt->nest = nest;
+	return attempt;
+}
+
+void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal)
+{
+	struct attempt *attempt = table_get(&skeleton->attempts, instr_at(skeleton, nest->end - 1));
+
+	*attempt = (struct attempt){ .refusal = refusal };
+}
+
+static void add_fence(struct skeleton *skeleton, int at, enum fence fence)
+{
+	struct region *region = skeleton->region;
+
+	if (fence)
+		push(region->pool->arena, region->fences, (struct host_fence){ at, fence });
+}
+
+static bool drop_fences_from(struct region *region, int begin)
+{
+	int count = region->fences.count;
+
+	while (region->fences.count && region->fences.at[region->fences.count - 1].at >= begin)
+		region->fences.count--;
+	return count != region->fences.count;
+}
+
+static void accept(struct skeleton *skeleton, struct nest *nest, struct place place)
+{
+	struct region *region = skeleton->region;
+
+	drop_fences_from(region, nest->begin);
+	nest->time_loop = place.time_loop;
+	nest->in_team = place.team;
+	push(region->pool->arena, region->nests, nest);
+}
+
+static bool stores_to_array(const struct skeleton *skeleton, int begin, int end)
+{
+	for (int at = begin; at < end; at++) {
+		const struct instr *instr = instr_at(skeleton, at);
+
+		if (instr->kind == INSTR_STORE && instr->address->op != OP_OBJECT &&
+		    instr->value->type.kind != KIND_POINTER)
+			return true;
+		if (instr->stores)
+			return true;
+	}
+	return false;
+}
+
+/* The user hears of a loop that looks like a sweep, and of any other only if nothing is left. */
+static void note_refusal(struct skeleton *skeleton, struct refusal refusal, int begin, int end)
+{
+	struct region *region = skeleton->region;
+
+	if (!refusal.reason)
+		return;
+	if (!stores_to_array(skeleton, begin, end)) {
+		if (refusal.reason != REFUSE_NO_SWEEP)
+			refuse(&skeleton->first_refusal, refusal.reason, refusal.where, refusal.subject);
+		return;
+	}
+	if (refusal.reason == REFUSE_SWEEP_ELSEWHERE)
+		refusal.reason = REFUSE_CALL;
+	push(region->pool->arena, region->refusals, refusal);
+}
+
+static void walk(struct skeleton *skeleton, int begin, int end, struct place place);
+
+static bool may_be_nest(const struct skeleton *skeleton, const struct span *span)
+{
+	int loops = 0;
+
+	for (int at = span->head + 1, skip_to = 0; at < span->end; at++) {
+		const struct instr *instr = instr_at(skeleton, at);
+
+		if (instr->kind == INSTR_OPEN && instr->construct != CONSTRUCT_SIMD)
+			return false;
+		if (at >= skip_to && skeleton->flow->spans[at]) {
+			skip_to = skeleton->flow->spans[at]->end;
+			loops++;
+		}
+	}
+	return loops <= MAX_INNER_LOOPS;
+}
+
+static int first_free(const struct region *region, int begin)
+{
+	int end = region->nests.count ? region->nests.at[region->nests.count - 1]->end : 0;
+
+	return end > begin ? end : begin;
+}
+
+static void walk_loop(struct skeleton *skeleton, int floor, const struct span *span,
+		      struct place place)
+{
+	struct region *region = skeleton->region;
+	int nests = region->nests.count, refusals = region->refusals.count;
+	const struct instr *entrance = side_entrance(skeleton->flow, span->begin, span->end);
+	struct refusal refusal = { 0 };
+
+	if (entrance) {
+		refuse(&refusal, REFUSE_JUMP_IN, entrance->where, NULL);
+	} else if ((!place.team || place.serial) && may_be_nest(skeleton, span)) {
+		int begin = with_preamble(skeleton, first_free(region, floor), span->begin, span->end);
+		const struct attempt *attempt = attempt_at(skeleton, begin, span->end, true);
+
+		if (attempt->nest) {
+			accept(skeleton, attempt->nest, place);
+			return;
+		}
+		refusal = attempt->refusal;
+	}
+	if (place.time_loop < 0)
+		place.time_loop = span->begin;
+	walk(skeleton, span->head + 1, span->end, place);
+	for (int i = nests; i < region->nests.count; i++)
+		if (region->nests.at[i]->outermost)
+			return;
+	region->nests.count = nests;
+	if (region->refusals.count == refusals)
+		note_refusal(skeleton, refusal, span->begin, span->end);
+	/* One fence costs less than one an iteration, unless the loop only rotates pointers. */
+	if (entrance || refusal.reason == REFUSE_POINTER_STORE) {
+		drop_fences_from(region, span->begin);
+		for (int at = span->begin; at < span->end; at++)
+			add_fence(skeleton, at, instr_at(skeleton, at)->fence);
+	} else {
+		drop_fences_from(region, span->begin);
+		for (int at = span->begin; at < span->end; at++)
+			if (instr_at(skeleton, at)->fence) {
+				add_fence(skeleton, span->begin, FENCE_FLUSH);
+				break;
+			}
+	}
+}
+
+/* Whether the parallel construct at OPEN does nothing but run one `omp for`. */
+static bool is_parallel_for(const struct skeleton *skeleton, int open)
+{
+	int close = instr_at(skeleton, open)->partner, loops = 0;
+
+	for (int at = open + 1; at < close; at++) {
+		const struct instr *instr = instr_at(skeleton, at);
+		const struct variable *variable = variable_set_by(skeleton, instr);
+
+		if (instr->kind == INSTR_OPEN && instr->construct == CONSTRUCT_FOR) {
+			loops++;
+			at = instr->partner;
+		} else if (instr->kind == INSTR_ASSIGN || instr->kind == INSTR_LOAD) {
+			if (!variable->temporary && (variable->first < open || variable->last > close))
+				return false;
+		} else if (instr->kind != INSTR_DECLARE && instr->kind != INSTR_RELEASE) {
+			return false;
+		}
+	}
+	return loops == 1;
+}
+
+static bool try_construct(struct skeleton *skeleton, int open, struct place place)
+{
+	const struct instr *instr = instr_at(skeleton, open);
+	const struct attempt *attempt = attempt_at(skeleton, open, instr->partner + 1, false);
+
+	if (!attempt->nest) {
+		note_refusal(skeleton, attempt->refusal, open, instr->partner);
+		return false;
+	}
+	attempt->nest->threaded = instr->construct != CONSTRUCT_SIMD;
+	attempt->nest->collective = instr->construct == CONSTRUCT_FOR;
+	accept(skeleton, attempt->nest, place);
+	return true;
+}
+
+static bool try_team(struct skeleton *skeleton, int open, struct place place)
+{
+	struct region *region = skeleton->region;
+	int nests = region->nests.count;
+
+	place.team = true;
+	walk(skeleton, open + 1, instr_at(skeleton, open)->partner, place);
+	region->inner_team |= region->nests.count > nests;
+	return region->nests.count > nests;
+}
+
+/* Whether the construct at OPEN has been dealt with. If not, it stays whole. */
+static bool walk_construct(struct skeleton *skeleton, int open, struct place place)
+{
+	const struct instr *instr = instr_at(skeleton, open);
+
+	switch (instr->construct) {
+	case CONSTRUCT_PARALLEL:
+		if (place.team)
+			return false;
+		return is_parallel_for(skeleton, open) ? try_construct(skeleton, open, place) :
+							 try_team(skeleton, open, place);
+	case CONSTRUCT_FOR:
+		return place.team && !place.serial && try_construct(skeleton, open, place);
+	case CONSTRUCT_SIMD:
+		return (!place.team || place.serial) && try_construct(skeleton, open, place);
+	case CONSTRUCT_SERIAL:
+		place.serial = true;
+		if (place.team)
+			walk(skeleton, open + 1, instr->partner, place);
+		return place.team;
+	default:
+		note_refusal(skeleton, (struct refusal){ instr->reason, instr->where, instr->subject },
+			     open, instr->partner);
+		return false;
+	}
+}
+
+/* A store to one cell of a grid, such as a point source, can share the tiles of the sweeps. */
+static bool try_point(struct skeleton *skeleton, int floor, int at, struct place place)
+{
+	const struct instr *instr = instr_at(skeleton, at);
+
+	if (place.time_loop < 0 || (place.team && !place.serial) || instr->kind != INSTR_STORE ||
+	    instr->value->type.kind == KIND_POINTER || instr[1].site == instr->site ||
+	    instr[-1].site == instr->site)
+		return false;
+
+	int begin = at;
+
+	while (begin > first_free(skeleton->region, floor) && sets_temporary(skeleton, begin - 1, at + 1) &&
+	       instr_at(skeleton, begin - 1)->sequence == instr->sequence)
+		begin--;
+	while (begin < at && instr_at(skeleton, begin - 1)->site == instr_at(skeleton, begin)->site)
+		begin++;
+
+	const struct attempt *attempt = attempt_at(skeleton, begin, at + 1, false);
+
+	if (attempt->nest)
+		accept(skeleton, attempt->nest, place);
+	return attempt->nest;
+}
+
+static void walk(struct skeleton *skeleton, int begin, int end, struct place place)
+{
+	for (int at = begin; at < end; at++) {
+		const struct instr *instr = instr_at(skeleton, at);
+		const struct span *span = skeleton->flow->spans[at];
+
+		if (span && span->end <= end) {
+			walk_loop(skeleton, begin, span, place);
+			at = span->end - 1;
+		} else if (instr->kind == INSTR_OPEN) {
+			if (!walk_construct(skeleton, at, place)) {
+				drop_fences_from(skeleton->region, at);
+				add_fence(skeleton, at,
+					  instr->construct == CONSTRUCT_FOR ? FENCE_FLUSH_TOGETHER : FENCE_FLUSH);
+			}
+			at = instr->partner;
+		} else if (!try_point(skeleton, begin, at, place)) {
+			/* Threads that share a queue see each other's nests without a flush. */
+			add_fence(skeleton, at, instr->is_barrier && place.team ? FENCE_NONE : instr->fence);
+			if (instr->reason == REFUSE_SWEEP_ELSEWHERE || instr->reason == REFUSE_HELPER)
+				refuse(&skeleton->first_refusal, instr->reason, instr->where, instr->subject);
+		}
+	}
+}
+
+static bool has_orphaned_for(const struct skeleton *skeleton)
+{
+	for (int at = skeleton->region->begin; at < skeleton->region->end; at++) {
+		const struct instr *instr = instr_at(skeleton, at);
+
+		if (instr->kind == INSTR_OPEN && instr->construct == CONSTRUCT_FOR)
+			return true;
+		if (instr->kind == INSTR_OPEN)
+			at = instr->partner;
+	}
+	return false;
+}
+
+void find_nests(struct skeleton *skeleton)
+{
+	struct region *region = skeleton->region;
+	const struct instr *entrance = side_entrance(skeleton->flow, region->begin, region->end);
+
+	region->nests.count = region->fences.count = region->refusals.count = 0;
+	region->inner_team = false;
+	region->outer_team = has_orphaned_for(skeleton);
+	skeleton->first_refusal = (struct refusal){ 0 };
+	if (entrance)
+		refuse(&skeleton->first_refusal, REFUSE_JUMP_IN, entrance->where, NULL);
+	else
+		walk(skeleton, region->begin, region->end,
+		     (struct place){ .time_loop = -1, .team = region->outer_team });
+}

@@ -1,0 +1,24 @@
+/* Divides a region into nests and the host skeleton around them. */
+#ifndef STENCIL_SKELETON_H
+#define STENCIL_SKELETON_H
+
+#include "flow.h"
+#include "region.h"
+
+struct skeleton {
+	struct region *region;
+	struct flow *flow;
+	/* What came of reading each candidate, keyed by its last instruction. */
+	struct table attempts;
+	/* The first reason for which anything stayed as written. */
+	struct refusal first_refusal;
+};
+
+/* Sets the region's nests, fences and refusals afresh. Nests that were read before are reused. */
+void find_nests(struct skeleton *skeleton);
+/* Makes find_nests look for nests inside NEST instead. REFUSAL may have no reason. */
+void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal);
+/* Whether NEST's outermost loop repeats sweeps, rather than being part of one. */
+bool is_time_loop(struct arena *arena, const struct nest *nest);
+
+#endif

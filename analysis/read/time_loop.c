@@ -1,0 +1,57 @@
+/* Tells a time loop from the outer loop of a sweep: its counter picks no place in the grids. */
+#include "poly.h"
+#include "skeleton.h"
+
+/* The depths whose counters move ADDRESS. Of the outermost, cyclic uses such as t % 2 are left out. */
+static unsigned moving_depths(struct expr *address, const struct table *load_of)
+{
+	unsigned depths = 0;
+
+	each (term, poly_of(address)->terms) {
+		struct expr *atom = term->varying;
+		const struct stmt *load = atom ? table_get(load_of, atom) : NULL;
+
+		if (load)
+			depths |= moving_depths(load->address, load_of);
+		else if (atom && (atom->op == OP_TEMP ||
+				  ((atom->op == OP_MOD || atom->op == OP_AND || atom->op == OP_XOR) &&
+				   atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value < 8)))
+			depths |= atom->varies & ~2U;
+		else if (atom)
+			depths |= atom->varies;
+	}
+	return depths;
+}
+
+bool is_time_loop(struct arena *arena, const struct nest *nest)
+{
+	stmt_list statements = statements_in(arena, &nest->top);
+	struct table load_of = { 0 };
+	enum stmt_kind telling = STMT_LOAD;
+	int rank = -1, moved = 0, unmoved = 0;
+
+	each (stmt, statements)
+		if ((*stmt)->kind == STMT_LOAD)
+			table_put(arena, &load_of, (*stmt)->result, *stmt);
+		else if ((*stmt)->kind == STMT_STORE)
+			telling = STMT_STORE;
+	each (item, statements) {
+		const struct stmt *stmt = *item;
+
+		if (stmt->kind != telling || find_private(nest, root_of(poly_of(stmt->address))))
+			continue;
+
+		unsigned depths = moving_depths(stmt->address, &load_of);
+		int inner = __builtin_popcount(depths >> 2);
+
+		if (inner > rank) {
+			rank = inner;
+			moved = unmoved = 0;
+		}
+		moved += inner == rank && depths & 2;
+		unmoved += inner == rank && !(depths & 2);
+	}
+	/* An unmoved row beside a moved one is scratch. An unmoved plane is a grid, and the moved one
+	   its history.  */
+	return nest->depth > 1 && rank > 0 && unmoved && (!moved || rank > 1);
+}

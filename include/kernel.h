@@ -1,0 +1,100 @@
+/* What will run: structured code and constant data, which the plugin spells as GCC trees. */
+#ifndef STENCIL_KERNEL_H
+#define STENCIL_KERNEL_H
+
+#include <stdio.h>
+
+#include "region.h"
+#include "stencil_runtime.h"
+
+enum code_kind {
+	CODE_SET,   /* local = value */
+	CODE_LOAD,  /* local = *address */
+	CODE_STORE, /* *address = value */
+	CODE_ARRAY, /* local = the address of AMOUNT new bytes on the stack, aligned for any vector */
+	CODE_IF,    /* if (value) body */
+	CODE_FOR,   /* for (local = value; local is short of end; local += amount) body */
+	CODE_CALL,  /* the runtime's function CALLEE, whose parameters are pointers and indices */
+};
+
+enum loop_tag {
+	LOOP_SERIAL,
+	/* No iteration touches memory that another writes. */
+	LOOP_VECTOR,
+	/* The same, and the iterations are the lanes of one vector, so they must not be unrolled. */
+	LOOP_LANES,
+};
+
+typedef LIST(struct code *) block;
+
+/* Locals are OP_TEMPs, and may be set many times. */
+struct code {
+	enum code_kind kind;
+	source_loc where;
+	struct expr *local, *address, *value, *end;
+	int64_t amount;
+	enum loop_tag tag;
+	block body;
+	const char *callee;
+	expr_list args;
+};
+
+enum routine_role {
+	ROUTINE_SUPPORT,
+	/* Optimised for vectors of its instruction set, whatever the user's level is. */
+	ROUTINE_KERNEL,
+	ROUTINE_CONSTRUCTOR,
+	ROUTINE_DESTRUCTOR,
+};
+
+/* Takes pointers, and returns nothing. */
+struct routine {
+	const char *name;
+	source_loc where;
+	enum routine_role role;
+	enum stencil_isa isa;
+	expr_list params;
+	block body;
+};
+
+/* An integer, or the address of at most one of the others. */
+struct word {
+	int64_t integer;
+	const char *text;
+	const struct routine *routine;
+	const struct datum *datum;
+};
+
+struct datum {
+	struct word *words;
+	int count;
+};
+
+/* Where the host finds or leaves a variable's value, or an object's address, in a nest's words. */
+struct transfer {
+	struct expr *leaf;
+	int word;
+};
+
+/* How the host code calls one nest, in place of the statements from FIRST_SITE to LAST_SITE. */
+struct dispatch {
+	int first_site, last_site, word_count;
+	source_loc where;
+	bool collective;
+	LIST(struct transfer) inputs, outputs;
+};
+
+struct module {
+	LIST(struct routine *) routines;
+	/* Each refers only to earlier ones. The last is the stencil_region, which is writable and
+	   which the routines see as OP_OBJECT number -1.  */
+	LIST(struct datum *) data;
+	/* By nest number. */
+	LIST(struct dispatch) dispatches;
+};
+
+/* Bit I of ISAS: the compiler can generate instruction set I. NULL if the region stays as written. */
+struct module *compile_region(struct region *region, unsigned isas);
+void print_routine(FILE *out, const struct routine *routine);
+
+#endif

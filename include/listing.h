@@ -1,0 +1,103 @@
+/* One function's GIMPLE as a flat list of instructions, with helpers inlined and OpenMP loops
+   spelled as plain ones. The plugin writes it, and the core reads regions from it.  */
+#ifndef STENCIL_LISTING_H
+#define STENCIL_LISTING_H
+
+#include <stdio.h>
+
+#include "expr.h"
+#include "remark.h"
+
+enum instr_kind {
+	INSTR_ASSIGN, /* result = value */
+	INSTR_LOAD,   /* result = *address */
+	INSTR_STORE,  /* *address = value */
+	INSTR_LABEL,
+	INSTR_JUMP,    /* to label */
+	INSTR_BRANCH,  /* to label if value, else to other_label */
+	INSTR_DECLARE, /* a life of result, a variable or an object, begins */
+	INSTR_RELEASE, /* the life of some objects ends */
+	INSTR_ASSUME,  /* the instructions that follow are faithful only if value holds */
+	INSTR_HOST,    /* anything else; it may set result, and jump to the labels in exits */
+	INSTR_OPEN,    /* an OpenMP construct, up to the INSTR_CLOSE at partner */
+	INSTR_CLOSE,
+};
+
+enum construct {
+	CONSTRUCT_PARALLEL,
+	CONSTRUCT_FOR,
+	CONSTRUCT_SIMD,
+	/* single or master */
+	CONSTRUCT_SERIAL,
+	CONSTRUCT_OTHER,
+};
+
+/* What the instruction's statement needs of queued nests before it runs on the host. */
+enum fence {
+	FENCE_NONE,
+	FENCE_TOUCH,
+	FENCE_FLUSH,
+	/* A flush that every thread of a team reaches. */
+	FENCE_FLUSH_TOGETHER,
+};
+
+struct instr {
+	enum instr_kind kind;
+	source_loc where;
+	/* The plugin's number for the statement, and for the sequence that holds it. */
+	int site, sequence;
+	enum fence fence;
+	struct expr *result, *address, *value;
+	int label, other_label;
+	/* The address is that of a member of *POINTER, so the whole struct is readable. */
+	struct expr *struct_pointer;
+
+	/* For INSTR_HOST, and constructs that cannot be part of a nest. */
+	enum reason reason;
+	/* Also the source text of a struct member that is loaded or stored. */
+	const char *subject;
+	bool returns, is_barrier, stores;
+	/* Variables that a host statement reads; a construct's reductions, as variables or objects. */
+	expr_list uses;
+	LIST(int) exits;
+
+	enum construct construct;
+	int partner;
+};
+
+struct variable {
+	/* An OP_VARIABLE. */
+	struct expr *name;
+	/* The compiler made it, and sets it before each use. */
+	bool temporary;
+	/* The first and last instruction that mention it. */
+	int first, last;
+};
+
+/* Anything that lives in memory and has a name. */
+struct object {
+	/* An OP_OBJECT. */
+	struct expr *address;
+	/* Zero if unknown. */
+	int64_t bytes;
+	bool automatic;
+	int first, last;
+};
+
+struct listing {
+	struct pool *pool;
+	const char *function;
+	LIST(struct instr) instrs;
+	LIST(struct variable) variables;
+	LIST(struct object) objects;
+	/* The instruction of each label, or -1. */
+	LIST(int) labels;
+	/* The value at OFFSET in a constant object, or NULL. */
+	struct expr *(*read_constant)(void *context, int object, int64_t offset, struct type type);
+	int (*line_of)(source_loc where);
+	void *context;
+};
+
+void print_instrs(FILE *out, const struct listing *listing, int begin, int end);
+
+#endif

@@ -1,0 +1,169 @@
+/* What we proved about a region's nests, and what we chose. Lowerings only spell it. */
+#ifndef STENCIL_PLAN_H
+#define STENCIL_PLAN_H
+
+#include "poly.h"
+#include "region.h"
+#include "stencil_runtime.h"
+
+enum { MAX_RANK = STENCIL_MAX_RANK };
+
+/* LOW <= x <= HIGH, if BOUNDED. */
+struct offsets {
+	int64_t low, high;
+	bool bounded;
+};
+
+struct member {
+	int64_t offset;
+	struct type type;
+};
+
+/* An array as one nest sees it. The nest's fields share no memory that it writes, and distinct
+   subscripts of one are distinct elements: both are checked at run time.  */
+struct field {
+	const char *name;
+	struct expr *base;
+	int rank;
+	/* In bytes. Zero where the nest does not know it, and only uses subscript 0. */
+	struct expr *stride[MAX_RANK];
+	/* Bit D: subscript D selects a row pointer. */
+	unsigned tables;
+	LIST(struct member) members;
+	bool written, speculative;
+	const struct private_array *private_array;
+	/* Holds the subscripts of all accesses: LOW <= s < HIGH. */
+	struct expr *low[MAX_RANK], *high[MAX_RANK];
+
+	/* Equal across the nests of a phase for one array; GROUP also for buffers that rotate. */
+	int id, group;
+	bool rotates;
+	/* A tile with origin O and size S on some axis reads, and writes, the subscripts from
+	   O + low to O + S - 1 + high.  */
+	struct offsets reads[MAX_RANK], writes[MAX_RANK];
+	bool read;
+};
+
+struct access {
+	struct stmt *stmt;
+	struct field *field;
+	const struct poly *subscript[MAX_RANK];
+	struct member member;
+	/* Carries the fits under which the subscripts give the statement's address. */
+	const struct poly *fits;
+	/* The parts of the nest that need it, as bits. */
+	uint32_t parts;
+	struct isl_map *relation;
+};
+
+enum dependence_kind { DEPENDENCE_FLOW, DEPENDENCE_ANTI, DEPENDENCE_OUTPUT };
+
+struct dependence {
+	enum dependence_kind kind;
+	struct access *source, *sink;
+	/* The loop that carries it, or NULL within one iteration of all that the two share. */
+	struct loop *carrier;
+	struct isl_map *relation;
+};
+
+struct loop_facts {
+	/* No memory dependence links its iterations while the outer counters stand still. */
+	bool independent;
+	/* No dependence at all links different values of its counter. */
+	bool cuttable;
+};
+
+/* A subscript's part that only running the nest's loads can tell. Bind finds its range first. */
+struct inspection {
+	struct expr *value, *low, *high;
+	struct stmt *stmt;
+};
+
+/* Where a nest lies on one axis of its phase's grid: at LOOP's counter plus OFFSET; or, with no
+   loop, at the coordinate that each part gives.  */
+struct axis {
+	struct loop *loop;
+	struct expr *offset, *low, *high;
+};
+
+/* Stores that lie at one place on the axes that have no loop, such as one edge of a border. */
+struct part {
+	const struct poly *coordinate[MAX_RANK];
+};
+
+struct sweep {
+	struct nest *nest;
+	struct refusal refusal;
+	LIST(struct field *) fields;
+	LIST(struct access *) accesses;
+	/* By statement. Loads of row pointers have none, as their fields' accesses include them. */
+	struct table access_of;
+
+	struct model *model;
+	LIST(struct dependence) dependences;
+	/* By loop. */
+	struct table facts_of;
+	/* The outer loops that enclose every store. */
+	struct loop *band[MAX_LOOP_DEPTH];
+	int band_depth;
+	/* Its accumulators need the points in order. */
+	bool ordered;
+	bool interchanged;
+	LIST(struct inspection) inspections;
+	/* The run-time check that bounds and subscripts do not wrap. */
+	struct expr *safe;
+
+	struct phase *phase;
+	struct axis axis[MAX_RANK];
+	LIST(struct part) parts;
+	unsigned free_axes;
+	/* Holds when parts depend on each other, which only very thin grids bring about. */
+	struct expr *whole;
+	struct stencil_shift shift;
+};
+
+/* The ring of layers of a field that one step of a tile keeps alive. */
+struct window {
+	const struct field *field;
+	struct offsets layers[MAX_RANK];
+};
+
+/* Sweeps that share tiles. */
+struct phase {
+	LIST(struct sweep *) sweeps;
+	int rank;
+	unsigned free_axes;
+	bool repeats;
+	struct stencil_shift per_step;
+	LIST(struct window) windows;
+	/* From the tile clause. */
+	int64_t tile_steps, tile[MAX_RANK];
+};
+
+struct plan {
+	struct region *region;
+	struct pool *pool;
+	struct arena *arena;
+	struct isl_ctx *isl;
+	struct skeleton *skeleton;
+	struct meanings *meanings;
+	/* Keyed by nest. */
+	struct table sweep_of;
+	/* One for each of the region's nests. */
+	LIST(struct sweep *) sweeps;
+	LIST(struct phase *) phases;
+	/* The strides of each array, as the nest that shows most of them has them. */
+	struct table shapes;
+	/* ISL's objects, which end with the plan. */
+	LIST(struct kept) kept;
+};
+
+/* NULL if the whole region stays as written. Either way its log has what the user should hear. */
+struct plan *plan_region(struct region *region);
+void free_plan(struct plan *plan);
+
+const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *loop);
+/* The file DIR/SOURCE.LINE.NAME.txt, or NULL if no dumps are wanted or it cannot be written. */
+FILE *open_dump(struct region *region, const char *name);
+
+#endif

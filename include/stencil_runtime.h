@@ -1,0 +1,194 @@
+/* The interface between generated code and libstencil. Programs need not include it.
+
+   The program's own code runs the host skeleton of a region. In place of each nest it calls
+   stencil_submit, which checks the nest's guards and then queues it, or declines, so that the loops
+   as written run. Queued nests run together, in time tiles, when the host needs their effects.
+
+   The plugin writes the descriptors below word by word, so every member is eight bytes wide.  */
+#ifndef STENCIL_RUNTIME_H
+#define STENCIL_RUNTIME_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define STENCIL_API __attribute__((visibility("default")))
+
+enum { STENCIL_ABI = 1, STENCIL_MAX_RANK = 5 };
+
+enum stencil_isa { STENCIL_PORTABLE, STENCIL_AVX2, STENCIL_AVX512, STENCIL_ISAS };
+
+/* A scalar takes as many words as it needs, and starts at the first. */
+typedef int64_t stencil_word;
+
+/* The points with LOW <= x < HIGH on every axis. */
+struct stencil_box {
+	int64_t low[STENCIL_MAX_RANK], high[STENCIL_MAX_RANK];
+};
+
+/* The part of a field that one run of a nest may touch. Strides are in bytes. */
+struct stencil_view {
+	char *base;
+	int64_t stride[STENCIL_MAX_RANK];
+	struct stencil_box box;
+};
+
+enum stencil_verdict {
+	STENCIL_TILE,
+	/* The grid is so thin that the nest must run in one piece. */
+	STENCIL_WHOLE,
+	/* An assumption about bounds or integer wrap is false. */
+	STENCIL_UNSAFE,
+};
+
+/* What a nest's bind function works out from its arguments. */
+struct stencil_binding {
+	int64_t verdict;
+	/* For each thread. */
+	int64_t scratch_bytes;
+	/* Holds the nest's points on its phase's grid. */
+	struct stencil_box box;
+	struct stencil_view views[];
+};
+
+enum stencil_scalar { STENCIL_SIGNED, STENCIL_UNSIGNED, STENCIL_REAL };
+
+enum stencil_field_flag {
+	STENCIL_WRITTEN = 1,
+	/* Lives in each thread's scratch memory. */
+	STENCIL_PRIVATE = 2,
+	/* The box may hold rows that the nest skips, so its row tables may be unreadable there. */
+	STENCIL_SPECULATIVE = 4,
+};
+
+/* A scalar at byte OFFSET of each element. */
+struct stencil_member {
+	int64_t offset, bytes, scalar;
+};
+
+struct stencil_field {
+	const char *name;
+	int64_t flags, rank;
+	/* Bit D: subscript D selects a pointer, from which the later subscripts count. */
+	int64_t tables;
+	/* The plan holds if, within a step, only equal IDs share memory, and between steps only
+	   equal GROUPs.  */
+	int64_t id, group;
+	/* The argument that holds the base. */
+	int64_t base_word;
+	/* The bytes of an element that the members span. */
+	int64_t element_bytes;
+	int64_t member_count;
+	const struct stencil_member *members;
+};
+
+/* A scalar that outlives the nest. */
+struct stencil_result {
+	const char *name;
+	int64_t word, bytes, scalar;
+	/* The argument that holds its address, or a null pointer if it is unchanged; or -1 when the
+	   caller fetches it from WORD.  */
+	int64_t address_word;
+	/* A reordered sum. */
+	int64_t approximate;
+};
+
+/* How far a tile's upper edges move down, and its lower edges up, to keep dependences inside. */
+struct stencil_shift {
+	int64_t lag[STENCIL_MAX_RANK], lead[STENCIL_MAX_RANK];
+};
+
+/* Nests that may share tiles. One pass over them, in order, is a step. */
+struct stencil_phase {
+	int64_t rank;
+	/* Bit D: tiles and threads may cut axis D. */
+	int64_t free_axes;
+	/* Whether a tile may span several steps. */
+	int64_t repeats;
+	struct stencil_shift per_step;
+	/* The layers of a field that one step keeps alive along each axis. */
+	int64_t window[STENCIL_MAX_RANK];
+	/* The user's sizes, or zero. */
+	int64_t tile_steps, tile[STENCIL_MAX_RANK];
+};
+
+struct stencil_frame;
+
+/* Runs the nest's points inside BOX. It reads nothing but ARGS and the fields at their bases, so
+   it can run in another process once those are moved. STATE holds the accumulators.  */
+typedef void stencil_kernel(const stencil_word *args, const struct stencil_box *box,
+			    stencil_word *state, void *scratch);
+
+struct stencil_nest {
+	int64_t line;
+	const struct stencil_phase *phase;
+	struct stencil_shift shift;
+	/* A whole team of threads submits it together, as for `omp for`. */
+	int64_t collective;
+	/* Operations at each point, and whether the innermost loops run in vectors. */
+	int64_t cost, vectorised;
+	/* The arguments begin with the accumulators' first values, and then their neutral ones. */
+	int64_t word_count, state_words;
+	/* Completes ARGS, of which the caller has set the inputs. */
+	void (*bind)(struct stencil_frame *frame, stencil_word *args, struct stencil_binding *binding);
+	/* Null where the compiler's target has no such instruction set. */
+	stencil_kernel *kernel[STENCIL_ISAS];
+	/* Adds the state of later points to STATE. */
+	void (*merge)(stencil_word *state, const stencil_word *later);
+	/* Computes the results from the final state, which ARGS holds in place of the first. */
+	void (*finish)(stencil_word *args);
+	int64_t field_count;
+	const struct stencil_field *fields;
+	int64_t result_count;
+	const struct stencil_result *results;
+	/* The most calls of stencil_use_cell that bind makes. */
+	int64_t cell_count;
+};
+
+enum stencil_team {
+	STENCIL_NO_TEAM,
+	/* The region starts a team whose threads share its frame. */
+	STENCIL_INNER_TEAM,
+	/* A team enters the region together. */
+	STENCIL_OUTER_TEAM,
+};
+
+struct stencil_region {
+	int64_t abi;
+	/* The same in every process that runs this program. */
+	int64_t id;
+	const char *file;
+	int64_t line, team, nest_count;
+	const struct stencil_nest *nests;
+	/* The runtime's. */
+	struct stencil_record *record;
+};
+
+enum stencil_outcome { STENCIL_DECLINED, STENCIL_TAKEN, STENCIL_TAKEN_BY_OTHER };
+
+STENCIL_API void stencil_register(struct stencil_region *region);
+STENCIL_API void stencil_unregister(struct stencil_region *region);
+/* The kernel for this processor, or a null pointer. */
+STENCIL_API stencil_kernel *stencil_find_kernel(int64_t region_id, int64_t nest);
+
+/* Every function below accepts the null frame, under which all nests run as written. */
+STENCIL_API struct stencil_frame *stencil_enter(struct stencil_region *region);
+STENCIL_API void stencil_leave(struct stencil_frame *frame);
+/* Returns a stencil_outcome. On STENCIL_TAKEN, ARGS holds the results. */
+STENCIL_API int64_t stencil_submit(struct stencil_frame *frame, int64_t nest, stencil_word *args);
+/* Follows a declined nest, with its results in ARGS. */
+STENCIL_API void stencil_ran_as_written(struct stencil_frame *frame, int64_t nest,
+					stencil_word *args);
+/* Follows a collective nest that has results, once the thread that took it has stored them. */
+STENCIL_API void stencil_rejoin(void);
+/* Precedes a host statement that may touch anything. */
+STENCIL_API void stencil_flush(struct stencil_frame *frame);
+/* The same, called by every thread of a team, so that all of them work. */
+STENCIL_API void stencil_flush_together(struct stencil_frame *frame);
+/* Precedes a host statement that touches only these bytes. */
+STENCIL_API void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes,
+			       int64_t writes);
+/* For bind: the nest keeps these bytes in a register, so none of its fields may overlap them. */
+STENCIL_API void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
+				  int64_t writes);
+
+#endif

@@ -1,0 +1,116 @@
+/* Walking and printing nests. */
+#include "region.h"
+
+static void add_statements(struct arena *arena, const struct loop *loop, stmt_list *list)
+{
+	each (stmt, loop->body) {
+		push(arena, *list, *stmt);
+		if ((*stmt)->loop)
+			add_statements(arena, (*stmt)->loop, list);
+	}
+}
+
+stmt_list statements_in(struct arena *arena, const struct loop *loop)
+{
+	stmt_list list = { 0 };
+
+	add_statements(arena, loop, &list);
+	return list;
+}
+
+void substitute_in(struct loop *loop, struct table *changes)
+{
+	each (item, loop->body) {
+		struct stmt *stmt = *item;
+
+		stmt->when = substitute(stmt->when, changes);
+		stmt->address = substitute(stmt->address, changes);
+		stmt->value = substitute(stmt->value, changes);
+		if (stmt->loop) {
+			stmt->loop->first = substitute(stmt->loop->first, changes);
+			stmt->loop->end = substitute(stmt->loop->end, changes);
+			substitute_in(stmt->loop, changes);
+		}
+	}
+}
+
+void collect_stmt(const struct stmt *stmt, struct table *seen, expr_list *nodes)
+{
+	collect(stmt->when, seen, nodes);
+	collect(stmt->address, seen, nodes);
+	collect(stmt->value, seen, nodes);
+	if (stmt->loop) {
+		collect(stmt->loop->first, seen, nodes);
+		collect(stmt->loop->end, seen, nodes);
+	}
+}
+
+struct expr *merge_hole(struct pool *pool, enum hole hole, struct type type)
+{
+	return leaf(pool, OP_TEMP, type, hole, "part");
+}
+
+struct loop *loop_at(struct loop *loop, int depth)
+{
+	while (loop->depth > depth)
+		loop = loop->stmt->parent;
+	return loop;
+}
+
+bool has_inner_loop(const struct loop *loop)
+{
+	each (stmt, loop->body)
+		if ((*stmt)->loop)
+			return true;
+	return false;
+}
+
+const struct private_array *find_private(const struct nest *nest, const struct expr *root)
+{
+	each (array, nest->private_arrays)
+		if (array->object == root)
+			return array;
+	return NULL;
+}
+
+static void print_stmt(FILE *out, const struct stmt *stmt)
+{
+	const struct loop *loop = stmt->loop;
+
+	fprintf(out, "%*s", 2 * stmt->parent->depth + 2, "");
+	if (!is_constant(stmt->when, 1))
+		fprintf(out, "if (%s) ", expr_text(stmt->when));
+	switch (stmt->kind) {
+	case STMT_LOAD:
+		fprintf(out, "%s = *(%s)\n", expr_text(stmt->result), expr_text(stmt->address));
+		break;
+	case STMT_STORE:
+		fprintf(out, "*(%s) = %s\n", expr_text(stmt->address), expr_text(stmt->value));
+		break;
+	case STMT_GET:
+		fprintf(out, "%s = %s\n", expr_text(stmt->result), stmt->carried->name);
+		break;
+	case STMT_SET:
+		fprintf(out, "%s = %s\n", stmt->carried->name, expr_text(stmt->value));
+		break;
+	case STMT_ASSUME:
+		fprintf(out, "assume %s\n", expr_text(stmt->value));
+		break;
+	case STMT_LOOP:
+		fprintf(out, "for %s from %s until %s by %ld\n", expr_text(loop->counter),
+			expr_text(loop->first), expr_text(loop->end), (long)loop->step);
+		break;
+	}
+}
+
+void print_nest(FILE *out, struct arena *arena, const struct nest *nest)
+{
+	stmt_list statements = statements_in(arena, &nest->top);
+
+	each (read, nest->cell_reads)
+		fprintf(out, "  cell %s if %s\n", expr_text(read->cell), expr_text(read->guard));
+	each (stmt, statements)
+		print_stmt(out, *stmt);
+	each (result, nest->live_outs)
+		fprintf(out, "  leaves %s = %s\n", expr_text(result->place), expr_text(result->value));
+}

@@ -1,0 +1,14 @@
+/* A kernel runs a nest over one box. The runtime's loops over tiles and threads call it. */
+#ifndef STENCIL_CPU_H
+#define STENCIL_CPU_H
+
+#include "../builder.h"
+
+enum { MAX_LANES = 64 };
+
+/* rows.c: an innermost loop, whose counter runs from FIRST to before END. */
+void emit_row(struct builder *builder, struct loop *loop, struct expr *first, struct expr *end);
+/* interior.c: NULL if LOOP's statements are the same all along it. */
+struct interior *find_interior(struct sweep *sweep, const struct loop *loop);
+
+#endif

@@ -1,0 +1,141 @@
+/* The outer loops of a kernel, cut to its box, and the state that it carries. */
+#include "cpu.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+
+static struct expr *box_edge(struct builder *builder, size_t side, int d)
+{
+	return emit_load(builder, index_type, "edge", offset_by(builder->box, (int64_t)side + 8 * (int64_t)d));
+}
+
+/* Keeps, for each free axis, the box's edges in the counter of its loop, and for each part whether
+   the box holds it. Returns whether it holds any.  */
+static struct expr *read_box(struct builder *builder)
+{
+	struct sweep *sweep = builder->sweep;
+	struct expr *any = truth(builder->pool, sweep->parts.count < 2);
+	struct expr *low[MAX_RANK] = { 0 }, *high[MAX_RANK] = { 0 };
+
+	for (int d = 0; d < sweep->phase->rank; d++) {
+		const struct axis *axis = &sweep->axis[d];
+		struct axis *edges = make(builder->arena, struct axis);
+
+		if (!(sweep->phase->free_axes >> d & 1))
+			continue;
+		low[d] = box_edge(builder, offsetof(struct stencil_box, low), d);
+		high[d] = box_edge(builder, offsetof(struct stencil_box, high), d);
+		if (axis->loop) {
+			*edges = (struct axis){ .low = minus(low[d], axis->offset), .high = minus(high[d], axis->offset) };
+			table_put(builder->arena, &builder->local_of, axis->loop, edges);
+		}
+	}
+	each (part, sweep->parts) {
+		struct expr *inside = truth(builder->pool, true);
+
+		for (int d = 0; d < sweep->phase->rank && sweep->parts.count > 1; d++)
+			if (low[d] && part->coordinate[d])
+				inside = both(inside, within(poly_expr(part->coordinate[d]), low[d], high[d]));
+		inside = emit_let(builder, "inside", inside);
+		table_put(builder->arena, &builder->local_of, part, inside);
+		any = either(any, inside);
+	}
+	return any;
+}
+
+static void emit_loop(struct builder *builder, struct loop *loop)
+{
+	const struct axis *edges = table_get(&builder->local_of, loop);
+	struct expr *first = loop->first, *end = loop->end, *step = number(builder->pool, llabs(loop->step));
+	struct expr *counter = counter_local(builder, loop);
+
+	if (edges) {
+		bool upward = loop->step > 0;
+		struct expr *skipped = upward ? minus(edges->low, first) : minus(first, offset_by(edges->high, -1));
+
+		skipped = binary(OP_MAX, skipped, number(builder->pool, 0));
+		skipped = times(binary(OP_FLOOR_DIV, offset_by(skipped, step->value - 1), step), step);
+		first = upward ? plus(first, skipped) : minus(first, skipped);
+		end = upward ? binary(OP_MIN, end, edges->high) : binary(OP_MAX, end, offset_by(edges->low, -1));
+	}
+	first = emit_let(builder, "first", first);
+	end = emit_let(builder, "end", end);
+	if (!has_inner_loop(loop)) {
+		emit_row(builder, loop, first, end);
+		return;
+	}
+
+	block *outer = open_for(builder, counter, first, end, loop->step, LOOP_SERIAL);
+
+	emit_body(builder, loop);
+	builder->block = outer;
+}
+
+static block *open_lanes(struct builder *builder, const struct carried *carried, struct expr **address)
+{
+	struct pool *pool = builder->pool;
+	struct expr *lane = new_local(builder, index_type, "lane");
+
+	*address = plus(table_get(&builder->lanes_of, carried), times(lane, number(pool, carried->type.bytes)));
+	return open_for(builder, lane, number(pool, 0), number(pool, MAX_LANES), 1, LOOP_SERIAL);
+}
+
+/* An accumulator whose order is free starts afresh, with a part in each lane. */
+static void open_state(struct builder *builder, struct expr *state, const struct carried *carried)
+{
+	struct expr *local = carried_local(builder, carried), *address;
+
+	if (builder->sweep->ordered) {
+		emit(builder, (struct code){ CODE_LOAD, .local = local, .address = state_address(builder, state, carried) });
+		return;
+	}
+	emit_set(builder, local, carried->neutral);
+	table_put(builder->arena, &builder->lanes_of, carried,
+		  emit(builder, (struct code){ CODE_ARRAY, .local = new_local(builder, pointer_type, carried->name),
+					       .amount = (int64_t)MAX_LANES * carried->type.bytes })
+			  ->local);
+
+	block *outer = open_lanes(builder, carried, &address);
+
+	emit_store(builder, address, carried->neutral);
+	builder->block = outer;
+}
+
+static void close_state(struct builder *builder, struct expr *state, const struct carried *carried)
+{
+	struct expr *local = carried_local(builder, carried), *home = state_address(builder, state, carried);
+	struct expr *address;
+
+	if (!builder->sweep->ordered) {
+		block *outer = open_lanes(builder, carried, &address);
+
+		emit_set(builder, local, merged(carried, local, emit_load(builder, carried->type, "part", address), NULL));
+		builder->block = outer;
+		local = merged(carried, emit_load(builder, carried->type, "earlier", home), local, NULL);
+	}
+	emit_store(builder, home, local);
+}
+
+struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, bool *vectorised)
+{
+	static const char *const names[STENCIL_ISAS] = { "portable", "avx2", "avx512" };
+	struct builder *builder = begin_routine(layout, names[isa], ROUTINE_KERNEL);
+	carried_list scalars = state_of(layout->sweep);
+
+	builder->routine->isa = builder->isa = isa;
+	builder->emit_loop = emit_loop;
+	builder->args = new_param(builder, "args");
+	builder->box = new_param(builder, "box");
+
+	struct expr *state = new_param(builder, "state");
+
+	builder->scratch = new_param(builder, "scratch");
+	open_if(builder, read_box(builder));
+	each (carried, scalars)
+		open_state(builder, state, *carried);
+	emit_body(builder, &layout->sweep->nest->top);
+	each (carried, scalars)
+		close_state(builder, state, *carried);
+	*vectorised |= builder->vectorised;
+	return end_routine(builder);
+}

@@ -1,0 +1,201 @@
+/* The plan as the constant descriptors of stencil_runtime.h. */
+#include "builder.h"
+
+#include <stddef.h>
+
+#define WORDS(T) ((int)(sizeof(struct T) / 8))
+/* The word of MEMBER in a struct T that begins at the word AT. */
+#define WORD(at, T, member) ((at) + offsetof(struct T, member) / 8)
+
+/* What a point costs more for each loop inside it that the grid does not show. */
+enum { HIDDEN_TRIPS = 32, CALL_COST = 100, MAX_COST = 1 << 24 };
+
+struct describer {
+	struct plan *plan;
+	struct module *module;
+	struct table phases;
+};
+
+static struct datum *new_datum(struct describer *describer, int count)
+{
+	struct datum *datum = make(describer->plan->arena, struct datum);
+
+	*datum = (struct datum){ make_many(describer->plan->arena, struct word, count), count };
+	return datum;
+}
+
+static const struct datum *add(struct describer *describer, struct datum *datum)
+{
+	return datum->count ? *push(describer->plan->arena, describer->module->data, datum) : NULL;
+}
+
+static void set_integers(struct word *words, const int64_t *values)
+{
+	for (int d = 0; d < MAX_RANK; d++)
+		words[d].integer = values[d];
+}
+
+static void set_shift(struct word *words, const struct stencil_shift *shift)
+{
+	set_integers(WORD(words, stencil_shift, lag), shift->lag);
+	set_integers(WORD(words, stencil_shift, lead), shift->lead);
+}
+
+struct stencil_member describe_scalar(struct type type)
+{
+	/* The x87 format has padding after its ten bytes. */
+	return (struct stencil_member){ .bytes = type.bits == 80 ? 10 : type.bytes,
+					.scalar = type.kind == KIND_REAL   ? STENCIL_REAL :
+						  type.kind == KIND_SIGNED ? STENCIL_SIGNED :
+									     STENCIL_UNSIGNED };
+}
+
+static const struct datum *describe_members(struct describer *describer, const struct field *field,
+					    int64_t *element_bytes)
+{
+	struct datum *datum = new_datum(describer, field->members.count * WORDS(stencil_member));
+	struct word *at = datum->words;
+
+	each (member, field->members) {
+		WORD(at, stencil_member, offset)->integer = member->offset;
+		WORD(at, stencil_member, bytes)->integer = describe_scalar(member->type).bytes;
+		WORD(at, stencil_member, scalar)->integer = describe_scalar(member->type).scalar;
+		if (member->offset + member->type.bytes > *element_bytes)
+			*element_bytes = member->offset + member->type.bytes;
+		at += WORDS(stencil_member);
+	}
+	return add(describer, datum);
+}
+
+static const struct datum *describe_fields(struct describer *describer, struct layout *layout)
+{
+	struct datum *datum = new_datum(describer, layout->sweep->fields.count * WORDS(stencil_field));
+	struct word *at = datum->words;
+
+	each (item, layout->sweep->fields) {
+		const struct field *field = *item;
+
+		WORD(at, stencil_field, name)->text = field->name;
+		WORD(at, stencil_field, flags)->integer = (field->written ? STENCIL_WRITTEN : 0) |
+							  (field->private_array ? STENCIL_PRIVATE : 0) |
+							  (field->speculative ? STENCIL_SPECULATIVE : 0);
+		WORD(at, stencil_field, rank)->integer = field->rank;
+		WORD(at, stencil_field, tables)->integer = field->tables;
+		WORD(at, stencil_field, id)->integer = field->id;
+		WORD(at, stencil_field, group)->integer = field->group;
+		WORD(at, stencil_field, base_word)->integer = word_for(layout, table_get(&layout->base_of, field));
+		WORD(at, stencil_field, member_count)->integer = field->members.count;
+		WORD(at, stencil_field, members)->datum =
+			describe_members(describer, field, &WORD(at, stencil_field, element_bytes)->integer);
+		at += WORDS(stencil_field);
+	}
+	return add(describer, datum);
+}
+
+static const struct datum *describe_results(struct describer *describer, const struct layout *layout)
+{
+	struct datum *datum = new_datum(describer, layout->results.count * WORDS(stencil_result));
+	struct word *at = datum->words;
+
+	each (result, layout->results) {
+		WORD(at, stencil_result, name)->text = result->name;
+		WORD(at, stencil_result, word)->integer = result->word;
+		WORD(at, stencil_result, bytes)->integer = result->bytes;
+		WORD(at, stencil_result, scalar)->integer = result->scalar;
+		WORD(at, stencil_result, address_word)->integer = result->address_word;
+		WORD(at, stencil_result, approximate)->integer = result->approximate;
+		at += WORDS(stencil_result);
+	}
+	return add(describer, datum);
+}
+
+static const struct datum *describe_phase(struct describer *describer, const struct phase *phase)
+{
+	struct datum *datum = table_get(&describer->phases, phase);
+	int64_t layers[MAX_RANK] = { 0 };
+
+	if (datum)
+		return datum;
+	datum = new_datum(describer, WORDS(stencil_phase));
+	each (window, phase->windows)
+		for (int d = 0; d < phase->rank; d++)
+			if (window->layers[d].high - window->layers[d].low >= layers[d])
+				layers[d] = window->layers[d].high - window->layers[d].low + 1;
+	WORD(datum->words, stencil_phase, rank)->integer = phase->rank;
+	WORD(datum->words, stencil_phase, free_axes)->integer = phase->free_axes;
+	WORD(datum->words, stencil_phase, repeats)->integer = phase->repeats;
+	WORD(datum->words, stencil_phase, tile_steps)->integer = phase->tile_steps;
+	set_shift(WORD(datum->words, stencil_phase, per_step), &phase->per_step);
+	set_integers(WORD(datum->words, stencil_phase, window), layers);
+	set_integers(WORD(datum->words, stencil_phase, tile), phase->tile);
+	table_put(describer->plan->arena, &describer->phases, phase, datum);
+	return add(describer, datum);
+}
+
+static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
+{
+	stmt_list statements = statements_in(plan->arena, &sweep->nest->top);
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+	int64_t cost = sweep->accesses.count;
+	int hidden = sweep->nest->depth;
+
+	each (stmt, statements)
+		collect((*stmt)->value, &seen, &nodes);
+	each (node, nodes)
+		if ((*node)->varies && (*node)->arg[0])
+			cost += (*node)->op == OP_CALL ? CALL_COST : 1;
+	for (int d = 0; d < sweep->phase->rank; d++)
+		hidden -= sweep->axis[d].loop != NULL;
+	while (hidden-- && cost < MAX_COST)
+		cost *= HIDDEN_TRIPS;
+	return cost;
+}
+
+static void describe_nest(struct describer *describer, struct word *at, const struct nest_routines *nest)
+{
+	struct layout *layout = nest->layout;
+	const struct sweep *sweep = layout->sweep;
+
+	WORD(at, stencil_nest, line)->integer = describer->plan->region->listing->line_of(sweep->nest->where);
+	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);
+	set_shift(WORD(at, stencil_nest, shift), &sweep->shift);
+	WORD(at, stencil_nest, collective)->integer = sweep->nest->collective;
+	WORD(at, stencil_nest, cost)->integer = cost_of(describer->plan, sweep);
+	WORD(at, stencil_nest, vectorised)->integer = nest->vectorised;
+	WORD(at, stencil_nest, word_count)->integer = layout->word_count;
+	WORD(at, stencil_nest, state_words)->integer = layout->state_words;
+	WORD(at, stencil_nest, bind)->routine = nest->bind;
+	for (int isa = 0; isa < STENCIL_ISAS; isa++)
+		WORD(at, stencil_nest, kernel)[isa].routine = nest->kernel[isa];
+	WORD(at, stencil_nest, merge)->routine = nest->merge;
+	WORD(at, stencil_nest, finish)->routine = nest->finish;
+	WORD(at, stencil_nest, field_count)->integer = sweep->fields.count;
+	WORD(at, stencil_nest, fields)->datum = describe_fields(describer, layout);
+	WORD(at, stencil_nest, result_count)->integer = layout->results.count;
+	WORD(at, stencil_nest, results)->datum = describe_results(describer, layout);
+	WORD(at, stencil_nest, cell_count)->integer = sweep->nest->cell_reads.count;
+}
+
+void describe_region(struct plan *plan, const struct nest_routines *nests, struct module *module)
+{
+	const struct region *region = plan->region;
+	struct describer describer = { .plan = plan, .module = module };
+	struct datum *all = new_datum(&describer, plan->sweeps.count * WORDS(stencil_nest));
+	struct datum *datum = new_datum(&describer, WORDS(stencil_region));
+	struct word *at = all->words;
+
+	for (int i = 0; i < plan->sweeps.count; i++, at += WORDS(stencil_nest))
+		describe_nest(&describer, at, &nests[i]);
+	at = datum->words;
+	WORD(at, stencil_region, abi)->integer = STENCIL_ABI;
+	WORD(at, stencil_region, id)->integer = region->id;
+	WORD(at, stencil_region, file)->text = region->file;
+	WORD(at, stencil_region, line)->integer = region->listing->line_of(region->where);
+	WORD(at, stencil_region, team)->integer = region->outer_team ? STENCIL_OUTER_TEAM :
+						  region->inner_team ? STENCIL_INNER_TEAM :
+								       STENCIL_NO_TEAM;
+	WORD(at, stencil_region, nest_count)->integer = plan->sweeps.count;
+	WORD(at, stencil_region, nests)->datum = add(&describer, all);
+	add(&describer, datum);
+}

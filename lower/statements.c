@@ -1,0 +1,198 @@
+/* A nest's statements as code, with addresses rebuilt from fields and subscripts. */
+#include "builder.h"
+
+struct expr *counter_local(struct builder *builder, const struct loop *loop)
+{
+	if (!builder->counter[loop->depth])
+		builder->counter[loop->depth] = new_local(builder, index_type, loop->counter->name);
+	return builder->counter[loop->depth];
+}
+
+struct expr *carried_local(struct builder *builder, const struct carried *carried)
+{
+	struct expr *local = table_get(&builder->local_of, carried);
+
+	if (!local) {
+		local = new_local(builder, carried->type, carried->name);
+		table_put(builder->arena, &builder->local_of, carried, local);
+	}
+	return local;
+}
+
+struct expr *merged(const struct carried *carried, struct expr *mine, struct expr *later,
+		    struct expr *forgets)
+{
+	struct pool *pool = mine->pool;
+	struct table holes = { 0 };
+
+	table_put(pool->arena, &holes, merge_hole(pool, PART_MINE, carried->type), mine);
+	table_put(pool->arena, &holes, merge_hole(pool, PART_LATER, carried->type), later);
+	table_put(pool->arena, &holes, merge_hole(pool, PART_FORGETS, truth_type), forgets);
+	return substitute(carried->merge, &holes);
+}
+
+static struct expr *specialised(struct builder *builder, struct expr *e)
+{
+	return builder->interior ? substitute(e, &builder->interior->changes) : e;
+}
+
+const struct poly *const *subscripts_of(const struct builder *builder, const struct access *access)
+{
+	const struct poly **inner = builder->interior ? table_get(&builder->interior->subscripts, access) : NULL;
+
+	return inner ? inner : access->subscript;
+}
+
+static struct expr *base_of(struct builder *builder, const struct field *field)
+{
+	struct expr *base = table_get(&builder->layout->base_of, field);
+
+	return field->private_array ? plus(builder->scratch, base) : base;
+}
+
+static struct expr *step_along(struct builder *builder, struct expr *address, const struct access *access, int d)
+{
+	return plus(address, times(poly_expr(subscripts_of(builder, access)[d]), access->field->stride[d]));
+}
+
+struct expr *address_of(struct builder *builder, const struct access *access)
+{
+	const struct field *field = access->field;
+	struct expr *address = base_of(builder, field);
+
+	for (int d = 0; d < field->rank; d++) {
+		address = step_along(builder, address, access, d);
+		if (field->tables >> d & 1) {
+			struct expr *row = table_get(&builder->rows, address);
+
+			address = row ? row : emit_load(builder, pointer_type, "row", address);
+		}
+	}
+	return offset_by(address, access->member.offset);
+}
+
+/* The runtime has found the tables readable throughout the field's box. */
+void hoist_rows(struct builder *builder, const struct access *access, int depth)
+{
+	const struct field *field = access->field;
+	struct expr *address = base_of(builder, field), *inside = truth(builder->pool, true);
+
+	for (int d = 0; field->tables >> d; d++) {
+		const struct poly *subscript = subscripts_of(builder, access)[d];
+
+		if (poly_varies_at(subscript, depth))
+			return;
+		address = step_along(builder, address, access, d);
+		for (int k = 0; k < field->rank && !is_constant(access->stmt->when, 1); k++)
+			inside = choose(k == d ? within(poly_expr(subscript), field->low[d], field->high[d]) :
+						 binary(OP_LESS, field->low[k], field->high[k]),
+					inside, truth(builder->pool, false));
+		if (!(field->tables >> d & 1))
+			continue;
+
+		struct expr *row = table_get(&builder->rows, address);
+
+		if (!row) {
+			row = emit_let(builder, "row", zero(builder->pool, pointer_type));
+
+			block *outer = open_if(builder, inside);
+
+			emit(builder, (struct code){ CODE_LOAD, .local = row, .address = address });
+			builder->block = outer;
+			table_put(builder->arena, &builder->rows, address, row);
+		}
+		address = row;
+	}
+}
+
+static struct expr *lane_address(struct builder *builder, const struct carried *carried)
+{
+	return plus(table_get(&builder->lanes_of, carried),
+		    times(builder->lane, number(builder->pool, carried->type.bytes)));
+}
+
+/* Whether the tile holds the place where a store's part lies. */
+static struct expr *in_tile(struct builder *builder, const struct access *access)
+{
+	const struct sweep *sweep = builder->sweep;
+
+	if (sweep->parts.count < 2 || access->stmt->kind != STMT_STORE)
+		return truth(builder->pool, true);
+	return table_get(&builder->local_of, &sweep->parts.at[__builtin_ctz(access->parts)]);
+}
+
+static bool is_emitted(const struct builder *builder, const struct stmt *stmt)
+{
+	if (table_get(&builder->skipped, stmt) || stmt->kind == STMT_ASSUME)
+		return false;
+	if (stmt->carried)
+		return stmt->parent->depth;
+	return stmt->loop || table_get(&builder->sweep->access_of, stmt);
+}
+
+static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
+{
+	const struct access *access = table_get(&builder->sweep->access_of, stmt);
+	struct expr *value = specialised(builder, stmt->value);
+
+	builder->where = stmt->where ? stmt->where : builder->where;
+	if (stmt->loop)
+		builder->emit_loop(builder, stmt->loop);
+	else if (stmt->kind == STMT_LOAD)
+		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result, .address = address_of(builder, access) });
+	else if (stmt->kind == STMT_STORE)
+		emit_store(builder, address_of(builder, access), value);
+	else if (builder->lane && stmt->kind == STMT_GET)
+		emit(builder,
+		     (struct code){ CODE_LOAD, .local = stmt->result, .address = lane_address(builder, stmt->carried) });
+	else if (builder->lane)
+		emit_store(builder, lane_address(builder, stmt->carried), value);
+	else if (stmt->kind == STMT_GET)
+		emit_set(builder, stmt->result, carried_local(builder, stmt->carried));
+	else
+		emit_set(builder, carried_local(builder, stmt->carried), value);
+}
+
+static struct expr *condition_of(struct builder *builder, const struct stmt *stmt)
+{
+	const struct access *access = table_get(&builder->sweep->access_of, stmt);
+	struct expr *when = specialised(builder, stmt->when);
+
+	return access ? both(when, in_tile(builder, access)) : when;
+}
+
+/* Neighbours under one condition share its test. A load that is skipped leaves zero. */
+static void emit_all(struct builder *builder, const struct stmt *const *statements, int count)
+{
+	for (int begin = 0, end = 0; begin < count; begin = end) {
+		struct expr *condition = condition_of(builder, statements[begin]);
+
+		for (; end < count && condition_of(builder, statements[end]) == condition; end++)
+			if (statements[end]->result && !is_constant(condition, 1))
+				emit_set(builder, statements[end]->result,
+					 zero(builder->pool, statements[end]->result->type));
+		if (is_constant(condition, 0))
+			continue;
+
+		block *outer = open_if(builder, condition);
+
+		for (int i = begin; i < end; i++)
+			emit_unguarded(builder, statements[i]);
+		builder->block = outer;
+	}
+}
+
+void emit_stmt(struct builder *builder, const struct stmt *stmt)
+{
+	emit_all(builder, &stmt, 1);
+}
+
+void emit_body(struct builder *builder, const struct loop *loop)
+{
+	LIST(const struct stmt *) statements = { 0 };
+
+	each (stmt, loop->body)
+		if (is_emitted(builder, *stmt))
+			push(builder->arena, statements, *stmt);
+	emit_all(builder, statements.at, statements.count);
+}

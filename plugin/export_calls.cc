@@ -1,0 +1,194 @@
+/* Calls: helpers are copied in, the library's pure functions are expressions, and the rest are host
+   statements.  */
+#include "exporter.h"
+
+using core::expr;
+using core::instr;
+
+namespace
+{
+const size_t max_call_depth = 16, max_sites = 2000000;
+
+const char *callee_name(gcall *call)
+{
+	if (gimple_call_internal_p(call))
+		return internal_fn_name(gimple_call_internal_fn(call));
+	if (!gimple_call_fndecl(call))
+		return "a function pointer";
+
+	const char *name = IDENTIFIER_POINTER(DECL_NAME(gimple_call_fndecl(call)));
+
+	return startswith(name, "__builtin_") ? name + strlen("__builtin_") : name;
+}
+
+bool is_stream(tree type)
+{
+	tree name = TYPE_NAME(TREE_TYPE(type));
+
+	return name && TREE_CODE(name) == TYPE_DECL && id_equal(DECL_NAME(name), "FILE");
+}
+
+/* Whether CALL passes a pointer to anything but a string literal or a stream. */
+bool passes_memory(gcall *call)
+{
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+		tree arg = gimple_call_arg(call, i), type = TREE_TYPE(arg);
+		bool is_literal = TREE_CODE(arg) == ADDR_EXPR && TREE_CODE(get_base_address(TREE_OPERAND(arg, 0))) == STRING_CST;
+
+		if (AGGREGATE_TYPE_P(type) || (POINTER_TYPE_P(type) && !is_literal && !is_stream(type)))
+			return true;
+	}
+	return false;
+}
+
+/* Clock reads are left out: they wait for the queue, so that the program's timers tell the truth. */
+bool only_prints(gcall *call)
+{
+	static const std::set<std::string> printers = { "printf", "fprintf", "puts",	     "fputs",	     "putchar", "fputc",
+							"putc",	  "fflush",  "__printf_chk", "__fprintf_chk", "fwrite" };
+	tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
+
+	return callee && (DECL_IN_SYSTEM_HEADER(callee) || fndecl_built_in_p(callee)) &&
+	       printers.count(callee_name(call)) && !passes_memory(call) && (!result || is_gimple_reg(result));
+}
+
+core::reason reason_against(gcall *call)
+{
+	tree callee = gimple_call_fndecl(call);
+
+	if (startswith(callee_name(call), "__atomic_") || startswith(callee_name(call), "__sync_"))
+		return core::REFUSE_VOLATILE;
+	if (callee && !DECL_IN_SYSTEM_HEADER(callee) && !fndecl_built_in_p(callee) &&
+	    (passes_memory(call) || !gimple_call_lhs(call)))
+		return core::REFUSE_SWEEP_ELSEWHERE;
+	return core::REFUSE_CALL;
+}
+
+tree element_pointed_to(tree pointer)
+{
+	return strip_array_types(TREE_TYPE(TREE_TYPE(pointer)));
+}
+} // namespace
+
+bool exporter::export_pure_call(gcall *call)
+{
+	tree callee = gimple_call_fndecl(call), target = gimple_call_lhs(call);
+	unsigned count = gimple_call_num_args(call);
+	expr *args[core::MAX_OPERANDS] = {};
+	core::type type;
+	bool has_real = false;
+
+	if (!count || count > core::MAX_OPERANDS || !to_core_type(gimple_call_return_type(call), &type) ||
+	    type.kind == core::KIND_POINTER || (target && !is_gimple_reg(target)) ||
+	    !builtin_decl_explicit_p(DECL_FUNCTION_CODE(callee)))
+		return false;
+	for (unsigned i = 0; i < count; i++) {
+		args[i] = value_of(gimple_call_arg(call, i));
+		if (!args[i] || args[i]->type.kind == core::KIND_POINTER)
+			return false;
+		has_real |= args[i]->type.kind == core::KIND_REAL;
+	}
+
+	const char *name = callee_name(call);
+
+	/* The mathematical functions only set errno, but for lgamma, which sets signgam. */
+	if (has_real ? strstr(name, "gamma") && !startswith(name, "tgamma") :
+		       !(gimple_call_flags(call) & ECF_CONST) || strstr(name, "constant_p") || strstr(name, "acc_"))
+		return false;
+	if (target)
+		add_assign(value_of(target), core::call(type, name, DECL_FUNCTION_CODE(callee), args));
+	return true;
+}
+
+bool exporter::export_builtin(gcall *call)
+{
+	tree target = gimple_call_lhs(call);
+	expr *variable = target && is_gimple_reg(target) ? leaf_of(target) : nullptr;
+	built_in_function code = DECL_FUNCTION_CODE(gimple_call_fndecl(call));
+
+	switch (code) {
+	case BUILT_IN_PREFETCH:
+		return true;
+	case BUILT_IN_EXPECT:
+	case BUILT_IN_ASSUME_ALIGNED: {
+		expr *value = value_of(gimple_call_arg(call, 0));
+
+		if (variable && value)
+			add_assign(variable, value);
+		return !target || (variable && value);
+	}
+	case BUILT_IN_STACK_SAVE:
+		add(core::INSTR_DECLARE).result = variable;
+		return true;
+	case BUILT_IN_STACK_RESTORE:
+		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
+		return true;
+	CASE_BUILT_IN_ALLOCA: {
+		if (!variable || !gimple_call_alloca_for_var_p(call))
+			return false;
+
+		expr *array = new_object(NULL_TREE, true);
+
+		if (variable->name)
+			core::table_put2(pool->arena, &pool->names, array, nullptr, const_cast<char *>(variable->name));
+		add(core::INSTR_DECLARE).result = array;
+		add_assign(variable, array);
+		return true;
+	}
+	case BUILT_IN_MEMCPY:
+	case BUILT_IN_MEMSET: {
+		tree to = gimple_call_arg(call, 0), from = gimple_call_arg(call, 1);
+		expr *address = value_of(to), *source = value_of(from), *bytes = value_of(gimple_call_arg(call, 2));
+
+		return !target && address && source && bytes && (code == BUILT_IN_MEMCPY || integer_zerop(from)) &&
+		       export_copy(address, code == BUILT_IN_MEMCPY ? source : nullptr, bytes, element_pointed_to(to));
+	}
+	case BUILT_IN_GOMP_BARRIER:
+		add_host(call, core::REFUSE_OPENMP, "barrier", core::FENCE_FLUSH).is_barrier = true;
+		return true;
+	default:
+		return export_pure_call(call);
+	}
+}
+
+bool exporter::export_helper(gcall *call)
+{
+	tree callee = gimple_call_fndecl(call);
+
+	if (!region_depth || cleanup_depth || callers.size() == max_call_depth || result.sites.size() > max_sites ||
+	    std::count(callers.begin(), callers.end(), callee))
+		return false;
+
+	gbind *copy = inline_copy(call);
+	int outer = caller;
+
+	if (!copy)
+		return false;
+	result.sites[site].copy = copy;
+	caller = site;
+	callers.push_back(callee);
+	export_scope(copy);
+	callers.pop_back();
+	caller = outer;
+	return true;
+}
+
+void exporter::export_call(gcall *call)
+{
+	tree callee = gimple_call_fndecl(call), target = gimple_call_lhs(call);
+	const char *name = callee_name(call);
+
+	if (gimple_call_internal_p(call, IFN_ANNOTATE) && target) {
+		add_assign(value_of(target), value_of(gimple_call_arg(call, 0)));
+	} else if (gimple_call_internal_p(call, IFN_ASAN_MARK)) {
+		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
+	} else if (is_helper(callee)) {
+		if (!export_helper(call))
+			add_host(call, core::REFUSE_HELPER, name, core::FENCE_FLUSH);
+	} else if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !export_builtin(call)) {
+		bool is_const = gimple_call_flags(call) & ECF_CONST && !passes_memory(call) && (!target || is_gimple_reg(target));
+
+		add_host(call, reason_against(call), name, is_const || only_prints(call) ? core::FENCE_NONE : core::FENCE_FLUSH).returns =
+			gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
+	}
+}

@@ -1,0 +1,190 @@
+/* OpenMP constructs, as the sequential code that they stand for between an open and a close. A
+   private variable is a new one in the listing.  */
+#include "exporter.h"
+
+using core::expr;
+using core::instr;
+
+namespace
+{
+core::construct kind_of(gimple *stmt)
+{
+	switch (gimple_code(stmt)) {
+	case GIMPLE_OMP_PARALLEL:
+		return core::CONSTRUCT_PARALLEL;
+	case GIMPLE_OMP_FOR:
+		return gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_FOR	 ? core::CONSTRUCT_FOR :
+		       gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_SIMD ? core::CONSTRUCT_SIMD :
+									   core::CONSTRUCT_OTHER;
+	case GIMPLE_OMP_SINGLE:
+	case GIMPLE_OMP_MASTER:
+		return core::CONSTRUCT_SERIAL;
+	default:
+		return core::CONSTRUCT_OTHER;
+	}
+}
+
+tree clauses_of(gimple *stmt)
+{
+	switch (gimple_code(stmt)) {
+	case GIMPLE_OMP_PARALLEL:
+	case GIMPLE_OMP_TASK:
+	case GIMPLE_OMP_TEAMS:
+		return gimple_omp_taskreg_clauses(stmt);
+	case GIMPLE_OMP_FOR:
+		return gimple_omp_for_clauses(stmt);
+	case GIMPLE_OMP_SINGLE:
+		return gimple_omp_single_clauses(stmt);
+	case GIMPLE_OMP_SECTIONS:
+		return gimple_omp_sections_clauses(stmt);
+	case GIMPLE_OMP_TARGET:
+		return gimple_omp_target_clauses(stmt);
+	default:
+		return NULL_TREE;
+	}
+}
+
+bool keeps_value(gimple *loop, tree counter)
+{
+	for (tree clause = clauses_of(loop); clause; clause = OMP_CLAUSE_CHAIN(clause))
+		if ((OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LASTPRIVATE || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LINEAR) &&
+		    OMP_CLAUSE_DECL(clause) == counter)
+			return true;
+	return false;
+}
+
+const char *construct_name(gimple *stmt)
+{
+	return gimple_code_name[gimple_code(stmt)] + strlen("gimple_omp_");
+}
+} // namespace
+
+void exporter::privatise(tree decl, hidden_names &hidden)
+{
+	bool is_vla = DECL_HAS_VALUE_EXPR_P(decl) && TREE_CODE(DECL_VALUE_EXPR(decl)) == INDIRECT_REF;
+
+	if (is_vla)
+		decl = TREE_OPERAND(DECL_VALUE_EXPR(decl), 0);
+
+	expr *fresh = new_leaf(decl);
+
+	hidden.emplace_back(decl, leaf_of(decl));
+	leaves[decl] = fresh;
+	if (fresh && is_vla) {
+		expr *array = new_object(NULL_TREE, true);
+
+		add(core::INSTR_DECLARE).result = array;
+		add_assign(fresh, array);
+	} else if (fresh) {
+		if (fresh->op == core::OP_OBJECT)
+			listing.objects.at[fresh->value].automatic = true;
+		add(core::INSTR_DECLARE).result = fresh;
+	}
+}
+
+void exporter::export_clauses(gimple *stmt, int open, hidden_names &hidden)
+{
+	for (tree clause = clauses_of(stmt); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+		omp_clause_code code = OMP_CLAUSE_CODE(clause);
+		tree decl = omp_clause_num_ops[code] ? OMP_CLAUSE_OPERAND(clause, 0) : NULL_TREE;
+		expr *outer = decl && SSA_VAR_P(decl) && code != OMP_CLAUSE_SHARED ? leaf_of(decl) : nullptr;
+		bool is_variable = outer && outer->op == core::OP_VARIABLE, fits = true;
+
+		if (code == OMP_CLAUSE_PRIVATE) {
+			privatise(decl, hidden);
+		} else if (code == OMP_CLAUSE_FIRSTPRIVATE && is_variable && !keeps_value(stmt, decl)) {
+			privatise(decl, hidden);
+			add_assign(leaf_of(decl), outer);
+		} else if (code == OMP_CLAUSE_REDUCTION) {
+			fits = outer && !AGGREGATE_TYPE_P(TREE_TYPE(decl)) && !OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) &&
+			       !OMP_CLAUSE_REDUCTION_INSCAN(clause);
+			if (outer)
+				push(pool->arena, listing.instrs.at[open].uses, outer);
+		} else {
+			fits = code != OMP_CLAUSE_COPYIN && (code != OMP_CLAUSE_FIRSTPRIVATE || TREE_READONLY(decl));
+			/* The clause reads it. */
+			if (is_variable && code != OMP_CLAUSE_LASTPRIVATE && code != OMP_CLAUSE_LINEAR)
+				add_assign(new_variable(outer->type, NULL_TREE), outer);
+		}
+		if (!fits) {
+			listing.instrs.at[open].reason = core::REFUSE_OPENMP;
+			listing.instrs.at[open].subject =
+				core::arena_printf(pool->arena, "%s' of this kind of variable in '%s", omp_clause_code_name[code],
+						   construct_name(stmt));
+		}
+	}
+}
+
+/* A bound that depends on an outer counter is that counter, a factor and an addend. */
+expr *exporter::loop_bound(tree bound)
+{
+	if (TREE_CODE(bound) != TREE_VEC)
+		return value_of(bound);
+
+	expr *counter = value_of(TREE_VEC_ELT(bound, 0)), *factor = value_of(TREE_VEC_ELT(bound, 1));
+	expr *addend = value_of(TREE_VEC_ELT(bound, 2));
+
+	if (!counter || !factor || !addend || !core::is_integer(counter->type))
+		return nullptr;
+	return core::plus(core::times(counter, core::convert(counter->type, factor)), core::convert(counter->type, addend));
+}
+
+bool exporter::export_omp_loops(gomp_for *loop, size_t level)
+{
+	if (level == gimple_omp_for_collapse(loop) || gimple_omp_for_combined_p(loop)) {
+		export_sequence(gimple_omp_body(loop));
+		return true;
+	}
+
+	expr *counter = value_of(gimple_omp_for_index(loop, level)), *next = value_of(gimple_omp_for_incr(loop, level));
+	expr *first = loop_bound(gimple_omp_for_initial(loop, level)), *last = loop_bound(gimple_omp_for_final(loop, level));
+
+	if (!counter || !next || !first || !last) {
+		export_sequence(gimple_omp_body(loop));
+		return false;
+	}
+	add_assign(counter, first);
+
+	int head = open_loop();
+	bool ok = export_omp_loops(loop, level + 1);
+
+	close_loop(head, counter, next, comparison(gimple_omp_for_cond(loop, level), counter, core::convert(counter->type, last)));
+	return ok;
+}
+
+void exporter::export_construct(gimple *stmt)
+{
+	int open = listing.instrs.count, skip = new_label();
+	auto *loop = dyn_cast<gomp_for *>(stmt);
+	core::construct kind = add(core::INSTR_OPEN).construct = kind_of(stmt);
+	bool is_plain = kind != core::CONSTRUCT_OTHER && kind != core::CONSTRUCT_SERIAL;
+	hidden_names hidden;
+
+	/* A given thread may or may not run the body. */
+	if (!is_plain) {
+		instr &fork = add(core::INSTR_HOST);
+
+		push(pool->arena, fork.exits, skip);
+	}
+	if (loop)
+		export_sequence(gimple_omp_for_pre_body(loop));
+	export_clauses(stmt, open, hidden);
+	for (size_t i = 0; loop && i < gimple_omp_for_collapse(loop); i++)
+		if (!keeps_value(loop, gimple_omp_for_index(loop, i)) && !gimple_omp_for_combined_p(loop))
+			privatise(gimple_omp_for_index(loop, i), hidden);
+	construct_depth++;
+	if (loop)
+		is_plain &= export_omp_loops(loop, 0);
+	else
+		export_sequence(gimple_omp_body(stmt));
+	construct_depth--;
+	if (!is_plain) {
+		add_label(skip);
+		listing.instrs.at[open].reason = core::REFUSE_OPENMP;
+		listing.instrs.at[open].subject = construct_name(stmt);
+	}
+	for (; !hidden.empty(); hidden.pop_back())
+		leaves[hidden.back().first] = hidden.back().second;
+	listing.instrs.at[open].partner = listing.instrs.count;
+	add(core::INSTR_CLOSE).partner = open;
+}

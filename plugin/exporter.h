@@ -1,0 +1,85 @@
+/* Writes the current function's high GIMPLE as a listing. */
+#ifndef STENCIL_EXPORTER_H
+#define STENCIL_EXPORTER_H
+
+#include "plugin.h"
+
+/* An integer or real constant, or null. */
+core::expr *constant_of(core::pool *pool, tree value);
+core::expr *comparison(tree_code code, core::expr *a, core::expr *b);
+
+class exporter {
+public:
+	exporter(core::pool *pool, exported &result);
+	void run();
+
+private:
+	/* A declaration's leaf before an OpenMP construct made it private. */
+	typedef std::vector<std::pair<tree, core::expr *> > hidden_names;
+
+	exported &result;
+	core::listing &listing;
+	core::pool *pool;
+	std::map<tree, core::expr *> leaves;
+	std::map<tree, int> labels;
+	std::vector<int> computed_jumps;
+	/* The helpers whose copies enclose the current statement. */
+	std::vector<tree> callers;
+	int site = -1, caller = -1, sequence = 0, sequence_count = 0;
+	int region_depth = 0, construct_depth = 0, cleanup_depth = 0;
+	location_t where = UNKNOWN_LOCATION;
+	/* What the last operand that could not be exported was; null for a volatile one. */
+	const char *obstacle = nullptr;
+
+	/* export.cc */
+	core::instr &add(core::instr_kind kind);
+	void add_assign(core::expr *variable, core::expr *value);
+	void add_label(int label);
+	int new_label();
+	int label_of(tree label);
+	void add_branch(core::expr *condition, int yes, int no);
+	/* Opens a loop whose test is at the bottom; the caller adds its body, and closes it. */
+	int open_loop();
+	void close_loop(int head, core::expr *counter, core::expr *next, core::expr *condition);
+	core::instr &add_host(gimple *stmt, core::reason reason, const char *subject, core::fence fence);
+	void export_sequence(gimple_seq statements);
+	void export_stmt(gimple *stmt);
+	void export_scope(gbind *bind);
+	void export_try(gtry *stmt);
+	void export_switch(gswitch *stmt);
+	void note_mentions(core::expr *e, int at);
+
+	/* export_values.cc */
+	core::expr *new_variable(core::type type, tree decl);
+	core::expr *new_object(tree decl, bool automatic);
+	/* A variable for a register, and an object's address for anything else; or null. */
+	core::expr *new_leaf(tree decl);
+	core::expr *leaf_of(tree decl);
+	core::expr *unsupported(const char *what);
+	core::expr *value_of(tree value);
+	core::expr *operation(tree_code code, tree type, tree a, tree b, tree c);
+	core::expr *address_of(tree ref);
+
+	/* export_memory.cc */
+	bool export_assign(gassign *stmt);
+	core::instr &add_transfer(core::expr *address, core::expr *result, core::expr *value, core::fence fence);
+	bool export_access(tree ref, core::expr *result, core::expr *value);
+	bool export_aggregate(tree to, tree from);
+	/* A loop that copies BYTES from FROM, or zeroes them if that is null. */
+	bool export_copy(core::expr *to, core::expr *from, core::expr *bytes, tree element);
+
+	/* export_calls.cc */
+	void export_call(gcall *call);
+	bool export_builtin(gcall *call);
+	bool export_pure_call(gcall *call);
+	bool export_helper(gcall *call);
+
+	/* export_omp.cc */
+	void export_construct(gimple *stmt);
+	void export_clauses(gimple *stmt, int open, hidden_names &hidden);
+	void privatise(tree decl, hidden_names &hidden);
+	core::expr *loop_bound(tree bound);
+	bool export_omp_loops(gomp_for *loop, size_t level);
+};
+
+#endif

@@ -1,0 +1,53 @@
+/* GCC's headers, in the order that they need, and then the core's, in a namespace of their own. */
+#ifndef STENCIL_GCC_H
+#define STENCIL_GCC_H
+
+#define INCLUDE_ALGORITHM
+#define INCLUDE_MAP
+#define INCLUDE_SET
+#define INCLUDE_STRING
+#define INCLUDE_VECTOR
+#include "gcc-plugin.h"
+
+#include "tree.h"
+#include "c-family/c-common.h"
+#include "c-family/c-pragma.h"
+#include "c-tree.h"
+#include "stringpool.h"
+#include "attribs.h"
+#include "builtins.h"
+#include "calls.h"
+#include "cgraph.h"
+#include "context.h"
+#include "diagnostic.h"
+#include "fold-const.h"
+#include "gimple.h"
+#include "gimple-iterator.h"
+#include "gimple-fold.h"
+#include "gimple-walk.h"
+#include "gimplify.h"
+#include "internal-fn.h"
+#include "ssa.h"
+#include "stor-layout.h"
+#include "toplev.h"
+#include "tree-inline.h"
+#include "tree-iterator.h"
+#include "tree-nested.h"
+#include "tree-pass.h"
+#include "tree-pretty-print.h"
+#include "tree-ssa.h"
+
+namespace core
+{
+/* Declared first, so that the headers below do not find GCC's types of these names. */
+struct loop;
+struct table;
+struct expr;
+struct pool;
+struct datum;
+extern "C" {
+#include "kernel.h"
+}
+} // namespace core
+
+#endif

@@ -1,0 +1,252 @@
+/* Copies of the user's helper functions, made to stand in place of a call. GCC's inliner runs too
+   late for us: after OpenMP has been outlined, and not at all under -O0.  */
+#include "plugin.h"
+
+void ensure_gimple(tree function)
+{
+	if (first_nested_function(cgraph_node::get_create(function)))
+		lower_nested_functions(function);
+	if (!gimple_has_body_p(function))
+		gimplify_function_tree(function);
+}
+
+bool is_helper(tree function)
+{
+	return function && DECL_STRUCT_FUNCTION(function) && !DECL_IN_SYSTEM_HEADER(function) &&
+	       (DECL_SAVED_TREE(function) || gimple_has_body_p(function));
+}
+
+namespace
+{
+const int max_helper_statements = 20000;
+
+/* Whether CALL depends on the stack frame that it is made from. */
+bool needs_own_frame(gimple *call)
+{
+	if (gimple_call_flags(call) & ECF_RETURNS_TWICE)
+		return true;
+	if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL))
+		return false;
+	switch (DECL_FUNCTION_CODE(gimple_call_fndecl(call))) {
+	CASE_BUILT_IN_ALLOCA:
+		return !gimple_call_alloca_for_var_p(as_a<gcall *>(call));
+	case BUILT_IN_APPLY_ARGS:
+	case BUILT_IN_FRAME_ADDRESS:
+	case BUILT_IN_RETURN:
+	case BUILT_IN_RETURN_ADDRESS:
+	case BUILT_IN_SETJMP:
+		return true;
+	default:
+		return false;
+	}
+}
+
+tree find_obstacle(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
+{
+	gimple *stmt = gsi_stmt(*at);
+	auto *label = dyn_cast<glabel *>(stmt);
+
+	if ((!is_gimple_debug(stmt) && ++*static_cast<int *>(info->info) > max_helper_statements) ||
+	    (is_gimple_call(stmt) && needs_own_frame(stmt)) || gimple_code(stmt) == GIMPLE_ASM ||
+	    (label && (FORCED_LABEL(gimple_label_label(label)) || DECL_NONLOCAL(gimple_label_label(label)))))
+		return error_mark_node;
+	return NULL_TREE;
+}
+
+bool arguments_match(gcall *call, tree callee)
+{
+	unsigned count = 0;
+	tree result = gimple_call_lhs(call);
+
+	for (tree param = DECL_ARGUMENTS(callee); param; param = DECL_CHAIN(param), count++)
+		if (count >= gimple_call_num_args(call) || int_size_in_bytes(TREE_TYPE(param)) < 0 ||
+		    !useless_type_conversion_p(TREE_TYPE(param), TREE_TYPE(gimple_call_arg(call, count))))
+			return false;
+	return count == gimple_call_num_args(call) && !DECL_BY_REFERENCE(DECL_RESULT(callee)) &&
+	       (!result || useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(DECL_RESULT(callee))));
+}
+
+/* An extern function counts as this file's even under -fPIC, where another could replace it. */
+bool can_copy(gcall *call, tree callee)
+{
+	walk_stmt_info info = {};
+	int statements = 0;
+
+	if (has_region(callee) || DECL_WEAK(callee) || stdarg_p(TREE_TYPE(callee)) || decl_function_context(callee) ||
+	    lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) ||
+	    DECL_FUNCTION_SPECIFIC_TARGET(callee) != DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl) ||
+	    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(callee) != DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) ||
+	    !arguments_match(call, callee))
+		return false;
+	ensure_gimple(callee);
+	info.info = &statements;
+	walk_gimple_seq(gimple_body(callee), find_obstacle, nullptr, &info);
+	return !info.callback_result;
+}
+
+struct copier {
+	copy_body_data map = {};
+	hash_map<tree, tree> decls;
+	/* Variables of the copy's outermost scope. */
+	tree variables = NULL_TREE;
+	tree result = NULL_TREE, end = NULL_TREE;
+
+	tree declare(tree variable)
+	{
+		DECL_CONTEXT(variable) = current_function_decl;
+		DECL_SEEN_IN_BIND_EXPR_P(variable) = 1;
+		DECL_CHAIN(variable) = variables;
+		variables = variable;
+		return variable;
+	}
+
+	tree remap(tree decl);
+};
+
+/* The copies belong to no lexical block, so they can have no debug information. */
+tree copy_decl(tree decl, copy_body_data *map)
+{
+	tree copy = VAR_P(decl) || TREE_CODE(decl) == LABEL_DECL || TREE_CODE(decl) == TYPE_DECL ?
+			    copy_decl_no_change(decl, map) :
+			    copy_decl_to_var(decl, map);
+
+	DECL_ABSTRACT_ORIGIN(copy) = NULL_TREE;
+	DECL_IGNORED_P(copy) = 1;
+	return copy;
+}
+
+tree copy_operand(tree *node, int *descend, void *data)
+{
+	auto *self = static_cast<copier *>(static_cast<walk_stmt_info *>(data)->info);
+	tree old = *node;
+
+	if (TREE_CODE(old) == SSA_NAME || DECL_P(old) || TYPE_P(old)) {
+		*descend = 0;
+		*node = TYPE_P(old) ? remap_type(old, &self->map) : self->remap(old);
+	} else if (EXPR_P(old) || TREE_CODE(old) == CONSTRUCTOR) {
+		*node = copy_node(old);
+		if (TREE_TYPE(old))
+			TREE_TYPE(*node) = remap_type(TREE_TYPE(old), &self->map);
+		if (TREE_CODE(old) == MEM_REF)
+			TREE_OPERAND(*node, 1) = fold_convert(remap_type(TREE_TYPE(TREE_OPERAND(old, 1)), &self->map),
+							      TREE_OPERAND(old, 1));
+	} else if (TREE_CODE(old) == INTEGER_CST && POINTER_TYPE_P(TREE_TYPE(old))) {
+		*node = fold_convert(remap_type(TREE_TYPE(old), &self->map), old);
+	}
+	return NULL_TREE;
+}
+
+tree copier::remap(tree decl)
+{
+	if (tree *known = decls.get(decl))
+		return *known;
+	if (TREE_CODE(decl) == SSA_NAME) {
+		tree variable = declare(create_tmp_var_raw(remap_type(TREE_TYPE(decl), &map)));
+
+		decls.put(decl, variable);
+		return variable;
+	}
+	return auto_var_in_fn_p(decl, map.src_fn) ? remap_decl(decl, &map) : decl;
+}
+
+void copy_scope(copier *self, gbind *bind, walk_stmt_info *info)
+{
+	tree variables = NULL_TREE;
+
+	for (tree old = gimple_bind_vars(bind); old; old = DECL_CHAIN(old)) {
+		if (!VAR_P(old) || !auto_var_in_fn_p(old, self->map.src_fn))
+			continue;
+
+		tree variable = self->remap(old);
+
+		if (DECL_HAS_VALUE_EXPR_P(old)) {
+			tree value = unshare_expr(DECL_VALUE_EXPR(old));
+
+			walk_tree(&value, copy_operand, info, nullptr);
+			SET_DECL_VALUE_EXPR(variable, value);
+		}
+		DECL_CHAIN(variable) = variables;
+		variables = variable;
+	}
+	gimple_bind_set_vars(bind, nreverse(variables));
+	gimple_bind_set_block(bind, NULL_TREE);
+}
+
+tree copy_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
+{
+	auto *self = static_cast<copier *>(info->info);
+	gimple *stmt = gsi_stmt(*at);
+
+	if (auto *bind = dyn_cast<gbind *>(stmt)) {
+		copy_scope(self, bind, info);
+	} else if (is_gimple_debug(stmt) || gimple_code(stmt) == GIMPLE_PREDICT) {
+		gsi_replace(at, gimple_build_nop(), false);
+		*handled = true;
+	} else if (auto *exit = dyn_cast<greturn *>(stmt)) {
+		tree value = gimple_return_retval(exit);
+		gimple *jump = gimple_build_goto(self->end);
+
+		if (value && self->result) {
+			walk_tree(&value, copy_operand, info, nullptr);
+			gsi_insert_before(at, gimple_build_assign(self->result, value), GSI_SAME_STMT);
+		}
+		gimple_set_location(jump, gimple_location(stmt));
+		gsi_replace(at, jump, false);
+		*handled = true;
+	} else if (auto *call = dyn_cast<gcall *>(stmt)) {
+		if (!gimple_call_internal_p(call))
+			gimple_call_set_fntype(call, remap_type(gimple_call_fntype(call), &self->map));
+		gimple_call_set_return_slot_opt(call, false);
+	}
+	return NULL_TREE;
+}
+
+void assign(gimple_seq *body, tree to, tree from, location_t where)
+{
+	gimple *owner = TREE_CODE(to) == SSA_NAME ? SSA_NAME_DEF_STMT(to) : nullptr;
+	gimple *stmt = gimple_build_assign(to, from);
+
+	/* The call still defines its result, unless the copy replaces it. */
+	if (owner)
+		SSA_NAME_DEF_STMT(to) = owner;
+	gimple_set_location(stmt, where);
+	gimple_seq_add_stmt(body, stmt);
+}
+} // namespace
+
+gbind *inline_copy(gcall *call)
+{
+	tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
+
+	if (!can_copy(call, callee))
+		return nullptr;
+
+	copier self;
+	walk_stmt_info info = {};
+	gimple_seq body = nullptr, copy = gimple_seq_copy(gimple_body(callee));
+	unsigned count = 0;
+
+	self.map.src_fn = callee;
+	self.map.dst_fn = current_function_decl;
+	self.map.src_cfun = DECL_STRUCT_FUNCTION(callee);
+	self.map.decl_map = &self.decls;
+	self.map.copy_decl = copy_decl;
+	self.end = create_artificial_label(gimple_location(call));
+	if (result)
+		self.result = self.declare(create_tmp_var_raw(TYPE_MAIN_VARIANT(TREE_TYPE(result))));
+	if (!VOID_TYPE_P(TREE_TYPE(DECL_RESULT(callee))))
+		self.declare(self.remap(DECL_RESULT(callee)));
+	for (tree param = DECL_ARGUMENTS(callee); param; param = DECL_CHAIN(param)) {
+		tree variable = self.declare(self.remap(param));
+
+		TREE_READONLY(variable) = 0;
+		assign(&body, variable, unshare_expr(gimple_call_arg(call, count++)), gimple_location(call));
+	}
+	info.info = &self;
+	walk_gimple_seq_mod(&copy, copy_stmt, copy_operand, &info);
+	gimple_seq_add_seq(&body, copy);
+	gimple_seq_add_stmt(&body, gimple_build_label(self.end));
+	if (result)
+		assign(&body, unshare_expr(result), self.result, gimple_location(call));
+	return gimple_build_bind(self.variables, body, NULL_TREE);
+}

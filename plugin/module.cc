@@ -1,0 +1,160 @@
+/* Defines a module's routines and descriptors in the file being compiled. */
+#include "writer.h"
+
+unsigned available_isas()
+{
+#ifdef TARGET_AVX512F
+	if (TARGET_SSE2)
+		return 1U << core::STENCIL_AVX2 | 1U << core::STENCIL_AVX512;
+#endif
+	return 0;
+}
+
+namespace
+{
+/* Wider instruction sets bring multiply-add, which must stay out where the user's code has none. */
+bool baseline_contracts()
+{
+#ifdef TARGET_AVX512F
+	if (!TARGET_FMA && !TARGET_FMA4 && !TARGET_AVX512F)
+		return false;
+#endif
+	return flag_fp_contract_mode == FP_CONTRACT_FAST && optimize > 1;
+}
+
+tree unique_name(const char *stem)
+{
+	static unsigned count;
+	std::string name = stem + ("." + std::to_string(count++));
+
+	return get_identifier(name.c_str());
+}
+
+tree attribute(const char *name, const std::vector<const char *> &values, tree others)
+{
+	tree args = NULL_TREE;
+
+	for (const char *value : values)
+		args = tree_cons(NULL_TREE, build_string(int(strlen(value)) + 1, value), args);
+	return tree_cons(get_identifier(name), nreverse(args), others);
+}
+
+tree attributes_for(const core::routine &routine, user_options user)
+{
+	static const char *const targets[] = { nullptr, "avx2,prefer-vector-width=256",
+					       "avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512" };
+	std::vector<const char *> options = { "O1" };
+	tree list = attribute("no_profile_instrument_function", {}, attribute("no_sanitize_undefined", {}, NULL_TREE));
+
+	if (!user.fast_math)
+		options.push_back("no-fast-math");
+	if (!user.contracts)
+		options.push_back("fp-contract=off");
+	if (routine.role == core::ROUTINE_KERNEL) {
+		options[0] = "O3";
+		/* The other passes would take the loops apart before the vectoriser sees them. */
+		options.insert(options.end(), { "no-math-errno", "no-trapping-math", "no-tree-loop-distribute-patterns",
+						"no-split-loops", "no-split-paths", "no-thread-jumps", "no-tree-pre" });
+	}
+	list = attribute("optimize", options, list);
+	return targets[routine.isa] ? attribute("target", { targets[routine.isa] }, list) : list;
+}
+
+tree declare_routine(const core::routine &routine, user_options user)
+{
+	std::vector<tree> types(routine.params.count, ptr_type_node);
+	tree decl = build_decl(routine.where, FUNCTION_DECL, unique_name(routine.name),
+			       build_function_type_array(void_type_node, int(types.size()), types.data()));
+
+	TREE_STATIC(decl) = TREE_USED(decl) = TREE_NOTHROW(decl) = 1;
+	DECL_ARTIFICIAL(decl) = DECL_UNINLINABLE(decl) = DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) = 1;
+	DECL_STATIC_CONSTRUCTOR(decl) = routine.role == core::ROUTINE_CONSTRUCTOR;
+	DECL_STATIC_DESTRUCTOR(decl) = routine.role == core::ROUTINE_DESTRUCTOR;
+	DECL_INITIAL(decl) = make_node(BLOCK);
+	BLOCK_SUPERCONTEXT(DECL_INITIAL(decl)) = decl;
+	TREE_USED(DECL_INITIAL(decl)) = 1;
+	DECL_RESULT(decl) = build_decl(routine.where, RESULT_DECL, NULL_TREE, void_type_node);
+	DECL_ARTIFICIAL(DECL_RESULT(decl)) = DECL_IGNORED_P(DECL_RESULT(decl)) = 1;
+	DECL_CONTEXT(DECL_RESULT(decl)) = decl;
+	for (int i = routine.params.count; i--;) {
+		tree param = build_decl(routine.where, PARM_DECL, get_identifier(routine.params.at[i]->name), ptr_type_node);
+
+		DECL_ARG_TYPE(param) = ptr_type_node;
+		DECL_CONTEXT(param) = decl;
+		DECL_ARTIFICIAL(param) = TREE_USED(param) = 1;
+		DECL_CHAIN(param) = DECL_ARGUMENTS(decl);
+		DECL_ARGUMENTS(decl) = param;
+	}
+	decl_attributes(&decl, attributes_for(routine, user), 0);
+	return decl;
+}
+
+tree define_routine(const core::routine &routine, tree region, user_options user)
+{
+	tree decl = declare_routine(routine, user), param = DECL_ARGUMENTS(decl);
+	code_writer out(routine.where, region, user);
+
+	push_struct_function(decl);
+	init_tree_ssa(cfun);
+	cfun->function_start_locus = cfun->function_end_locus = routine.where;
+	cfun->curr_properties = PROP_gimple_any;
+	for (int i = 0; param; param = DECL_CHAIN(param))
+		out.bind(routine.params.at[i++], param);
+	out.write(routine.body);
+
+	gbind *scope = out.finish();
+
+	gimple_bind_set_block(scope, DECL_INITIAL(decl));
+	gimple_set_body(decl, gimple_seq_alloc_with_stmt(scope));
+	pop_cfun();
+	cgraph_node::finalize_function(decl, true);
+	return decl;
+}
+
+tree declare_datum(const core::datum &datum, bool writable)
+{
+	tree decl = build_decl(UNKNOWN_LOCATION, VAR_DECL, unique_name("stencil.data"),
+			       build_array_type_nelts(ptr_type_node, datum.count));
+
+	TREE_STATIC(decl) = TREE_USED(decl) = TREE_ADDRESSABLE(decl) = 1;
+	DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = 1;
+	TREE_READONLY(decl) = !writable;
+	return decl;
+}
+
+void define_datum(tree decl, const core::datum &datum, const std::map<const void *, tree> &decls)
+{
+	vec<constructor_elt, va_gc> *words = nullptr;
+
+	for (int i = 0; i < datum.count; i++) {
+		const core::word &word = datum.words[i];
+		const void *target = word.routine ? static_cast<const void *>(word.routine) : word.datum;
+		tree value = word.text ? build_string_literal(unsigned(strlen(word.text)) + 1, word.text) :
+			     target    ? build_fold_addr_expr(decls.at(target)) :
+					 build_int_cst(ptr_type_node, word.integer);
+
+		CONSTRUCTOR_APPEND_ELT(words, size_int(i), fold_convert(ptr_type_node, value));
+	}
+	DECL_INITIAL(decl) = build_constructor(TREE_TYPE(decl), words);
+	TREE_STATIC(DECL_INITIAL(decl)) = 1;
+	varpool_node::finalize_decl(decl);
+}
+} // namespace
+
+tree define_module(const core::module &module)
+{
+	user_options user = { optimize, baseline_contracts(), flag_unsafe_math_optimizations || flag_finite_math_only };
+	const core::datum *last = module.data.at[module.data.count - 1];
+	std::map<const void *, tree> decls;
+
+	each (datum, module.data)
+		decls[*datum] = declare_datum(**datum, *datum == last);
+	/* Attributes are applied on top of the options in force, which must be the file's. */
+	push_cfun(nullptr);
+	each (routine, module.routines)
+		decls[*routine] = define_routine(**routine, decls[last], user);
+	each (datum, module.data)
+		define_datum(decls[*datum], **datum, decls);
+	pop_cfun();
+	return decls[last];
+}

@@ -1,0 +1,160 @@
+/* Registration, and the pass that hands each region to the core. */
+#include "plugin.h"
+
+#include "plugin-version.h"
+
+#pragma GCC visibility push(default)
+int plugin_is_GPL_compatible;
+int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version);
+#pragma GCC visibility pop
+
+core::options plugin_options;
+core::arena *lasting_arena;
+
+void print_remarks(const core::log &log)
+{
+	bool said = false;
+
+	each (note, log.remarks) {
+		location_t where = note->where;
+
+		switch (note->severity) {
+		case core::REMARK_ERROR:
+			error_at(where, "%s", note->text);
+			said = true;
+			break;
+		case core::REMARK_WARNING:
+			said = warning_at(where, 0, "%s", note->text);
+			break;
+		case core::REMARK_HINT:
+			if (said)
+				inform(where, "%s", note->text);
+			break;
+		case core::REMARK_DECISION:
+			if (plugin_options.report)
+				inform(where, "stencil: %s", note->text);
+			if (dump_enabled_p())
+				dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, dump_user_location_t::from_location_t(where),
+						"stencil: %s\n", note->text);
+			break;
+		}
+	}
+}
+
+namespace
+{
+int64_t region_id(const core::region &region, size_t index)
+{
+	const char *key = core::arena_printf(region.pool->arena, "%s %s:%d %s %zu", main_input_filename, region.file,
+					     LOCATION_LINE(region.where), region.listing->function, index);
+
+	return int64_t(uint64_t(htab_hash_string(key)) << 31 ^ crc32_string(0, key));
+}
+
+void compile_marked(exported &function, const marked_region &marked, rewriter &edits)
+{
+	core::pool *pool = function.listing.pool;
+	core::log log = { pool->arena, {} };
+	core::region region = {};
+
+	region.listing = &function.listing;
+	region.pool = pool;
+	region.log = &log;
+	region.options = &plugin_options;
+	region.clauses = marked.source->clauses;
+	region.clauses.reassociate |= flag_associative_math != 0;
+	region.where = marked.source->where;
+	region.file = LOCATION_FILE(region.where);
+	region.begin = marked.begin;
+	region.end = marked.end;
+	region.in_construct = marked.in_construct;
+	region.id = region_id(region, &marked - function.regions.data());
+	if (marked.in_region)
+		core::add_remark(&log, core::REMARK_WARNING, region.where,
+				 "this '#pragma stencil' is inside another region, whose clauses apply instead");
+	else if (cfun->has_nonlocal_label)
+		core::remark_refusal(&log, plugin_options.strict ? core::REMARK_ERROR : core::REMARK_WARNING,
+				     "stencil region", { core::REFUSE_NESTED_FUNCTION, region.where, nullptr });
+	else if (const core::module *module = core::compile_region(&region, available_isas()))
+		edits.add_region(marked, region, *module);
+	print_remarks(log);
+}
+
+void compile_function(tree decl)
+{
+	core::arena *arena = core::arena_new();
+	exported function = {};
+	rewriter edits(function);
+
+	ensure_gimple(decl);
+	push_cfun(DECL_STRUCT_FUNCTION(decl));
+	export_function(core::pool_new(arena), function);
+	for (const marked_region &marked : function.regions)
+		compile_marked(function, marked, edits);
+	edits.apply();
+	pop_cfun();
+	core::arena_free(arena);
+}
+
+const pass_data stencil_pass_data = { GIMPLE_PASS, "stencil", OPTGROUP_LOOP, TV_NONE, PROP_gimple_any, 0, 0, 0, 0 };
+
+/* It does the whole file's regions when the first function reaches it. No helper has been lowered
+   by then, and no garbage is collected while it holds trees.  */
+struct stencil_pass : gimple_opt_pass {
+	bool done = false;
+
+	stencil_pass() : gimple_opt_pass(stencil_pass_data, g)
+	{
+	}
+
+	bool gate(function *) override
+	{
+		return !done && unit_has_regions() && !seen_error();
+	}
+
+	unsigned execute(function *) override
+	{
+		std::map<unsigned, tree> in_source_order;
+		cgraph_node *node;
+
+		done = true;
+		FOR_EACH_DEFINED_FUNCTION(node)
+		{
+			if (has_region(node->decl))
+				in_source_order[node->order] = node->decl;
+		}
+		for (auto &entry : in_source_order)
+			compile_function(entry.second);
+		return 0;
+	}
+};
+} // namespace
+
+int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
+{
+	/* The other parts of the version differ between builds that are compatible. */
+	if (strcmp(version->basever, gcc_version.basever) != 0) {
+		error("the stencil plugin was built for GCC %s, not %s; rebuild it with %<make CC=%> this compiler",
+		      gcc_version.basever, version->basever);
+		return 1;
+	}
+	lasting_arena = core::arena_new();
+
+	core::log log = { lasting_arena, {} };
+
+	for (int i = 0; i < plugin->argc; i++)
+		core::parse_option(plugin->argv[i].key, plugin->argv[i].value, &plugin_options, &log);
+	print_remarks(log);
+	if (!has_c_front_end())
+		return 0;
+	/* A failure shows when the first dump is opened. */
+	if (plugin_options.dump_folder)
+		mkdir(plugin_options.dump_folder, 0777);
+
+	register_pass_info position = { new stencil_pass, "omplower", 1, PASS_POS_INSERT_BEFORE };
+
+	register_callback(plugin->base_name, PLUGIN_PRAGMAS, register_pragma, nullptr);
+	register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, mark_regions, nullptr);
+	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+	return 0;
+}

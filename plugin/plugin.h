@@ -1,0 +1,96 @@
+/* What the parts of the plugin share. */
+#ifndef STENCIL_PLUGIN_H
+#define STENCIL_PLUGIN_H
+
+#include "gcc.h"
+
+/* plugin.cc */
+extern core::options plugin_options;
+/* For what lasts as long as the compilation. */
+extern core::arena *lasting_arena;
+void print_remarks(const core::log &log);
+
+/* pragma.cc. A region is the body of a try statement whose cleanup is a call to a marker. */
+struct pragma {
+	location_t where;
+	core::clauses clauses;
+};
+
+bool has_c_front_end();
+void register_pragma(void *, void *);
+void mark_regions(void *function, void *);
+bool has_region(tree function);
+bool unit_has_regions();
+/* The pragma whose region STMT is, or null. */
+const pragma *pragma_of(gimple *stmt);
+
+/* types.cc. False for a type that kernels do not have. */
+bool to_core_type(tree type, core::type *result);
+tree to_tree_type(core::type type);
+
+/* helpers.cc */
+void ensure_gimple(tree function);
+/* Whether FUNCTION is the user's own, and defined in this file. */
+bool is_helper(tree function);
+/* Statements for the current function that do what CALL to a helper does, or null. */
+gbind *inline_copy(gcall *call);
+
+/* A statement of the function, or of a copy of a helper. */
+struct site {
+	gimple *stmt;
+	/* The site of the call whose copy holds it, or -1. */
+	int caller;
+	/* For a call: the copy that the listing has in its place. */
+	gbind *copy;
+};
+
+struct marked_region {
+	gtry *stmt;
+	const pragma *source;
+	int begin, end;
+	bool in_construct, in_region;
+};
+
+/* The current function as a listing, with what the listing's numbers stand for. */
+struct exported {
+	core::listing listing;
+	std::vector<site> sites;
+	std::vector<tree> variables, objects;
+	std::vector<marked_region> regions;
+};
+
+/* export.cc */
+void export_function(core::pool *pool, exported &result);
+
+/* module.cc: defines the routines and data, and returns the variable of the stencil_region. */
+tree define_module(const core::module &module);
+unsigned available_isas();
+
+/* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */
+class rewriter {
+public:
+	explicit rewriter(exported &function) : function(function)
+	{
+	}
+	void add_region(const marked_region &marked, const core::region &region, const core::module &module);
+	/* Also removes the markers of the regions that stay as written. */
+	void apply();
+
+private:
+	struct edit {
+		gimple_seq before, after;
+		gbind *replacement;
+	};
+
+	exported &function;
+	std::map<gimple *, edit> edits;
+	/* The regions that start teams, with their frames. */
+	std::vector<std::pair<gbind *, tree> > teams;
+
+	edit &edit_at(int site);
+	void add_fence(tree frame, int site, core::fence fence);
+	void add_dispatch(tree frame, int number, const core::dispatch &dispatch);
+	static tree edit_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info);
+};
+
+#endif

@@ -1,0 +1,152 @@
+#include "writer.h"
+
+namespace
+{
+/* Generated code reads memory as any type, and its words are aligned only to eight bytes. */
+tree memory_at(tree type, tree address, int64_t offset)
+{
+	if (TYPE_ALIGN(type) > 64)
+		type = build_aligned_type(type, 64);
+	return build2(MEM_REF, type, address,
+		      build_int_cst(build_pointer_type_for_mode(char_type_node, ptr_mode, true), offset));
+}
+} // namespace
+
+gbind *writer::finish()
+{
+	return gimple_build_bind(variables, body, NULL_TREE);
+}
+
+tree writer::variable(tree type, const char *name)
+{
+	tree decl = create_tmp_var_raw(type, name);
+
+	DECL_CONTEXT(decl) = current_function_decl;
+	DECL_SEEN_IN_BIND_EXPR_P(decl) = 1;
+	DECL_CHAIN(decl) = variables;
+	suppress_warning(decl);
+	return variables = decl;
+}
+
+tree writer::array(int64_t bytes, unsigned alignment)
+{
+	tree decl = variable(build_array_type_nelts(char_type_node, std::max<int64_t>(bytes, 1)));
+
+	SET_DECL_ALIGN(decl, alignment * BITS_PER_UNIT);
+	DECL_USER_ALIGN(decl) = 1;
+	return address_of(decl);
+}
+
+/* A nest is passed variables that it may never read, and that may never have been set. */
+void writer::add(gimple *stmt)
+{
+	gimple_set_location(stmt, where);
+	gimple_set_no_warning(stmt, true);
+	gimple_seq_add_stmt(&body, stmt);
+}
+
+tree writer::compute(tree type, tree_code code, tree a, tree b, tree c)
+{
+	tree result = variable(type);
+
+	add(c ? gimple_build_assign(result, code, a, b, c) :
+	    b ? gimple_build_assign(result, code, a, b) :
+		gimple_build_assign(result, code, a));
+	return result;
+}
+
+tree writer::cast(tree type, tree value)
+{
+	tree from = TREE_TYPE(value);
+
+	if (useless_type_conversion_p(type, from))
+		return value;
+	if (TREE_CODE(value) == INTEGER_CST && INTEGRAL_TYPE_P(type))
+		return wide_int_to_tree(type, wi::to_widest(value));
+	if (SCALAR_FLOAT_TYPE_P(type) && !SCALAR_FLOAT_TYPE_P(from))
+		return compute(type, FLOAT_EXPR, TYPE_PRECISION(from) < TYPE_PRECISION(integer_type_node) ? cast(integer_type_node, value) : value);
+	if (SCALAR_FLOAT_TYPE_P(from) && !SCALAR_FLOAT_TYPE_P(type))
+		return compute(type, FIX_TRUNC_EXPR, value);
+	if (POINTER_TYPE_P(type) != POINTER_TYPE_P(from) && TYPE_PRECISION(type) != TYPE_PRECISION(from))
+		return cast(type, cast(pointer_sized_int_node, value));
+	return compute(type, NOP_EXPR, value);
+}
+
+void writer::set(tree variable, tree value)
+{
+	add(gimple_build_assign(variable, cast(TREE_TYPE(variable), value)));
+}
+
+tree writer::address_of(tree ref)
+{
+	tree result = variable(ptr_type_node), address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(ref)), unshare_expr(ref));
+
+	mark_addressable(ref);
+	recompute_tree_invariant_for_addr_expr(address);
+	add(gimple_build_assign(result, address));
+	return result;
+}
+
+tree writer::load(tree type, tree address, int64_t offset)
+{
+	tree result = variable(type);
+
+	add(gimple_build_assign(result, memory_at(type, address, offset)));
+	return result;
+}
+
+void writer::store(tree address, int64_t offset, tree value)
+{
+	add(gimple_build_assign(memory_at(TYPE_MAIN_VARIANT(TREE_TYPE(value)), address, offset), value));
+}
+
+tree writer::call(const char *name, tree result, std::vector<tree> args)
+{
+	symtab_node *declared = symtab_node::get_for_asmname(get_identifier(name));
+	std::vector<tree> types;
+	auto_vec<tree> values;
+
+	for (tree arg : args) {
+		types.push_back(POINTER_TYPE_P(TREE_TYPE(arg)) ? ptr_type_node : TREE_TYPE(arg));
+		values.safe_push(arg);
+	}
+
+	tree callee = declared ? declared->decl : build_fn_decl(name, build_function_type_array(result, int(types.size()), types.data()));
+
+	if (!declared) {
+		DECL_VISIBILITY_SPECIFIED(callee) = 1;
+		DECL_ASSEMBLER_NAME(callee);
+		cgraph_node::get_create(callee);
+	}
+
+	gcall *stmt = gimple_build_call_vec(callee, values);
+	tree value = VOID_TYPE_P(result) ? NULL_TREE : variable(result);
+
+	gimple_call_set_lhs(stmt, value);
+	add(stmt);
+	return value;
+}
+
+tree writer::new_label()
+{
+	return create_artificial_label(where);
+}
+
+void writer::place(tree label)
+{
+	add(gimple_build_label(label));
+}
+
+void writer::jump(tree label)
+{
+	add(gimple_build_goto(label));
+}
+
+tree writer::unless(tree condition)
+{
+	tree yes = new_label(), no = new_label();
+
+	add(gimple_build_cond(NE_EXPR, condition, build_zero_cst(TREE_TYPE(condition)), yes, no));
+	place(yes);
+	return no;
+}

@@ -1,0 +1,73 @@
+/* Writes GIMPLE for the current function, in a scope of its own. */
+#ifndef STENCIL_WRITER_H
+#define STENCIL_WRITER_H
+
+#include "plugin.h"
+
+class writer {
+public:
+	location_t where;
+
+	explicit writer(location_t where) : where(where)
+	{
+	}
+	/* The scope with all that has been written. */
+	gbind *finish();
+
+	/* writer.cc */
+	tree variable(tree type, const char *name = nullptr);
+	/* The address of new memory on the stack. */
+	tree array(int64_t bytes, unsigned alignment);
+	void add(gimple *stmt);
+	tree compute(tree type, tree_code code, tree a, tree b = NULL_TREE, tree c = NULL_TREE);
+	tree cast(tree type, tree value);
+	void set(tree variable, tree value);
+	tree address_of(tree ref);
+	tree load(tree type, tree address, int64_t offset = 0);
+	void store(tree address, int64_t offset, tree value);
+	/* A function of libstencil. Null if RESULT is void. */
+	tree call(const char *name, tree result, std::vector<tree> args);
+	tree new_label();
+	void place(tree label);
+	void jump(tree label);
+	/* Goes on if CONDITION holds. Returns the label, for the caller to place, to which it goes if not. */
+	tree unless(tree condition);
+
+private:
+	gimple_seq body = nullptr;
+	tree variables = NULL_TREE;
+};
+
+/* The options of the function whose region a routine belongs to. */
+struct user_options {
+	int level;
+	bool contracts, fast_math;
+};
+
+/* write_code.cc */
+class code_writer : public writer {
+public:
+	code_writer(location_t where, tree region, user_options user) : writer(where), region(region), user(user)
+	{
+	}
+	void bind(core::expr *local, tree decl);
+	void write(const core::block &block);
+
+private:
+	tree region;
+	user_options user;
+	std::map<core::expr *, tree> locals;
+	/* The values computed for the current statement. */
+	std::map<core::expr *, tree> known;
+
+	tree local(core::expr *e);
+	tree value(core::expr *e);
+	tree operation(core::expr *e, tree type, tree a, tree b);
+	tree selection(core::expr *e);
+	tree division(core::expr *e, tree type, tree a, tree b);
+	tree library_call(core::expr *e, tree type);
+	void write_loop(const core::code &loop);
+	void write(const core::code &code);
+};
+
+#endif

@@ -1,0 +1,67 @@
+/* The arguments -fplugin-arg-stencil-KEY[=VALUE]. */
+#include "targets.h"
+
+#include <string.h>
+
+static bool parse_disabled(const char *list, struct options *options, struct log *log)
+{
+	enum { FUSE, KCACHE, TIME_TILE };
+	static const char *const passes[] = { "fuse", "kcache", "time-tile" };
+
+	for (;; list++) {
+		int length = (int)strcspn(list, ",");
+		const char *name = arena_printf(log->arena, "%.*s", length, list);
+		int pass = find_word(name, passes, COUNT(passes));
+
+		if (pass < 0) {
+			remark(log, REMARK_ERROR, 0,
+			       "unknown stencil pass '%s' (the passes are fuse, kcache and time-tile)%s",
+			       name, suggestion(log->arena, name, passes, COUNT(passes)));
+			return false;
+		}
+		options->no_fuse |= pass == FUSE;
+		options->no_time_tile |= pass == TIME_TILE;
+		list += length;
+		if (!*list)
+			return true;
+	}
+}
+
+static bool reject(struct log *log, const char *key, const char *problem)
+{
+	remark(log, REMARK_ERROR, 0, "'-fplugin-arg-stencil-%s' %s", key, problem);
+	return false;
+}
+
+bool parse_option(const char *key, const char *value, struct options *options, struct log *log)
+{
+	enum { STRICT, REPORT, DISTRIBUTE, TARGET, DUMP, DISABLE };
+	static const char *const keys[] = { "strict", "report", "distribute",
+					    "target", "dump",	"disable" };
+	int which = find_word(key, keys, COUNT(keys));
+
+	if (which >= TARGET && (!value || !*value))
+		return reject(log, key, "needs a value");
+	switch (which) {
+	case STRICT:
+		options->strict = true;
+		return !value || reject(log, key, "takes no value");
+	case REPORT:
+		options->report = true;
+		return !value || reject(log, "report=FILE", "is not implemented yet; use plain 'report'");
+	case DISTRIBUTE:
+		return reject(log, key, "is not implemented yet");
+	case TARGET:
+		options->target = parse_target(value, 0, log);
+		return options->target != TARGET_UNSET;
+	case DUMP:
+		options->dump_folder = value;
+		return true;
+	case DISABLE:
+		return parse_disabled(value, options, log);
+	default:
+		return reject(log, key,
+			      arena_printf(log->arena, "is unknown%s",
+					   suggestion(log->arena, key, keys, COUNT(keys))));
+	}
+}

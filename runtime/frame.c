@@ -1,0 +1,212 @@
+/* The entry points that generated host code calls. Where a team of the user's threads runs the
+   skeleton, they share one frame under its lock, and a nest is submitted by one for all.  */
+#include "internal.h"
+
+#include <stdlib.h>
+
+/* Stages that may wait beyond one step's, and buffers on record beyond the region's fields. */
+enum { SPARE_STAGES = 254, SPARE_BUFFERS = 64 };
+
+void free_frame(struct stencil_frame *frame)
+{
+	if (!frame)
+		return;
+	forget_buffers(frame);
+	omp_destroy_nest_lock(&frame->lock);
+	free(frame->binding);
+	free(frame->cells);
+	free(frame->buffers);
+	free(frame->stages);
+	free(frame->words);
+	free(frame->private_memory);
+	free(frame);
+}
+
+static struct stencil_frame *new_frame(struct stencil_region *region)
+{
+	struct stencil_frame *frame = calloc(1, sizeof *frame);
+	int64_t fields = 0, cells = 1;
+
+	if (!frame)
+		return NULL;
+	omp_init_nest_lock(&frame->lock);
+	frame->region = region;
+	frame->stage_capacity = 2 * region->nest_count + SPARE_STAGES;
+	frame->buffer_capacity = SPARE_BUFFERS;
+	frame->stage_words = 1;
+	for (const struct stencil_nest *nest = region->nests; nest < region->nests + region->nest_count; nest++) {
+		fields = larger(fields, nest->field_count);
+		cells = larger(cells, nest->cell_count);
+		frame->stage_words = larger(frame->stage_words, nest->word_count);
+		frame->buffer_capacity += nest->field_count;
+	}
+	frame->binding = calloc(1, sizeof *frame->binding + (size_t)fields * sizeof(struct stencil_view));
+	frame->cells = reallocarray(NULL, (size_t)cells, sizeof *frame->cells);
+	frame->buffers = reallocarray(NULL, (size_t)frame->buffer_capacity, sizeof *frame->buffers);
+	frame->stages = reallocarray(NULL, (size_t)frame->stage_capacity, sizeof *frame->stages);
+	frame->words = reallocarray(NULL, (size_t)(frame->stage_capacity * frame->stage_words), sizeof *frame->words);
+	if (frame->binding && frame->cells && frame->buffers && frame->stages && frame->words)
+		return frame;
+	free_frame(frame);
+	return NULL;
+}
+
+static struct stencil_frame *open_frame(struct stencil_region *region)
+{
+	struct stencil_record *record = region->record;
+
+	if (record->disabled) {
+		count_fallback(record, record->disabled, NULL);
+		return NULL;
+	}
+
+	struct stencil_frame *frame = atomic_exchange(&record->spare, NULL);
+
+	if (!frame && !(frame = new_frame(region))) {
+		count_fallback(record, "there is no memory for the queue", NULL);
+		return NULL;
+	}
+	frame->ran = frame->fell_back = false;
+	frame->era++;
+	frame->started = settings.report ? now() : 0;
+	frame->level = omp_get_level();
+	if (region->team == STENCIL_OUTER_TEAM)
+		frame->threads = omp_get_num_threads();
+	else
+		frame->threads = omp_get_active_level() < omp_get_max_active_levels() ? omp_get_max_threads() : 1;
+	return frame;
+}
+
+static void close_frame(struct stencil_frame *frame)
+{
+	struct stencil_record *record = frame->region->record;
+
+	flush_queue(frame);
+	if (settings.report)
+		record->nanoseconds += now() - frame->started;
+	free_frame(atomic_exchange(&record->spare, frame));
+}
+
+struct stencil_frame *stencil_enter(struct stencil_region *region)
+{
+	struct stencil_frame *frame = NULL;
+
+	/* Another constructor may get here before the region's own. */
+	if (!region->record)
+		return NULL;
+	if (region->team != STENCIL_OUTER_TEAM)
+		return open_frame(region);
+#pragma omp single copyprivate(frame)
+	frame = open_frame(region);
+	return frame;
+}
+
+void stencil_leave(struct stencil_frame *frame)
+{
+	if (!frame)
+		return;
+	if (frame->region->team != STENCIL_OUTER_TEAM) {
+		close_frame(frame);
+		return;
+	}
+#pragma omp barrier
+#pragma omp single
+	close_frame(frame);
+}
+
+static void lock(struct stencil_frame *frame)
+{
+	if (frame->region->team)
+		omp_set_nest_lock(&frame->lock);
+}
+
+static void unlock(struct stencil_frame *frame)
+{
+	if (frame->region->team)
+		omp_unset_nest_lock(&frame->lock);
+}
+
+int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word *args)
+{
+	if (!frame)
+		return STENCIL_DECLINED;
+
+	const struct stencil_nest *nest = &frame->region->nests[number];
+	int64_t outcome = STENCIL_DECLINED;
+	bool mine = false;
+
+	if (!nest->collective) {
+		lock(frame);
+		outcome = submit_nest(frame, nest, args);
+		/* Under STENCIL_VERIFY, no other thread may flush until the loops as written have run. */
+		if (!frame->awaited)
+			unlock(frame);
+		return outcome;
+	}
+#pragma omp barrier
+#pragma omp single copyprivate(outcome)
+	{
+		outcome = submit_nest(frame, nest, args);
+		mine = true;
+	}
+	return outcome == STENCIL_TAKEN && !mine ? STENCIL_TAKEN_BY_OTHER : outcome;
+}
+
+void stencil_ran_as_written(struct stencil_frame *frame, int64_t number, stencil_word *args)
+{
+	if (!frame || !settings.verify)
+		return;
+
+	const struct stencil_nest *nest = &frame->region->nests[number];
+
+	if (!nest->collective) {
+		lock(frame);
+		if (frame->awaited)
+			unlock(frame);
+		check_as_written(frame, nest, args);
+		unlock(frame);
+		return;
+	}
+#pragma omp single
+	check_as_written(frame, nest, args);
+}
+
+void stencil_rejoin(void)
+{
+#pragma omp barrier
+}
+
+void stencil_flush(struct stencil_frame *frame)
+{
+	if (!frame)
+		return;
+	lock(frame);
+	if (frame->latest)
+		flush_queue(frame);
+	frame->era++;
+	unlock(frame);
+}
+
+void stencil_flush_together(struct stencil_frame *frame)
+{
+	if (!frame)
+		return;
+#pragma omp single
+	stencil_flush(frame);
+}
+
+void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes, int64_t writes)
+{
+	if (!frame)
+		return;
+	lock(frame);
+	if (frame->latest && awaits_queue(frame, (struct span){ (char *)address, (char *)address + bytes }, writes))
+		flush_queue(frame);
+	unlock(frame);
+}
+
+void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes, int64_t writes)
+{
+	stencil_touch(frame, address, bytes, writes);
+	frame->cells[frame->cell_count++] = (struct cell){ { (char *)address, (char *)address + bytes }, writes };
+}

@@ -1,0 +1,233 @@
+/* What the parts of libstencil share. */
+#ifndef STENCIL_INTERNAL_H
+#define STENCIL_INTERNAL_H
+
+#include <omp.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "stencil_runtime.h"
+
+enum { RANK = STENCIL_MAX_RANK };
+
+static inline int64_t smaller(int64_t a, int64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline int64_t larger(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
+
+static inline int64_t divide_up(int64_t a, int64_t b)
+{
+	return (a + b - 1) / b;
+}
+
+static inline bool is_empty(const struct stencil_box *box, int64_t rank)
+{
+	for (int d = 0; d < rank; d++)
+		if (box->low[d] >= box->high[d])
+			return true;
+	return false;
+}
+
+/* settings.c: the environment and the processor, read when the first region registers. */
+struct settings {
+	bool report, verify, original;
+	/* Use threads however small the problem. */
+	bool forced;
+	const char *skip;
+	enum stencil_isa isa;
+	int64_t l1_bytes, l2_bytes;
+};
+
+extern struct settings settings;
+void read_settings(void);
+bool is_skipped(const char *file, int64_t line);
+stencil_kernel *kernel_of(const struct stencil_nest *nest);
+_Noreturn void quit(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* records.c: one for each region, which outlives the library that holds it. */
+struct stencil_record {
+	struct stencil_record *next;
+	/* Null once it is unloaded. */
+	struct stencil_region *region;
+	char *file;
+	int64_t line, id;
+	/* Why every entry runs as written, or null. */
+	const char *disabled;
+	atomic_llong runs, fallbacks, nanoseconds;
+	/* Of the first fallback. */
+	_Atomic(char *) reason;
+	/* A frame that no entry is using. */
+	_Atomic(struct stencil_frame *) spare;
+};
+
+void count_fallback(struct stencil_record *record, const char *reason, const char *subject);
+int64_t now(void);
+
+/* spans.c */
+struct span {
+	char *low, *high;
+};
+
+/* Sorted and disjoint, once sealed. */
+struct spans {
+	struct span *at;
+	int64_t count, capacity;
+};
+
+bool add_span(struct spans *spans, struct span span);
+/* Returns whether any overlapped. */
+bool seal_spans(struct spans *spans);
+/* The first span that shares a byte with SPAN, or null. */
+const struct span *find_span(const struct spans *spans, struct span span);
+bool spans_meet(const struct spans *a, const struct spans *b);
+
+/* memory.c: the memory of a field, as far as the nests so far have used it. */
+struct buffer {
+	const char *name;
+	int64_t rank, tables, element_bytes;
+	bool speculative;
+	struct stencil_view view;
+	/* Its elements, and its row tables. */
+	struct spans data, table_spans;
+	/* Each table and row, in the order of their subscripts. */
+	struct spans rows;
+	/* Some distinct subscripts may share memory. */
+	bool folds;
+
+	bool written;
+	/* It has changed since it was last found apart from the others. */
+	bool unchecked;
+	/* The frame's submissions so far, when it was last claimed. */
+	int64_t claimed;
+	bool written_by_claimant;
+	/* The frame's era when it was last claimed. */
+	int64_t era;
+
+	/* Since the last flush. */
+	struct {
+		bool used, written, mixed;
+		int64_t id, group, step;
+	} queue;
+	/* Under STENCIL_VERIFY: the copy that the kernels work on. */
+	struct shadow *shadow;
+};
+
+/* Whether distinct subscripts within each row, and the rows of flat arrays, are distinct memory. */
+bool rows_fit(const struct buffer *buffer);
+/* The bytes that the subscripts from FIRST up to the next table, or the last, span from BASE. */
+struct span level_span(const struct buffer *buffer, char *base, int first);
+/* Finds the buffer's spans anew. False if a table cannot be read, or memory cannot be had. */
+bool map_buffer(struct buffer *buffer);
+/* Whether its row tables still hold what map_buffer found. */
+bool tables_unchanged(const struct buffer *buffer);
+void free_buffer(struct buffer *buffer);
+
+/* One run of a nest, waiting in the queue. */
+struct stage {
+	const struct stencil_nest *nest;
+	stencil_kernel *kernel;
+	stencil_word *args;
+	struct stencil_box box;
+	int64_t step;
+};
+
+struct cell {
+	struct span span;
+	bool written;
+};
+
+/* The state of one entry into a region. It is kept for the next. */
+struct stencil_frame {
+	struct stencil_region *region;
+	bool ran, fell_back;
+	int64_t started, submissions;
+	/* Counts the times when the program may have freed memory. */
+	int64_t era;
+	/* Threads at most, and OpenMP's nesting level, on entry. */
+	int threads, level;
+	/* Held by a team's thread while it uses the frame. */
+	omp_nest_lock_t lock;
+
+	struct stencil_binding *binding;
+	struct cell *cells;
+	int64_t cell_count;
+	struct buffer *buffers;
+	int64_t buffer_count, buffer_capacity;
+
+	struct stage *stages;
+	int64_t stage_count, stage_capacity, stage_words;
+	stencil_word *words;
+	/* Of the latest submission. */
+	const struct stencil_nest *latest;
+	int64_t step;
+	/* The one stage must not be cut. */
+	bool whole;
+
+	/* For each thread: scratch arrays, and then two states. */
+	char *private_memory;
+	int64_t private_bytes, scratch_bytes, private_capacity;
+	/* Under STENCIL_VERIFY: the arguments of the nest that is now running as written. */
+	stencil_word *awaited;
+};
+
+/* frame.c */
+void free_frame(struct stencil_frame *frame);
+
+/* queue.c */
+void flush_queue(struct stencil_frame *frame);
+int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args);
+void check_as_written(struct stencil_frame *frame, const struct stencil_nest *nest, const stencil_word *args);
+
+/* claims.c */
+struct problem {
+	const char *reason, *subject;
+};
+
+/* Records the memory that the bound NEST uses. No reason means that the plan holds for it. */
+struct problem claim_memory(struct stencil_frame *frame, const struct stencil_nest *nest);
+void forget_buffers(struct stencil_frame *frame);
+/* Whether touching SPAN must wait for the queue. */
+bool awaits_queue(const struct stencil_frame *frame, struct span span, bool writes);
+struct buffer *find_buffer(struct stencil_frame *frame, const struct stencil_field *field,
+			   const struct stencil_view *view);
+
+/* sizes.c */
+struct tiling {
+	int threads;
+	/* The axis along which threads share the grid. */
+	int split;
+	/* The most stages in a time tile. */
+	int64_t depth;
+	int64_t size[RANK];
+	struct stencil_box hull;
+};
+
+struct tiling choose_tiling(const struct stencil_frame *frame, int threads);
+
+static inline int64_t lag_of(const struct stage *stage, int d)
+{
+	return stage->nest->shift.lag[d] + stage->step * stage->nest->phase->per_step.lag[d];
+}
+
+static inline int64_t lead_of(const struct stage *stage, int d)
+{
+	return stage->nest->shift.lead[d] + stage->step * stage->nest->phase->per_step.lead[d];
+}
+
+/* tiles.c */
+void run_stages(struct stencil_frame *frame);
+
+/* verify.c */
+/* Points ARGS at copies of the bound NEST's fields. */
+void redirect_to_shadows(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args);
+/* Ends the program at the first difference. Frees the shadows. */
+void compare_shadows(struct stencil_frame *frame);
+void compare_results(const struct stencil_frame *frame, const struct stencil_nest *nest,
+		     const stencil_word *generated, const stencil_word *written);
+
+#endif

@@ -1,0 +1,140 @@
+/* The bytes that a buffer's box covers, through its row tables if it has any. */
+#include "internal.h"
+
+#include <stdlib.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* No array is this large, so sums of such spans cannot overflow. */
+#define MAX_SPAN 0x1p52
+
+static int last_of_level(const struct buffer *buffer, int d)
+{
+	while (d + 1 < buffer->rank && !(buffer->tables >> d & 1))
+		d++;
+	return d;
+}
+
+static int64_t extent_of(const struct buffer *buffer, int d)
+{
+	return buffer->view.box.high[d] - buffer->view.box.low[d];
+}
+
+static bool is_plausible(const struct buffer *buffer)
+{
+	for (int d = 0; d < buffer->rank; d++)
+		if (((double)llabs(buffer->view.box.low[d]) + (double)llabs(buffer->view.box.high[d])) *
+			    __builtin_fabs((double)buffer->view.stride[d]) >
+		    MAX_SPAN)
+			return false;
+	return true;
+}
+
+/* Each stride must clear all that the smaller strides of its level reach. */
+bool rows_fit(const struct buffer *buffer)
+{
+	for (int first = 0, last; first < buffer->rank; first = last + 1) {
+		last = last_of_level(buffer, first);
+		for (int d = first; d <= last && !(buffer->tables >> last & 1); d++) {
+			int64_t stride = llabs(buffer->view.stride[d]), reach = buffer->element_bytes;
+
+			for (int k = first; k <= last; k++)
+				if (k != d && llabs(buffer->view.stride[k]) <= stride)
+					reach += (extent_of(buffer, k) - 1) * llabs(buffer->view.stride[k]);
+			if (extent_of(buffer, d) > 1 && reach > stride)
+				return false;
+		}
+	}
+	return true;
+}
+
+struct span level_span(const struct buffer *buffer, char *base, int first)
+{
+	int last = last_of_level(buffer, first);
+	int64_t low = 0, high = buffer->tables >> last & 1 ? (int64_t)sizeof(char *) : buffer->element_bytes;
+
+	for (int d = first; d <= last; d++) {
+		int64_t a = buffer->view.box.low[d] * buffer->view.stride[d];
+		int64_t b = (buffer->view.box.high[d] - 1) * buffer->view.stride[d];
+
+		low += smaller(a, b);
+		high += larger(a, b);
+	}
+	return (struct span){ base + low, base + high };
+}
+
+/* Asks the kernel, which answers where a read would fault. */
+static bool is_readable(struct span span)
+{
+	for (char *at = span.low, byte; at < span.high; at += 4096 - (uintptr_t)at % 4096) {
+		struct iovec from = { at, 1 }, to = { &byte, 1 };
+
+		if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != 1)
+			return false;
+	}
+	return true;
+}
+
+struct walk {
+	const struct buffer *buffer;
+	/* The buffer to fill in; or null to compare with its rows, of which SEEN have been. */
+	struct buffer *mapped;
+	int64_t seen;
+};
+
+static bool visit(struct walk *walk, struct span span, bool is_table)
+{
+	struct buffer *buffer = walk->mapped;
+
+	if (!buffer)
+		return walk->seen < walk->buffer->rows.count && walk->buffer->rows.at[walk->seen++].low == span.low;
+	if (is_table && buffer->speculative && !is_readable(span))
+		return false;
+	return (!buffer->tables || add_span(&buffer->rows, span)) &&
+	       add_span(is_table ? &buffer->table_spans : &buffer->data, span);
+}
+
+/* AT is where subscript D counts from. */
+static bool walk_from(struct walk *walk, char *at, int d)
+{
+	const struct buffer *buffer = walk->buffer;
+	bool is_table = buffer->tables >> d;
+
+	if ((!d || buffer->tables >> (d - 1) & 1) && !visit(walk, level_span(buffer, at, d), is_table))
+		return false;
+	for (int64_t i = buffer->view.box.low[d]; is_table && i < buffer->view.box.high[d]; i++) {
+		char *next = at + i * buffer->view.stride[d];
+
+		if (!walk_from(walk, buffer->tables >> d & 1 ? *(char **)next : next, d + 1))
+			return false;
+	}
+	return true;
+}
+
+bool map_buffer(struct buffer *buffer)
+{
+	struct walk walk = { buffer, buffer, 0 };
+
+	buffer->data.count = buffer->table_spans.count = buffer->rows.count = 0;
+	if (!is_plausible(buffer) || !walk_from(&walk, buffer->view.base, 0)) {
+		buffer->data.count = buffer->table_spans.count = buffer->rows.count = 0;
+		return false;
+	}
+	seal_spans(&buffer->table_spans);
+	buffer->folds = seal_spans(&buffer->data) || !rows_fit(buffer);
+	return true;
+}
+
+bool tables_unchanged(const struct buffer *buffer)
+{
+	struct walk walk = { buffer, NULL, 0 };
+
+	return walk_from(&walk, buffer->view.base, 0);
+}
+
+void free_buffer(struct buffer *buffer)
+{
+	free(buffer->data.at);
+	free(buffer->table_spans.at);
+	free(buffer->rows.at);
+}

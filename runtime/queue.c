@@ -1,0 +1,158 @@
+/* Takes nests from the host, or declines them. Every check comes before a nest is queued, so one
+   that is declined can run as written as soon as the queue has.  */
+#include "internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64 };
+
+void flush_queue(struct stencil_frame *frame)
+{
+	if (frame->stage_count)
+		run_stages(frame);
+	if (settings.verify)
+		compare_shadows(frame);
+	for (int64_t i = 0; i < frame->buffer_count; i++)
+		frame->buffers[i].queue.used = frame->buffers[i].queue.written = frame->buffers[i].queue.mixed = false;
+	frame->stage_count = frame->step = 0;
+	frame->latest = NULL;
+	frame->whole = false;
+}
+
+static int64_t decline(struct stencil_frame *frame, struct problem problem)
+{
+	flush_queue(frame);
+	if (!frame->fell_back)
+		count_fallback(frame->region->record, problem.reason, problem.subject);
+	frame->fell_back = true;
+	return STENCIL_DECLINED;
+}
+
+static bool reserve_private_memory(struct stencil_frame *frame)
+{
+	int64_t scratch = larger(frame->scratch_bytes, frame->binding->scratch_bytes), total;
+	int64_t each = scratch + 2 * divide_up(8 * frame->stage_words, CACHE_LINE) * CACHE_LINE;
+
+	if (__builtin_mul_overflow(each, (int64_t)frame->threads, &total))
+		return false;
+	if (total > frame->private_capacity) {
+		char *memory = aligned_alloc(CACHE_LINE, (size_t)total);
+
+		if (!memory)
+			return false;
+		free(frame->private_memory);
+		frame->private_memory = memory;
+		frame->private_capacity = total;
+	}
+	frame->scratch_bytes = scratch;
+	frame->private_bytes = each;
+	return true;
+}
+
+/* A nest that comes no later in the source than the one before it begins a new step. */
+static void take_turn(struct stencil_frame *frame, const struct stencil_nest *nest)
+{
+	const struct stencil_nest *latest = frame->latest;
+	bool wraps = latest && nest <= latest;
+
+	if (latest && (latest->phase != nest->phase || frame->binding->verdict != STENCIL_TILE ||
+		       (wraps && (!nest->phase->repeats ||
+				  frame->stage_count + frame->region->nest_count > frame->stage_capacity))))
+		flush_queue(frame);
+	else
+		frame->step += wraps;
+}
+
+/* A clash may be with the queued nests, or only with what earlier ones left on record. */
+static struct problem claim(struct stencil_frame *frame, const struct stencil_nest *nest)
+{
+	struct problem problem = claim_memory(frame, nest);
+
+	if (problem.reason && frame->stage_count) {
+		flush_queue(frame);
+		problem = claim_memory(frame, nest);
+	}
+	if (problem.reason) {
+		flush_queue(frame);
+		forget_buffers(frame);
+		problem = claim_memory(frame, nest);
+	}
+	return problem;
+}
+
+/* Returns the stage's own copy of ARGS. A nest with no points needs no stage. */
+static stencil_word *enqueue(struct stencil_frame *frame, const struct stencil_nest *nest, const stencil_word *args)
+{
+	stencil_word *copy = frame->words + frame->stage_count * frame->stage_words;
+
+	memcpy(copy, args, (size_t)nest->word_count * sizeof *args);
+	frame->latest = nest;
+	frame->whole = frame->binding->verdict == STENCIL_WHOLE;
+	if (!is_empty(&frame->binding->box, nest->phase->rank))
+		frame->stages[frame->stage_count++] =
+			(struct stage){ nest, kernel_of(nest), copy, frame->binding->box, frame->step };
+	return copy;
+}
+
+static void finish(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args)
+{
+	if (nest->state_words || frame->whole)
+		flush_queue(frame);
+	if (nest->finish)
+		nest->finish(args);
+}
+
+static void deliver(const struct stencil_nest *nest, const stencil_word *from, stencil_word *args)
+{
+	for (int64_t i = 0; i < nest->result_count; i++) {
+		const struct stencil_result *result = &nest->results[i];
+		void *home = args + result->word;
+
+		if (result->address_word >= 0)
+			memcpy(&home, from + result->address_word, sizeof home);
+		if (home)
+			memcpy(home, from + result->word, (size_t)result->bytes);
+	}
+}
+
+int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args)
+{
+	frame->cell_count = 0;
+	nest->bind(frame, args, frame->binding);
+	if (frame->binding->verdict == STENCIL_UNSAFE)
+		return decline(frame, (struct problem){ "a loop bound or subscript may wrap", NULL });
+	if ((frame->binding->scratch_bytes || nest->state_words) && !reserve_private_memory(frame))
+		return decline(frame, (struct problem){ "there is no memory for scratch arrays", NULL });
+	take_turn(frame, nest);
+
+	struct problem problem = claim(frame, nest);
+
+	if (problem.reason)
+		return decline(frame, problem);
+	if (!frame->ran && settings.report)
+		frame->region->record->runs++;
+	frame->ran = true;
+
+	stencil_word *queued = enqueue(frame, nest, args);
+
+	if (settings.verify) {
+		redirect_to_shadows(frame, nest, queued);
+		frame->awaited = queued;
+		return STENCIL_DECLINED;
+	}
+	finish(frame, nest, queued);
+	deliver(nest, queued, args);
+	return STENCIL_TAKEN;
+}
+
+void check_as_written(struct stencil_frame *frame, const struct stencil_nest *nest, const stencil_word *args)
+{
+	stencil_word *queued = frame->awaited;
+
+	if (!queued)
+		return;
+	frame->awaited = NULL;
+	finish(frame, nest, queued);
+	compare_results(frame, nest, queued, args);
+}

@@ -1,0 +1,107 @@
+/* The program's regions, and the report on them at exit. */
+#include "internal.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* In order of file and line. */
+static struct stencil_record *records;
+static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
+
+int64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void insert(struct stencil_record *record)
+{
+	struct stencil_record **link = &records;
+
+	for (; *link; link = &(*link)->next) {
+		int order = strcmp((*link)->file, record->file);
+
+		if (order > 0 || (!order && (*link)->line > record->line))
+			break;
+	}
+	record->next = *link;
+	*link = record;
+}
+
+/* A region with no record runs as written. */
+void stencil_register(struct stencil_region *region)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (region->abi > STENCIL_ABI)
+		quit("this program needs a newer libstencil (interface %lld, not %d)", (long long)region->abi, STENCIL_ABI);
+	pthread_once(&once, read_settings);
+
+	size_t length = strlen(region->file) + 1;
+	struct stencil_record *record = calloc(1, sizeof *record + length);
+
+	if (!record)
+		return;
+	record->region = region;
+	record->file = memcpy(record + 1, region->file, length);
+	record->line = region->line;
+	record->id = region->id;
+	record->disabled = is_skipped(region->file, region->line) ? "STENCIL_SKIP names it" :
+			   settings.original			  ? "STENCIL_TARGET=original" :
+								    NULL;
+	pthread_mutex_lock(&records_lock);
+	insert(record);
+	pthread_mutex_unlock(&records_lock);
+	region->record = record;
+}
+
+void stencil_unregister(struct stencil_region *region)
+{
+	struct stencil_record *record = region->record;
+
+	if (!record)
+		return;
+	pthread_mutex_lock(&records_lock);
+	record->region = NULL;
+	pthread_mutex_unlock(&records_lock);
+	free_frame(atomic_exchange(&record->spare, NULL));
+}
+
+stencil_kernel *stencil_find_kernel(int64_t region_id, int64_t nest)
+{
+	stencil_kernel *kernel = NULL;
+
+	pthread_mutex_lock(&records_lock);
+	for (const struct stencil_record *record = records; record; record = record->next)
+		if (record->id == region_id && record->region && nest >= 0 && nest < record->region->nest_count)
+			kernel = kernel_of(&record->region->nests[nest]);
+	pthread_mutex_unlock(&records_lock);
+	return kernel;
+}
+
+void count_fallback(struct stencil_record *record, const char *reason, const char *subject)
+{
+	char *text = NULL, *none = NULL;
+
+	if (!settings.report || record->fallbacks++)
+		return;
+	if (asprintf(&text, "%s%s%s%s", subject ? "'" : "", subject ? subject : "", subject ? "' " : "", reason) >= 0)
+		atomic_compare_exchange_strong(&record->reason, &none, text);
+}
+
+__attribute__((destructor)) static void print_report(void)
+{
+	for (const struct stencil_record *record = records; record && settings.report; record = record->next) {
+		const char *reason = record->reason;
+
+		fprintf(stderr, "stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f%s%s%s\n",
+			record->file, (long long)record->line, record->disabled ? "original" : "cpu", record->runs,
+			record->fallbacks, 1e-9 * (double)record->nanoseconds, reason ? " reason=\"" : "",
+			reason ? reason : "", reason ? "\"" : "");
+	}
+}

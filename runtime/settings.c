@@ -1,0 +1,124 @@
+#include "internal.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct settings settings;
+
+void quit(const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	fputs("stencil: ", stderr);
+	vfprintf(stderr, format, values);
+	fputc('\n', stderr);
+	va_end(values);
+	exit(EXIT_FAILURE);
+}
+
+static const char *setting(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value ? value : "";
+}
+
+static bool is_on(const char *name)
+{
+	return *setting(name) && strcmp(setting(name), "0") != 0;
+}
+
+static enum stencil_isa best_isa(void)
+{
+#ifdef __x86_64__
+	__builtin_cpu_init();
+	if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+	    __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
+		return STENCIL_AVX512;
+	if (__builtin_cpu_supports("avx2"))
+		return STENCIL_AVX2;
+#endif
+	return STENCIL_PORTABLE;
+}
+
+static enum stencil_isa chosen_isa(const char *name)
+{
+	static const char *const names[STENCIL_ISAS] = { "portable", "avx2", "avx512" };
+
+	if (!*name)
+		return best_isa();
+	for (enum stencil_isa isa = 0; isa < STENCIL_ISAS; isa++)
+		if (!strcmp(name, names[isa])) {
+			if (isa > best_isa())
+				quit("STENCIL_ISA=%s, but this processor lacks it", name);
+			return isa;
+		}
+	quit("STENCIL_ISA=%s is none of portable, avx2 and avx512", name);
+}
+
+/* Parses the entry of STENCIL_SKIP at *LIST, and moves past it. Returns its line. */
+static int64_t next_skipped(const char **list, const char **file, size_t *length)
+{
+	size_t whole = strcspn(*list, ",");
+	const char *colon = memrchr(*list, ':', whole);
+	char *end = NULL;
+	int64_t line = colon ? strtoll(colon + 1, &end, 10) : 0;
+
+	if (line <= 0 || end != *list + whole || colon == *list)
+		quit("STENCIL_SKIP has '%.*s' where FILE:LINE is expected", (int)whole, *list);
+	*file = *list;
+	*length = (size_t)(colon - *list);
+	*list += whole + (*end == ',');
+	return line;
+}
+
+bool is_skipped(const char *file, int64_t line)
+{
+	size_t length = strlen(file), tail;
+	bool found = false;
+
+	for (const char *list = settings.skip, *name; *list;)
+		found |= next_skipped(&list, &name, &tail) == line && tail <= length &&
+			 !memcmp(file + length - tail, name, tail) &&
+			 (tail == length || file[length - tail - 1] == '/');
+	return found;
+}
+
+static int64_t cache_size(int name, int64_t usual)
+{
+	int64_t bytes = sysconf(name);
+
+	/* The C library does not know on every processor. */
+	return bytes > 0 ? bytes : usual;
+}
+
+void read_settings(void)
+{
+	const char *target = setting("STENCIL_TARGET");
+
+	settings = (struct settings){ .report = is_on("STENCIL_REPORT"),
+				      .verify = is_on("STENCIL_VERIFY"),
+				      .original = !strcmp(target, "original"),
+				      .forced = !strcmp(target, "cpu"),
+				      .skip = setting("STENCIL_SKIP"),
+				      .isa = chosen_isa(setting("STENCIL_ISA")),
+				      .l1_bytes = cache_size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
+				      .l2_bytes = cache_size(_SC_LEVEL2_CACHE_SIZE, 512 << 10) };
+	if (!strcmp(target, "cuda") || !strcmp(target, "csl"))
+		quit("STENCIL_TARGET=%s, but the %s target is not implemented yet", target, target);
+	if (*target && !settings.original && !settings.forced)
+		quit("STENCIL_TARGET=%s is none of original, cpu, cuda and csl", target);
+}
+
+stencil_kernel *kernel_of(const struct stencil_nest *nest)
+{
+	enum stencil_isa isa = settings.isa;
+
+	while (!nest->kernel[isa])
+		isa--;
+	return nest->kernel[isa];
+}

@@ -1,0 +1,178 @@
+/* The cost model: threads, the depth of a time tile, and tile sizes, from the queued stages' real
+   extents and this processor's caches.
+
+   Tiles stream along the outermost axis. On a plane, the rows that a time tile keeps alive fit the
+   second-level cache, and one stage's block fits the first. In space, rows stay whole, since short
+   ones defeat the prefetchers; one stage's block then fits the second level, and the layers that
+   the skew keeps alive are left to the last.  */
+#include "internal.h"
+
+#include <stdlib.h>
+
+enum {
+	/* How far a time tile may skew, in cells. */
+	LINE_SKEW = 256,
+	PLANE_SKEW = 50,
+	SPACE_SKEW = 30,
+	/* Layers in a block along the streamed axis. */
+	BLOCK_LAYERS = 4,
+	LONGEST_ROW_BYTES = 32 << 10,
+	/* The least work that repays waking a thread and meeting it at barriers, in operations. */
+	THREAD_WORK = 12000,
+	/* Operations that vector code does in the time of one. */
+	VECTOR_GAIN = 6,
+};
+
+#define UNCUT (INT64_C(1) << 60)
+
+struct problem_size {
+	const struct stencil_phase *phase;
+	int rank;
+	int64_t extent[RANK];
+	/* How far the stages' shifts spread. */
+	int64_t lag[RANK], lead[RANK];
+	int64_t stages, steps, cell_bytes;
+	double work;
+};
+
+static bool is_free(const struct problem_size *size, int d)
+{
+	return size->phase->free_axes >> d & 1;
+}
+
+static struct problem_size measure(const struct stencil_frame *frame, struct stencil_box *hull)
+{
+	const struct stage *first = frame->stages, *last = first + frame->stage_count - 1;
+	struct problem_size size = { .phase = first->nest->phase,
+				     .rank = (int)first->nest->phase->rank,
+				     .stages = frame->stage_count,
+				     .steps = last->step - first->step + 1 };
+
+	*hull = first->box;
+	for (const struct stage *stage = first; stage <= last; stage++) {
+		double work = (double)stage->nest->cost / (stage->nest->vectorised ? VECTOR_GAIN : 1);
+
+		for (int d = 0; d < size.rank; d++) {
+			hull->low[d] = smaller(hull->low[d], stage->box.low[d]);
+			hull->high[d] = larger(hull->high[d], stage->box.high[d]);
+			size.extent[d] = hull->high[d] - hull->low[d];
+			size.lag[d] = larger(size.lag[d], lag_of(stage, d) - lag_of(first, d));
+			size.lead[d] = larger(size.lead[d], lead_of(stage, d) - lead_of(first, d));
+			work *= (double)(stage->box.high[d] - stage->box.low[d]);
+		}
+		size.work += work;
+	}
+	for (const struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count; buffer++)
+		if (buffer->queue.used && buffer->rank >= size.rank)
+			size.cell_bytes += buffer->view.stride[buffer->rank - 1];
+	/* Nests that share nothing need not have their fields in the cache together. */
+	size.cell_bytes = smaller(larger(size.cell_bytes, 1), 512);
+	return size;
+}
+
+/* The stages in a time tile whose shifts, which spread by SPREAD in all, may spread by LIMIT. */
+static int64_t depth_within(const struct problem_size *size, int64_t spread, int64_t limit)
+{
+	return spread <= limit ? size->stages : divide_up(size->stages, divide_up(spread, larger(limit, 1)));
+}
+
+static int64_t cache_depth(const struct problem_size *size)
+{
+	int64_t limit = size->rank == 1 ? LINE_SKEW : size->rank == 2 ? PLANE_SKEW : SPACE_SKEW, spread = 0;
+
+	if (size->phase->tile_steps)
+		return smaller(size->stages, size->phase->tile_steps * divide_up(size->stages, size->steps));
+	for (int d = 0; d < size->rank; d++)
+		spread = larger(spread, size->lag[d]);
+	return depth_within(size, spread, limit);
+}
+
+/* The outermost free axis that is long enough to share evenly; or else the longest. */
+static int split_axis(const struct problem_size *size, int threads)
+{
+	int best = -1;
+
+	for (int d = 0; d < size->rank; d++) {
+		if (!is_free(size, d))
+			continue;
+		if (size->extent[d] >= 8 * (int64_t)threads ||
+		    (size->extent[d] % threads == 0 && !size->lag[d] && !size->lead[d]))
+			return d;
+		if (best < 0 || size->extent[d] > size->extent[best])
+			best = d;
+	}
+	return best;
+}
+
+/* Each thread's share must be as wide as the shifts of a time tile, and worth its barriers. */
+static void choose_threads(const struct problem_size *size, struct tiling *tiling, int threads)
+{
+	int64_t depth = cache_depth(size);
+
+	*tiling = (struct tiling){ .threads = 1, .depth = depth, .hull = tiling->hull };
+	if (!settings.forced && size->work < (double)threads * THREAD_WORK)
+		threads = (int)(size->work / THREAD_WORK);
+	for (; threads > 1 && size->phase->free_axes; threads = settings.forced ? threads - 1 : threads / 2) {
+		int d = split_axis(size, threads);
+		int64_t share = size->extent[d] / threads;
+		int64_t shared_depth = smaller(depth, depth_within(size, size->lag[d] + size->lead[d], share));
+
+		if (share && (settings.forced ||
+			      size->work * (double)shared_depth / (double)size->stages >= (double)threads * THREAD_WORK)) {
+			*tiling = (struct tiling){ .threads = threads, .split = d, .depth = shared_depth, .hull = tiling->hull };
+			return;
+		}
+	}
+}
+
+/* Sets the size along axis D to about WANTED, such that the tiles come out even. */
+static int64_t cut(const struct problem_size *size, struct tiling *tiling, int d, int64_t wanted)
+{
+	int64_t reach = size->extent[d] + size->lag[d] * tiling->depth / size->stages;
+
+	wanted = larger(wanted, 1);
+	if (is_free(size, d) && size->phase->tile[d])
+		tiling->size[d] = size->phase->tile[d];
+	else if (!is_free(size, d) || wanted >= size->extent[d])
+		tiling->size[d] = UNCUT;
+	else
+		tiling->size[d] = d ? divide_up(reach, divide_up(reach, wanted)) : wanted;
+	return smaller(tiling->size[d], size->extent[d]);
+}
+
+static void cut_plane(const struct problem_size *size, struct tiling *tiling)
+{
+	int64_t rows = size->lag[0] * tiling->depth / size->stages + size->phase->window[0] + BLOCK_LAYERS;
+	int64_t width = cut(size, tiling, 1, larger(settings.l2_bytes / 2 / (rows * size->cell_bytes), 128));
+
+	cut(size, tiling, 0, larger(settings.l1_bytes * 2 / 3 / (width * size->cell_bytes), BLOCK_LAYERS));
+}
+
+static void cut_space(const struct problem_size *size, struct tiling *tiling)
+{
+	int last = size->rank - 1;
+	int64_t bytes = size->cell_bytes * cut(size, tiling, last, LONGEST_ROW_BYTES / size->cell_bytes);
+	int64_t rows = settings.l2_bytes * 3 / 4 / bytes, layers = BLOCK_LAYERS + size->phase->window[0];
+
+	for (int d = last - 1; d > 0; d--) {
+		int64_t taken = cut(size, tiling, d, larger(rows / layers / (d > 1 ? layers : 1), 2 * (int64_t)BLOCK_LAYERS));
+
+		rows /= taken;
+	}
+	cut(size, tiling, 0, larger(rows - size->phase->window[0], BLOCK_LAYERS));
+}
+
+struct tiling choose_tiling(const struct stencil_frame *frame, int threads)
+{
+	struct tiling tiling = { 0 };
+	struct problem_size size = measure(frame, &tiling.hull);
+
+	choose_threads(&size, &tiling, threads);
+	if (size.rank == 1)
+		cut(&size, &tiling, 0, size.stages > 1 ? settings.l1_bytes / 2 / size.cell_bytes : UNCUT);
+	else if (size.rank == 2)
+		cut_plane(&size, &tiling);
+	else
+		cut_space(&size, &tiling);
+	return tiling;
+}

@@ -1,0 +1,68 @@
+/* Sets of bytes, as sorted intervals. */
+#include "internal.h"
+
+#include <stdlib.h>
+
+bool add_span(struct spans *spans, struct span span)
+{
+	if (spans->count == spans->capacity) {
+		struct span *more = reallocarray(spans->at, 2 * (size_t)spans->count + 1, sizeof span);
+
+		if (!more)
+			return false;
+		spans->at = more;
+		spans->capacity = 2 * spans->count + 1;
+	}
+	spans->at[spans->count++] = span;
+	return true;
+}
+
+static int compare_spans(const void *a, const void *b)
+{
+	const struct span *x = a, *y = b;
+
+	return (x->low > y->low) - (x->low < y->low);
+}
+
+bool seal_spans(struct spans *spans)
+{
+	int64_t last = 0, count = spans->count;
+
+	if (count < 2)
+		return false;
+	qsort(spans->at, (size_t)count, sizeof *spans->at, compare_spans);
+	for (int64_t i = 1; i < count; i++)
+		if (spans->at[i].low >= spans->at[last].high)
+			spans->at[++last] = spans->at[i];
+		else if (spans->at[i].high > spans->at[last].high)
+			spans->at[last].high = spans->at[i].high;
+	spans->count = last + 1;
+	return spans->count < count;
+}
+
+const struct span *find_span(const struct spans *spans, struct span span)
+{
+	int64_t low = 0, high = spans->count;
+
+	while (low < high) {
+		int64_t middle = (low + high) / 2;
+
+		if (spans->at[middle].high <= span.low)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < spans->count && spans->at[low].low < span.high ? &spans->at[low] : NULL;
+}
+
+bool spans_meet(const struct spans *a, const struct spans *b)
+{
+	for (int64_t i = 0, j = 0; i < a->count && j < b->count;)
+		if (a->at[i].high <= b->at[j].low)
+			i++;
+		else if (b->at[j].high <= a->at[i].low)
+			j++;
+		else
+			return true;
+	return false;
+}
