@@ -132,8 +132,32 @@ static void keep_in_row(const struct shape *shape, struct split *split, int d)
 	split->subscript[d - 1] = poly_offset(split->subscript[d - 1], rows);
 }
 
+/* Whether TERM is a multiple of a plane's size: a product, or the size in bytes of a variable-length
+   array, which GCC divides by its alignment.  */
+static bool is_plane(const struct term *term)
+{
+	const struct expr *atom = term->degree && !term->varying ? term->factor[0] : NULL;
+
+	return atom && (term->degree > 1 || (atom->op == OP_DIV && atom->type.kind == KIND_UNSIGNED &&
+					     atom->type.bits == 64 && atom->arg[0]->op == OP_VARIABLE && !atom->arg[0]->name));
+}
+
+/* The sizes of variable-length arrays are opaque, so a plane's may not divide by a row's. */
+static const struct poly *without_planes(const struct poly *offset, const struct poly **planes)
+{
+	const struct poly *rest = offset;
+
+	each (term, offset->terms)
+		if (is_plane(term)) {
+			rest = poly_add(rest, poly_term(offset->pool, *term), -1);
+			*planes = poly_add(*planes, poly_term(offset->pool, *term), 1);
+		}
+	return rest;
+}
+
 bool split_offset(const struct poly *offset, const struct shape *shape, struct split *split)
 {
+	const struct poly *planes = poly_constant(offset->pool, 0);
 	int64_t constant = 0;
 
 	for (int d = 0; d < shape->rank; d++) {
@@ -146,6 +170,8 @@ bool split_offset(const struct poly *offset, const struct shape *shape, struct s
 		if (poly_is_constant(stride)) {
 			int64_t bytes = constant_term(stride);
 
+			if (d)
+				offset = without_planes(offset, &planes);
 			constant += constant_term(offset);
 			offset = poly_offset(offset, -constant_term(offset));
 			whole = constant / bytes - (constant % bytes < 0);
@@ -159,6 +185,6 @@ bool split_offset(const struct poly *offset, const struct shape *shape, struct s
 	for (int d = shape->rank - 1; d > 0; d--)
 		keep_in_row(shape, split, d);
 	split->member = constant;
-	split->leftover = offset;
+	split->leftover = poly_add(offset, planes, 1);
 	return !poly_varies_at(offset, 0);
 }

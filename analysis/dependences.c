@@ -3,6 +3,8 @@
 #include "model.h"
 #include "passes.h"
 
+#include <stdlib.h>
+
 const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *loop)
 {
 	return table_get(&sweep->facts_of, loop);
@@ -51,6 +53,19 @@ static isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop
 								      isl_dim_out, loop->depth - 1);
 }
 
+/* Whether the subscripts of A and B, which both move, are an unknown distance apart. */
+static bool are_interleaved(const struct access *a, const struct access *b)
+{
+	for (int d = 0; d < a->field->rank; d++) {
+		const struct poly *gap = poly_add(a->subscript[d], b->subscript[d], -1);
+
+		each (term, a->subscript[d]->terms)
+			if (term->varying && llabs(term->coefficient) > 1 && !poly_varies_at(gap, 0) && !poly_is_constant(gap))
+				return true;
+	}
+	return false;
+}
+
 /* A stands before B in the source, or is B. */
 static bool relate(struct plan *plan, struct sweep *sweep, struct access *a, struct access *b)
 {
@@ -59,6 +74,17 @@ static bool relate(struct plan *plan, struct sweep *sweep, struct access *a, str
 	own(map) conflicts = isl_map_apply_range(isl_map_copy(relation_of(sweep->model, a)),
 						 isl_map_reverse(isl_map_copy(relation_of(sweep->model, b))));
 
+	/* As in u[i][now] and u[i][next]: they are checked to be apart at run time. */
+	if (are_interleaved(a, b)) {
+		own(map) same = isl_map_identity(isl_map_get_space(conflicts));
+		own(set) clash = isl_set_coalesce(isl_map_params(isl_map_subtract(isl_map_copy(conflicts), isl_map_copy(same))));
+		struct expr *clashes = set_to_expr(plan->pool, clash);
+
+		if (!clashes)
+			return false;
+		sweep->safe = choose(clashes, truth(plan->pool, false), sweep->safe);
+		conflicts = isl_map_intersect(conflicts, isl_map_copy(same));
+	}
 	for (int depth = 1; depth <= common->depth; depth++) {
 		struct loop *loop = loop_at(common, depth);
 

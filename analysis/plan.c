@@ -53,8 +53,18 @@ static bool check_threads(struct plan *plan, struct sweep *sweep)
 	return true;
 }
 
+static bool find_grid_fields(struct plan *plan, struct sweep *sweep)
+{
+	if (!find_fields(plan, sweep))
+		return false;
+	if (!unflatten_loop(plan, sweep))
+		return true;
+	*sweep = (struct sweep){ .nest = sweep->nest };
+	return find_fields(plan, sweep);
+}
+
 static bool (*const nest_passes[])(struct plan *, struct sweep *) = {
-	find_fields,
+	find_grid_fields,
 	derive_guards,
 	find_dependences,
 	check_threads,

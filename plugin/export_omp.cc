@@ -143,12 +143,17 @@ bool exporter::export_omp_loops(gomp_for *loop, size_t level)
 		export_sequence(gimple_omp_body(loop));
 		return false;
 	}
+
+	/* The body may reuse the temporary that holds the bound. */
+	expr *bound = new_variable(counter->type, NULL_TREE);
+
+	add_assign(bound, last);
 	add_assign(counter, first);
 
 	int head = open_loop();
 	bool ok = export_omp_loops(loop, level + 1);
 
-	close_loop(head, counter, next, comparison(gimple_omp_for_cond(loop, level), counter, core::convert(counter->type, last)));
+	close_loop(head, counter, next, comparison(gimple_omp_for_cond(loop, level), counter, bound));
 	return ok;
 }
 

@@ -103,7 +103,7 @@ struct copier {
 	tree remap(tree decl);
 };
 
-/* The copies belong to no lexical block, so they can have no debug information. */
+/* The copies get no debug information, as the helper itself already has it. */
 tree copy_decl(tree decl, copy_body_data *map)
 {
 	tree copy = VAR_P(decl) || TREE_CODE(decl) == LABEL_DECL || TREE_CODE(decl) == TYPE_DECL ?
@@ -169,7 +169,12 @@ void copy_scope(copier *self, gbind *bind, walk_stmt_info *info)
 		variables = variable;
 	}
 	gimple_bind_set_vars(bind, nreverse(variables));
-	gimple_bind_set_block(bind, NULL_TREE);
+	/* Outlining an OpenMP construct needs a block for it. */
+	if (gimple_bind_block(bind)) {
+		gimple_bind_set_block(bind, make_node(BLOCK));
+		BLOCK_VARS(gimple_bind_block(bind)) = gimple_bind_vars(bind);
+		TREE_USED(gimple_bind_block(bind)) = 1;
+	}
 }
 
 tree copy_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)

@@ -121,7 +121,7 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest
 	frame->cell_count = 0;
 	nest->bind(frame, args, frame->binding);
 	if (frame->binding->verdict == STENCIL_UNSAFE)
-		return decline(frame, (struct problem){ "a loop bound or subscript may wrap", NULL });
+		return decline(frame, (struct problem){ "a bound or subscript may wrap or collide", NULL });
 	if ((frame->binding->scratch_bytes || nest->state_words) && !reserve_private_memory(frame))
 		return decline(frame, (struct problem){ "there is no memory for scratch arrays", NULL });
 	take_turn(frame, nest);

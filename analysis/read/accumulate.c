@@ -147,7 +147,7 @@ static bool match_operation(struct matcher *matcher, struct expr *e)
 		return false;
 	if (is_call(e, "fmax") || is_call(e, "fmin"))
 		return same_type(e->type, type) && match_library_extreme(matcher, e, old, offer);
-	if (op != OP_ADD && op != OP_MIN && op != OP_MAX && op != OP_AND && op != OP_OR && op != OP_XOR)
+	if (op != OP_ADD && op != OP_MUL && op != OP_MIN && op != OP_MAX && op != OP_AND && op != OP_OR && op != OP_XOR)
 		return false;
 
 	struct expr *merge = binary(op, matcher->mine, matcher->later);
@@ -155,8 +155,10 @@ static bool match_operation(struct matcher *matcher, struct expr *e)
 	if (op == OP_MIN || op == OP_MAX)
 		return same_type(e->type, type) && agree(matcher, merge, extreme(pool, type, op == OP_MIN));
 	if (!is_real)
-		return agree(matcher, merge, integer(pool, type, -(op == OP_AND)));
+		return agree(matcher, merge, integer(pool, type, op == OP_MUL ? 1 : -(op == OP_AND)));
 	matcher->approximate = true;
+	if (op == OP_MUL)
+		return matcher->carried->reduced && agree(matcher, merge, real(pool, type, "0x1p+0"));
 	return (matcher->region->clauses.reassociate || matcher->carried->reduced) &&
 	       agree(matcher, merge, real(pool, type, "-0x0.0p+0"));
 }
