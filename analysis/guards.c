@@ -7,7 +7,7 @@
 #define PARAMETER_LIMIT (INT64_C(1) << 56)
 #define BEYOND_ALL (INT64_C(1) << 60)
 
-static const struct type real_type = { KIND_REAL, 64, 8 };
+static const struct type real_type = { KIND_REAL, 64, 8, 0 };
 
 struct guarder {
 	struct plan *plan;

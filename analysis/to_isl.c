@@ -101,7 +101,7 @@ static struct bounds unknown(struct translation *translation, struct expr *atom,
 	struct model *model = translation->model;
 	bool inspects = translation->precision == BY_INSPECTION;
 	const struct inspection *found = inspects ? inspect(model->sweep, atom, translation->stmt) : NULL;
-	struct type type = atom->type.bits > INT_BITS ? (struct type){ KIND_SIGNED, 62, 8 } : atom->type;
+	struct type type = atom->type.bits > INT_BITS ? (struct type){ KIND_SIGNED, 62, 8, 0 } : atom->type;
 
 	if (found)
 		return between(translation, parameter_on(model, where, found->low),

@@ -10,6 +10,8 @@ enum kind { KIND_SIGNED, KIND_UNSIGNED, KIND_REAL, KIND_POINTER };
 
 struct type {
 	uint8_t kind, bits, bytes;
+	/* In a kernel, a vector of this many; otherwise zero. Converting a scalar fills them all. */
+	uint8_t lanes;
 };
 
 extern const struct type truth_type, index_type, pointer_type;
@@ -43,6 +45,7 @@ extern const struct type truth_type, index_type, pointer_type;
 	X(AT_MOST, "<=", 2)                                                                        \
 	X(EQUAL, "==", 2)                                                                          \
 	X(SELECT, "?", 3)                                                                          \
+	X(SLIDE, "slide", 3) /* the lanes of two vectors end to end, from a constant one on */ \
 	X(CALL, "", 3) /* the pure library function NAME; VALUE is the compiler's code for it */
 
 enum op {
@@ -103,6 +106,7 @@ struct expr *unary(enum op op, struct expr *a);
 /* Operands have one type, except for shifts and for a pointer plus an index. */
 struct expr *binary(enum op op, struct expr *a, struct expr *b);
 struct expr *choose(struct expr *condition, struct expr *yes, struct expr *no);
+struct expr *slide(struct expr *a, struct expr *b, int first_lane);
 struct expr *call(struct type type, const char *name, int code, struct expr *const *args);
 /* E's operation on other operands. */
 struct expr *rebuild(struct expr *e, struct expr *const *args);

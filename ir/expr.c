@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-const struct type truth_type = { KIND_UNSIGNED, 1, 1 };
-const struct type index_type = { KIND_SIGNED, 64, 8 };
-const struct type pointer_type = { KIND_POINTER, 64, 8 };
+const struct type truth_type = { KIND_UNSIGNED, 1, 1, 0 };
+const struct type index_type = { KIND_SIGNED, 64, 8, 0 };
+const struct type pointer_type = { KIND_POINTER, 64, 8, 0 };
 
 struct pool *pool_new(struct arena *arena)
 {
@@ -17,7 +17,7 @@ struct pool *pool_new(struct arena *arena)
 
 bool same_type(struct type a, struct type b)
 {
-	return a.kind == b.kind && a.bits == b.bits;
+	return a.kind == b.kind && a.bits == b.bits && a.lanes == b.lanes;
 }
 
 bool is_integer(struct type type)
@@ -37,7 +37,7 @@ int64_t type_max(struct type type)
 
 struct type integer_type(enum kind kind, int bytes)
 {
-	return (struct type){ kind, 8 * bytes, bytes };
+	return (struct type){ kind, 8 * bytes, bytes, 0 };
 }
 
 static size_t bucket_of(const struct pool *pool, const struct expr *e)
@@ -321,6 +321,11 @@ struct expr *choose(struct expr *condition, struct expr *yes, struct expr *no)
 	return node(OP_SELECT, yes->type, condition, yes, no);
 }
 
+struct expr *slide(struct expr *a, struct expr *b, int first_lane)
+{
+	return first_lane ? node(OP_SLIDE, a->type, a, b, number(a->pool, first_lane)) : a;
+}
+
 struct expr *call(struct type type, const char *name, int code, struct expr *const *args)
 {
 	return intern(args[0]->pool, (struct expr){ .op = OP_CALL,
@@ -341,6 +346,8 @@ struct expr *rebuild(struct expr *e, struct expr *const *args)
 		return convert(e->type, args[0]);
 	case OP_SELECT:
 		return choose(args[0], args[1], args[2]);
+	case OP_SLIDE:
+		return slide(args[0], args[1], (int)args[2]->value);
 	case OP_CALL:
 		return call(e->type, e->name, (int)e->value, args);
 	default:

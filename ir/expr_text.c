@@ -16,6 +16,8 @@ const char *type_text(struct arena *arena, struct type type)
 {
 	if (type.kind == KIND_POINTER)
 		return "pointer";
+	if (type.lanes)
+		return arena_printf(arena, "%c%dx%d", "iuf"[type.kind], type.bits, type.lanes);
 	return arena_printf(arena, "%c%d", "iuf"[type.kind], type.bits);
 }
 

@@ -26,7 +26,7 @@ static bool has_poly(struct type type)
 static const struct poly *wrapped(const struct poly *p, struct type type)
 {
 	struct poly *result = copy_of(p);
-	struct type as_signed = { KIND_SIGNED, type.bits, type.bytes };
+	struct type as_signed = { KIND_SIGNED, type.bits, type.bytes, 0 };
 	int kept = 0;
 
 	if (type.bits == 64)

@@ -3,6 +3,8 @@
 
 tree to_tree_type(core::type type)
 {
+	if (type.lanes)
+		return build_vector_type(to_tree_type({ type.kind, type.bits, type.bytes, 0 }), type.lanes);
 	if (type.kind == core::KIND_POINTER)
 		return ptr_type_node;
 	if (type.bits == 1)
@@ -24,6 +26,7 @@ bool to_core_type(tree type, core::type *result)
 	if (!INTEGRAL_TYPE_P(type) && !SCALAR_FLOAT_TYPE_P(type))
 		return false;
 	result->kind = SCALAR_FLOAT_TYPE_P(type) ? core::KIND_REAL : TYPE_UNSIGNED(type) ? core::KIND_UNSIGNED : core::KIND_SIGNED;
+	result->lanes = 0;
 	result->bits = TYPE_PRECISION(type);
 	result->bytes = int_size_in_bytes(type);
 	if (result->kind == core::KIND_REAL)

@@ -84,12 +84,21 @@ tree code_writer::selection(expr *e)
 	return integer_zerop(yes) ? no : compute(type, BIT_IOR_EXPR, compute(type, BIT_AND_EXPR, test, yes), no);
 }
 
+tree code_writer::slide(expr *e, tree type)
+{
+	tree lane_type = build_nonstandard_integer_type(e->type.bits, 0), a = value(e->arg[0]);
+	tree lanes = build_vec_series(build_vector_type(lane_type, e->type.lanes), build_int_cst(lane_type, e->arg[2]->value),
+				      build_one_cst(lane_type));
+
+	return compute(type, VEC_PERM_EXPR, a, value(e->arg[1]), lanes);
+}
+
 tree code_writer::division(expr *e, tree type, tree a, tree b)
 {
 	tree_code code = codes.at(e->op);
 	tree one = build_one_cst(type);
 
-	if (SCALAR_FLOAT_TYPE_P(type))
+	if (FLOAT_TYPE_P(type))
 		return compute(type, RDIV_EXPR, a, b);
 	if (TREE_CODE(b) == INTEGER_CST && tree_int_cst_sgn(b) > 0)
 		return code == FLOOR_DIV_EXPR && integer_pow2p(b) ?
@@ -151,6 +160,9 @@ tree code_writer::value(expr *e)
 		break;
 	case core::OP_SELECT:
 		result = selection(e);
+		break;
+	case core::OP_SLIDE:
+		result = slide(e, type);
 		break;
 	case core::OP_CALL:
 		result = library_call(e, type);

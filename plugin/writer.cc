@@ -6,7 +6,7 @@ namespace
 tree memory_at(tree type, tree address, int64_t offset)
 {
 	if (TYPE_ALIGN(type) > 64)
-		type = build_aligned_type(type, 64);
+		type = build_aligned_type(type, VECTOR_TYPE_P(type) ? TYPE_ALIGN(TREE_TYPE(type)) : 64);
 	return build2(MEM_REF, type, address,
 		      build_int_cst(build_pointer_type_for_mode(char_type_node, ptr_mode, true), offset));
 }
@@ -61,6 +61,12 @@ tree writer::cast(tree type, tree value)
 
 	if (useless_type_conversion_p(type, from))
 		return value;
+	if (VECTOR_TYPE_P(type)) {
+		tree filled = variable(type);
+
+		add(gimple_build_assign(filled, build_vector_from_val(type, value)));
+		return filled;
+	}
 	if (TREE_CODE(value) == INTEGER_CST && INTEGRAL_TYPE_P(type))
 		return wide_int_to_tree(type, wi::to_widest(value));
 	if (SCALAR_FLOAT_TYPE_P(type) && !SCALAR_FLOAT_TYPE_P(from))

@@ -64,6 +64,7 @@ private:
 	tree value(core::expr *e);
 	tree operation(core::expr *e, tree type, tree a, tree b);
 	tree selection(core::expr *e);
+	tree slide(core::expr *e, tree type);
 	tree division(core::expr *e, tree type, tree a, tree b);
 	tree library_call(core::expr *e, tree type);
 	void write_loop(const core::code &loop);

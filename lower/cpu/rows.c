@@ -150,11 +150,15 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 	emit_vector(row, lanes, lane_type, start, first, binary(OP_MIN, end, offset_by(start, lanes)));
 	emit_set(builder, start, offset_by(start, lanes));
 	builder->block = whole;
-	open_for(builder, start, start, offset_by(end, 1 - lanes), lanes, LOOP_SERIAL);
-	emit_vector(row, lanes, lane_type, start, NULL, NULL);
-	builder->block = whole;
-	open_if(builder, binary(OP_LESS, start, end));
-	emit_vector(row, lanes, lane_type, start, start, end);
+	if (builder->isa == STENCIL_AVX512 && emit_sliding_vectors(builder, row->loop, lanes, start, end)) {
+		open_for(builder, start, start, end, lanes, LOOP_SERIAL);
+	} else {
+		open_for(builder, start, start, offset_by(end, 1 - lanes), lanes, LOOP_SERIAL);
+		emit_vector(row, lanes, lane_type, start, NULL, NULL);
+		builder->block = whole;
+		open_if(builder, binary(OP_LESS, start, end));
+	}
+	emit_vector(row, lanes, lane_type, start, start, binary(OP_MIN, end, offset_by(start, lanes)));
 	builder->block = outer;
 }
 

@@ -1,0 +1,187 @@
+/* Rows that read neighbours along themselves. A vector one cell off its alignment straddles two
+   cache lines, which doubles the cost of loading it. So each row is loaded once, into a window of
+   three registers, and the neighbours are shuffled out of those.  */
+#include "cpu.h"
+
+/* The loads from one row, at offsets LOW to HIGH from the counter. */
+struct stream {
+	struct access centre;
+	int64_t low, high;
+	struct expr *before, *here, *after;
+};
+
+struct slider {
+	struct builder *builder;
+	struct loop *loop;
+	struct type vector;
+	stmt_list statements;
+	LIST(struct stream) streams;
+	/* By scalar expression. */
+	struct table vectors;
+};
+
+static struct expr *as_written(const struct slider *slider, struct expr *e)
+{
+	return slider->builder->interior ? substitute(e, &slider->builder->interior->changes) : e;
+}
+
+static const struct access *access_of(const struct slider *slider, const struct stmt *stmt)
+{
+	return table_get(&slider->builder->sweep->access_of, stmt);
+}
+
+/* NULL unless E is plain arithmetic in the vector's type. */
+static struct expr *in_vectors(struct slider *slider, struct expr *e)
+{
+	struct expr *result = table_get(&slider->vectors, e), *args[MAX_OPERANDS] = { 0 };
+	bool is_arithmetic = e->op == OP_ADD || e->op == OP_SUB || e->op == OP_MUL || e->op == OP_DIV ||
+			     e->op == OP_NEGATE || e->op == OP_ABS;
+
+	if (result || e->type.kind != KIND_REAL || e->type.bits != slider->vector.bits)
+		return result;
+	if (!varies_at(e, slider->loop->depth))
+		return convert(slider->vector, e);
+	for (int i = 0; i < MAX_OPERANDS && e->arg[i] && is_arithmetic; i++)
+		is_arithmetic = (args[i] = in_vectors(slider, e->arg[i])) != NULL;
+	if (!is_arithmetic)
+		return NULL;
+	table_put(slider->builder->arena, &slider->vectors, e, result = rebuild(e, args));
+	return result;
+}
+
+static int64_t offset_of(const struct slider *slider, const struct access *access)
+{
+	return constant_term(subscripts_of(slider->builder, access)[access->field->rank - 1]);
+}
+
+static bool is_same_cell(const struct access *a, const struct access *b)
+{
+	bool same = a->field == b->field;
+
+	for (int d = 0; same && d < a->field->rank; d++)
+		same = poly_expr(a->subscript[d]) == poly_expr(b->subscript[d]);
+	return same;
+}
+
+/* The stream that serves ACCESS, which may be new; or NULL. */
+static struct stream *stream_for(struct slider *slider, const struct access *access)
+{
+	struct builder *builder = slider->builder;
+	int64_t offset = offset_of(slider, access);
+	struct stream wanted = { .centre = *access, .low = offset, .high = offset };
+
+	if (access->field->written || offset <= -slider->vector.lanes || offset >= slider->vector.lanes)
+		return NULL;
+	for (int d = 0; d < access->field->rank; d++)
+		wanted.centre.subscript[d] =
+			poly_offset(subscripts_of(builder, access)[d], d + 1 == access->field->rank ? -offset : 0);
+	each (stream, slider->streams)
+		if (is_same_cell(&stream->centre, &wanted.centre)) {
+			stream->low = offset < stream->low ? offset : stream->low;
+			stream->high = offset > stream->high ? offset : stream->high;
+			return stream;
+		}
+	return push(builder->arena, slider->streams, wanted);
+}
+
+/* With offsets on one side only, the window would read cells that the loop does not. */
+static bool slides(const struct stream *stream)
+{
+	return stream && stream->low <= 0 && stream->high >= 0 && stream->high - stream->low > 1;
+}
+
+static bool find_streams(struct slider *slider)
+{
+	struct builder *builder = slider->builder;
+	bool any = false;
+
+	each (item, slider->loop->body) {
+		struct stmt *stmt = *item;
+		const struct access *access = access_of(slider, stmt);
+
+		if (stmt->carried)
+			return false;
+		if (!access)
+			continue;
+		if (table_get(&builder->skipped, stmt)) {
+			if (access->member.type.kind == KIND_REAL && access->member.type.bits == slider->vector.bits)
+				table_put(builder->arena, &slider->vectors, stmt->result, convert(slider->vector, stmt->result));
+			continue;
+		}
+		if (!is_constant(as_written(slider, stmt->when), 1) || access->member.type.kind != KIND_REAL ||
+		    access->member.type.bits != slider->vector.bits)
+			return false;
+		if (stmt->result) {
+			table_put(builder->arena, &slider->vectors, stmt->result, new_local(builder, slider->vector, NULL));
+			any |= slides(stream_for(slider, access));
+		} else if (!in_vectors(slider, as_written(slider, stmt->value))) {
+			return false;
+		}
+		push(builder->arena, slider->statements, stmt);
+	}
+	return any;
+}
+
+static struct expr *load_at(struct slider *slider, const struct access *access, int64_t cells)
+{
+	return emit_load(slider->builder, slider->vector, NULL,
+			 offset_by(address_of(slider->builder, access), cells * slider->vector.bytes));
+}
+
+static void emit_vector_stmt(struct slider *slider, const struct stmt *stmt)
+{
+	struct builder *builder = slider->builder;
+	const struct access *access = access_of(slider, stmt);
+	const struct stream *stream = stmt->result ? stream_for(slider, access) : NULL;
+	int offset = (int)offset_of(slider, access);
+
+	builder->where = stmt->where;
+	if (!stmt->result)
+		emit_store(builder, address_of(builder, access), in_vectors(slider, as_written(slider, stmt->value)));
+	else
+		emit_set(builder, in_vectors(slider, stmt->result),
+			 !slides(stream) ? load_at(slider, access, 0) :
+			 offset < 0	 ? slide(stream->before, stream->here, slider->vector.lanes + offset) :
+					   slide(stream->here, stream->after, offset));
+}
+
+bool emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start, struct expr *end)
+{
+	int bytes = 64 / lanes;
+	struct slider slider = { .builder = builder, .loop = loop, .vector = { KIND_REAL, 8 * bytes, bytes, lanes } };
+	struct expr *counter = counter_local(builder, loop);
+	int64_t least_reach = lanes;
+
+	if (bytes < 4 || builder->sweep->parts.count > 1 || !find_streams(&slider))
+		return false;
+	each (stream, slider.streams)
+		if (slides(stream) && stream->high < least_reach)
+			least_reach = stream->high;
+
+	/* The vector after the last must still lie within what the loop reads. */
+	struct expr *limit = offset_by(end, least_reach - 2 * (int64_t)lanes + 1);
+	block *outer = open_if(builder, binary(OP_LESS, start, limit));
+
+	emit_set(builder, counter, start);
+	each (stream, slider.streams)
+		if (slides(stream)) {
+			struct expr *lowest = load_at(&slider, &stream->centre, stream->low);
+
+			stream->before = emit_let(builder, "before", slide(lowest, lowest, (int)-stream->low));
+			stream->here = load_at(&slider, &stream->centre, 0);
+		}
+	open_for(builder, start, start, limit, lanes, LOOP_SERIAL);
+	emit_set(builder, counter, start);
+	each (stream, slider.streams)
+		if (slides(stream))
+			stream->after = load_at(&slider, &stream->centre, lanes);
+	each (stmt, slider.statements)
+		emit_vector_stmt(&slider, *stmt);
+	each (stream, slider.streams)
+		if (slides(stream)) {
+			emit_set(builder, stream->before, stream->here);
+			emit_set(builder, stream->here, stream->after);
+		}
+	builder->block = outer;
+	return true;
+}
