@@ -239,9 +239,14 @@ static const struct poly *plane_in(struct finder *finder, const struct route *ro
 	const struct poly *plane = poly_constant(
 		pool, direction < 0 ? 0 : origin_for(finder, route, constant_term(subscript), direction));
 
+	int64_t step = 1;
+
+	each (term, subscript->terms)
+		step = term->varying ? term->coefficient : step;
+	/* A multiple that is less than the counter's picks a component, as in a[i][t % 2]. */
 	each (term, subscript->terms)
 		if (term->degree &&
-		    (direction > 0 || term->degree > 1 || llabs(term->coefficient) > MAX_ROW_FACTOR))
+		    ((direction > 0 && llabs(term->coefficient) >= step) || term->degree > 1 || llabs(term->coefficient) > MAX_ROW_FACTOR))
 			plane = poly_add(plane, poly_term(pool, *term), 1);
 	return plane;
 }

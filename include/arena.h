@@ -32,7 +32,7 @@ void *arena_grow(struct arena *arena, void *items, int count, int *capacity, siz
 	((list).at = (__typeof__((list).at))arena_grow(arena, (list).at, (list).count,             \
 						       &(list).capacity, sizeof *(list).at),       \
 	 (list).at[(list).count] = (__VA_ARGS__), &(list).at[(list).count++])
-/* ITEM points at each element in turn. The body must not push onto LIST. */
+/* ITEM points at each element in turn. LIST is evaluated many times; the body must not push onto it. */
 #define each(item, list)                                                                           \
 	for (__typeof__(*(list).at) *item = (list).at; item && item < (list).at + (list).count;      \
 	     item++)

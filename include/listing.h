@@ -16,7 +16,7 @@ enum instr_kind {
 	INSTR_JUMP,    /* to label */
 	INSTR_BRANCH,  /* to label if value, else to other_label */
 	INSTR_DECLARE, /* a life of result, a variable or an object, begins */
-	INSTR_RELEASE, /* the life of some objects ends */
+	INSTR_RELEASE, /* the life of some objects, or of a helper's variables, ends */
 	INSTR_ASSUME,  /* the instructions that follow are faithful only if value holds */
 	INSTR_HOST,    /* anything else; it may set result, and jump to the labels in exits */
 	INSTR_OPEN,    /* an OpenMP construct, up to the INSTR_CLOSE at partner */

@@ -25,7 +25,7 @@ bool is_stream(tree type)
 {
 	tree name = TYPE_NAME(TREE_TYPE(type));
 
-	return name && TREE_CODE(name) == TYPE_DECL && id_equal(DECL_NAME(name), "FILE");
+	return name && TREE_CODE(name) == TYPE_DECL && DECL_NAME(name) && id_equal(DECL_NAME(name), "FILE");
 }
 
 /* Whether CALL passes a pointer to anything but a string literal or a stream. */
@@ -168,6 +168,7 @@ bool exporter::export_helper(gcall *call)
 	caller = site;
 	callers.push_back(callee);
 	export_scope(copy);
+	add(core::INSTR_RELEASE);
 	callers.pop_back();
 	caller = outer;
 	return true;

@@ -91,7 +91,9 @@ void exporter::export_clauses(gimple *stmt, int open, hidden_names &hidden)
 		bool is_variable = outer && outer->op == core::OP_VARIABLE, fits = true;
 
 		if (code == OMP_CLAUSE_PRIVATE) {
-			privatise(decl, hidden);
+			/* A shared variable-length array is listed as private for the debugger's sake. */
+			if (!OMP_CLAUSE_PRIVATE_DEBUG(clause))
+				privatise(decl, hidden);
 		} else if (code == OMP_CLAUSE_FIRSTPRIVATE && is_variable && !keeps_value(stmt, decl)) {
 			privatise(decl, hidden);
 			add_assign(leaf_of(decl), outer);

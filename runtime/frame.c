@@ -167,6 +167,7 @@ void stencil_ran_as_written(struct stencil_frame *frame, int64_t number, stencil
 		unlock(frame);
 		return;
 	}
+#pragma omp barrier
 #pragma omp single
 	check_as_written(frame, nest, args);
 }

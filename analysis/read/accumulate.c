@@ -42,6 +42,8 @@ static bool never_negative_zero(const struct expr *e, int levels)
 		return e->name[0] != '-';
 	if (!levels--)
 		return false;
+	if (e->op == OP_CONVERT && e->arg[0]->op == OP_CONVERT && same_type(e->arg[0]->arg[0]->type, e->type))
+		return never_negative_zero(e->arg[0]->arg[0], levels);
 	if (e->op == OP_CONVERT)
 		return (e->arg[0]->type.kind != KIND_REAL || e->arg[0]->type.bits < e->type.bits ||
 			e->arg[0]->op == OP_ABS) &&
@@ -79,13 +81,35 @@ static struct expr *is_nan(struct expr *e)
 	return negation(binary(OP_EQUAL, e, e));
 }
 
+/* Whether an extreme of the scalar and OFFER, taken in a wider type, may be taken in the scalar's. */
+static bool keeps_order(const struct matcher *matcher, struct expr *offer)
+{
+	struct type type = matcher->mine->type;
+
+	if (same_type(offer->type, type))
+		return true;
+	/* Rounding keeps the order, but could make a tie of zeros where the source saw none. */
+	if (offer->type.kind == KIND_REAL && type.kind == KIND_REAL)
+		return never_negative_zero(convert(type, offer), 4) ||
+		       (offer->op == OP_CONVERT && same_type(offer->arg[0]->type, type));
+	return offer->op == OP_CONVERT && same_type(offer->arg[0]->type, type) && offer->type.bits > type.bits &&
+	       (offer->type.kind == KIND_SIGNED || type.kind == KIND_UNSIGNED);
+}
+
+/* Whether E is VALUE, which a comparison may have widened. */
+static bool stands_for(struct expr *e, struct expr *value)
+{
+	return e == value || (e->op == OP_CONVERT && e->arg[0] == value) ||
+	       (value->op == OP_CONVERT && value->arg[0] == e);
+}
+
 static bool match(struct matcher *matcher, struct expr *e);
 
 /* Whether E chooses, on other grounds, only between OLD and OFFER. */
 static bool picks_between(struct matcher *matcher, struct expr *e, struct expr *old,
 			  struct expr *offer)
 {
-	return e == old || e == offer ||
+	return stands_for(e, old) || stands_for(e, offer) ||
 	       (e->op == OP_SELECT && !is_tainted(matcher, e->arg[0]) && ++matcher->visits < MAX_VISITS &&
 		picks_between(matcher, e->arg[1], old, offer) &&
 		picks_between(matcher, e->arg[2], old, offer));
@@ -101,10 +125,11 @@ static bool match_comparison(struct matcher *matcher, struct expr *e)
 
 	bool old_first = is_tainted(matcher, test->arg[0]);
 	struct expr *old = test->arg[!old_first], *offer = test->arg[old_first];
-	bool taken_if_true = e->arg[2] == old;
+	bool taken_if_true = stands_for(e->arg[2], old);
+	struct type type = matcher->mine->type;
 
-	if (is_tainted(matcher, offer) || !same_type(old->type, matcher->mine->type) ||
-	    (!taken_if_true && e->arg[1] != old) ||
+	if (is_tainted(matcher, offer) || !keeps_order(matcher, offer) ||
+	    (!taken_if_true && !stands_for(e->arg[1], old)) ||
 	    !picks_between(matcher, e->arg[taken_if_true ? 1 : 2], old, offer) || !match(matcher, old))
 		return false;
 
@@ -112,27 +137,28 @@ static bool match_comparison(struct matcher *matcher, struct expr *e)
 	struct expr *same_test = old_first ? binary(test->op, mine, later) : binary(test->op, later, mine);
 	struct expr *merge = taken_if_true ? choose(same_test, later, mine) : choose(same_test, mine, later);
 
-	matcher->ordered |= !never_negative_zero(offer, 4);
-	if (taken_if_true || old->type.kind != KIND_REAL)
-		return agree(matcher, merge, extreme(e->pool, old->type, old_first != taken_if_true));
+	matcher->ordered |= !never_negative_zero(convert(type, offer), 4);
+	if (taken_if_true || type.kind != KIND_REAL)
+		return agree(matcher, merge, extreme(e->pool, type, old_first != taken_if_true));
 	/* This spelling takes a NaN, and then takes whatever comes next. */
 	matcher->ordered = matcher->forgets = true;
-	return e->arg[2] == offer &&
-	       agree(matcher, choose(is_nan(later), mine, merge), real(e->pool, old->type, "QNaN"));
+	return stands_for(e->arg[2], offer) &&
+	       agree(matcher, choose(is_nan(later), mine, merge), real(e->pool, type, "QNaN"));
 }
 
 static bool match_library_extreme(struct matcher *matcher, struct expr *e, struct expr *old,
 				  struct expr *offer)
 {
 	bool old_first = old == e->arg[0];
-	struct expr *args[MAX_OPERANDS] = { old_first ? matcher->mine : matcher->later,
-					    old_first ? matcher->later : matcher->mine };
+	struct type type = matcher->mine->type;
+	struct expr *args[MAX_OPERANDS] = { convert(e->type, old_first ? matcher->mine : matcher->later),
+					    convert(e->type, old_first ? matcher->later : matcher->mine) };
 	struct expr *wins = is_call(e, "fmax") ? binary(OP_LESS, old, offer) : binary(OP_LESS, offer, old);
 
-	matcher->ordered |= !never_negative_zero(offer, 4);
+	matcher->ordered |= !never_negative_zero(convert(type, offer), 4);
 	table_put(e->pool->arena, &matcher->rewrites, e,
 		  choose(either(wins, is_nan(old)), offer, old));
-	return agree(matcher, rebuild(e, args), real(e->pool, e->type, "QNaN"));
+	return agree(matcher, convert(type, rebuild(e, args)), real(e->pool, type, "QNaN"));
 }
 
 static bool match_operation(struct matcher *matcher, struct expr *e)
@@ -146,14 +172,14 @@ static bool match_operation(struct matcher *matcher, struct expr *e)
 	if (!offer || e->arg[2] || is_tainted(matcher, offer) || !match(matcher, old))
 		return false;
 	if (is_call(e, "fmax") || is_call(e, "fmin"))
-		return same_type(e->type, type) && match_library_extreme(matcher, e, old, offer);
+		return keeps_order(matcher, offer) && match_library_extreme(matcher, e, old, offer);
 	if (op != OP_ADD && op != OP_MUL && op != OP_MIN && op != OP_MAX && op != OP_AND && op != OP_OR && op != OP_XOR)
 		return false;
 
 	struct expr *merge = binary(op, matcher->mine, matcher->later);
 
 	if (op == OP_MIN || op == OP_MAX)
-		return same_type(e->type, type) && agree(matcher, merge, extreme(pool, type, op == OP_MIN));
+		return keeps_order(matcher, offer) && agree(matcher, merge, extreme(pool, type, op == OP_MIN));
 	if (!is_real)
 		return agree(matcher, merge, integer(pool, type, op == OP_MUL ? 1 : -(op == OP_AND)));
 	matcher->approximate = true;

@@ -126,11 +126,12 @@ static bool assume_no_wrap(struct counting *counting, struct expr *trips)
 	struct pool *pool = trips->pool;
 	struct expr *symbol = counting->tested->symbol, *start = start_of(counting);
 	struct expr *last = plus(start, times(trips, number(pool, counting->step)));
+	const struct poly *first = index_poly(counting->tested->first);
 	bool cannot_wrap = symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 && !pool->wraps;
 
 	if (!cannot_wrap && symbol->type.bits < 64)
 		push(pool->arena, counting->fits, (struct fit){ poly_of(symbol), symbol->type });
-	each (fit, index_poly(counting->tested->first)->fits)
+	each (fit, first->fits)
 		assume(counting, fit_condition(*fit));
 	each (fit, counting->fits) {
 		struct expr *condition = fit_condition(*fit);

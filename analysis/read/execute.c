@@ -21,10 +21,13 @@ struct slot *slot_for(struct reader *reader, struct expr *place)
 	if (!slot) {
 		slot = make(reader->arena, struct slot);
 		slot->place = place;
+		slot->on_entry = place->op == OP_VARIABLE ? entry_value(reader->region, reader->nest, place) : place;
 		slot->index = reader->slots.count;
 		slot->guard = truth(reader->pool, false);
 		push(reader->arena, reader->slots, slot);
 		table_put(reader->arena, &reader->slot_of, place, slot);
+		if (slot->on_entry != place)
+			read_cells_in(reader, slot->on_entry);
 	}
 	return slot;
 }
@@ -42,7 +45,7 @@ struct expr *value_in(struct reader *reader, const struct state *state, const st
 		return value;
 	if (place->op == OP_CELL && find_private(reader->nest, root_of(poly_of(place->arg[0]))))
 		return zero(reader->pool, place->type);
-	return place;
+	return slot->on_entry;
 }
 
 void assign(struct reader *reader, struct state *state, const struct slot *slot, struct expr *value)
@@ -142,7 +145,7 @@ static bool leave_loop(struct reader *reader, int target, struct state state)
 	struct frame *frame = reader->frame;
 	struct table firsts = { 0 };
 
-	if (!frame->outer || !follows_at_once(reader->region->listing, frame->span.end, target))
+	if (!frame->outer || target >= reader->nest->end || !follows_at_once(reader->region->listing, frame->span.end, target))
 		return fail(reader, REFUSE_EARLY_EXIT, NULL);
 	if (is_constant(frame->alive, 1)) {
 		frame->effects_at_first_exit = frame->effects;

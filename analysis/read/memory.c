@@ -23,8 +23,11 @@ static struct expr *origin_of(struct reader *reader, struct expr *address, bool 
 
 static void keep_as_array(struct reader *reader, struct expr *root)
 {
-	if (!root || table_get(&reader->lessons->arrays, root))
+	struct table *kind = reader->instr->struct_pointer ? &reader->lessons->struct_arrays : &reader->lessons->arrays;
+
+	if (!root || table_get(kind, root))
 		return;
+	table_put(reader->arena, kind, root, root);
 	table_put(reader->arena, &reader->lessons->arrays, root, root);
 	reader->lessons->learned |= table_get(&reader->cell_roots, root) != NULL;
 }
@@ -78,6 +81,14 @@ static bool is_stored(struct reader *reader, struct expr *cell)
 	return false;
 }
 
+static void read_under(struct reader *reader, struct slot *slot, struct expr *guard)
+{
+	if (!implies(guard, slot->guard)) {
+		push(reader->arena, reader->nest->cell_reads, (struct cell_read){ slot->place, guard });
+		slot->guard = either(slot->guard, guard);
+	}
+}
+
 /* The slot that stands for CELL, or NULL if it must be accessed in place. */
 static struct slot *promote(struct reader *reader, struct expr *cell, bool writes)
 {
@@ -85,11 +96,12 @@ static struct slot *promote(struct reader *reader, struct expr *cell, bool write
 	bool is_private = find_private(reader->nest, root);
 	int64_t offset;
 	const struct object *object = object_of(reader, cell, &offset);
-	bool is_scalar = (object && object->bytes == cell->type.bytes) || reader->instr->struct_pointer;
+	bool is_scalar = (object && object->bytes == cell->type.bytes) ||
+			 (reader->instr->struct_pointer && !(root && table_get(&reader->lessons->struct_arrays, root)));
 
-	if (reader->point_type && (writes || (same_type(cell->type, *reader->point_type) && !is_scalar)))
+	if (reader->point_type && !writes && same_type(cell->type, *reader->point_type) && !is_scalar)
 		return NULL;
-	if (cell->varies || (is_private && !object)) {
+	if (cell->varies || (is_private && !object) || (reader->point_type && writes)) {
 		if (writes || is_private || (root && table_get(&reader->written_roots, root)))
 			keep_as_array(reader, root);
 		return NULL;
@@ -106,10 +118,7 @@ static struct slot *promote(struct reader *reader, struct expr *cell, bool write
 			keep_as_array(reader, root);
 		return NULL;
 	}
-	if (!implies(guard, slot->guard)) {
-		push(reader->arena, reader->nest->cell_reads, (struct cell_read){ cell, guard });
-		slot->guard = either(slot->guard, guard);
-	}
+	read_under(reader, slot, guard);
 	if (reader->instr->subject)
 		table_put(reader->arena, &reader->pool->names, cell, (void *)reader->instr->subject);
 	if (root)
@@ -272,6 +281,14 @@ bool write_memory(struct reader *reader, struct expr *address, struct expr *valu
 	overwrite_loads(reader, origin_of(reader, address, true));
 	remember_load(reader, cell, value);
 	return true;
+}
+
+void read_cells_in(struct reader *reader, struct expr *e)
+{
+	for (int i = 0; i < MAX_OPERANDS && e->arg[i]; i++)
+		read_cells_in(reader, e->arg[i]);
+	if (e->op == OP_CELL)
+		read_under(reader, slot_for(reader, e), truth(reader->pool, true));
 }
 
 void declare_object(struct reader *reader, struct expr *object)

@@ -125,7 +125,7 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 		}
 		/* Unrolling turns subscripts into constants, so small arrays may now be cells. */
 		if (lessons.unrolls_more)
-			lessons.arrays = (struct table){ 0 };
+			lessons.arrays = lessons.struct_arrays = (struct table){ 0 };
 		lessons.learned = lessons.unrolls_more = false;
 	}
 }

@@ -88,7 +88,7 @@ static bool add_live_outs(struct pruner *pruner)
 			const struct slot *slot = *item;
 			struct expr *value = value_in(reader, &reader->state, slot);
 
-			if (added[slot->index] || value == slot->place || !outlives_nest(pruner, slot->place))
+			if (added[slot->index] || value == slot->on_entry || !outlives_nest(pruner, slot->place))
 				continue;
 			added[slot->index] = true;
 			push(reader->arena, reader->nest->live_outs,

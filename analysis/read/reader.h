@@ -20,7 +20,7 @@ struct state {
 };
 
 struct slot {
-	struct expr *place;
+	struct expr *place, *on_entry;
 	int index;
 	struct carried *carried;
 	/* For a cell: the condition under which it has been read before the nest. */
@@ -67,7 +67,7 @@ struct lessons {
 	/* Keyed by span. */
 	struct table unrolled;
 	/* Roots of addresses that must not become cells. */
-	struct table arrays;
+	struct table arrays, struct_arrays;
 	LIST(struct cell_store) cell_stores;
 	bool learned, unrolls_more;
 };
@@ -104,6 +104,9 @@ struct reader {
 struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end,
 		       struct refusal *refusal);
 
+/* preamble.c */
+struct expr *entry_value(const struct region *region, const struct nest *nest, struct expr *variable);
+
 /* execute.c */
 bool fail(struct reader *reader, enum reason reason, const char *subject);
 struct slot *slot_for(struct reader *reader, struct expr *place);
@@ -121,6 +124,8 @@ bool run_iteration(struct reader *reader, const struct span *span);
 /* memory.c */
 struct expr *read_memory(struct reader *reader, struct expr *address, struct type type);
 bool write_memory(struct reader *reader, struct expr *address, struct expr *value);
+/* The host has just read these, so the nest may. */
+void read_cells_in(struct reader *reader, struct expr *e);
 void declare_object(struct reader *reader, struct expr *object);
 /* Keeps only the row pointers among the first COUNT known loads. */
 void forget_loads(struct reader *reader, int count);

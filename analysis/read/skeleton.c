@@ -215,7 +215,10 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		refuse(&refusal, REFUSE_JUMP_IN, entrance->where, NULL);
 	} else if ((!place.team || place.serial) && may_be_nest(skeleton, span)) {
 		int begin = with_preamble(skeleton, first_free(region, floor), span->begin, span->end);
-		const struct attempt *attempt = attempt_at(skeleton, begin, span->end, true);
+		/* The label that it leaves by belongs to it, so that the host can act after it. */
+		bool has_exit = span->end < skeleton->region->end && instr_at(skeleton, span->end)->kind == INSTR_LABEL &&
+				!side_entrance(skeleton->flow, span->begin, span->end + 1);
+		const struct attempt *attempt = attempt_at(skeleton, begin, span->end + has_exit, true);
 
 		if (attempt->nest) {
 			accept(skeleton, attempt->nest, place);
