@@ -53,14 +53,16 @@ static isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop
 								      isl_dim_out, loop->depth - 1);
 }
 
-/* Whether the subscripts of A and B, which both move, are an unknown distance apart. */
+/* Whether A and B pick planes, or interleaved components, that are an unknown distance apart. */
 static bool are_interleaved(const struct access *a, const struct access *b)
 {
 	for (int d = 0; d < a->field->rank; d++) {
-		const struct poly *gap = poly_add(a->subscript[d], b->subscript[d], -1);
+		const struct poly *gap = coefficient_of(poly_add(a->subscript[d], b->subscript[d], -1), NULL);
 
+		if (!poly_is_constant(gap) && !poly_varies_at(a->subscript[d], 0) && !poly_varies_at(b->subscript[d], 0))
+			return true;
 		each (term, a->subscript[d]->terms)
-			if (term->varying && llabs(term->coefficient) > 1 && !poly_varies_at(gap, 0) && !poly_is_constant(gap))
+			if (term->varying && llabs(term->coefficient) > 1 && !poly_is_constant(gap))
 				return true;
 	}
 	return false;
@@ -74,7 +76,7 @@ static bool relate(struct plan *plan, struct sweep *sweep, struct access *a, str
 	own(map) conflicts = isl_map_apply_range(isl_map_copy(relation_of(sweep->model, a)),
 						 isl_map_reverse(isl_map_copy(relation_of(sweep->model, b))));
 
-	/* As in u[i][now] and u[i][next]: they are checked to be apart at run time. */
+	/* As with u[i][now] and u[i][next], they are checked to be apart at run time. */
 	if (are_interleaved(a, b)) {
 		own(map) same = isl_map_identity(isl_map_get_space(conflicts));
 		own(set) clash = isl_set_coalesce(isl_map_params(isl_map_subtract(isl_map_copy(conflicts), isl_map_copy(same))));

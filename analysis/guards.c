@@ -44,8 +44,10 @@ static bool check_assumption(struct guarder *guarder, struct stmt *stmt)
 	bool exact = true;
 	isl_set *broken = where_it_may(&translation, stmt->value, false, domain->set, &exact);
 
+	bool is_hopeless = !exact && isl_set_is_subset(domain->set, broken) == isl_bool_true;
+
 	add_unsafe(guarder->model, isl_set_union(broken, translation.violations));
-	return exact || refuse(&guarder->sweep->refusal, REFUSE_BOUND, stmt->where, NULL);
+	return !is_hopeless || refuse(&guarder->sweep->refusal, REFUSE_BOUND, stmt->where, NULL);
 }
 
 /* In floating point, where a product of three sizes cannot wrap, and is exact if it is in range. */

@@ -117,45 +117,56 @@ void exporter::export_clauses(gimple *stmt, int open, hidden_names &hidden)
 	}
 }
 
+/* A copy, since the body may reuse the temporary that holds a bound. */
+expr *exporter::snapshot(tree value)
+{
+	expr *original = value_of(value), *copy = original ? new_variable(original->type, NULL_TREE) : nullptr;
+
+	if (copy)
+		add_assign(copy, original);
+	return copy;
+}
+
 /* A bound that depends on an outer counter is that counter, a factor and an addend. */
 expr *exporter::loop_bound(tree bound)
 {
 	if (TREE_CODE(bound) != TREE_VEC)
-		return value_of(bound);
+		return snapshot(bound);
 
-	expr *counter = value_of(TREE_VEC_ELT(bound, 0)), *factor = value_of(TREE_VEC_ELT(bound, 1));
-	expr *addend = value_of(TREE_VEC_ELT(bound, 2));
+	expr *counter = value_of(TREE_VEC_ELT(bound, 0)), *factor = snapshot(TREE_VEC_ELT(bound, 1));
+	expr *addend = snapshot(TREE_VEC_ELT(bound, 2));
 
 	if (!counter || !factor || !addend || !core::is_integer(counter->type))
 		return nullptr;
 	return core::plus(core::times(counter, core::convert(counter->type, factor)), core::convert(counter->type, addend));
 }
 
-bool exporter::export_omp_loops(gomp_for *loop, size_t level)
+/* The outer construct of a combined one has no loops of its own. */
+bool exporter::export_omp_loops(gomp_for *loop)
 {
-	if (level == gimple_omp_for_collapse(loop) || gimple_omp_for_combined_p(loop)) {
-		export_sequence(gimple_omp_body(loop));
-		return true;
+	struct level {
+		expr *counter, *first, *next, *condition;
+		int head;
+	};
+	std::vector<level> levels;
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < gimple_omp_for_collapse(loop) && !gimple_omp_for_combined_p(loop); i++) {
+		expr *counter = value_of(gimple_omp_for_index(loop, i)), *next = value_of(gimple_omp_for_incr(loop, i));
+		expr *first = loop_bound(gimple_omp_for_initial(loop, i)), *last = loop_bound(gimple_omp_for_final(loop, i));
+
+		ok = counter && next && first && last;
+		if (ok)
+			levels.push_back({ counter, first, next,
+					   comparison(gimple_omp_for_cond(loop, i), counter, core::convert(counter->type, last)), 0 });
 	}
-
-	expr *counter = value_of(gimple_omp_for_index(loop, level)), *next = value_of(gimple_omp_for_incr(loop, level));
-	expr *first = loop_bound(gimple_omp_for_initial(loop, level)), *last = loop_bound(gimple_omp_for_final(loop, level));
-
-	if (!counter || !next || !first || !last) {
-		export_sequence(gimple_omp_body(loop));
-		return false;
+	for (level &outer : levels) {
+		add_assign(outer.counter, outer.first);
+		outer.head = open_loop();
 	}
-
-	/* The body may reuse the temporary that holds the bound. */
-	expr *bound = new_variable(counter->type, NULL_TREE);
-
-	add_assign(bound, last);
-	add_assign(counter, first);
-
-	int head = open_loop();
-	bool ok = export_omp_loops(loop, level + 1);
-
-	close_loop(head, counter, next, comparison(gimple_omp_for_cond(loop, level), counter, bound));
+	export_sequence(gimple_omp_body(loop));
+	for (; !levels.empty(); levels.pop_back())
+		close_loop(levels.back().head, levels.back().counter, levels.back().next, levels.back().condition);
 	return ok;
 }
 
@@ -181,7 +192,7 @@ void exporter::export_construct(gimple *stmt)
 			privatise(gimple_omp_for_index(loop, i), hidden);
 	construct_depth++;
 	if (loop)
-		is_plain &= export_omp_loops(loop, 0);
+		is_plain &= export_omp_loops(loop);
 	else
 		export_sequence(gimple_omp_body(stmt));
 	construct_depth--;

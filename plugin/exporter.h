@@ -78,8 +78,9 @@ private:
 	void export_construct(gimple *stmt);
 	void export_clauses(gimple *stmt, int open, hidden_names &hidden);
 	void privatise(tree decl, hidden_names &hidden);
+	core::expr *snapshot(tree value);
 	core::expr *loop_bound(tree bound);
-	bool export_omp_loops(gomp_for *loop, size_t level);
+	bool export_omp_loops(gomp_for *loop);
 };
 
 #endif

@@ -144,10 +144,20 @@ bool is_marker_call(tree stmt)
 	return TREE_CODE(stmt) == CALL_EXPR && is_marker(get_callee_fndecl(stmt));
 }
 
+/* From C99 on, `if` and `switch` have scopes of their own, which begin where they do. */
+bool is_selection(tree scope)
+{
+	tree inner = expr_last(BIND_EXPR_BODY(scope));
+
+	return inner && (TREE_CODE(inner) == COND_EXPR || TREE_CODE(inner) == SWITCH_STMT) &&
+	       LOCATION_LOCUS(EXPR_LOCATION(scope)) == LOCATION_LOCUS(EXPR_LOCATION(inner));
+}
+
 bool is_loop_or_block(tree stmt)
 {
 	switch (TREE_CODE(stmt)) {
 	case BIND_EXPR:
+		return !is_selection(stmt);
 	case FOR_STMT:
 	case WHILE_STMT:
 	case DO_STMT:

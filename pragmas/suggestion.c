@@ -7,24 +7,22 @@ static size_t smaller(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-/* Insertions, deletions and replacements count one each. */
+/* Insertions, deletions, replacements and swaps of neighbours count one each. */
 static size_t edit_distance(struct arena *arena, const char *a, const char *b)
 {
-	size_t length = strlen(b), *row = make_many(arena, size_t, length + 1);
+	size_t rows = strlen(a) + 1, width = strlen(b) + 1, *cost = make_many(arena, size_t, rows * width);
 
-	for (size_t j = 0; j <= length; j++)
-		row[j] = j;
-	for (; *a; a++) {
-		size_t diagonal = row[0]++;
+	for (size_t i = 0; i < rows; i++)
+		for (size_t j = 0; j < width; j++) {
+			size_t *at = &cost[i * width + j];
 
-		for (size_t j = 1; j <= length; j++) {
-			size_t replaced = diagonal + (*a != b[j - 1]);
-
-			diagonal = row[j];
-			row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+			*at = i + j;
+			if (i && j)
+				*at = smaller(*(at - width - 1) + (a[i - 1] != b[j - 1]), smaller(*(at - 1), *(at - width)) + 1);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				*at = smaller(*at, *(at - 2 * width - 2) + 1);
 		}
-	}
-	return row[length];
+	return cost[rows * width - 1];
 }
 
 const char *suggestion(struct arena *arena, const char *word, const char *const *candidates,

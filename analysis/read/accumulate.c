@@ -189,6 +189,20 @@ static bool match_operation(struct matcher *matcher, struct expr *e)
 	       agree(matcher, merge, real(pool, type, "-0x0.0p+0"));
 }
 
+/* The conversion E, if it is of fmin or fmax of two integers that the real type holds; or NULL. */
+static struct expr *as_integer_extreme(struct expr *e)
+{
+	struct expr *inner = e->arg[0];
+
+	if ((!is_call(inner, "fmin") && !is_call(inner, "fmax")) || !is_integer(e->type) ||
+	    2 * e->type.bits > inner->type.bits)
+		return NULL;
+	for (int i = 0; i < 2; i++)
+		if (inner->arg[i]->op != OP_CONVERT || !same_type(inner->arg[i]->arg[0]->type, e->type))
+			return NULL;
+	return binary(is_call(inner, "fmin") ? OP_MIN : OP_MAX, inner->arg[0]->arg[0], inner->arg[1]->arg[0]);
+}
+
 /* Whether E is the scalar after some updates. */
 static bool match(struct matcher *matcher, struct expr *e)
 {
@@ -203,6 +217,10 @@ static bool match(struct matcher *matcher, struct expr *e)
 	}
 	if (e->op == OP_TEMP)
 		return true;
+	if (e->op == OP_CONVERT && as_integer_extreme(e)) {
+		table_put(e->pool->arena, &matcher->rewrites, e, as_integer_extreme(e));
+		return match_operation(matcher, as_integer_extreme(e));
+	}
 	if (e->op == OP_CONVERT)
 		return match(matcher, e->arg[0]);
 	if (e->op != OP_SELECT)
