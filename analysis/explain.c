@@ -1,6 +1,7 @@
 /* The plan in words: the notes of `report`, and the files of `dump`. */
 #include "model.h"
 #include "passes.h"
+#include "read/skeleton.h"
 
 #include <stdlib.h>
 
@@ -108,6 +109,25 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 	explain_checks(plan, sweep);
 }
 
+/* Says what cuts the time tiles of PHASE short. */
+static void explain_breaks(struct plan *plan, const struct phase *phase)
+{
+	const struct region *region = plan->region;
+	int begin = phase->sweeps.at[0]->nest->time_loop, line = line_of(plan, phase->sweeps.at[0]);
+
+	each (item, plan->sweeps) {
+		const struct nest *nest = (*item)->nest;
+
+		if (nest->time_loop == begin && ((*item)->phase != phase || (nest->outermost && nest->outermost->carried.count)))
+			remark(region->log, REMARK_DECISION, nest->where,
+			       "this nest ends the tiles of the nest at line %d whenever it runs", line);
+	}
+	each (fence, region->fences)
+		if (fence->fence >= FENCE_FLUSH && fence->at >= begin && fence->at < plan->skeleton->flow->spans[begin]->end)
+			remark(region->log, REMARK_DECISION, region->listing->instrs.at[fence->at].where,
+			       "this host code ends the tiles of the nest at line %d whenever it runs", line);
+}
+
 static void explain_phase(struct plan *plan, const struct phase *phase)
 {
 	struct log *log = plan->region->log;
@@ -125,8 +145,10 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 		remark(log, REMARK_DECISION, first->nest->where, "not time-tiled: %s",
 		       plan->region->options->no_time_tile || plan->region->options->no_fuse ?
 			       "a pass is disabled" :
-		       first->ordered ? "a scalar needs its points in order" :
-					"its dependences are not short along an outer axis of the grid");
+		       first->ordered ? "a scalar needs its points in order; if it is a sum, 'reassociate' frees it" :
+					"its points depend on each other, or on distant ones, along every outer axis");
+	if (phase->repeats)
+		explain_breaks(plan, phase);
 	each (window, phase->windows)
 		remark(log, REMARK_DECISION, first->nest->where, "'%s'%s keeps a window of %s layers",
 		       window->field->name, window->field->rotates ? ", a rotating buffer," : "",

@@ -236,13 +236,20 @@ static const struct poly *plane_in(struct finder *finder, const struct route *ro
 {
 	struct pool *pool = subscript->pool;
 	int direction = direction_of(subscript);
-	const struct poly *plane = poly_constant(
-		pool, direction < 0 ? 0 : origin_for(finder, route, constant_term(subscript), direction));
-
-	int64_t step = 1;
+	int64_t step = 1, constant = constant_term(subscript);
+	bool has_gaps = false;
 
 	each (term, subscript->terms)
-		step = term->varying ? term->coefficient : step;
+		if (term->varying) {
+			step = term->coefficient;
+			has_gaps = step > 1 || (term->varying->op == OP_COUNTER &&
+						loop_at(route->stmt->parent, (int)term->varying->value)->step > 2);
+		}
+
+	/* Accesses with gaps may interleave, however far apart they start. */
+	const struct poly *plane =
+		poly_constant(pool, direction < 0 || has_gaps ? 0 : origin_for(finder, route, constant, direction));
+
 	/* A multiple that is less than the counter's picks a component, as in a[i][t % 2]. */
 	each (term, subscript->terms)
 		if (term->degree &&

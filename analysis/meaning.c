@@ -73,7 +73,7 @@ static void forget(struct meanings *meanings, int begin, int end, int at)
 		const struct variable *variable =
 			place->op == OP_VARIABLE ? &region->listing->variables.at[place->value] : NULL;
 
-		if (!variable || (variable->last >= at && variable->first < at))
+		if (!variable || (variable->last >= at && (variable->first < at || !variable->temporary)))
 			record(meanings, place, at, NULL);
 	}
 }

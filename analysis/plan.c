@@ -142,7 +142,7 @@ static void settle(struct plan *plan)
 	for (;;) {
 		find_nests(plan->skeleton);
 		if (plan->region->nests.count > MAX_NESTS) {
-			plan->sweeps.count = plan->region->refusals.count = 0;
+			plan->sweeps.count = plan->region->refusals.count = plan->region->host_loops.count = 0;
 			plan->skeleton->first_refusal =
 				(struct refusal){ REFUSE_LIMIT, plan->region->where, "2000 nests in a region" };
 			return;
@@ -162,6 +162,8 @@ static void tell_refusals(struct plan *plan)
 	int told = 0;
 
 	if (!plan->sweeps.count) {
+		if (region->host_loops.count && first->reason != REFUSE_SWEEP_ELSEWHERE)
+			first = region->host_loops.at;
 		refuse(first, REFUSE_NO_SWEEP, region->where, NULL);
 		remark_refusal(region->log, region->options->strict ? REMARK_ERROR : REMARK_WARNING,
 			       "stencil region", region->refusals.count ? region->refusals.at[told++] : *first);
@@ -169,6 +171,8 @@ static void tell_refusals(struct plan *plan)
 	}
 	for (; told < region->refusals.count; told++)
 		remark_refusal(region->log, REMARK_WARNING, "loop in stencil region", region->refusals.at[told]);
+	for (int i = 0; i < region->host_loops.count && plan->sweeps.count; i++)
+		remark_refusal(region->log, REMARK_DECISION, "loop", region->host_loops.at[i]);
 }
 
 static void dump_listing(FILE *out, struct plan *plan)

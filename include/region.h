@@ -121,8 +121,8 @@ struct region {
 	/* In source order. */
 	LIST(struct nest *) nests;
 	LIST(struct host_fence) fences;
-	/* Of the loops that look like sweeps but stay as written. */
-	LIST(struct refusal) refusals;
+	/* Of the loops that stay as written: those that store to arrays, and the others. */
+	LIST(struct refusal) refusals, host_loops;
 	bool inner_team, outer_team;
 };
 

@@ -48,7 +48,8 @@ struct routine *build_finish(struct layout *layout)
 						 .word = add_words(layout, live_out->place->type),
 						 .bytes = scalar.bytes,
 						 .scalar = scalar.scalar,
-						 .address_word = -1 };
+						 .address_word = -1,
+						 .approximate = nest->collective };
 
 		if (live_out->place->op == OP_CELL)
 			result.address_word = add_words(layout, pointer_type);

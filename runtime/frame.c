@@ -132,24 +132,23 @@ int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word
 		return STENCIL_DECLINED;
 
 	const struct stencil_nest *nest = &frame->region->nests[number];
-	int64_t outcome = STENCIL_DECLINED;
-	bool mine = false;
 
 	if (!nest->collective) {
 		lock(frame);
-		outcome = submit_nest(frame, nest, args);
+
+		int64_t outcome = submit_nest(frame, nest, args);
+
 		/* Under STENCIL_VERIFY, no other thread may flush until the loops as written have run. */
 		if (!frame->awaited)
 			unlock(frame);
 		return outcome;
 	}
+	/* To the program, it is as if the first thread had been given every iteration. */
 #pragma omp barrier
-#pragma omp single copyprivate(outcome)
-	{
-		outcome = submit_nest(frame, nest, args);
-		mine = true;
-	}
-	return outcome == STENCIL_TAKEN && !mine ? STENCIL_TAKEN_BY_OTHER : outcome;
+#pragma omp master
+	frame->team_outcome = submit_nest(frame, nest, args);
+#pragma omp barrier
+	return frame->team_outcome == STENCIL_TAKEN && omp_get_thread_num() ? STENCIL_TAKEN_BY_OTHER : frame->team_outcome;
 }
 
 void stencil_ran_as_written(struct stencil_frame *frame, int64_t number, stencil_word *args)

@@ -152,6 +152,7 @@ struct stencil_frame {
 	int threads, level;
 	/* Held by a team's thread while it uses the frame. */
 	omp_nest_lock_t lock;
+	int64_t team_outcome;
 
 	struct stencil_binding *binding;
 	struct cell *cells;

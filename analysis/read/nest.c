@@ -75,24 +75,9 @@ static bool is_reduced(struct reader *reader, struct expr *place)
 	return false;
 }
 
-/* One thread of a team takes the nest for all, so it can only leave values that they share. */
-static bool check_team_results(struct reader *reader)
-{
-	const struct instr *first = &reader->region->listing->instrs.at[reader->nest->begin];
-
-	if (first->kind == INSTR_OPEN && first->construct == CONSTRUCT_FOR)
-		each (result, reader->nest->live_outs)
-			if (!is_reduced(reader, result->place))
-				return refuse(&reader->refusal, REFUSE_OPENMP, first->where,
-					      arena_printf(reader->arena, "for' and keeps the value of '%s",
-							   expr_text(result->place)));
-	return true;
-}
-
 static bool finish_nest(struct reader *reader)
 {
-	if (!check_cells(reader) || !find_live_outs(reader) || !find_outermost(reader) ||
-	    !check_team_results(reader))
+	if (!check_cells(reader) || !find_live_outs(reader) || !find_outermost(reader))
 		return false;
 	each (slot, reader->slots)
 		if ((*slot)->carried && !(*slot)->place->varies)

@@ -70,7 +70,7 @@ static int with_preamble(const struct skeleton *skeleton, int floor, int begin, 
 	return first;
 }
 
-static bool has_gain(struct arena *arena, const struct nest *nest)
+static bool has_gain(struct arena *arena, const struct nest *nest, struct refusal *refusal)
 {
 	stmt_list statements = statements_in(arena, &nest->top);
 	bool loads = false;
@@ -80,12 +80,12 @@ static bool has_gain(struct arena *arena, const struct nest *nest)
 			return true;
 		loads |= (*stmt)->kind == STMT_LOAD;
 	}
-	if (!nest->outermost)
-		return false;
+	if (!nest->outermost || !loads)
+		return refuse(refusal, REFUSE_NO_SWEEP, nest->where, NULL);
 	each (carried, nest->outermost->carried)
 		if (!(*carried)->merge)
-			return false;
-	return loads;
+			return refuse(refusal, REFUSE_ORDER, nest->where, (*carried)->name);
+	return true;
 }
 
 static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end, bool may_be_time)
@@ -105,9 +105,7 @@ static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end,
 
 	struct nest *nest = read_nest(region, skeleton->flow, begin, end, &attempt->refusal);
 
-	if (nest && !has_gain(arena, nest))
-		refuse(&attempt->refusal, REFUSE_NO_SWEEP, nest->where, NULL);
-	else if (nest && !(may_be_time && is_time_loop(arena, nest)))
+	if (nest && has_gain(arena, nest, &attempt->refusal) && !(may_be_time && is_time_loop(arena, nest)))
 		attempt->nest = nest;
 	return attempt;
 }
@@ -127,13 +125,10 @@ static void add_fence(struct skeleton *skeleton, int at, enum fence fence)
 		push(region->pool->arena, region->fences, (struct host_fence){ at, fence });
 }
 
-static bool drop_fences_from(struct region *region, int begin)
+static void drop_fences_from(struct region *region, int begin)
 {
-	int count = region->fences.count;
-
 	while (region->fences.count && region->fences.at[region->fences.count - 1].at >= begin)
 		region->fences.count--;
-	return count != region->fences.count;
 }
 
 static void accept(struct skeleton *skeleton, struct nest *nest, struct place place)
@@ -169,7 +164,7 @@ static void note_refusal(struct skeleton *skeleton, struct refusal refusal, int 
 		return;
 	if (!stores_to_array(skeleton, begin, end)) {
 		if (refusal.reason != REFUSE_NO_SWEEP)
-			refuse(&skeleton->first_refusal, refusal.reason, refusal.where, refusal.subject);
+			push(region->pool->arena, region->host_loops, refusal);
 		return;
 	}
 	if (refusal.reason == REFUSE_SWEEP_ELSEWHERE)
@@ -207,7 +202,7 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		      struct place place)
 {
 	struct region *region = skeleton->region;
-	int nests = region->nests.count, refusals = region->refusals.count;
+	int nests = region->nests.count, refusals = region->refusals.count, host_loops = region->host_loops.count;
 	const struct instr *entrance = side_entrance(skeleton->flow, span->begin, span->end);
 	struct refusal refusal = { 0 };
 
@@ -233,21 +228,18 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		if (region->nests.at[i]->outermost)
 			return;
 	region->nests.count = nests;
-	if (region->refusals.count == refusals)
+	if (region->refusals.count == refusals &&
+	    (region->host_loops.count == host_loops || stores_to_array(skeleton, span->begin, span->end)))
 		note_refusal(skeleton, refusal, span->begin, span->end);
 	/* One fence costs less than one an iteration, unless the loop only rotates pointers. */
-	if (entrance || refusal.reason == REFUSE_POINTER_STORE) {
-		drop_fences_from(region, span->begin);
-		for (int at = span->begin; at < span->end; at++)
+	drop_fences_from(region, span->begin);
+	for (int at = span->begin; at < span->end; at++)
+		if (entrance || refusal.reason == REFUSE_POINTER_STORE) {
 			add_fence(skeleton, at, instr_at(skeleton, at)->fence);
-	} else {
-		drop_fences_from(region, span->begin);
-		for (int at = span->begin; at < span->end; at++)
-			if (instr_at(skeleton, at)->fence) {
-				add_fence(skeleton, span->begin, FENCE_FLUSH);
-				break;
-			}
-	}
+		} else if (instr_at(skeleton, at)->fence) {
+			add_fence(skeleton, span->begin, FENCE_FLUSH);
+			break;
+		}
 }
 
 /* Whether the parallel construct at OPEN does nothing but run one `omp for`. */
@@ -393,7 +385,7 @@ void find_nests(struct skeleton *skeleton)
 	struct region *region = skeleton->region;
 	const struct instr *entrance = side_entrance(skeleton->flow, region->begin, region->end);
 
-	region->nests.count = region->fences.count = region->refusals.count = 0;
+	region->nests.count = region->fences.count = region->refusals.count = region->host_loops.count = 0;
 	region->inner_team = false;
 	region->outer_team = has_orphaned_for(skeleton);
 	skeleton->first_refusal = (struct refusal){ 0 };

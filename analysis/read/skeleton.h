@@ -10,7 +10,7 @@ struct skeleton {
 	struct flow *flow;
 	/* What came of reading each candidate, keyed by its last instruction. */
 	struct table attempts;
-	/* The first reason for which anything stayed as written. */
+	/* The best guess at why there are no nests, if no loop gives one. */
 	struct refusal first_refusal;
 };
 
