@@ -189,6 +189,19 @@ static bool branch(struct reader *reader, const struct instr *instr, struct expr
 	return jump(reader, instr->label, taken) && jump(reader, instr->other_label, other);
 }
 
+/* So that `if (c) x = ...; if (c) use(x);` does not seem to use an earlier iteration's x. */
+static struct expr *on_path(struct reader *reader, struct expr *value)
+{
+	while (value->op == OP_SELECT && value->type.bits > 1)
+		if (implies(reader->state.path, value->arg[0]))
+			value = value->arg[1];
+		else if (implies(reader->state.path, negation(value->arg[0])))
+			value = value->arg[2];
+		else
+			break;
+	return value;
+}
+
 static struct expr *evaluate(struct reader *reader, struct expr *e)
 {
 	struct expr *args[MAX_OPERANDS];
@@ -196,7 +209,7 @@ static struct expr *evaluate(struct reader *reader, struct expr *e)
 	if (!e)
 		return NULL;
 	if (e->op == OP_VARIABLE)
-		return value_in(reader, &reader->state, slot_for(reader, e));
+		return on_path(reader, value_in(reader, &reader->state, slot_for(reader, e)));
 	for (int i = 0; i < MAX_OPERANDS; i++)
 		args[i] = evaluate(reader, e->arg[i]);
 	return rebuild(e, args);

@@ -4,8 +4,10 @@
 
 #include "reader.h"
 
+#include <stdlib.h>
+
 /* A loop around more loops than this is not tried as one nest. */
-enum { MAX_INNER_LOOPS = 24, MAX_PREAMBLE = 32 };
+enum { MAX_INNER_LOOPS = 24, MAX_PREAMBLE = 32, SHORT_LOOP = 32 };
 
 struct attempt {
 	struct nest *nest;
@@ -191,6 +193,15 @@ static bool may_be_nest(const struct skeleton *skeleton, const struct span *span
 	return loops <= MAX_INNER_LOOPS;
 }
 
+/* A short loop inside a refused one may run for every cell, and would not repay its dispatch. */
+static bool is_substantial(const struct nest *nest)
+{
+	const struct loop *loop = nest->outermost;
+	const struct poly *length = loop ? poly_add(poly_of(loop->end), poly_of(loop->first), -1) : NULL;
+
+	return loop && (nest->depth > 1 || !poly_is_constant(length) || llabs(constant_term(length)) > SHORT_LOOP);
+}
+
 static int first_free(const struct region *region, int begin)
 {
 	int end = region->nests.count ? region->nests.at[region->nests.count - 1]->end : 0;
@@ -225,9 +236,15 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		place.time_loop = span->begin;
 	walk(skeleton, span->head + 1, span->end, place);
 	for (int i = nests; i < region->nests.count; i++)
-		if (region->nests.at[i]->outermost)
+		if (refusal.reason ? is_substantial(region->nests.at[i]) : region->nests.at[i]->outermost != NULL) {
+			/* Past a reason like these it is a sweep, of which only the rows are taken. */
+			if (refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER)
+				push(region->pool->arena, region->host_loops, refusal);
 			return;
+		}
 	region->nests.count = nests;
+	if (refusal.reason == REFUSE_ORDER)
+		region->host_loops.count = host_loops;
 	if (region->refusals.count == refusals &&
 	    (region->host_loops.count == host_loops || stores_to_array(skeleton, span->begin, span->end)))
 		note_refusal(skeleton, refusal, span->begin, span->end);

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* Vectors in the shortest row that repays aligning them. */
+enum { LONG_ROW = 8 };
+
 struct row {
 	struct builder *builder;
 	struct loop *loop;
@@ -143,22 +146,23 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 
 	struct expr *element = binary(OP_SHIFT_RIGHT, widen(address_of(builder, anchor)),
 				      number(pool, __builtin_ctz(anchor->member.type.bytes)));
-	struct expr *before = emit_let(builder, "before", binary(OP_AND, element, number(pool, lanes - 1)));
-	struct expr *start = emit_let(builder, "start", minus(first, before));
-	block *whole = open_if(builder, binary(OP_LESS, start, first));
+	struct expr *start = emit_let(builder, "start", first);
+	block *whole = open_if(builder, binary(OP_LESS, offset_by(first, (int64_t)LONG_ROW * lanes), end));
+	block *long_row = builder->block;
 
-	emit_vector(row, lanes, lane_type, start, first, binary(OP_MIN, end, offset_by(start, lanes)));
+	emit_set(builder, start, minus(first, binary(OP_AND, element, number(pool, lanes - 1))));
+	open_if(builder, binary(OP_LESS, start, first));
+	emit_vector(row, lanes, lane_type, start, first, offset_by(start, lanes));
 	emit_set(builder, start, offset_by(start, lanes));
+	builder->block = long_row;
+	if (builder->isa == STENCIL_AVX512)
+		emit_sliding_vectors(builder, row->loop, lanes, start, end);
 	builder->block = whole;
-	if (builder->isa == STENCIL_AVX512 && emit_sliding_vectors(builder, row->loop, lanes, start, end)) {
-		open_for(builder, start, start, end, lanes, LOOP_SERIAL);
-	} else {
-		open_for(builder, start, start, offset_by(end, 1 - lanes), lanes, LOOP_SERIAL);
-		emit_vector(row, lanes, lane_type, start, NULL, NULL);
-		builder->block = whole;
-		open_if(builder, binary(OP_LESS, start, end));
-	}
-	emit_vector(row, lanes, lane_type, start, start, binary(OP_MIN, end, offset_by(start, lanes)));
+	open_for(builder, start, start, offset_by(end, 1 - lanes), lanes, LOOP_SERIAL);
+	emit_vector(row, lanes, lane_type, start, NULL, NULL);
+	builder->block = whole;
+	open_if(builder, binary(OP_LESS, start, end));
+	emit_vector(row, lanes, lane_type, start, start, end);
 	builder->block = outer;
 }
 

@@ -145,7 +145,7 @@ static void emit_vector_stmt(struct slider *slider, const struct stmt *stmt)
 					   slide(stream->here, stream->after, offset));
 }
 
-bool emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start, struct expr *end)
+void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start, struct expr *end)
 {
 	int bytes = 64 / lanes;
 	struct slider slider = { .builder = builder, .loop = loop, .vector = { KIND_REAL, 8 * bytes, bytes, lanes } };
@@ -153,7 +153,7 @@ bool emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes,
 	int64_t least_reach = lanes;
 
 	if (bytes < 4 || builder->sweep->parts.count > 1 || !find_streams(&slider))
-		return false;
+		return;
 	each (stream, slider.streams)
 		if (slides(stream) && stream->high < least_reach)
 			least_reach = stream->high;
@@ -183,5 +183,4 @@ bool emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes,
 			emit_set(builder, stream->here, stream->after);
 		}
 	builder->block = outer;
-	return true;
 }
