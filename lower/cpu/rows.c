@@ -205,6 +205,28 @@ static void emit_with_borders(const struct row *row, struct interior *interior, 
 	builder->interior = NULL;
 }
 
+/* GCC moves other invariants itself, but not these from under a mask, which they would then defeat. */
+static void hoist_divisions_and_calls(const struct row *row)
+{
+	struct builder *builder = row->builder;
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	each (stmt, row->loop->body) {
+		const struct access *access = access_of(row, *stmt);
+
+		collect((*stmt)->when, &seen, &nodes);
+		if ((*stmt)->kind != STMT_ASSUME)
+			collect((*stmt)->value, &seen, &nodes);
+		for (int d = 0; access && d < access->field->rank; d++)
+			collect(poly_expr(access->subscript[d]), &seen, &nodes);
+	}
+	builder->spelled = (struct table){ 0 };
+	each (node, nodes)
+		if (!varies_at(*node, row->loop->depth) && !has_vector_form(*node) && (*node)->arg[0] && (*node)->op != OP_CELL)
+			table_put(builder->arena, &builder->spelled, *node, emit_let(builder, NULL, *node));
+}
+
 /* Loads once what does not change along the row: row pointers, and coefficients. */
 static void hoist_invariants(const struct row *row)
 {
@@ -235,6 +257,7 @@ static bool may_reverse(const struct row *row)
 void emit_row(struct builder *builder, struct loop *loop, struct expr *first, struct expr *end)
 {
 	struct row row = { builder, loop, counter_local(builder, loop), facts_of(builder->sweep, loop)->independent };
+	struct table spelled = builder->spelled;
 	int64_t step = loop->step;
 
 	if (step == -1 && may_reverse(&row)) {
@@ -248,11 +271,13 @@ void emit_row(struct builder *builder, struct loop *loop, struct expr *first, st
 	struct interior *interior = step == 1 ? find_interior(builder->sweep, loop) : NULL;
 	block *outer = open_if(builder, step > 0 ? binary(OP_LESS, first, end) : binary(OP_LESS, end, first));
 
+	hoist_divisions_and_calls(&row);
 	hoist_invariants(&row);
 	if (interior)
 		emit_with_borders(&row, interior, first, end);
 	else
 		emit_stretch(&row, first, end, step);
 	builder->rows = (struct table){ 0 };
+	builder->spelled = spelled;
 	builder->block = outer;
 }
