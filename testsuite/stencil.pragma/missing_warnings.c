@@ -1,0 +1,23 @@
+/* A clause that only tunes says that it is missing, and the region still runs on the CPU. */
+/* { dg-do run } */
+#include "two_grids.h"
+
+void run(int n, int steps, double (*a)[n], double (*b)[n])
+{
+#pragma stencil target(cuda) /* { dg-warning "target 'cuda' is not implemented yet; regions run on the CPU" .:24 } */
+	SWEEP(b, a);
+#pragma stencil target(csl) /* { dg-warning "target 'csl' is not implemented yet" .:24 } */
+	SWEEP(a, b);
+#pragma stencil temp(b) /* { dg-warning "'temp' is not implemented yet; the arrays are stored in full" .:17 } */
+	SWEEP(b, a);
+#pragma stencil chunks(2) /* { dg-warning "'chunks' is not implemented yet; the region runs on the CPU" .:17 } */
+	SWEEP(a, b);
+#pragma stencil resident(a, b) /* { dg-warning "'resident' is not implemented yet; the arrays stay in host memory" .:17 } */
+	for (int t = 0; t < steps; t++) {
+#pragma stencil
+		SWEEP(b, a);
+	}
+}
+
+/* { dg-final { took-kernel-path } } */
+/* { dg-final { scan-report {:17: target=cpu runs=9 } } } */

@@ -1,0 +1,40 @@
+/* Makes a region's first nest wrong as it registers: in one cell, or in its result if PLANT says
+ * so. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stencil_runtime.h"
+
+static struct stencil_nest right, wrong;
+
+static void wrong_kernel(const stencil_word *args, const struct stencil_box *box,
+			 stencil_word *state, void *scratch)
+{
+	right.kernel[STENCIL_PORTABLE](args, box, state, scratch);
+	for (int i = 0; i < right.field_count; i++)
+		if (right.fields[i].flags & STENCIL_WRITTEN)
+			((double(*)[37])args[right.fields[i].base_word])[3][4] = 42.5;
+}
+
+static void wrong_finish(stencil_word *args)
+{
+	right.finish(args);
+	args[right.results[0].word]++;
+}
+
+void stencil_register(struct stencil_region *region)
+{
+	void (*next)(struct stencil_region *) = dlsym(RTLD_NEXT, "stencil_register");
+	const char *plant = getenv("PLANT");
+
+	right = wrong = region->nests[0];
+	if (plant && !strcmp(plant, "result"))
+		wrong.finish = wrong_finish;
+	else if (plant)
+		for (int isa = 0; isa < STENCIL_ISAS; isa++)
+			wrong.kernel[isa] = wrong_kernel;
+	region->nests = &wrong;
+	next(region);
+}
