@@ -41,13 +41,16 @@ struct shape shape_of(const struct poly *offset, int scalar_bytes)
 
 			const struct poly *stride = coefficient_of(offset, term->varying);
 
-			if (!add_stride(&shape, poly_scale(stride, stride->terms.at->coefficient < 0 ? -1 : 1)))
+			if (!add_stride(
+				    &shape,
+				    poly_scale(stride, stride->terms.at->coefficient < 0 ? -1 : 1)))
 				return (struct shape){ 0 };
 		}
 	if (shape.rank && poly_is_constant(shape.stride[shape.rank - 1]))
 		return shape;
 	shape.completed = true;
-	return add_stride(&shape, poly_constant(offset->pool, scalar_bytes)) ? shape : (struct shape){ 0 };
+	return add_stride(&shape, poly_constant(offset->pool, scalar_bytes)) ? shape
+									     : (struct shape){ 0 };
 }
 
 bool shows_more(const struct shape *a, const struct shape *b)
@@ -76,12 +79,12 @@ void refine_shape(struct shape *shape, const struct poly *offset, int scalar_byt
 		int64_t divisor = lead->coefficient;
 
 		each (term, offset->terms)
-			if (lead->degree ? same_monomial(term, lead) :
-					   d == shape->rank - 1 && (term->degree || term->varying))
+			if (lead->degree ? same_monomial(term, lead)
+					 : d == shape->rank - 1 && (term->degree || term->varying))
 				divisor = common_divisor(divisor, term->coefficient % divisor);
 
-		const struct poly *finer =
-			poly_divide(stride, poly_constant(offset->pool, lead->coefficient / divisor), &rest);
+		const struct poly *finer = poly_divide(
+			stride, poly_constant(offset->pool, lead->coefficient / divisor), &rest);
 
 		if (!rest->terms.count && divisor >= scalar_bytes)
 			shape->stride[d] = finer;
@@ -132,14 +135,16 @@ static void keep_in_row(const struct shape *shape, struct split *split, int d)
 	split->subscript[d - 1] = poly_offset(split->subscript[d - 1], rows);
 }
 
-/* Whether TERM is a multiple of a plane's size: a product, or the size in bytes of a variable-length
-   array, which GCC divides by its alignment.  */
+/* Whether TERM is a multiple of a plane's size: a product, or the size in bytes of a
+   variable-length array, which GCC divides by its alignment.  */
 static bool is_plane(const struct term *term)
 {
 	const struct expr *atom = term->degree && !term->varying ? term->factor[0] : NULL;
 
-	return atom && (term->degree > 1 || (atom->op == OP_DIV && atom->type.kind == KIND_UNSIGNED &&
-					     atom->type.bits == 64 && atom->arg[0]->op == OP_VARIABLE && !atom->arg[0]->name));
+	return atom &&
+	       (term->degree > 1 ||
+		(atom->op == OP_DIV && atom->type.kind == KIND_UNSIGNED && atom->type.bits == 64 &&
+		 atom->arg[0]->op == OP_VARIABLE && !atom->arg[0]->name));
 }
 
 /* The sizes of variable-length arrays are opaque, so a plane's may not divide by a row's. */

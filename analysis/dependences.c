@@ -29,7 +29,8 @@ static struct loop *common_loop(const struct stmt *a, const struct stmt *b)
 static bool add_dependence(struct plan *plan, struct sweep *sweep, struct access *source,
 			   struct access *sink, struct loop *carrier, __isl_take isl_map *relation)
 {
-	bool writes_first = source->stmt->kind == STMT_STORE, writes_last = sink->stmt->kind == STMT_STORE;
+	bool writes_first = source->stmt->kind == STMT_STORE,
+	     writes_last = sink->stmt->kind == STMT_STORE;
 	isl_bool empty = isl_map_is_empty(relation);
 
 	if (empty != isl_bool_false) {
@@ -37,9 +38,9 @@ static bool add_dependence(struct plan *plan, struct sweep *sweep, struct access
 		return empty == isl_bool_true;
 	}
 	push(plan->arena, sweep->dependences,
-	     (struct dependence){ !writes_first ? DEPENDENCE_ANTI :
-				  writes_last	? DEPENDENCE_OUTPUT :
-						  DEPENDENCE_FLOW,
+	     (struct dependence){ !writes_first ? DEPENDENCE_ANTI
+				  : writes_last ? DEPENDENCE_OUTPUT
+						: DEPENDENCE_FLOW,
 				  source, sink, carrier, keep_map(plan, relation) });
 	if (carrier)
 		open_facts(sweep, carrier)->independent = false;
@@ -49,17 +50,19 @@ static bool add_dependence(struct plan *plan, struct sweep *sweep, struct access
 /* The pairs of RELATION whose first comes earlier in LOOP. */
 static isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop)
 {
-	return (loop->step > 0 ? isl_map_order_lt : isl_map_order_gt)(relation, isl_dim_in, loop->depth - 1,
-								      isl_dim_out, loop->depth - 1);
+	return (loop->step > 0 ? isl_map_order_lt : isl_map_order_gt)(
+		relation, isl_dim_in, loop->depth - 1, isl_dim_out, loop->depth - 1);
 }
 
 /* Whether A and B pick planes, or interleaved components, that are an unknown distance apart. */
 static bool are_interleaved(const struct access *a, const struct access *b)
 {
 	for (int d = 0; d < a->field->rank; d++) {
-		const struct poly *gap = coefficient_of(poly_add(a->subscript[d], b->subscript[d], -1), NULL);
+		const struct poly *gap =
+			coefficient_of(poly_add(a->subscript[d], b->subscript[d], -1), NULL);
 
-		if (!poly_is_constant(gap) && !poly_varies_at(a->subscript[d], 0) && !poly_varies_at(b->subscript[d], 0))
+		if (!poly_is_constant(gap) && !poly_varies_at(a->subscript[d], 0) &&
+		    !poly_varies_at(b->subscript[d], 0))
 			return true;
 		each (term, a->subscript[d]->terms)
 			if (term->varying && llabs(term->coefficient) > 1 && !poly_is_constant(gap))
@@ -73,13 +76,15 @@ static bool relate(struct plan *plan, struct sweep *sweep, struct access *a, str
 {
 	struct loop *common = common_loop(a->stmt, b->stmt);
 	int private_depth = a->field->private_array ? a->field->private_array->depth : 0;
-	own(map) conflicts = isl_map_apply_range(isl_map_copy(relation_of(sweep->model, a)),
-						 isl_map_reverse(isl_map_copy(relation_of(sweep->model, b))));
+	own(map) conflicts =
+		isl_map_apply_range(isl_map_copy(relation_of(sweep->model, a)),
+				    isl_map_reverse(isl_map_copy(relation_of(sweep->model, b))));
 
 	/* As with u[i][now] and u[i][next], they are checked to be apart at run time. */
 	if (are_interleaved(a, b)) {
 		own(map) same = isl_map_identity(isl_map_get_space(conflicts));
-		own(set) clash = isl_set_coalesce(isl_map_params(isl_map_subtract(isl_map_copy(conflicts), isl_map_copy(same))));
+		own(set) clash = isl_set_coalesce(isl_map_params(
+			isl_map_subtract(isl_map_copy(conflicts), isl_map_copy(same))));
 		struct expr *clashes = set_to_expr(plan->pool, clash);
 
 		if (!clashes)
@@ -91,22 +96,27 @@ static bool relate(struct plan *plan, struct sweep *sweep, struct access *a, str
 		struct loop *loop = loop_at(common, depth);
 
 		if (depth > private_depth &&
-		    (!add_dependence(plan, sweep, a, b, loop, earlier_in(isl_map_copy(conflicts), loop)) ||
-		     (a != b && !add_dependence(plan, sweep, b, a, loop,
-						earlier_in(isl_map_reverse(isl_map_copy(conflicts)), loop)))))
+		    (!add_dependence(plan, sweep, a, b, loop,
+				     earlier_in(isl_map_copy(conflicts), loop)) ||
+		     (a != b &&
+		      !add_dependence(plan, sweep, b, a, loop,
+				      earlier_in(isl_map_reverse(isl_map_copy(conflicts)), loop)))))
 			return false;
-		conflicts = isl_map_equate(conflicts, isl_dim_in, depth - 1, isl_dim_out, depth - 1);
+		conflicts =
+			isl_map_equate(conflicts, isl_dim_in, depth - 1, isl_dim_out, depth - 1);
 	}
 	return a == b || add_dependence(plan, sweep, a, b, NULL, isl_map_copy(conflicts));
 }
 
 static bool may_conflict(const struct access *a, const struct access *b)
 {
-	return a->field == b->field && (a->stmt->kind == STMT_STORE || b->stmt->kind == STMT_STORE) &&
+	return a->field == b->field &&
+	       (a->stmt->kind == STMT_STORE || b->stmt->kind == STMT_STORE) &&
 	       a->member.offset < b->member.offset + b->member.type.bytes &&
 	       b->member.offset < a->member.offset + a->member.type.bytes;
 }
 
+/* What stands between the loops of the band runs again for each tile, so it may only load. */
 static void find_band(struct sweep *sweep)
 {
 	for (struct loop *loop = sweep->nest->outermost, *inner; loop; loop = inner) {
@@ -118,7 +128,8 @@ static void find_band(struct sweep *sweep)
 			if ((*stmt)->loop && !inner)
 				inner = (*stmt)->loop;
 			else
-				others += (*stmt)->loop || (*stmt)->kind == STMT_STORE;
+				others += (*stmt)->loop || (*stmt)->kind == STMT_STORE ||
+					  (*stmt)->kind == STMT_SET;
 		if (others)
 			return;
 	}
@@ -142,10 +153,12 @@ static bool is_cuttable(const struct sweep *sweep, const struct loop *loop)
 	if (!carries_only_accumulators(sweep, loop))
 		return false;
 	each (dependence, sweep->dependences) {
-		if (common_loop(dependence->source->stmt, dependence->sink->stmt)->depth < loop->depth)
+		if (common_loop(dependence->source->stmt, dependence->sink->stmt)->depth <
+		    loop->depth)
 			return false;
 
-		own(map) level = isl_map_equate(isl_map_copy(dependence->relation), isl_dim_in, at, isl_dim_out, at);
+		own(map) level = isl_map_equate(isl_map_copy(dependence->relation), isl_dim_in, at,
+						isl_dim_out, at);
 
 		if (isl_map_is_subset(dependence->relation, level) != isl_bool_true)
 			return false;
@@ -162,15 +175,18 @@ bool find_dependences(struct plan *plan, struct sweep *sweep)
 
 		if (!loop)
 			continue;
-		table_put(plan->arena, &sweep->facts_of, loop, make(plan->arena, struct loop_facts));
+		table_put(plan->arena, &sweep->facts_of, loop,
+			  make(plan->arena, struct loop_facts));
 		open_facts(sweep, loop)->independent = true;
 		/* The iterations that a private array belongs to take turns with one copy of it. */
 		each (field, sweep->fields)
-			if ((*field)->private_array && (*field)->private_array->depth >= loop->depth)
+			if ((*field)->private_array &&
+			    (*field)->private_array->depth >= loop->depth)
 				open_facts(sweep, loop)->independent = false;
 	}
 	each (a, sweep->accesses)
-		for (struct access **b = a; (*a)->field->written && b < sweep->accesses.at + sweep->accesses.count; b++)
+		for (struct access **b = a;
+		     (*a)->field->written && b < sweep->accesses.at + sweep->accesses.count; b++)
 			if (may_conflict(*a, *b) && !relate(plan, sweep, *a, *b))
 				return false;
 	find_band(sweep);

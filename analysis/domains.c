@@ -17,8 +17,8 @@ struct model *new_model(struct plan *plan, struct sweep *sweep)
 
 	model->plan = plan;
 	model->sweep = sweep;
-	model->universe =
-		keep_set(plan, isl_set_universe(isl_space_set_alloc(plan->isl, 0, sweep->nest->depth)));
+	model->universe = keep_set(
+		plan, isl_set_universe(isl_space_set_alloc(plan->isl, 0, sweep->nest->depth)));
 	model->unsafe = keep_set(plan, isl_set_empty(isl_space_params_alloc(plan->isl, 0)));
 	return model;
 }
@@ -31,19 +31,23 @@ void add_unsafe(struct model *model, isl_set *violations)
 	}
 	violations = isl_set_remove_divs(isl_set_params(violations));
 	model->unsafe =
-		keep_set(model->plan, isl_set_coalesce(isl_set_union(isl_set_copy(model->unsafe), violations)));
+		keep_set(model->plan,
+			 isl_set_coalesce(isl_set_union(isl_set_copy(model->unsafe), violations)));
 }
 
 /* LOOP's iterations, within OUTER. */
-static isl_set *iterations_of(struct translation *translation, const struct loop *loop, isl_set *outer)
+static isl_set *iterations_of(struct translation *translation, const struct loop *loop,
+			      isl_set *outer)
 {
 	const struct poly *counter = poly_of(loop->counter);
 	int sign = loop->step > 0 ? 1 : -1;
-	struct bounds done = bounds_of(
-		translation, poly_scale(poly_add(counter, index_poly(loop->first), -1), sign), outer);
-	struct bounds left =
-		bounds_of(translation, poly_scale(poly_add(index_poly(loop->end), counter, -1), sign), outer);
-	isl_set *set = isl_set_intersect(isl_pw_aff_nonneg_set(done.low), isl_pw_aff_pos_set(left.low));
+	struct bounds done =
+		bounds_of(translation,
+			  poly_scale(poly_add(counter, index_poly(loop->first), -1), sign), outer);
+	struct bounds left = bounds_of(
+		translation, poly_scale(poly_add(index_poly(loop->end), counter, -1), sign), outer);
+	isl_set *set =
+		isl_set_intersect(isl_pw_aff_nonneg_set(done.low), isl_pw_aff_pos_set(left.low));
 
 	isl_pw_aff_free(left.high);
 	if (loop->step == sign) {
@@ -60,8 +64,10 @@ static isl_set *iterations_of(struct translation *translation, const struct loop
 static isl_set *reach(struct model *model, const struct loop *loop, struct expr *when, bool *exact)
 {
 	struct translation translation = begin_translation(model, EXACTLY, NULL);
-	own(set) outer = loop->stmt ? reach(model, loop->stmt->parent, loop->stmt->when, exact) : NULL;
-	own(set) all = loop->stmt ? iterations_of(&translation, loop, outer) : isl_set_copy(model->universe);
+	own(set) outer =
+		loop->stmt ? reach(model, loop->stmt->parent, loop->stmt->when, exact) : NULL;
+	own(set) all = loop->stmt ? iterations_of(&translation, loop, outer)
+				  : isl_set_copy(model->universe);
 	isl_set *result = where_it_may(&translation, when, true, all, exact);
 
 	if (outer && !all && !isl_ctx_last_error(model->plan->isl))
@@ -86,7 +92,8 @@ const struct domain *domain_of(struct model *model, const struct stmt *stmt)
 		set = isl_set_fix_si(set, isl_dim_set, d, 0);
 	domain->set = keep_set(plan, set);
 
-	own(set) nonempty = isl_set_coalesce(isl_set_params(isl_set_remove_divs(isl_set_copy(set))));
+	own(set) nonempty =
+		isl_set_coalesce(isl_set_params(isl_set_remove_divs(isl_set_copy(set))));
 
 	domain->nonempty = set ? set_to_expr(plan->pool, nonempty) : NULL;
 	if (!domain->nonempty)
@@ -115,7 +122,8 @@ struct range *range_of(struct model *model, const struct poly *value, struct stm
 	const struct domain *domain = domain_of(model, stmt);
 	struct range *range = domain ? table_get2(&model->ranges, poly_expr(value), domain) : NULL;
 
-	for (enum precision precision = BY_TYPE; domain && !range && precision <= BY_INSPECTION; precision++) {
+	for (enum precision precision = BY_TYPE; domain && !range && precision <= BY_INSPECTION;
+	     precision++) {
 		struct translation translation = begin_translation(model, precision, stmt);
 		struct bounds bounds = bounds_of(&translation, value, domain->set);
 
@@ -141,12 +149,13 @@ const struct range *bound_range(struct model *model, const struct poly *value, s
 		return range;
 
 	/* Dropping strides can only widen the range, and keeps its bounds short. */
-	own(set) values = isl_set_coalesce(
-		isl_set_remove_divs(isl_map_range(isl_map_remove_divs(isl_map_copy(range->values)))));
+	own(set) values = isl_set_coalesce(isl_set_remove_divs(
+		isl_map_range(isl_map_remove_divs(isl_map_copy(range->values)))));
 
 	range->low = pw_aff_to_expr(model->plan->pool, isl_set_dim_min(isl_set_copy(values), 0));
 	if (range->low)
-		range->high = pw_aff_to_expr(model->plan->pool, isl_set_dim_max(isl_set_copy(values), 0));
+		range->high =
+			pw_aff_to_expr(model->plan->pool, isl_set_dim_max(isl_set_copy(values), 0));
 	return range->high ? range : NULL;
 }
 
@@ -162,8 +171,10 @@ isl_map *relation_of(struct model *model, struct access *access)
 	for (int d = 0; d < access->field->rank; d++) {
 		const struct range *range = range_of(model, access->subscript[d], access->stmt);
 
-		relation = isl_map_flat_range_product(relation, range ? isl_map_copy(range->values) : NULL);
+		relation = isl_map_flat_range_product(relation,
+						      range ? isl_map_copy(range->values) : NULL);
 	}
-	access->relation = keep_map(model->plan, isl_map_set_tuple_name(relation, isl_dim_out, access->field->name));
+	access->relation = keep_map(
+		model->plan, isl_map_set_tuple_name(relation, isl_dim_out, access->field->name));
 	return access->relation;
 }

@@ -17,13 +17,16 @@ static const char *append(struct arena *arena, const char *list, const char *ite
 	return list ? arena_printf(arena, "%s, %s", list, item) : item;
 }
 
-static const char *vector_text(struct arena *arena, const struct phase *phase, const int64_t *values)
+static const char *vector_text(struct arena *arena, const struct phase *phase,
+			       const int64_t *values)
 {
 	const char *text = NULL;
 
 	for (int d = 0; d < phase->rank; d++)
 		text = append(arena, text,
-			      phase->free_axes >> d & 1 ? arena_printf(arena, "%ld", (long)values[d]) : "-");
+			      phase->free_axes >> d & 1
+				      ? arena_printf(arena, "%ld", (long)values[d])
+				      : "-");
 	return arena_printf(arena, "(%s)", text);
 }
 
@@ -32,13 +35,15 @@ static const char *footprint_text(struct arena *arena, const struct offsets *off
 	const char *text = "";
 
 	for (int d = 0; d < rank; d++)
-		text = offsets[d].bounded ? arena_printf(arena, "%s[o%d%+ld, o%d+s%d%+ld)", text, d,
-							 (long)offsets[d].low, d, d, (long)offsets[d].high) :
-					    arena_printf(arena, "%s[*]", text);
+		text = offsets[d].bounded
+			       ? arena_printf(arena, "%s[o%d%+ld, o%d+s%d%+ld)", text, d,
+					      (long)offsets[d].low, d, d, (long)offsets[d].high)
+			       : arena_printf(arena, "%s[*]", text);
 	return text;
 }
 
-static const char *window_text(struct arena *arena, const struct phase *phase, const struct window *window)
+static const char *window_text(struct arena *arena, const struct phase *phase,
+			       const struct window *window)
 {
 	int64_t layers[MAX_RANK];
 
@@ -47,7 +52,8 @@ static const char *window_text(struct arena *arena, const struct phase *phase, c
 	return vector_text(arena, phase, layers);
 }
 
-static const char *loop_text(struct arena *arena, const struct sweep *sweep, const struct loop *loop)
+static const char *loop_text(struct arena *arena, const struct sweep *sweep,
+			     const struct loop *loop)
 {
 	const struct loop_facts *facts = facts_of(sweep, loop);
 	const char *name = expr_text(loop->counter);
@@ -57,10 +63,12 @@ static const char *loop_text(struct arena *arena, const struct sweep *sweep, con
 	each (dependence, sweep->dependences)
 		if (dependence->carrier == loop)
 			return arena_printf(arena, "'%s' sequential (%s dependence on '%s')", name,
-					    dependence_names[dependence->kind], dependence->source->field->name);
+					    dependence_names[dependence->kind],
+					    dependence->source->field->name);
 	each (carried, loop->carried)
 		if (!(*carried)->merge || (*carried)->ordered)
-			return arena_printf(arena, "'%s' sequential ('%s' keeps its order)", name, (*carried)->name);
+			return arena_printf(arena, "'%s' sequential ('%s' keeps its order)", name,
+					    (*carried)->name);
 	return arena_printf(arena, "'%s' %s", name,
 			    facts->independent && !has_inner_loop(loop) ? "vector" : "sequential");
 }
@@ -71,7 +79,8 @@ static void explain_checks(struct plan *plan, const struct sweep *sweep)
 	bool rows = false, tables = false;
 
 	each (field, sweep->fields) {
-		names = append(plan->arena, names, arena_printf(plan->arena, "'%s'", (*field)->name));
+		names = append(plan->arena, names,
+			       arena_printf(plan->arena, "'%s'", (*field)->name));
 		rows |= (*field)->rank > 1;
 		tables |= (*field)->tables != 0;
 	}
@@ -83,7 +92,8 @@ static void explain_checks(struct plan *plan, const struct sweep *sweep)
 		checks = append(plan->arena, checks, "the range of computed subscripts");
 	if (!is_constant(sweep->safe, 1))
 		checks = append(plan->arena, checks, "no integer wrap");
-	remark(plan->region->log, REMARK_DECISION, sweep->nest->where, "run-time checks on %s: %s", names, checks);
+	remark(plan->region->log, REMARK_DECISION, sweep->nest->where, "run-time checks on %s: %s",
+	       names, checks);
 }
 
 static void explain_sweep(struct plan *plan, const struct sweep *sweep)
@@ -95,17 +105,19 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 
 	each (stmt, statements)
 		if ((*stmt)->loop)
-			loops = append(plan->arena, loops, loop_text(plan->arena, sweep, (*stmt)->loop));
+			loops = append(plan->arena, loops,
+				       loop_text(plan->arena, sweep, (*stmt)->loop));
 	remark(log, REMARK_DECISION, where, "nest accepted: %s", loops ? loops : "one point");
 	if (sweep->interchanged)
 		remark(log, REMARK_DECISION, where, "loops interchanged to follow memory order");
 	if (sweep->nest->outermost)
 		each (item, sweep->nest->outermost->carried)
 			if ((*item)->merge && (*item)->merge->op != OP_TEMP)
-				remark(log, REMARK_DECISION, where, "reduction on '%s', %s", (*item)->name,
-				       (*item)->approximate ? "reordered as allowed" :
-				       (*item)->ordered	    ? "joined in the order of the points" :
-							      "exact in any order");
+				remark(log, REMARK_DECISION, where, "reduction on '%s', %s",
+				       (*item)->name,
+				       (*item)->approximate ? "reordered as allowed"
+				       : (*item)->ordered   ? "joined in the order of the points"
+							    : "exact in any order");
 	explain_checks(plan, sweep);
 }
 
@@ -118,14 +130,20 @@ static void explain_breaks(struct plan *plan, const struct phase *phase)
 	each (item, plan->sweeps) {
 		const struct nest *nest = (*item)->nest;
 
-		if (nest->time_loop == begin && ((*item)->phase != phase || (nest->outermost && nest->outermost->carried.count)))
+		if (nest->time_loop == begin &&
+		    ((*item)->phase != phase ||
+		     (nest->outermost && nest->outermost->carried.count)))
 			remark(region->log, REMARK_DECISION, nest->where,
-			       "this nest ends the tiles of the nest at line %d whenever it runs", line);
+			       "this nest ends the tiles of the nest at line %d whenever it runs",
+			       line);
 	}
 	each (fence, region->fences)
-		if (fence->fence >= FENCE_FLUSH && fence->at >= begin && fence->at < plan->skeleton->flow->spans[begin]->end)
-			remark(region->log, REMARK_DECISION, region->listing->instrs.at[fence->at].where,
-			       "this host code ends the tiles of the nest at line %d whenever it runs", line);
+		if (fence->fence >= FENCE_FLUSH && fence->at >= begin &&
+		    fence->at < plan->skeleton->flow->spans[begin]->end)
+			remark(region->log, REMARK_DECISION,
+			       region->listing->instrs.at[fence->at].where,
+			       "this host code ends the tiles of the nest at line %d whenever it runs",
+			       line);
 }
 
 static void explain_phase(struct plan *plan, const struct phase *phase)
@@ -135,7 +153,8 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 
 	for (int i = 1; i < phase->sweeps.count; i++)
 		remark(log, REMARK_DECISION, phase->sweeps.at[i]->nest->where,
-		       "fused into the tiles of the nest at line %d, with shift %s", line_of(plan, first),
+		       "fused into the tiles of the nest at line %d, with shift %s",
+		       line_of(plan, first),
 		       vector_text(plan->arena, phase, phase->sweeps.at[i]->shift.lag));
 	if (phase->repeats)
 		remark(log, REMARK_DECISION, first->nest->where,
@@ -143,15 +162,17 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 		       vector_text(plan->arena, phase, phase->per_step.lag));
 	else if (first->nest->time_loop >= 0)
 		remark(log, REMARK_DECISION, first->nest->where, "not time-tiled: %s",
-		       plan->region->options->no_time_tile || plan->region->options->no_fuse ?
-			       "a pass is disabled" :
-		       first->ordered ? "a scalar needs its points in order; if it is a sum, 'reassociate' frees it" :
-					"its points depend on each other, or on distant ones, along every outer axis");
+		       plan->region->options->no_time_tile || plan->region->options->no_fuse
+			       ? "a pass is disabled"
+		       : first->ordered
+			       ? "a scalar needs its points in order; if it is a sum, 'reassociate' frees it"
+			       : "its points depend on each other, or on distant ones, along every outer axis");
 	if (phase->repeats)
 		explain_breaks(plan, phase);
 	each (window, phase->windows)
-		remark(log, REMARK_DECISION, first->nest->where, "'%s'%s keeps a window of %s layers",
-		       window->field->name, window->field->rotates ? ", a rotating buffer," : "",
+		remark(log, REMARK_DECISION, first->nest->where,
+		       "'%s'%s keeps a window of %s layers", window->field->name,
+		       window->field->rotates ? ", a rotating buffer," : "",
 		       window_text(plan->arena, phase, window));
 }
 
@@ -171,8 +192,10 @@ void dump_region(FILE *out, struct plan *plan)
 	}
 	each (fence, plan->region->fences)
 		fprintf(out, "host statement at line %d %s\n",
-			plan->region->listing->line_of(plan->region->listing->instrs.at[fence->at].where),
-			fence->fence == FENCE_FLUSH ? "ends the phase" : "ends the phase if it touches a field");
+			plan->region->listing->line_of(
+				plan->region->listing->instrs.at[fence->at].where),
+			fence->fence == FENCE_FLUSH ? "ends the phase"
+						    : "ends the phase if it touches a field");
 }
 
 static void dump_relation(FILE *out, const char *label, isl_map *relation)
@@ -191,17 +214,20 @@ void dump_model(FILE *out, struct plan *plan)
 		isl_ctx_reset_operations(plan->isl);
 		fprintf(out, "nest at line %d\n", line_of(plan, sweep));
 		each (field, sweep->fields) {
-			fprintf(out, "  field %s at %s\n", (*field)->name, expr_text((*field)->base));
+			fprintf(out, "  field %s at %s\n", (*field)->name,
+				expr_text((*field)->base));
 			for (int d = 0; d < (*field)->rank; d++)
-				fprintf(out, "    stride %s%s, from %s until %s\n", expr_text((*field)->stride[d]),
-					(*field)->tables >> d & 1 ? " in a table" : "", expr_text((*field)->low[d]),
-					expr_text((*field)->high[d]));
+				fprintf(out, "    stride %s%s, from %s until %s\n",
+					expr_text((*field)->stride[d]),
+					(*field)->tables >> d & 1 ? " in a table" : "",
+					expr_text((*field)->low[d]), expr_text((*field)->high[d]));
 		}
 		each (access, sweep->accesses)
 			dump_relation(out, (*access)->stmt->kind == STMT_STORE ? "write" : "read",
 				      relation_of(sweep->model, *access));
 		each (dependence, sweep->dependences)
-			dump_relation(out, dependence_names[dependence->kind], dependence->relation);
+			dump_relation(out, dependence_names[dependence->kind],
+				      dependence->relation);
 		fprintf(out, "  safe if %s\n", expr_text(sweep->safe));
 	}
 }
@@ -211,12 +237,14 @@ static void dump_tile(FILE *out, struct plan *plan, const struct sweep *sweep)
 	const struct phase *phase = sweep->phase;
 
 	fprintf(out, "  nest at line %d: lag %s lead %s\n", line_of(plan, sweep),
-		vector_text(plan->arena, phase, sweep->shift.lag), vector_text(plan->arena, phase, sweep->shift.lead));
+		vector_text(plan->arena, phase, sweep->shift.lag),
+		vector_text(plan->arena, phase, sweep->shift.lead));
 	each (item, sweep->fields) {
 		const struct field *field = *item;
 
 		if (field->read)
-			fprintf(out, "    reads %s%s\n", field->name, footprint_text(plan->arena, field->reads, phase->rank));
+			fprintf(out, "    reads %s%s\n", field->name,
+				footprint_text(plan->arena, field->reads, phase->rank));
 		if (field->written)
 			fprintf(out, "    writes %s%s\n", field->name,
 				footprint_text(plan->arena, field->writes, phase->rank));
@@ -235,6 +263,7 @@ void dump_phases(FILE *out, struct plan *plan)
 		each (sweep, phase->sweeps)
 			dump_tile(out, plan, *sweep);
 		each (window, phase->windows)
-			fprintf(out, "  window of %s: %s\n", window->field->name, window_text(plan->arena, phase, window));
+			fprintf(out, "  window of %s: %s\n", window->field->name,
+				window_text(plan->arena, phase, window));
 	}
 }

@@ -39,10 +39,12 @@ struct finder {
 	struct table field_at;
 };
 
-static struct known_shape *known_shape(struct finder *finder, struct expr *root, int level, bool create)
+static struct known_shape *known_shape(struct finder *finder, struct expr *root, int level,
+				       bool create)
 {
 	struct plan *plan = finder->plan;
-	struct expr *key = meaning_of(plan->meanings, finder->nest, root), *tag = number(plan->pool, level);
+	struct expr *key = meaning_of(plan->meanings, finder->nest, root),
+		    *tag = number(plan->pool, level);
 	struct known_shape *known = table_get2(&plan->shapes, key, tag);
 
 	if (!known && create) {
@@ -147,7 +149,8 @@ static void learn_atoms(struct finder *finder, const struct poly *p)
 	each (term, p->terms)
 		for (int i = 0; i < term->degree; i++)
 			table_put(plan->arena, &finder->atoms,
-				  meaning_of(plan->meanings, finder->nest, term->factor[i]), term->factor[i]);
+				  meaning_of(plan->meanings, finder->nest, term->factor[i]),
+				  term->factor[i]);
 }
 
 /* STRIDE, which is in the terms of the nest FROM, in this nest's; or NULL. */
@@ -167,7 +170,8 @@ static const struct poly *translate(struct finder *finder, const struct poly *st
 			struct expr *atom = table_get(&finder->atoms, meaning);
 
 			/* A team's threads see only the variables that their code names. */
-			if (!atom && is_steady_variable(plan->meanings, meaning) && !finder->nest->in_team)
+			if (!atom && is_steady_variable(plan->meanings, meaning) &&
+			    !finder->nest->in_team)
 				atom = meaning;
 			product = atom ? poly_multiply(product, poly_of(atom)) : NULL;
 		}
@@ -186,7 +190,8 @@ static bool splits_all(struct shape *shape, route_list routes, int level)
 		refine_shape(shape, route->offset[level], bytes_at(route, level));
 	each (route, routes)
 		if (!shape->rank || !split_offset(route->offset[level], shape, &split) ||
-		    split.member + bytes_at(route, level) > constant_term(shape->stride[shape->rank - 1]) ||
+		    split.member + bytes_at(route, level) >
+			    constant_term(shape->stride[shape->rank - 1]) ||
 		    (level && split.leftover->terms.count))
 			return false;
 	return true;
@@ -215,14 +220,15 @@ static bool choose_shape(struct finder *finder, route_list routes, int level, st
 	return splits_all(shape, routes, level);
 }
 
-static int64_t origin_for(struct finder *finder, const struct route *route, int64_t subscript, bool moves)
+static int64_t origin_for(struct finder *finder, const struct route *route, int64_t subscript,
+			  bool moves)
 {
 	struct known_shape *known = known_shape(finder, route->root, 0, true);
 	int64_t best = 0;
 
 	each (origin, known->origins)
-		if (moves ? llabs(subscript - *origin) < llabs(subscript - best) :
-			    *origin > best && *origin <= subscript + 2)
+		if (moves ? llabs(subscript - *origin) < llabs(subscript - best)
+			  : *origin > best && *origin <= subscript + 2)
 			best = *origin;
 	if (!moves || llabs(subscript - best) <= MAX_RADIUS)
 		return best;
@@ -242,24 +248,27 @@ static const struct poly *plane_in(struct finder *finder, const struct route *ro
 	each (term, subscript->terms)
 		if (term->varying) {
 			step = term->coefficient;
-			has_gaps = step > 1 || (term->varying->op == OP_COUNTER &&
-						loop_at(route->stmt->parent, (int)term->varying->value)->step > 2);
+			has_gaps =
+				step > 1 ||
+				(term->varying->op == OP_COUNTER &&
+				 loop_at(route->stmt->parent, (int)term->varying->value)->step > 2);
 		}
 
 	/* Accesses with gaps may interleave, however far apart they start. */
-	const struct poly *plane =
-		poly_constant(pool, direction < 0 || has_gaps ? 0 : origin_for(finder, route, constant, direction));
+	const struct poly *plane = poly_constant(
+		pool,
+		direction < 0 || has_gaps ? 0 : origin_for(finder, route, constant, direction));
 
 	/* A multiple that is less than the counter's picks a component, as in a[i][t % 2]. */
 	each (term, subscript->terms)
-		if (term->degree &&
-		    ((direction > 0 && llabs(term->coefficient) >= step) || term->degree > 1 || llabs(term->coefficient) > MAX_ROW_FACTOR))
+		if (term->degree && ((direction > 0 && llabs(term->coefficient) >= step) ||
+				     term->degree > 1 || llabs(term->coefficient) > MAX_ROW_FACTOR))
 			plane = poly_add(plane, poly_term(pool, *term), 1);
 	return plane;
 }
 
-static bool add_level(struct finder *finder, struct route *route, int level, const struct shape *shape,
-		      int first)
+static bool add_level(struct finder *finder, struct route *route, int level,
+		      const struct shape *shape, int first)
 {
 	struct access *access = route->access;
 	struct split split;
@@ -267,7 +276,8 @@ static bool add_level(struct finder *finder, struct route *route, int level, con
 	split_offset(route->offset[level], shape, &split);
 	if (!level) {
 		const struct poly *plane = plane_in(finder, route, split.subscript[0]);
-		const struct poly *bytes = shape->stride[0] ? poly_multiply(plane, shape->stride[0]) : NULL;
+		const struct poly *bytes =
+			shape->stride[0] ? poly_multiply(plane, shape->stride[0]) : NULL;
 
 		route->displacement = bytes ? poly_add(split.leftover, bytes, 1) : split.leftover;
 		if (bytes)
@@ -302,7 +312,8 @@ static void join_field(struct finder *finder, const struct route *route, const s
 	field->written |= access->stmt->kind == STMT_STORE;
 	field->read |= access->stmt->kind == STMT_LOAD;
 	each (member, field->members)
-		known |= member->offset == access->member.offset && same_type(member->type, access->member.type);
+		known |= member->offset == access->member.offset &&
+			 same_type(member->type, access->member.type);
 	if (!known)
 		push(plan->arena, field->members, access->member);
 }
@@ -320,17 +331,19 @@ static bool add_array(struct finder *finder, route_list routes)
 	for (int level = 0; ok && level < routes.at->levels; level++) {
 		struct shape shape;
 
-		ok = choose_shape(finder, routes, level, &shape) && model->rank + shape.rank <= MAX_RANK;
+		ok = choose_shape(finder, routes, level, &shape) &&
+		     model->rank + shape.rank <= MAX_RANK;
 		each (route, routes)
 			ok = ok && add_level(finder, route, level, &shape, model->rank);
 		for (int d = 0; ok && d < shape.rank; d++)
-			model->stride[model->rank++] =
-				shape.stride[d] ? poly_expr(shape.stride[d]) : number(plan->pool, 0);
+			model->stride[model->rank++] = shape.stride[d] ? poly_expr(shape.stride[d])
+								       : number(plan->pool, 0);
 		if (ok && level + 1 < routes.at->levels)
 			model->tables |= 1U << (model->rank - 1);
 	}
 	if (!ok || (model->private_array && model->tables))
-		return refuse(&finder->sweep->refusal, REFUSE_SUBSCRIPT, routes.at->stmt->where, model->name);
+		return refuse(&finder->sweep->refusal, REFUSE_SUBSCRIPT, routes.at->stmt->where,
+			      model->name);
 	each (route, routes)
 		join_field(finder, route, model);
 	return true;
@@ -365,7 +378,8 @@ bool find_fields(struct plan *plan, struct sweep *sweep)
 			push(plan->arena, arrays, array);
 		}
 		route->access = make(plan->arena, struct access);
-		*route->access = (struct access){ .stmt = route->stmt, .fits = poly_constant(plan->pool, 0) };
+		*route->access = (struct access){ .stmt = route->stmt,
+						  .fits = poly_constant(plan->pool, 0) };
 		push(plan->arena, sweep->accesses, route->access);
 		table_put(plan->arena, &sweep->access_of, route->stmt, route->access);
 		push(plan->arena, *array, *route);

@@ -74,8 +74,8 @@ static struct expr *from_operation(struct pool *pool, isl_ast_expr *ast)
 
 		if (!operand)
 			return NULL;
-		result = is_logic ? combine(op, as_condition(result), as_condition(operand)) :
-				    combine(op, result, operand);
+		result = is_logic ? combine(op, as_condition(result), as_condition(operand))
+				  : combine(op, result, operand);
 	}
 	return result;
 }

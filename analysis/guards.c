@@ -82,7 +82,8 @@ static bool check_fit(struct guarder *guarder, struct fit fit, struct stmt *stmt
 			continue;
 		table_put(pool->arena, &seen, term->varying, term->varying);
 
-		const struct range *range = bound_range(guarder->model, poly_of(term->varying), stmt);
+		const struct range *range =
+			bound_range(guarder->model, poly_of(term->varying), stmt);
 
 		if (!range)
 			return false;
@@ -122,30 +123,34 @@ static bool bound_subscript(struct guarder *guarder, struct field *field, int d)
 
 		int64_t constant = constant_term(access->subscript[d]);
 		const struct domain *domain = domain_of(guarder->model, access->stmt);
-		const struct range *range =
-			bound_range(guarder->model, poly_offset(access->subscript[d], -constant), access->stmt);
+		const struct range *range = bound_range(
+			guarder->model, poly_offset(access->subscript[d], -constant), access->stmt);
 		struct cluster *cluster = NULL;
 
 		if (!range)
-			return refuse(&guarder->sweep->refusal, field->written ? REFUSE_SCATTER : REFUSE_GATHER,
+			return refuse(&guarder->sweep->refusal,
+				      field->written ? REFUSE_SCATTER : REFUSE_GATHER,
 				      access->stmt->where, field->name);
 		field->speculative |= field->tables >> d && !(domain->exact && range->exact);
 		each (known, clusters)
 			cluster = known->range == range ? known : cluster;
 		if (!cluster)
-			cluster = push(plan->arena, clusters, (struct cluster){ range, domain, constant, constant });
+			cluster = push(plan->arena, clusters,
+				       (struct cluster){ range, domain, constant, constant });
 		cluster->least = constant < cluster->least ? constant : cluster->least;
 		cluster->greatest = constant > cluster->greatest ? constant : cluster->greatest;
 	}
 	each (cluster, clusters) {
-		struct expr *low = choose(cluster->domain->nonempty, offset_by(cluster->range->low, cluster->least),
+		struct expr *low = choose(cluster->domain->nonempty,
+					  offset_by(cluster->range->low, cluster->least),
 					  number(plan->pool, BEYOND_ALL));
-		struct expr *high =
-			choose(cluster->domain->nonempty, offset_by(cluster->range->high, cluster->greatest + 1),
-			       number(plan->pool, -BEYOND_ALL));
+		struct expr *high = choose(cluster->domain->nonempty,
+					   offset_by(cluster->range->high, cluster->greatest + 1),
+					   number(plan->pool, -BEYOND_ALL));
 
 		field->low[d] = cluster == clusters.at ? low : binary(OP_MIN, field->low[d], low);
-		field->high[d] = cluster == clusters.at ? high : binary(OP_MAX, field->high[d], high);
+		field->high[d] =
+			cluster == clusters.at ? high : binary(OP_MAX, field->high[d], high);
 	}
 	return true;
 }
@@ -161,8 +166,8 @@ static bool check_accesses(struct guarder *guarder)
 	each (access, sweep->accesses)
 		each (fit, (*access)->fits->fits)
 			if (!check_fit(guarder, *fit, (*access)->stmt))
-				return refuse(&sweep->refusal, REFUSE_GATHER, (*access)->stmt->where,
-					      (*access)->field->name);
+				return refuse(&sweep->refusal, REFUSE_GATHER,
+					      (*access)->stmt->where, (*access)->field->name);
 	return true;
 }
 
@@ -182,8 +187,8 @@ bool derive_guards(struct plan *plan, struct sweep *sweep)
 	each (item, statements) {
 		struct stmt *stmt = *item;
 
-		if (stmt->kind == STMT_ASSUME ? !check_assumption(&guarder, stmt) :
-						!domain_of(guarder.model, stmt))
+		if (stmt->kind == STMT_ASSUME ? !check_assumption(&guarder, stmt)
+					      : !domain_of(guarder.model, stmt))
 			return false;
 	}
 	if (!check_accesses(&guarder))

@@ -33,7 +33,8 @@ static bool can_run_first(struct sweep *sweep, struct expr *value, const struct 
 
 	each (access, sweep->accesses)
 		if ((*access)->stmt->result)
-			table_put(value->pool->arena, &inspector.load_of, (*access)->stmt->result, *access);
+			table_put(value->pool->arena, &inspector.load_of, (*access)->stmt->result,
+				  *access);
 	collect(value, &inspector.seen, &inspector.nodes);
 	need_path_to(&inspector, stmt);
 	for (int i = 0; i < inspector.nodes.count; i++) {
@@ -42,7 +43,8 @@ static bool can_run_first(struct sweep *sweep, struct expr *value, const struct 
 
 		const struct access *load = table_get(&inspector.load_of, inspector.nodes.at[i]);
 
-		if (!load || load->field->written || load->field->private_array || has_loaded_subscript(load))
+		if (!load || load->field->written || load->field->private_array ||
+		    has_loaded_subscript(load))
 			return false;
 		need_path_to(&inspector, load->stmt);
 	}

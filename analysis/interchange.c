@@ -4,7 +4,8 @@
 /* Outside the innermost loop there may only be loads that can move into it. */
 static bool is_movable(const struct sweep *sweep, const struct loop *loop)
 {
-	if (loop->first->varies || loop->end->varies || (loop->depth > 1 && !is_constant(loop->stmt->when, 1)) ||
+	if (loop->first->varies || loop->end->varies ||
+	    (loop->depth > 1 && !is_constant(loop->stmt->when, 1)) ||
 	    loop->carried.count != sweep->band[0]->carried.count)
 		return false;
 	if (loop->depth == sweep->band_depth)
@@ -56,12 +57,14 @@ static void sink_loads(struct plan *plan, struct sweep *sweep, struct table *cha
 				continue;
 			}
 			if (stmt->result && loop != innermost) {
-				struct expr *temp = new_temp(plan->pool, stmt->result->type, NULL, 1U << innermost->depth);
+				struct expr *temp = new_temp(plan->pool, stmt->result->type, NULL,
+							     1U << innermost->depth);
 
 				table_put(plan->arena, changes, stmt->result, temp);
 				stmt->result = temp;
 			}
-			if (stmt->kind == STMT_ASSUME && !stmt->value->varies && !stmt->when->varies) {
+			if (stmt->kind == STMT_ASSUME && !stmt->value->varies &&
+			    !stmt->when->varies) {
 				stmt->parent = &sweep->nest->top;
 				push(plan->arena, stmt->parent->body, stmt);
 				continue;
@@ -96,7 +99,8 @@ bool interchange_loops(struct plan *plan, struct sweep *sweep)
 		struct loop *loop = sweep->band[d];
 		struct expr *counter = order[d].counter;
 
-		loop->counter = leaf(plan->pool, OP_COUNTER, counter->type, loop->depth, counter->name);
+		loop->counter =
+			leaf(plan->pool, OP_COUNTER, counter->type, loop->depth, counter->name);
 		loop->first = order[d].first;
 		loop->end = order[d].end;
 		loop->step = order[d].step;

@@ -45,7 +45,8 @@ static void record(struct meanings *meanings, struct expr *place, int at, struct
 
 static struct expr *evaluate(struct meanings *meanings, struct expr *e, int at, const void *nest)
 {
-	struct expr *args[MAX_OPERANDS], *result = e && nest ? table_get2(&meanings->known, e, nest) : NULL;
+	struct expr *args[MAX_OPERANDS],
+		*result = e && nest ? table_get2(&meanings->known, e, nest) : NULL;
 
 	if (!e || result)
 		return result;
@@ -71,9 +72,11 @@ static void forget(struct meanings *meanings, int begin, int end, int at)
 			continue;
 
 		const struct variable *variable =
-			place->op == OP_VARIABLE ? &region->listing->variables.at[place->value] : NULL;
+			place->op == OP_VARIABLE ? &region->listing->variables.at[place->value]
+						 : NULL;
 
-		if (!variable || (variable->last >= at && (variable->first < at || !variable->temporary)))
+		if (!variable ||
+		    (variable->last >= at && (variable->first < at || !variable->temporary)))
 			record(meanings, place, at, NULL);
 	}
 }
@@ -122,5 +125,6 @@ struct expr *meaning_of(struct meanings *meanings, const struct nest *nest, stru
 
 bool is_steady_variable(const struct meanings *meanings, const struct expr *e)
 {
-	return e->op == OP_VARIABLE && !table_get(&meanings->histories, e) && !meanings->region->in_construct;
+	return e->op == OP_VARIABLE && !table_get(&meanings->histories, e) &&
+	       !meanings->region->in_construct;
 }

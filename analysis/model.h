@@ -13,10 +13,10 @@
 
 #include "plan.h"
 
-#define DEFINE_OWNER(T)                                                                            \
-	static inline void drop_##T(isl_##T **object)                                              \
-	{                                                                                          \
-		isl_##T##_free(*object);                                                           \
+#define DEFINE_OWNER(T)                               \
+	static inline void drop_##T(isl_##T **object) \
+	{                                             \
+		isl_##T##_free(*object);              \
 	}
 DEFINE_OWNER(set)
 DEFINE_OWNER(map)
@@ -95,13 +95,14 @@ struct bounds {
 	bool exact, wild_low, wild_high;
 };
 
-struct translation begin_translation(struct model *model, enum precision precision, struct stmt *stmt);
+struct translation begin_translation(struct model *model, enum precision precision,
+				     struct stmt *stmt);
 /* VALUE over the iterations WHERE. The caller frees the result with drop_bounds. */
 struct bounds bounds_of(struct translation *translation, const struct poly *value, isl_set *where);
 void drop_bounds(struct bounds *bounds);
 /* The iterations of WHERE in which CONDITION may equal HOLDS. Clears *EXACT if that is a guess. */
-__isl_give isl_set *where_it_may(struct translation *translation, struct expr *condition, bool holds,
-				 isl_set *where, bool *exact);
+__isl_give isl_set *where_it_may(struct translation *translation, struct expr *condition,
+				 bool holds, isl_set *where, bool *exact);
 
 /* inspect.c: asks for VALUE's range in STMT to be found at run time; NULL if it cannot be. */
 const struct inspection *inspect(struct sweep *sweep, struct expr *value, struct stmt *stmt);

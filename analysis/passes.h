@@ -9,7 +9,8 @@
 void survey_shapes(struct plan *plan, struct nest *nest);
 /* fields.c: turns addresses into fields and subscripts. */
 bool find_fields(struct plan *plan, struct sweep *sweep);
-/* unflatten.c: whether it split a flat loop over whole grids, after which the sweep is out of date. */
+/* unflatten.c: whether it split a flat loop over whole grids, after which the sweep is out of date.
+ */
 bool unflatten_loop(struct plan *plan, struct sweep *sweep);
 /* guards.c: bounds the subscripts, and derives the checks that make the model true. */
 bool derive_guards(struct plan *plan, struct sweep *sweep);

@@ -1,5 +1,6 @@
 /* Decides which nests share tiles. Those under one host loop, or in one stretch outside all, form a
-   phase on a common grid. A nest that would cost the others their outermost free axis runs alone. */
+   phase on a common grid. A nest that would cost the others their outermost free axis runs alone.
+ */
 #include "meaning.h"
 #include "model.h"
 #include "passes.h"
@@ -31,12 +32,16 @@ static int number_fields(struct plan *plan, sweep_list sweeps)
 	each (sweep, sweeps)
 		each (item, (*sweep)->fields) {
 			struct field *field = *item;
-			struct expr *base = simplify_address(meaning_of(plan->meanings, (*sweep)->nest, field->base));
-			int64_t kind = (field->stride[field->rank - 1]->value * 64 + field->tables) * 8 + field->rank;
+			struct expr *base = simplify_address(
+				meaning_of(plan->meanings, (*sweep)->nest, field->base));
+			int64_t kind =
+				(field->stride[field->rank - 1]->value * 64 + field->tables) * 8 +
+				field->rank;
 
 			field->rotates = base->varies && (*sweep)->nest->time_loop >= 0;
 			field->id = number_for(plan, &numbering, base, kind);
-			field->group = field->rotates ? number_for(plan, &numbering, plan, kind) : field->id;
+			field->group = field->rotates ? number_for(plan, &numbering, plan, kind)
+						      : field->id;
 		}
 	return numbering.count;
 }
@@ -73,7 +78,9 @@ static struct phase *new_phase(struct plan *plan, int rank, bool in_time_loop)
 
 static void run_alone(struct plan *plan, struct sweep *sweep)
 {
-	int rank = sweep->band_depth < 1 ? 1 : sweep->band_depth < MAX_RANK ? sweep->band_depth : MAX_RANK;
+	int rank = sweep->band_depth < 1	  ? 1
+		   : sweep->band_depth < MAX_RANK ? sweep->band_depth
+						  : MAX_RANK;
 
 	isl_ctx_reset_error(plan->isl);
 	isl_ctx_reset_operations(plan->isl);
@@ -85,8 +92,8 @@ static void run_alone(struct plan *plan, struct sweep *sweep)
 	push(plan->arena, plan->phases, sweep->phase);
 }
 
-static bool try_to_join(struct plan *plan, struct phase *phase, struct sweep *sweep, const bool *written,
-			bool first)
+static bool try_to_join(struct plan *plan, struct phase *phase, struct sweep *sweep,
+			const bool *written, bool first)
 {
 	unsigned axes = sweep->free_axes, innermost = 1U << (phase->rank - 1);
 	bool writes_grid = false;
@@ -98,8 +105,8 @@ static bool try_to_join(struct plan *plan, struct phase *phase, struct sweep *sw
 			axes &= measure_footprints(plan, sweep, *field, phase->rank);
 		writes_grid |= (*field)->written && (*field)->rank == phase->rank;
 	}
-	if (first ? !(axes & ~innermost) && !(axes && phase->rank == 1) :
-		    !(axes & phase->free_axes & -phase->free_axes))
+	if (first ? !(axes & ~innermost) && !(axes && phase->rank == 1)
+		  : !(axes & phase->free_axes & -phase->free_axes))
 		return false;
 	if (!sweep->nest->outermost && (first || !writes_grid))
 		return false;
@@ -140,7 +147,8 @@ static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phas
 
 			if (sweep->nest->depth != depth || !sweep->phase)
 				continue;
-			if (is_grid_point(sweep, written) && try_to_join(plan, phase, sweep, written, first))
+			if (is_grid_point(sweep, written) &&
+			    try_to_join(plan, phase, sweep, written, first))
 				first = false;
 			else
 				sweep->phase = NULL;
@@ -177,7 +185,8 @@ void form_phases(struct plan *plan)
 	for (int begin = 0, end = 0; begin < plan->sweeps.count; begin = end) {
 		struct sweep **sweeps = plan->sweeps.at;
 
-		while (end < plan->sweeps.count && sweeps[end]->nest->time_loop == sweeps[begin]->nest->time_loop)
+		while (end < plan->sweeps.count &&
+		       sweeps[end]->nest->time_loop == sweeps[begin]->nest->time_loop)
 			end++;
 		form_phase(plan, (sweep_list){ sweeps + begin, end - begin, 0 });
 	}

@@ -20,11 +20,13 @@ FILE *open_dump(struct region *region, const char *name)
 		return NULL;
 
 	const char *path = arena_printf(region->pool->arena, "%s/%s.%d.%s.txt", folder,
-					slash ? slash + 1 : region->file, region->listing->line_of(region->where), name);
+					slash ? slash + 1 : region->file,
+					region->listing->line_of(region->where), name);
 	FILE *file = fopen(path, "w");
 
 	if (!file)
-		remark(region->log, REMARK_ERROR, region->where, "cannot write '%s': %s", path, strerror(errno));
+		remark(region->log, REMARK_ERROR, region->where, "cannot write '%s': %s", path,
+		       strerror(errno));
 	return file;
 }
 
@@ -48,7 +50,8 @@ static bool check_threads(struct plan *plan, struct sweep *sweep)
 		return refuse(&sweep->refusal, REFUSE_SERIAL, nest->where, NULL);
 	if (nest->depth > 2 && !sweep->ordered && !nest->private_arrays.count)
 		each (stmt, nest->outermost->body)
-			if ((*stmt)->loop && has_inner_loop((*stmt)->loop) && facts_of(sweep, (*stmt)->loop)->independent)
+			if ((*stmt)->loop && has_inner_loop((*stmt)->loop) &&
+			    facts_of(sweep, (*stmt)->loop)->independent)
 				return false;
 	return true;
 }
@@ -142,9 +145,11 @@ static void settle(struct plan *plan)
 	for (;;) {
 		find_nests(plan->skeleton);
 		if (plan->region->nests.count > MAX_NESTS) {
-			plan->sweeps.count = plan->region->refusals.count = plan->region->host_loops.count = 0;
+			plan->sweeps.count = plan->region->refusals.count =
+				plan->region->host_loops.count = 0;
 			plan->skeleton->first_refusal =
-				(struct refusal){ REFUSE_LIMIT, plan->region->where, "2000 nests in a region" };
+				(struct refusal){ REFUSE_LIMIT, plan->region->where,
+						  "2000 nests in a region" };
 			return;
 		}
 		if (!analyse_all(plan))
@@ -166,11 +171,13 @@ static void tell_refusals(struct plan *plan)
 			first = region->host_loops.at;
 		refuse(first, REFUSE_NO_SWEEP, region->where, NULL);
 		remark_refusal(region->log, region->options->strict ? REMARK_ERROR : REMARK_WARNING,
-			       "stencil region", region->refusals.count ? region->refusals.at[told++] : *first);
+			       "stencil region",
+			       region->refusals.count ? region->refusals.at[told++] : *first);
 		remark(region->log, REMARK_HINT, region->where, "the region begins here");
 	}
 	for (; told < region->refusals.count; told++)
-		remark_refusal(region->log, REMARK_WARNING, "loop in stencil region", region->refusals.at[told]);
+		remark_refusal(region->log, REMARK_WARNING, "loop in stencil region",
+			       region->refusals.at[told]);
 	for (int i = 0; i < region->host_loops.count && plan->sweeps.count; i++)
 		remark_refusal(region->log, REMARK_DECISION, "loop", region->host_loops.at[i]);
 }
@@ -205,7 +212,9 @@ struct plan *plan_region(struct region *region)
 	struct arena *arena = region->pool->arena;
 	struct plan *plan = make(arena, struct plan);
 
-	*plan = (struct plan){ .region = region, .pool = region->pool, .arena = arena, .isl = isl_ctx_alloc() };
+	*plan = (struct plan){
+		.region = region, .pool = region->pool, .arena = arena, .isl = isl_ctx_alloc()
+	};
 	isl_options_set_on_error(plan->isl, ISL_ON_ERROR_CONTINUE);
 	isl_ctx_set_max_operations(plan->isl, ISL_BUDGET);
 	plan->skeleton = make(arena, struct skeleton);

@@ -35,11 +35,13 @@ static int64_t shift_after(struct front front, const struct field *field, int ax
 	int64_t shift = field->read ? front.writes + ahead(field->reads[axis], lag) : NEVER;
 
 	if (field->written)
-		shift = larger(shift, larger(front.reads, front.writes) + ahead(field->writes[axis], lag));
+		shift = larger(shift,
+			       larger(front.reads, front.writes) + ahead(field->writes[axis], lag));
 	return shift;
 }
 
-static void advance(struct front *front, const struct field *field, int axis, bool lag, int64_t shift)
+static void advance(struct front *front, const struct field *field, int axis, bool lag,
+		    int64_t shift)
 {
 	if (field->read)
 		front->reads = larger(front->reads, shift - behind(field->reads[axis], lag));
@@ -60,7 +62,8 @@ static int field_numbers(const struct phase *phase)
 static void shift_along(struct plan *plan, struct phase *phase, int axis, bool lag)
 {
 	int count = field_numbers(phase);
-	struct front *by_id = make_many(plan->arena, struct front, 2 * count), *by_group = by_id + count;
+	struct front *by_id = make_many(plan->arena, struct front, 2 * count),
+		     *by_group = by_id + count;
 	int64_t *per_step = &(lag ? phase->per_step.lag : phase->per_step.lead)[axis];
 
 	for (int i = 0; i < 2 * count; i++)
@@ -71,7 +74,8 @@ static void shift_along(struct plan *plan, struct phase *phase, int axis, bool l
 		*shift = 0;
 		each (field, (*sweep)->fields)
 			if (!(*field)->private_array)
-				*shift = larger(*shift, shift_after(by_id[(*field)->id], *field, axis, lag));
+				*shift = larger(*shift, shift_after(by_id[(*field)->id], *field,
+								    axis, lag));
 		each (field, (*sweep)->fields) {
 			advance(&by_id[(*field)->id], *field, axis, lag, *shift);
 			advance(&by_group[(*field)->group], *field, axis, lag, *shift);
@@ -80,17 +84,21 @@ static void shift_along(struct plan *plan, struct phase *phase, int axis, bool l
 	each (sweep, phase->sweeps)
 		each (field, (*sweep)->fields)
 			if (phase->repeats && !(*field)->private_array)
-				*per_step = larger(*per_step,
-						   shift_after(by_group[(*field)->group], *field, axis, lag) -
-							   (lag ? (*sweep)->shift.lag : (*sweep)->shift.lead)[axis]);
+				*per_step = larger(
+					*per_step,
+					shift_after(by_group[(*field)->group], *field, axis, lag) -
+						(lag ? (*sweep)->shift.lag
+						     : (*sweep)->shift.lead)[axis]);
 }
 
 static void widen_window(struct offsets *layers, struct offsets touched, int64_t lag)
 {
 	if (!touched.bounded)
 		return;
-	layers->low = layers->bounded ? -larger(-layers->low, lag - touched.low) : touched.low - lag;
-	layers->high = layers->bounded ? larger(layers->high, touched.high - lag) : touched.high - lag;
+	layers->low =
+		layers->bounded ? -larger(-layers->low, lag - touched.low) : touched.low - lag;
+	layers->high =
+		layers->bounded ? larger(layers->high, touched.high - lag) : touched.high - lag;
 	layers->bounded = true;
 }
 
@@ -105,9 +113,11 @@ static void find_windows(struct plan *plan, struct phase *phase)
 				struct window *window = &windows[field->id];
 
 				if (field->read)
-					widen_window(&window->layers[axis], field->reads[axis], (*sweep)->shift.lag[axis]);
+					widen_window(&window->layers[axis], field->reads[axis],
+						     (*sweep)->shift.lag[axis]);
 				if (field->written)
-					widen_window(&window->layers[axis], field->writes[axis], (*sweep)->shift.lag[axis]);
+					widen_window(&window->layers[axis], field->writes[axis],
+						     (*sweep)->shift.lag[axis]);
 				if (window->layers[axis].bounded && !window->field)
 					window->field = field;
 			}

@@ -11,7 +11,8 @@ enum { MAX_OFFSET = 64, MAX_PARTS = 32 };
 
 static int weight_of(const struct access *access)
 {
-	return (access->field->rank * 2 + (access->stmt->kind == STMT_STORE)) * (MAX_LOOP_DEPTH + 1) +
+	return (access->field->rank * 2 + (access->stmt->kind == STMT_STORE)) *
+		       (MAX_LOOP_DEPTH + 1) +
 	       access->stmt->parent->depth;
 }
 
@@ -56,9 +57,12 @@ static void follow_loop(struct sweep *sweep, int d, struct loop *loop, struct ex
 	if (!range)
 		return;
 
-	struct expr *low = plus(range->low, offset), *high = offset_by(plus(range->high, offset), 1);
+	struct expr *low = plus(range->low, offset),
+		    *high = offset_by(plus(range->high, offset), 1);
 
-	sweep->axis[d] = (struct axis){ loop, offset, low, choose(domain_of(sweep->model, stmt)->nonempty, high, low) };
+	sweep->axis[d] =
+		(struct axis){ loop, offset, low,
+			       choose(domain_of(sweep->model, stmt)->nonempty, high, low) };
 	sweep->free_axes |= (unsigned)facts_of(sweep, loop)->cuttable << d;
 }
 
@@ -68,7 +72,8 @@ static void clear_placement(struct plan *plan, struct sweep *sweep)
 	sweep->parts.count = 0;
 	sweep->whole = truth(plan->pool, false);
 	for (int d = 0; d < MAX_RANK; d++)
-		sweep->axis[d] = (struct axis){ .low = number(plan->pool, 0), .high = number(plan->pool, 1) };
+		sweep->axis[d] = (struct axis){ .low = number(plan->pool, 0),
+						.high = number(plan->pool, 1) };
 	each (access, sweep->accesses)
 		(*access)->parts = 1;
 }
@@ -93,9 +98,12 @@ static int part_for(struct plan *plan, struct sweep *sweep, const struct access 
 
 		for (int d = 0; d < rank; d++) {
 			const struct poly *gap =
-				wanted.coordinate[d] ? poly_add(wanted.coordinate[d], part->coordinate[d], -1) : NULL;
+				wanted.coordinate[d]
+					? poly_add(wanted.coordinate[d], part->coordinate[d], -1)
+					: NULL;
 
-			near &= !gap || (poly_is_constant(gap) && constant_term(gap) < 4 && constant_term(gap) > -4);
+			near &= !gap || (poly_is_constant(gap) && constant_term(gap) < 4 &&
+					 constant_term(gap) > -4);
 		}
 		if (near)
 			return (int)(part - sweep->parts.at);
@@ -121,7 +129,8 @@ static void find_parts(struct plan *plan, struct sweep *sweep, int rank)
 	for (int i = statements.count; i--;) {
 		struct stmt *stmt = statements.at[i];
 		struct access *access = table_get(&sweep->access_of, stmt);
-		uint32_t parts = stmt->kind == STMT_STORE ? 1U << part_for(plan, sweep, access, rank) : 0;
+		uint32_t parts =
+			stmt->kind == STMT_STORE ? 1U << part_for(plan, sweep, access, rank) : 0;
 
 		for (int part = 0; part < sweep->parts.count; part++) {
 			if (stmt->result && table_get(&used[part], stmt->result))
@@ -143,7 +152,8 @@ static bool check_parts(struct plan *plan, struct sweep *sweep)
 		uint32_t parts = dependence->source->parts | dependence->sink->parts;
 
 		if (parts & (parts - 1))
-			crossing = isl_set_union(crossing, isl_map_params(isl_map_copy(dependence->relation)));
+			crossing = isl_set_union(
+				crossing, isl_map_params(isl_map_copy(dependence->relation)));
 	}
 	crossing = isl_set_coalesce(isl_set_remove_divs(crossing));
 	sweep->whole = set_to_expr(plan->pool, crossing);
@@ -181,7 +191,9 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 			const struct poly *offset = poly_add(subscript, poly_of(loop->counter), -1);
 
 			placed |= 1U << loop->depth;
-			follow_loop(sweep, d, loop, poly_varies_at(offset, 0) ? number(plan->pool, 0) : poly_expr(offset));
+			follow_loop(sweep, d, loop,
+				    poly_varies_at(offset, 0) ? number(plan->pool, 0)
+							      : poly_expr(offset));
 		} else if (!poly_varies_at(subscript, 0)) {
 			first.coordinate[d] = subscript;
 		}
@@ -194,7 +206,8 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 	return check_parts(plan, sweep);
 }
 
-static void widen_offsets(struct offsets *offsets, bool *empty, __isl_keep isl_map *values, int64_t constant)
+static void widen_offsets(struct offsets *offsets, bool *empty, __isl_keep isl_map *values,
+			  int64_t constant)
 {
 	own(set) any_size = isl_set_project_out_all_params(isl_map_range(isl_map_copy(values)));
 	own(val) low = isl_set_dim_min_val(isl_set_copy(any_size), 0);
@@ -203,12 +216,14 @@ static void widen_offsets(struct offsets *offsets, bool *empty, __isl_keep isl_m
 	if (isl_val_is_nan(low) == isl_bool_true)
 		return;
 	if (isl_val_is_int(low) != isl_bool_true || isl_val_is_int(high) != isl_bool_true ||
-	    isl_val_cmp_si(low, -MAX_OFFSET - constant) < 0 || isl_val_cmp_si(high, MAX_OFFSET - constant) > 0) {
+	    isl_val_cmp_si(low, -MAX_OFFSET - constant) < 0 ||
+	    isl_val_cmp_si(high, MAX_OFFSET - constant) > 0) {
 		offsets->bounded = false;
 		return;
 	}
 
-	int64_t least = isl_val_get_num_si(low) + constant, greatest = isl_val_get_num_si(high) + constant;
+	int64_t least = isl_val_get_num_si(low) + constant,
+		greatest = isl_val_get_num_si(high) + constant;
 
 	offsets->low = *empty || least < offsets->low ? least : offsets->low;
 	offsets->high = *empty || greatest > offsets->high ? greatest : offsets->high;
@@ -234,11 +249,13 @@ static struct offsets footprint(struct sweep *sweep, const struct field *field, 
 				continue;
 
 			const struct poly *coordinate =
-				axis->loop ? poly_add(poly_of(axis->loop->counter), poly_of(axis->offset), 1) :
-					     sweep->parts.at[part].coordinate[axis_number];
+				axis->loop ? poly_add(poly_of(axis->loop->counter),
+						      poly_of(axis->offset), 1)
+					   : sweep->parts.at[part].coordinate[axis_number];
 			const struct poly *offset = poly_add(access->subscript[d], coordinate, -1);
 			int64_t constant = constant_term(offset);
-			const struct range *range = range_of(sweep->model, poly_offset(offset, -constant), access->stmt);
+			const struct range *range = range_of(
+				sweep->model, poly_offset(offset, -constant), access->stmt);
 
 			if (range)
 				widen_offsets(&offsets, &empty, range->values, constant);
@@ -258,7 +275,8 @@ unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field
 
 		field->reads[axis] = footprint(sweep, field, STMT_LOAD, axis, d);
 		field->writes[axis] = footprint(sweep, field, STMT_STORE, axis, d);
-		bounded |= (unsigned)(field->reads[axis].bounded && field->writes[axis].bounded) << axis;
+		bounded |= (unsigned)(field->reads[axis].bounded && field->writes[axis].bounded)
+			   << axis;
 	}
 	return isl_ctx_last_error(plan->isl) ? 0 : bounded;
 }

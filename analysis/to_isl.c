@@ -7,7 +7,8 @@
 /* Larger coefficients belong to hashes, and could overflow the run-time checks. */
 enum { MAX_COEFFICIENT = 1 << 20, MAX_VISITS = 2000, MAX_PIECES = 8 };
 
-struct translation begin_translation(struct model *model, enum precision precision, struct stmt *stmt)
+struct translation begin_translation(struct model *model, enum precision precision,
+				     struct stmt *stmt)
 {
 	return (struct translation){ model, precision, stmt,
 				     isl_set_empty(isl_set_get_space(model->universe)), 0 };
@@ -35,7 +36,8 @@ static isl_pw_aff *parameter_on(struct model *model, isl_set *where, struct expr
 		table_put(arena, &model->parameter_ids, value, (void *)name);
 		push(arena, model->parameters, value);
 	}
-	return isl_pw_aff_param_on_domain_id(isl_set_copy(where), isl_id_alloc(model->plan->isl, name, value));
+	return isl_pw_aff_param_on_domain_id(isl_set_copy(where),
+					     isl_id_alloc(model->plan->isl, name, value));
 }
 
 static struct bounds exactly(__isl_take isl_pw_aff *value)
@@ -79,8 +81,8 @@ static struct bounds scaled(struct bounds a, int64_t factor)
 	isl_pw_aff *low = isl_pw_aff_scale_val(a.low, isl_val_copy(value));
 	isl_pw_aff *high = isl_pw_aff_scale_val(a.high, value);
 
-	return factor > 0 ? (struct bounds){ low, high, a.exact, a.wild_low, a.wild_high } :
-			    (struct bounds){ high, low, a.exact, a.wild_high, a.wild_low };
+	return factor > 0 ? (struct bounds){ low, high, a.exact, a.wild_low, a.wild_high }
+			  : (struct bounds){ high, low, a.exact, a.wild_high, a.wild_low };
 }
 
 static void forbid(struct translation *translation, __isl_take isl_set *iterations)
@@ -100,8 +102,10 @@ static struct bounds unknown(struct translation *translation, struct expr *atom,
 	enum { NARROW_BITS = 16, INT_BITS = 32 };
 	struct model *model = translation->model;
 	bool inspects = translation->precision == BY_INSPECTION;
-	const struct inspection *found = inspects ? inspect(model->sweep, atom, translation->stmt) : NULL;
-	struct type type = atom->type.bits > INT_BITS ? (struct type){ KIND_SIGNED, 62, 8, 0 } : atom->type;
+	const struct inspection *found =
+		inspects ? inspect(model->sweep, atom, translation->stmt) : NULL;
+	struct type type =
+		atom->type.bits > INT_BITS ? (struct type){ KIND_SIGNED, 62, 8, 0 } : atom->type;
 
 	if (found)
 		return between(translation, parameter_on(model, where, found->low),
@@ -173,9 +177,11 @@ static struct bounds magnitude(struct translation *translation, struct expr *e, 
 }
 
 /* VALUE, with nothing assumed unless it is piecewise linear; else NULL. */
-static isl_pw_aff *if_linear(struct translation *translation, const struct poly *value, isl_set *where)
+static isl_pw_aff *if_linear(struct translation *translation, const struct poly *value,
+			     isl_set *where)
 {
-	struct translation trial = begin_translation(translation->model, EXACTLY, translation->stmt);
+	struct translation trial =
+		begin_translation(translation->model, EXACTLY, translation->stmt);
 	struct bounds bounds;
 
 	trial.visits = translation->visits;
@@ -190,19 +196,23 @@ static isl_pw_aff *if_linear(struct translation *translation, const struct poly 
 }
 
 /* A remainder by an invariant, or a mask with one, lies below it whatever the other operand is. */
-static struct bounds remainder_of(struct translation *translation, struct expr *atom, isl_set *where)
+static struct bounds remainder_of(struct translation *translation, struct expr *atom,
+				  isl_set *where)
 {
 	struct expr *a = atom->arg[0], *b = atom->arg[1];
 	bool masks = atom->op == OP_AND;
 	int64_t modulus = b->op == OP_INTEGER ? b->value + masks : 0;
-	bool linear = modulus > 0 && modulus < MAX_COEFFICIENT && !(masks && modulus & (modulus - 1));
+	bool linear =
+		modulus > 0 && modulus < MAX_COEFFICIENT && !(masks && modulus & (modulus - 1));
 	own(pw_aff) value = linear || !masks ? if_linear(translation, exact_poly(a), where) : NULL;
 
 	if (linear && value && masks)
-		return exactly(isl_pw_aff_mod_val(isl_pw_aff_copy(value),
-						  isl_val_int_from_si(isl_set_get_ctx(where), modulus)));
+		return exactly(
+			isl_pw_aff_mod_val(isl_pw_aff_copy(value),
+					   isl_val_int_from_si(isl_set_get_ctx(where), modulus)));
 	if (linear && value)
-		return exactly(isl_pw_aff_tdiv_r(isl_pw_aff_copy(value), constant_on(where, modulus)));
+		return exactly(
+			isl_pw_aff_tdiv_r(isl_pw_aff_copy(value), constant_on(where, modulus)));
 	if (translation->precision == EXACTLY)
 		return (struct bounds){ 0 };
 
@@ -215,7 +225,8 @@ static struct bounds remainder_of(struct translation *translation, struct expr *
 	}
 
 	/* C's remainder has the sign of the dividend. */
-	struct translation trial = begin_translation(translation->model, BY_TYPE, translation->stmt);
+	struct translation trial =
+		begin_translation(translation->model, BY_TYPE, translation->stmt);
 	struct bounds dividend = operand(&trial, a, where);
 	isl_set *negative = isl_set_union(isl_pw_aff_lt_set(dividend.low, constant_on(where, 0)),
 					  trial.violations);
@@ -232,11 +243,13 @@ static struct bounds atom_bounds(struct translation *translation, struct expr *a
 
 	if (atom->op == OP_COUNTER)
 		return exactly(isl_pw_aff_intersect_domain(
-			isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(where)),
-						 isl_dim_set, (unsigned)atom->value - 1),
+			isl_pw_aff_var_on_domain(
+				isl_local_space_from_space(isl_set_get_space(where)), isl_dim_set,
+				(unsigned)atom->value - 1),
 			isl_set_copy(where)));
 	if (atom->type.bits == 1)
-		return selection(translation, atom, number(atom->pool, 1), number(atom->pool, 0), where);
+		return selection(translation, atom, number(atom->pool, 1), number(atom->pool, 0),
+				 where);
 	if (atom->op == OP_SELECT)
 		return selection(translation, a, b, atom->arg[2], where);
 	if (atom->op == OP_MIN || atom->op == OP_MAX)
@@ -247,7 +260,8 @@ static struct bounds atom_bounds(struct translation *translation, struct expr *a
 		return remainder_of(translation, atom, where);
 	if (by_constant && (atom->op == OP_DIV || atom->op == OP_FLOOR_DIV))
 		return combine(atom->op == OP_DIV ? isl_pw_aff_tdiv_q : floor_divide,
-			       operand(translation, a, where), exactly(constant_on(where, b->value)));
+			       operand(translation, a, where),
+			       exactly(constant_on(where, b->value)));
 	if (by_constant && atom->op == OP_SHIFT_RIGHT && b->value < 20)
 		return combine(floor_divide, operand(translation, a, where),
 			       exactly(constant_on(where, INT64_C(1) << b->value)));
@@ -278,7 +292,8 @@ static struct bounds sum_of_terms(struct translation *translation, const struct 
 		if (term->varying)
 			part = atom_bounds(translation, term->varying, where);
 		else if (term->degree)
-			part = exactly(parameter_on(translation->model, where, monomial_expr(value->pool, term)));
+			part = exactly(parameter_on(translation->model, where,
+						    monomial_expr(value->pool, term)));
 		else
 			continue;
 		sum = combine(isl_pw_aff_add, sum, scaled(part, term->coefficient));
@@ -299,10 +314,12 @@ struct bounds bounds_of(struct translation *translation, const struct poly *valu
 			drop_bounds(&result);
 			break;
 		}
-		require_at_least(translation, bounds.low, fit->type.bits < 64 ? type_min(fit->type) : 0, where);
+		require_at_least(translation, bounds.low,
+				 fit->type.bits < 64 ? type_min(fit->type) : 0, where);
 		if (fit->type.bits < 64)
-			forbid(translation, isl_pw_aff_gt_set(isl_pw_aff_copy(bounds.high),
-							      constant_on(where, type_max(fit->type))));
+			forbid(translation,
+			       isl_pw_aff_gt_set(isl_pw_aff_copy(bounds.high),
+						 constant_on(where, type_max(fit->type))));
 		result.wild_low |= bounds.wild_low || bounds.wild_high;
 		drop_bounds(&bounds);
 	}
@@ -325,7 +342,8 @@ static isl_pw_aff *compared(struct translation *translation, struct expr *e, isl
 		return NULL;
 	require_at_least(translation, value, -range, where);
 	if (e->type.bits < 64)
-		forbid(translation, isl_pw_aff_ge_set(isl_pw_aff_copy(value), constant_on(where, range)));
+		forbid(translation,
+		       isl_pw_aff_ge_set(isl_pw_aff_copy(value), constant_on(where, range)));
 
 	own(set) negative = isl_pw_aff_lt_set(isl_pw_aff_copy(value), constant_on(where, 0));
 
@@ -335,10 +353,12 @@ static isl_pw_aff *compared(struct translation *translation, struct expr *e, isl
 static isl_set *comparison_set(struct translation *translation, struct expr *test, bool holds,
 			       isl_set *where)
 {
-	if (!is_comparison(test) || test->arg[0]->type.kind == KIND_REAL || test->arg[0]->type.bits > 64)
+	if (!is_comparison(test) || test->arg[0]->type.kind == KIND_REAL ||
+	    test->arg[0]->type.bits > 64)
 		return NULL;
 
-	struct translation trial = begin_translation(translation->model, EXACTLY, translation->stmt);
+	struct translation trial =
+		begin_translation(translation->model, EXACTLY, translation->stmt);
 
 	trial.visits = translation->visits;
 
@@ -366,7 +386,8 @@ isl_set *where_it_may(struct translation *translation, struct expr *condition, b
 	if (!where)
 		return NULL;
 	if (condition->op == OP_INTEGER)
-		return condition->value == holds ? isl_set_copy(where) : isl_set_empty(isl_set_get_space(where));
+		return condition->value == holds ? isl_set_copy(where)
+						 : isl_set_empty(isl_set_get_space(where));
 	if (++translation->visits > MAX_VISITS) {
 		result = NULL;
 	} else if (condition->op == OP_SELECT) {
@@ -374,11 +395,13 @@ isl_set *where_it_may(struct translation *translation, struct expr *condition, b
 		own(set) if_no = where_it_may(translation, condition->arg[0], false, where, exact);
 
 		result = where_it_may(translation, condition->arg[1], holds, if_yes, exact);
-		result = isl_set_union(result, where_it_may(translation, condition->arg[2], holds, if_no, exact));
+		result = isl_set_union(
+			result, where_it_may(translation, condition->arg[2], holds, if_no, exact));
 	} else if (!condition->varies) {
 		isl_pw_aff *flag = parameter_on(translation->model, where, widen(condition));
 
-		result = (holds ? isl_pw_aff_gt_set : isl_pw_aff_le_set)(flag, constant_on(where, 0));
+		result = (holds ? isl_pw_aff_gt_set : isl_pw_aff_le_set)(flag,
+									 constant_on(where, 0));
 	} else {
 		result = comparison_set(translation, condition, holds, where);
 	}
@@ -387,6 +410,7 @@ isl_set *where_it_may(struct translation *translation, struct expr *condition, b
 		return result;
 	*exact = false;
 	if (result)
-		return isl_set_intersect(isl_set_from_basic_set(isl_set_simple_hull(result)), isl_set_copy(where));
+		return isl_set_intersect(isl_set_from_basic_set(isl_set_simple_hull(result)),
+					 isl_set_copy(where));
 	return isl_set_copy(where);
 }

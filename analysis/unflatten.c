@@ -7,7 +7,8 @@ static bool is_flat(const struct access *access, const struct loop *loop, int ra
 {
 	const struct field *field = access->field;
 
-	if (field->rank != rank || field->tables || field->private_array || access->fits->fits.count)
+	if (field->rank != rank || field->tables || field->private_array ||
+	    access->fits->fits.count)
 		return false;
 	for (int d = 0; d + 1 < rank; d++)
 		if (access->subscript[d]->terms.count || is_constant(field->stride[d], 0))
@@ -33,11 +34,13 @@ static bool can_unflatten(const struct sweep *sweep)
 	return !table_get(&seen, loop->counter);
 }
 
-static void assume_equal(struct plan *plan, struct nest *nest, struct expr *when, struct expr *a, struct expr *b)
+static void assume_equal(struct plan *plan, struct nest *nest, struct expr *when, struct expr *a,
+			 struct expr *b)
 {
 	struct stmt *stmt = make(plan->arena, struct stmt);
 
-	*stmt = (struct stmt){ STMT_ASSUME, nest->where, &nest->top, when, .value = binary(OP_EQUAL, a, b) };
+	*stmt = (struct stmt){ STMT_ASSUME, nest->where, &nest->top, when,
+			       .value = binary(OP_EQUAL, a, b) };
 	push(plan->arena, nest->top.body, stmt);
 }
 
@@ -55,9 +58,11 @@ static void find_extents(struct plan *plan, struct sweep *sweep, int rank, struc
 
 		struct expr *spills = both(loop->stmt->when, binary(OP_LESS, extent[d], cells));
 
-		assume_equal(plan, sweep->nest, spills, binary(OP_MOD, cells, extent[d]), number(plan->pool, 0));
+		assume_equal(plan, sweep->nest, spills, binary(OP_MOD, cells, extent[d]),
+			     number(plan->pool, 0));
 		each (field, sweep->fields)
-			assume_equal(plan, sweep->nest, spills, (*field)->stride[d - 1], times(extent[d], (*field)->stride[d]));
+			assume_equal(plan, sweep->nest, spills, (*field)->stride[d - 1],
+				     times(extent[d], (*field)->stride[d]));
 		cells = binary(OP_DIV, cells, extent[d]);
 	}
 	extent[0] = cells;
@@ -76,7 +81,8 @@ bool unflatten_loop(struct plan *plan, struct sweep *sweep)
 
 	find_extents(plan, sweep, rank, extent);
 	for (int d = 0; d < rank; d++) {
-		loop->counter = counter[d] = leaf(plan->pool, OP_COUNTER, index_type, d + 1, arena_printf(plan->arena, "axis%d", d));
+		loop->counter = counter[d] = leaf(plan->pool, OP_COUNTER, index_type, d + 1,
+						  arena_printf(plan->arena, "axis%d", d));
 		loop->end = extent[d];
 		if (d + 1 == rank)
 			break;
@@ -86,7 +92,8 @@ bool unflatten_loop(struct plan *plan, struct sweep *sweep)
 		*inner = *loop;
 		inner->depth++;
 		inner->stmt = make(plan->arena, struct stmt);
-		*inner->stmt = (struct stmt){ STMT_LOOP, loop->stmt->where, loop, truth(plan->pool, true), .loop = inner };
+		*inner->stmt = (struct stmt){ STMT_LOOP, loop->stmt->where, loop,
+					      truth(plan->pool, true), .loop = inner };
 		loop->body = (stmt_list){ 0 };
 		push(plan->arena, loop->body, inner->stmt);
 		loop = inner;
@@ -97,13 +104,15 @@ bool unflatten_loop(struct plan *plan, struct sweep *sweep)
 
 		stmt->parent = loop;
 		if (stmt->result) {
-			table_put(plan->arena, &temps, stmt->result, new_temp(plan->pool, stmt->result->type, NULL, 1U << rank));
+			table_put(plan->arena, &temps, stmt->result,
+				  new_temp(plan->pool, stmt->result->type, NULL, 1U << rank));
 			stmt->result = table_get(&temps, stmt->result);
 		}
 		if (access)
 			stmt->address = offset_by(access->field->base, access->member.offset);
 		for (int d = 0; access && d < rank; d++)
-			stmt->address = plus(stmt->address, times(counter[d], access->field->stride[d]));
+			stmt->address =
+				plus(stmt->address, times(counter[d], access->field->stride[d]));
 	}
 	substitute_in(loop, &temps);
 	sweep->nest->depth = rank;

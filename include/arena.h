@@ -22,19 +22,20 @@ void *arena_grow(struct arena *arena, void *items, int count, int *capacity, siz
 #define make(arena, T) make_many(arena, T, 1)
 
 /* A growing array. All zeros is an empty one. */
-#define LIST(T)                                                                                    \
-	struct {                                                                                   \
-		T *at;                                                                             \
-		int count, capacity;                                                               \
+#define LIST(T)                      \
+	struct {                     \
+		T *at;               \
+		int count, capacity; \
 	}
 /* The value must not itself push onto LIST. */
-#define push(arena, list, ...)                                                                     \
-	((list).at = (__typeof__((list).at))arena_grow(arena, (list).at, (list).count,             \
-						       &(list).capacity, sizeof *(list).at),       \
+#define push(arena, list, ...)                                                               \
+	((list).at = (__typeof__((list).at))arena_grow(arena, (list).at, (list).count,       \
+						       &(list).capacity, sizeof *(list).at), \
 	 (list).at[(list).count] = (__VA_ARGS__), &(list).at[(list).count++])
-/* ITEM points at each element in turn. LIST is evaluated many times; the body must not push onto it. */
-#define each(item, list)                                                                           \
-	for (__typeof__(*(list).at) *item = (list).at; item && item < (list).at + (list).count;      \
+/* ITEM points at each element in turn. LIST is evaluated many times; the body must not push onto
+ * it. */
+#define each(item, list)                                                                        \
+	for (__typeof__(*(list).at) *item = (list).at; item && item < (list).at + (list).count; \
 	     item++)
 
 /* From pairs of pointers to pointers. All zeros is an empty one; it cannot be iterated. */

@@ -10,41 +10,42 @@ enum kind { KIND_SIGNED, KIND_UNSIGNED, KIND_REAL, KIND_POINTER };
 
 struct type {
 	uint8_t kind, bits, bytes;
-	/* In a kernel, a vector of this many; otherwise zero. Converting a scalar fills them all. */
+	/* In a kernel, a vector of this many; otherwise zero. Converting a scalar fills them all.
+	 */
 	uint8_t lanes;
 };
 
 extern const struct type truth_type, index_type, pointer_type;
 
 /* X(name, spelling, operands) */
-#define EXPR_OPS(X)                                                                                \
-	X(INTEGER, "", 0)  /* value */                                                             \
-	X(REAL, "", 0)	   /* name holds it exactly, in hexadecimal */                             \
-	X(VARIABLE, "", 0) /* variable number VALUE; in a nest, its value on entry */              \
-	X(OBJECT, "&", 0)  /* the address of object number VALUE */                                \
-	X(COUNTER, "", 0)  /* of the enclosing loop at depth VALUE */                              \
-	X(TEMP, "", 0)	   /* the result of a statement; in a kernel, a local variable */          \
-	X(CELL, "*", 1)	   /* what an invariant address holds on entry to a nest */                \
-	X(CONVERT, "", 1)                                                                          \
-	X(NEGATE, "-", 1)                                                                          \
-	X(ABS, "abs", 1)                                                                           \
-	X(ADD, "+", 2)                                                                             \
-	X(SUB, "-", 2)                                                                             \
-	X(MUL, "*", 2)                                                                             \
-	X(DIV, "/", 2)                                                                             \
-	X(MOD, "%", 2)                                                                             \
-	X(FLOOR_DIV, "floor_div", 2)                                                               \
-	X(MIN, "min", 2)                                                                           \
-	X(MAX, "max", 2)                                                                           \
-	X(AND, "&", 2)                                                                             \
-	X(OR, "|", 2)                                                                              \
-	X(XOR, "^", 2)                                                                             \
-	X(SHIFT_LEFT, "<<", 2)                                                                     \
-	X(SHIFT_RIGHT, ">>", 2)                                                                    \
-	X(LESS, "<", 2)                                                                            \
-	X(AT_MOST, "<=", 2)                                                                        \
-	X(EQUAL, "==", 2)                                                                          \
-	X(SELECT, "?", 3)                                                                          \
+#define EXPR_OPS(X)                                                                            \
+	X(INTEGER, "", 0)  /* value */                                                         \
+	X(REAL, "", 0)	   /* name holds it exactly, in hexadecimal */                         \
+	X(VARIABLE, "", 0) /* variable number VALUE; in a nest, its value on entry */          \
+	X(OBJECT, "&", 0)  /* the address of object number VALUE */                            \
+	X(COUNTER, "", 0)  /* of the enclosing loop at depth VALUE */                          \
+	X(TEMP, "", 0)	   /* the result of a statement; in a kernel, a local variable */      \
+	X(CELL, "*", 1)	   /* what an invariant address holds on entry to a nest */            \
+	X(CONVERT, "", 1)                                                                      \
+	X(NEGATE, "-", 1)                                                                      \
+	X(ABS, "abs", 1)                                                                       \
+	X(ADD, "+", 2)                                                                         \
+	X(SUB, "-", 2)                                                                         \
+	X(MUL, "*", 2)                                                                         \
+	X(DIV, "/", 2)                                                                         \
+	X(MOD, "%", 2)                                                                         \
+	X(FLOOR_DIV, "floor_div", 2)                                                           \
+	X(MIN, "min", 2)                                                                       \
+	X(MAX, "max", 2)                                                                       \
+	X(AND, "&", 2)                                                                         \
+	X(OR, "|", 2)                                                                          \
+	X(XOR, "^", 2)                                                                         \
+	X(SHIFT_LEFT, "<<", 2)                                                                 \
+	X(SHIFT_RIGHT, ">>", 2)                                                                \
+	X(LESS, "<", 2)                                                                        \
+	X(AT_MOST, "<=", 2)                                                                    \
+	X(EQUAL, "==", 2)                                                                      \
+	X(SELECT, "?", 3)                                                                      \
 	X(SLIDE, "slide", 3) /* the lanes of two vectors end to end, from a constant one on */ \
 	X(CALL, "", 3) /* the pure library function NAME; VALUE is the compiler's code for it */
 
@@ -80,7 +81,7 @@ struct pool {
 	/* Signed arithmetic wraps, as under -fwrapv. */
 	bool wraps;
 	struct table polys, decisions;
-	/* What the source calls some cells. */
+	/* What the source calls some cells and objects. */
 	struct table names;
 };
 

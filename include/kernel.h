@@ -11,7 +11,8 @@ enum code_kind {
 	CODE_SET,   /* local = value */
 	CODE_LOAD,  /* local = *address */
 	CODE_STORE, /* *address = value */
-	CODE_ARRAY, /* local = the address of AMOUNT new bytes on the stack, aligned for any vector */
+	CODE_ARRAY, /* local = the address of AMOUNT new bytes on the stack, aligned for any vector
+		     */
 	CODE_IF,    /* if (value) body */
 	CODE_FOR,   /* for (local = value; local is short of end; local += amount) body */
 	CODE_CALL,  /* the runtime's function CALLEE, whose parameters are pointers and indices */
@@ -21,7 +22,8 @@ enum loop_tag {
 	LOOP_SERIAL,
 	/* No iteration touches memory that another writes. */
 	LOOP_VECTOR,
-	/* The same, and the iterations are the lanes of one vector, so they must not be unrolled. */
+	/* The same, and the iterations are the lanes of one vector, so they must not be unrolled.
+	 */
 	LOOP_LANES,
 };
 
@@ -93,7 +95,8 @@ struct module {
 	LIST(struct dispatch) dispatches;
 };
 
-/* Bit I of ISAS: the compiler can generate instruction set I. NULL if the region stays as written. */
+/* Bit I of ISAS: the compiler can generate instruction set I. NULL if the region stays as written.
+ */
 struct module *compile_region(struct region *region, unsigned isas);
 void print_routine(FILE *out, const struct routine *routine);
 

@@ -57,7 +57,8 @@ struct instr {
 	/* Also the source text of a struct member that is loaded or stored. */
 	const char *subject;
 	bool returns, is_barrier, stores;
-	/* Variables that a host statement reads; a construct's reductions, as variables or objects. */
+	/* Variables that a host statement reads; a construct's reductions, as variables or objects.
+	 */
 	expr_list uses;
 	LIST(int) exits;
 

@@ -103,7 +103,7 @@ struct sweep {
 	LIST(struct dependence) dependences;
 	/* By loop. */
 	struct table facts_of;
-	/* The outer loops that enclose every store. */
+	/* The outer loops that enclose every store and update. */
 	struct loop *band[MAX_LOOP_DEPTH];
 	int band_depth;
 	/* Its accumulators need the points in order. */

@@ -42,7 +42,7 @@ struct log {
 };
 
 void add_remark(struct log *log, enum severity severity, source_loc where, const char *text);
-#define remark(log, severity, where, ...)                                                          \
+#define remark(log, severity, where, ...) \
 	add_remark(log, severity, where, arena_printf((log)->arena, __VA_ARGS__))
 /* Says that WHAT is left as written, why, and the smallest fix. */
 void remark_refusal(struct log *log, enum severity severity, const char *what,

@@ -88,7 +88,8 @@ struct stencil_result {
 	/* The argument that holds its address, or a null pointer if it is unchanged; or -1 when the
 	   caller fetches it from WORD.  */
 	int64_t address_word;
-	/* It may differ from what the loops as written give: a reordered sum, or one thread's share. */
+	/* It may differ from what the loops as written give: a reordered sum, or one thread's
+	 * share. */
 	int64_t approximate;
 };
 
@@ -129,7 +130,8 @@ struct stencil_nest {
 	/* The arguments begin with the accumulators' first values, and then their neutral ones. */
 	int64_t word_count, state_words;
 	/* Completes ARGS, of which the caller has set the inputs. */
-	void (*bind)(struct stencil_frame *frame, stencil_word *args, struct stencil_binding *binding);
+	void (*bind)(struct stencil_frame *frame, stencil_word *args,
+		     struct stencil_binding *binding);
 	/* Null where the compiler's target has no such instruction set. */
 	stencil_kernel *kernel[STENCIL_ISAS];
 	/* Adds the state of later points to STATE. */

@@ -109,9 +109,10 @@ struct expr *leaf(struct pool *pool, enum op op, struct type type, int64_t value
 {
 	unsigned varies = op == OP_COUNTER ? 1U << value : 0;
 
-	return intern(pool,
-		      (struct expr){
-			      .op = op, .type = type, .value = value, .name = name, .varies = varies });
+	return intern(
+		pool,
+		(struct expr){
+			.op = op, .type = type, .value = value, .name = name, .varies = varies });
 }
 
 struct expr *new_temp(struct pool *pool, struct type type, const char *name, unsigned varies)
@@ -127,7 +128,8 @@ struct expr *integer(struct pool *pool, struct type type, int64_t value)
 	if (type.bits < 64) {
 		uint64_t low = (uint64_t)type_min(type);
 
-		value = (int64_t)((((uint64_t)value - low) & ((UINT64_C(1) << type.bits) - 1)) + low);
+		value = (int64_t)((((uint64_t)value - low) & ((UINT64_C(1) << type.bits) - 1)) +
+				  low);
 	}
 	return leaf(pool, OP_INTEGER, type, value, NULL);
 }
@@ -193,9 +195,9 @@ struct expr *convert(struct type type, struct expr *a)
 struct expr *unary(enum op op, struct expr *a)
 {
 	if (is_foldable(a))
-		return op == OP_ABS && a->value >= 0 ?
-			       a :
-			       integer(a->pool, a->type, (int64_t)(0 - (uint64_t)a->value));
+		return op == OP_ABS && a->value >= 0
+			       ? a
+			       : integer(a->pool, a->type, (int64_t)(0 - (uint64_t)a->value));
 	return node(op, a->type, a, NULL, NULL);
 }
 
@@ -232,7 +234,8 @@ static struct expr *fold_constants(enum op op, struct expr *a, struct expr *b)
 	case OP_SHIFT_LEFT:
 		return integer(pool, a->type, (int64_t)(x << y % 64));
 	case OP_SHIFT_RIGHT:
-		return integer(pool, a->type, is_signed ? a->value >> y % 64 : (int64_t)(x >> y % 64));
+		return integer(pool, a->type,
+			       is_signed ? a->value >> y % 64 : (int64_t)(x >> y % 64));
 	case OP_MIN:
 		return less ? a : b;
 	case OP_MAX:

@@ -41,14 +41,15 @@ static const char *text_of(struct expr *e, bool nested, int *budget)
 	const char *name = e->op == OP_CALL ? e->name : spellings[e->op];
 	bool is_function = name[0] >= 'a' && name[0] <= 'z';
 
-	if (!e->arg[0])
-		return leaf_text(e);
 	if (table_get(&e->pool->names, e))
 		return table_get(&e->pool->names, e);
+	if (!e->arg[0])
+		return leaf_text(e);
 	if (--*budget < 0)
 		return "...";
 	/* Widening an index says nothing to the reader. */
-	if (e->op == OP_CONVERT && same_type(e->type, index_type) && e->arg[0]->type.kind != KIND_REAL)
+	if (e->op == OP_CONVERT && same_type(e->type, index_type) &&
+	    e->arg[0]->type.kind != KIND_REAL)
 		return text_of(e->arg[0], nested, budget);
 	if (e->op == OP_CELL && e->arg[0]->op == OP_OBJECT)
 		return leaf_text(e->arg[0]) + 1;

@@ -24,8 +24,9 @@ static void print_code(FILE *out, const struct code *code, int indent)
 		fprintf(out, "if %s\n", expr_text(code->value));
 		break;
 	case CODE_FOR:
-		fprintf(out, "%s for %s from %s until %s by %ld\n", tags[code->tag], expr_text(code->local),
-			expr_text(code->value), expr_text(code->end), (long)code->amount);
+		fprintf(out, "%s for %s from %s until %s by %ld\n", tags[code->tag],
+			expr_text(code->local), expr_text(code->value), expr_text(code->end),
+			(long)code->amount);
 		break;
 	case CODE_CALL:
 		fputs(code->callee, out);

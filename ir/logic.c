@@ -35,7 +35,8 @@ struct expr *negation(struct expr *a)
 	if (known)
 		return known;
 	if (a->op == OP_SELECT)
-		return remember(a, NULL, choose(a->arg[0], negation(a->arg[1]), negation(a->arg[2])));
+		return remember(a, NULL,
+				choose(a->arg[0], negation(a->arg[1]), negation(a->arg[2])));
 	return choose(a, truth(a->pool, false), truth(a->pool, true));
 }
 
@@ -55,7 +56,8 @@ struct expr *both(struct expr *a, struct expr *b)
 
 	struct expr *yes = both(branch(a, test, true), branch(b, test, true));
 
-	return remember(a, b, choose(test, yes, both(branch(a, test, false), branch(b, test, false))));
+	return remember(a, b,
+			choose(test, yes, both(branch(a, test, false), branch(b, test, false))));
 }
 
 struct expr *either(struct expr *a, struct expr *b)

@@ -71,7 +71,8 @@ static const struct poly *conversion_poly(struct expr *e)
 {
 	struct type from = e->arg[0]->type, to = e->type;
 
-	if (!has_poly(from) || to.bits == 1 || (to.kind == KIND_POINTER && from.kind != KIND_POINTER))
+	if (!has_poly(from) || to.bits == 1 ||
+	    (to.kind == KIND_POINTER && from.kind != KIND_POINTER))
 		return NULL;
 	if (to.bits <= from.bits)
 		return wrapped(poly_of(e->arg[0]), to);
@@ -177,7 +178,8 @@ struct expr *fit_condition(struct fit fit)
 	struct expr *value = poly_expr(fit.value);
 
 	if (fit.type.bits == 64)
-		return fit.type.kind == KIND_UNSIGNED ? binary(OP_AT_MOST, number(pool, 0), value) :
-							truth(pool, true);
-	return within(value, number(pool, type_min(fit.type)), number(pool, type_max(fit.type) + 1));
+		return fit.type.kind == KIND_UNSIGNED ? binary(OP_AT_MOST, number(pool, 0), value)
+						      : truth(pool, true);
+	return within(value, number(pool, type_min(fit.type)),
+		      number(pool, type_max(fit.type) + 1));
 }

@@ -112,5 +112,6 @@ void print_nest(FILE *out, struct arena *arena, const struct nest *nest)
 	each (stmt, statements)
 		print_stmt(out, *stmt);
 	each (result, nest->live_outs)
-		fprintf(out, "  leaves %s = %s\n", expr_text(result->place), expr_text(result->value));
+		fprintf(out, "  leaves %s = %s\n", expr_text(result->place),
+			expr_text(result->value));
 }

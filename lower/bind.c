@@ -7,7 +7,8 @@
 #define VIEW(member) ((int64_t)offsetof(struct stencil_view, member))
 #define BOX(member) ((int64_t)offsetof(struct stencil_box, member))
 
-static void emit_call(struct builder *builder, const char *callee, struct expr *const *args, int count)
+static void emit_call(struct builder *builder, const char *callee, struct expr *const *args,
+		      int count)
 {
 	struct code *code = emit(builder, (struct code){ CODE_CALL, .callee = callee });
 
@@ -29,25 +30,30 @@ static void read_cells(struct builder *builder, struct expr *frame)
 	struct table was_read = { 0 };
 
 	each (read, builder->sweep->nest->cell_reads) {
-		struct expr *cell = read->cell, *done = table_get(&was_read, cell), *guard = read->guard;
+		struct expr *cell = read->cell, *done = table_get(&was_read, cell),
+			    *guard = read->guard;
 		const struct stencil_result *result = result_in(builder->layout, cell);
-		struct expr *home = result ? offset_by(builder->args, 8 * result->address_word) : NULL;
+		struct expr *home =
+			result ? offset_by(builder->args, 8 * result->address_word) : NULL;
 
 		if (done) {
 			guard = choose(done, truth(pool, false), guard);
 		} else {
 			done = emit_let(builder, "done", truth(pool, false));
 			table_put(builder->arena, &was_read, cell, done);
-			table_put(builder->arena, &builder->spelled, cell, emit_let(builder, NULL, zero(pool, cell->type)));
+			table_put(builder->arena, &builder->spelled, cell,
+				  emit_let(builder, NULL, zero(pool, cell->type)));
 			if (home)
 				emit_store(builder, home, zero(pool, pointer_type));
 		}
 
 		block *outer = open_if(builder, guard);
-		struct expr *args[] = { frame, cell->arg[0], number(pool, cell->type.bytes), number(pool, home != NULL) };
+		struct expr *args[] = { frame, cell->arg[0], number(pool, cell->type.bytes),
+					number(pool, home != NULL) };
 
 		emit_call(builder, "stencil_use_cell", args, COUNT(args));
-		emit(builder, (struct code){ CODE_LOAD, .local = spell(builder, cell), .address = cell->arg[0] });
+		emit(builder, (struct code){ CODE_LOAD, .local = spell(builder, cell),
+					     .address = cell->arg[0] });
 		emit_set(builder, done, truth(pool, true));
 		if (home)
 			emit_store(builder, home, cell->arg[0]);
@@ -66,15 +72,18 @@ static void inspect_body(struct builder *builder, struct loop *loop)
 
 		block *outer = open_if(builder, inspection->stmt->when);
 
-		emit_set(builder, inspection->low, binary(OP_MIN, inspection->low, widen(inspection->value)));
-		emit_set(builder, inspection->high, binary(OP_MAX, inspection->high, widen(inspection->value)));
+		emit_set(builder, inspection->low,
+			 binary(OP_MIN, inspection->low, widen(inspection->value)));
+		emit_set(builder, inspection->high,
+			 binary(OP_MAX, inspection->high, widen(inspection->value)));
 		builder->block = outer;
 	}
 }
 
 static void emit_inspection_loop(struct builder *builder, struct loop *loop)
 {
-	block *outer = open_for(builder, counter_local(builder, loop), loop->first, loop->end, loop->step, LOOP_SERIAL);
+	block *outer = open_for(builder, counter_local(builder, loop), loop->first, loop->end,
+				loop->step, LOOP_SERIAL);
 
 	inspect_body(builder, loop);
 	builder->block = outer;
@@ -129,19 +138,23 @@ static struct expr *inspect(struct builder *builder, struct expr *frame)
 	builder->emit_loop = emit_inspection_loop;
 	inspect_body(builder, &sweep->nest->top);
 	each (inspection, sweep->inspections) {
-		struct expr *none = emit_let(builder, "none", binary(OP_LESS, inspection->high, inspection->low));
+		struct expr *none = emit_let(builder, "none",
+					     binary(OP_LESS, inspection->high, inspection->low));
 
 		emit_set(builder, inspection->low, choose(none, number(pool, 0), inspection->low));
-		emit_set(builder, inspection->high, choose(none, number(pool, 0), inspection->high));
+		emit_set(builder, inspection->high,
+			 choose(none, number(pool, 0), inspection->high));
 		emit_set(builder, inspected,
-			 both(inspected, both(within(inspection->low, unary(OP_NEGATE, beyond), beyond),
-					      within(inspection->high, unary(OP_NEGATE, beyond), beyond))));
+			 both(inspected,
+			      both(within(inspection->low, unary(OP_NEGATE, beyond), beyond),
+				   within(inspection->high, unary(OP_NEGATE, beyond), beyond))));
 	}
 	builder->block = outer;
 	return inspected;
 }
 
-static void store_box(struct builder *builder, struct expr *box, int d, struct expr *low, struct expr *high)
+static void store_box(struct builder *builder, struct expr *box, int d, struct expr *low,
+		      struct expr *high)
 {
 	emit_store(builder, offset_by(box, BOX(low) + 8 * (int64_t)d), low);
 	emit_store(builder, offset_by(box, BOX(high) + 8 * (int64_t)d), high);
@@ -155,7 +168,8 @@ static struct expr *place_private_arrays(struct builder *builder)
 
 	each (item, builder->sweep->fields) {
 		const struct field *field = *item;
-		struct expr *below = none, *above = field->stride[field->rank - 1], *used = truth(pool, true);
+		struct expr *below = none, *above = field->stride[field->rank - 1],
+			    *used = truth(pool, true);
 
 		if (!field->private_array)
 			continue;
@@ -165,14 +179,16 @@ static struct expr *place_private_arrays(struct builder *builder)
 
 			below = plus(below, binary(OP_MIN, a, b));
 			above = plus(above, binary(OP_MAX, a, b));
-			used = choose(binary(OP_LESS, field->low[d], field->high[d]), used, truth(pool, false));
+			used = choose(binary(OP_LESS, field->low[d], field->high[d]), used,
+				      truth(pool, false));
 		}
 		emit_set(builder, table_get(&builder->layout->base_of, field), minus(total, below));
 
 		struct expr *bytes = choose(used, minus(above, below), none);
 
-		total = emit_let(builder, "scratch",
-				 plus(total, times(binary(OP_FLOOR_DIV, offset_by(bytes, 63), line), line)));
+		total = emit_let(
+			builder, "scratch",
+			plus(total, times(binary(OP_FLOOR_DIV, offset_by(bytes, 63), line), line)));
 	}
 	return total;
 }
@@ -186,8 +202,10 @@ static void store_views(struct builder *builder, struct expr *binding)
 
 		emit_store(builder, offset_by(view, VIEW(base)), field->base);
 		for (int d = 0; d < field->rank; d++) {
-			emit_store(builder, offset_by(view, VIEW(stride) + 8 * (int64_t)d), field->stride[d]);
-			store_box(builder, offset_by(view, VIEW(box)), d, field->low[d], field->high[d]);
+			emit_store(builder, offset_by(view, VIEW(stride) + 8 * (int64_t)d),
+				   field->stride[d]);
+			store_box(builder, offset_by(view, VIEW(box)), d, field->low[d],
+				  field->high[d]);
 		}
 		view = offset_by(view, sizeof(struct stencil_view));
 	}
@@ -207,14 +225,16 @@ static void store_states(struct builder *builder)
 				first = (*stmt)->value;
 		emit_store(builder, state_address(builder, builder->args, carried), first);
 		if (carried->merge)
-			emit_store(builder, state_address(builder, neutrals, carried), carried->neutral);
+			emit_store(builder, state_address(builder, neutrals, carried),
+				   carried->neutral);
 	}
 }
 
 struct routine *build_bind(struct layout *layout)
 {
 	struct sweep *sweep = layout->sweep;
-	struct builder *builder = begin_routine(layout, "bind", sweep->inspections.count ? ROUTINE_KERNEL : ROUTINE_SUPPORT);
+	struct builder *builder = begin_routine(
+		layout, "bind", sweep->inspections.count ? ROUTINE_KERNEL : ROUTINE_SUPPORT);
 	struct pool *pool = builder->pool;
 	struct expr *frame = new_param(builder, "frame"), *safe = sweep->safe;
 
@@ -230,18 +250,23 @@ struct routine *build_bind(struct layout *layout)
 	if (sweep->inspections.count)
 		safe = choose(inspect(builder, frame), safe, truth(pool, false));
 	emit_store(builder, offset_by(binding, BINDING(verdict)),
-		   choose(safe, choose(sweep->whole, number(pool, STENCIL_WHOLE), number(pool, STENCIL_TILE)),
+		   choose(safe,
+			  choose(sweep->whole, number(pool, STENCIL_WHOLE),
+				 number(pool, STENCIL_TILE)),
 			  number(pool, STENCIL_UNSAFE)));
-	emit_store(builder, offset_by(binding, BINDING(scratch_bytes)), place_private_arrays(builder));
+	emit_store(builder, offset_by(binding, BINDING(scratch_bytes)),
+		   place_private_arrays(builder));
 	for (int d = 0; d < sweep->phase->rank; d++)
-		store_box(builder, offset_by(binding, BINDING(box)), d, sweep->axis[d].low, sweep->axis[d].high);
+		store_box(builder, offset_by(binding, BINDING(box)), d, sweep->axis[d].low,
+			  sweep->axis[d].high);
 	store_views(builder, binding);
 	store_states(builder);
 	for (int i = 0; i < layout->values.count; i++) {
 		struct transfer value = layout->values.at[i];
 
 		if (value.leaf->op != OP_VARIABLE && value.leaf->op != OP_OBJECT)
-			emit_store(builder, offset_by(builder->args, 8 * (int64_t)value.word), value.leaf);
+			emit_store(builder, offset_by(builder->args, 8 * (int64_t)value.word),
+				   value.leaf);
 	}
 	return end_routine(builder);
 }

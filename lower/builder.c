@@ -39,7 +39,8 @@ struct layout *new_layout(struct plan *plan, struct sweep *sweep, const char *na
 	layout->word_count *= 2;
 	each (field, sweep->fields) {
 		struct expr *base =
-			new_temp(plan->pool, (*field)->private_array ? index_type : pointer_type, (*field)->name, 0);
+			new_temp(plan->pool, (*field)->private_array ? index_type : pointer_type,
+				 (*field)->name, 0);
 
 		table_put(plan->arena, &layout->base_of, *field, base);
 		table_put(plan->arena, &layout->bound, base, base);
@@ -52,7 +53,8 @@ struct layout *new_layout(struct plan *plan, struct sweep *sweep, const char *na
 	return layout;
 }
 
-struct expr *state_address(struct builder *builder, struct expr *state, const struct carried *carried)
+struct expr *state_address(struct builder *builder, struct expr *state,
+			   const struct carried *carried)
 {
 	const struct expr *word = table_get(&builder->layout->word_of, carried);
 
@@ -93,15 +95,18 @@ struct expr *new_local(struct builder *builder, struct type type, const char *na
 
 struct expr *new_param(struct builder *builder, const char *name)
 {
-	return *push(builder->arena, builder->routine->params, new_local(builder, pointer_type, name));
+	return *push(builder->arena, builder->routine->params,
+		     new_local(builder, pointer_type, name));
 }
 
 static struct expr *fetch(struct builder *builder, struct expr *value)
 {
 	struct code *code = make(builder->arena, struct code);
 
-	*code = (struct code){ CODE_LOAD, builder->routine->where, new_local(builder, value->type, value->name),
-			       .address = offset_by(builder->args, 8 * (int64_t)word_for(builder->layout, value)) };
+	*code = (struct code){
+		CODE_LOAD, builder->routine->where, new_local(builder, value->type, value->name),
+		.address = offset_by(builder->args, 8 * (int64_t)word_for(builder->layout, value))
+	};
 	push(builder->arena, builder->prologue, code);
 	return code->local;
 }
@@ -113,14 +118,17 @@ struct expr *spell(struct builder *builder, struct expr *e)
 	if (!e || result)
 		return result;
 	if (find_private(builder->sweep->nest, e)) {
-		/* Accesses go to scratch memory, so this only ever meets pointers into the same array. */
+		/* Accesses go to scratch memory, so this only ever meets pointers into the same
+		 * array. */
 		result = integer(builder->pool, pointer_type, (e->value + 1) << 40);
 	} else if (e->op == OP_VARIABLE || e->op == OP_OBJECT ||
-	    (!builder->binding && (e->op == OP_CELL || table_get(&builder->layout->bound, e)))) {
+		   (!builder->binding &&
+		    (e->op == OP_CELL || table_get(&builder->layout->bound, e)))) {
 		result = fetch(builder, e);
 	} else if (e->op == OP_COUNTER) {
 		result = convert(e->type, builder->counter[e->value]);
-	} else if (e->op == OP_CONVERT && e->arg[0]->op == OP_COUNTER && same_type(e->type, index_type)) {
+	} else if (e->op == OP_CONVERT && e->arg[0]->op == OP_COUNTER &&
+		   same_type(e->type, index_type)) {
 		result = builder->counter[e->arg[0]->value];
 	} else {
 		for (int i = 0; i < MAX_OPERANDS; i++)
@@ -157,9 +165,11 @@ struct expr *emit_let(struct builder *builder, const char *name, struct expr *va
 	return local;
 }
 
-struct expr *emit_load(struct builder *builder, struct type type, const char *name, struct expr *address)
+struct expr *emit_load(struct builder *builder, struct type type, const char *name,
+		       struct expr *address)
 {
-	return emit(builder, (struct code){ CODE_LOAD, .local = new_local(builder, type, name), .address = address })
+	return emit(builder, (struct code){ CODE_LOAD, .local = new_local(builder, type, name),
+					    .address = address })
 		->local;
 }
 
@@ -182,8 +192,8 @@ block *open_for(struct builder *builder, struct expr *local, struct expr *first,
 {
 	block *outer = builder->block;
 
-	builder->block = &emit(builder, (struct code){ CODE_FOR, .local = local, .value = first, .end = end,
-						       .amount = step, .tag = tag })
+	builder->block = &emit(builder, (struct code){ CODE_FOR, .local = local, .value = first,
+						       .end = end, .amount = step, .tag = tag })
 				  ->body;
 	return outer;
 }

@@ -15,7 +15,8 @@ struct layout {
 	LIST(struct transfer) values;
 	/* By value: its first word, as an index. By carried scalar: its word in the state. */
 	struct table word_of;
-	/* By field: a temp for its base; for a private one, for its offset in the scratch memory. */
+	/* By field: a temp for its base; for a private one, for its offset in the scratch memory.
+	 */
 	struct table base_of;
 	/* The temps that bind computes and other routines fetch. */
 	struct table bound;
@@ -45,7 +46,8 @@ struct builder {
 	bool binding;
 	struct table spelled;
 	struct expr *counter[MAX_LOOP_DEPTH + 1];
-	/* By carried scalar: its local; and its array of lanes, which LANE indexes if that is set. */
+	/* By carried scalar: its local; and its array of lanes, which LANE indexes if that is set.
+	 */
 	struct table local_of, lanes_of;
 	struct expr *lane;
 	/* By address in a table: the local that already holds that row pointer. */
@@ -64,18 +66,21 @@ int add_words(struct layout *layout, struct type type);
 int word_for(struct layout *layout, struct expr *value);
 /* The scalars in the nest's state. */
 carried_list state_of(const struct sweep *sweep);
-struct expr *state_address(struct builder *builder, struct expr *state, const struct carried *carried);
+struct expr *state_address(struct builder *builder, struct expr *state,
+			   const struct carried *carried);
 struct builder *begin_routine(struct layout *layout, const char *suffix, enum routine_role role);
 struct routine *end_routine(struct builder *builder);
 struct expr *new_local(struct builder *builder, struct type type, const char *name);
 struct expr *new_param(struct builder *builder, const char *name);
-/* The plan's expression E in terms of the routine's locals. The emit functions do this themselves. */
+/* The plan's expression E in terms of the routine's locals. The emit functions do this themselves.
+ */
 struct expr *spell(struct builder *builder, struct expr *e);
 struct code *emit(struct builder *builder, struct code code);
 void emit_set(struct builder *builder, struct expr *local, struct expr *value);
 /* A new local that holds VALUE. */
 struct expr *emit_let(struct builder *builder, const char *name, struct expr *value);
-struct expr *emit_load(struct builder *builder, struct type type, const char *name, struct expr *address);
+struct expr *emit_load(struct builder *builder, struct type type, const char *name,
+		       struct expr *address);
 void emit_store(struct builder *builder, struct expr *address, struct expr *value);
 /* Code goes into the new body until the caller puts the returned block back. */
 block *open_if(struct builder *builder, struct expr *condition);

@@ -43,7 +43,8 @@ static struct dispatch dispatch_for(struct plan *plan, const struct layout *layo
 	for (int i = 0; i < nest->live_outs.count; i++)
 		if (nest->live_outs.at[i].place->op == OP_VARIABLE)
 			push(plan->arena, dispatch.outputs,
-			     (struct transfer){ nest->live_outs.at[i].place, (int)layout->results.at[i].word });
+			     (struct transfer){ nest->live_outs.at[i].place,
+						(int)layout->results.at[i].word });
 	return dispatch;
 }
 
@@ -67,7 +68,8 @@ struct module *compile_region(struct region *region, unsigned isas)
 		return NULL;
 
 	struct module *module = make(plan->arena, struct module);
-	struct nest_routines *nests = make_many(plan->arena, struct nest_routines, plan->sweeps.count);
+	struct nest_routines *nests =
+		make_many(plan->arena, struct nest_routines, plan->sweeps.count);
 
 	for (int i = 0; i < plan->sweeps.count; i++) {
 		nests[i] = lower_nest(plan, plan->sweeps.at[i], isas, module);

@@ -45,9 +45,9 @@ struct stencil_member describe_scalar(struct type type)
 {
 	/* The x87 format has padding after its ten bytes. */
 	return (struct stencil_member){ .bytes = type.bits == 80 ? 10 : type.bytes,
-					.scalar = type.kind == KIND_REAL   ? STENCIL_REAL :
-						  type.kind == KIND_SIGNED ? STENCIL_SIGNED :
-									     STENCIL_UNSIGNED };
+					.scalar = type.kind == KIND_REAL     ? STENCIL_REAL
+						  : type.kind == KIND_SIGNED ? STENCIL_SIGNED
+									     : STENCIL_UNSIGNED };
 }
 
 static const struct datum *describe_members(struct describer *describer, const struct field *field,
@@ -69,30 +69,34 @@ static const struct datum *describe_members(struct describer *describer, const s
 
 static const struct datum *describe_fields(struct describer *describer, struct layout *layout)
 {
-	struct datum *datum = new_datum(describer, layout->sweep->fields.count * WORDS(stencil_field));
+	struct datum *datum =
+		new_datum(describer, layout->sweep->fields.count * WORDS(stencil_field));
 	struct word *at = datum->words;
 
 	each (item, layout->sweep->fields) {
 		const struct field *field = *item;
 
 		WORD(at, stencil_field, name)->text = field->name;
-		WORD(at, stencil_field, flags)->integer = (field->written ? STENCIL_WRITTEN : 0) |
-							  (field->private_array ? STENCIL_PRIVATE : 0) |
-							  (field->speculative ? STENCIL_SPECULATIVE : 0);
+		WORD(at, stencil_field, flags)->integer =
+			(field->written ? STENCIL_WRITTEN : 0) |
+			(field->private_array ? STENCIL_PRIVATE : 0) |
+			(field->speculative ? STENCIL_SPECULATIVE : 0);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
 		WORD(at, stencil_field, id)->integer = field->id;
 		WORD(at, stencil_field, group)->integer = field->group;
-		WORD(at, stencil_field, base_word)->integer = word_for(layout, table_get(&layout->base_of, field));
+		WORD(at, stencil_field, base_word)->integer =
+			word_for(layout, table_get(&layout->base_of, field));
 		WORD(at, stencil_field, member_count)->integer = field->members.count;
-		WORD(at, stencil_field, members)->datum =
-			describe_members(describer, field, &WORD(at, stencil_field, element_bytes)->integer);
+		WORD(at, stencil_field, members)->datum = describe_members(
+			describer, field, &WORD(at, stencil_field, element_bytes)->integer);
 		at += WORDS(stencil_field);
 	}
 	return add(describer, datum);
 }
 
-static const struct datum *describe_results(struct describer *describer, const struct layout *layout)
+static const struct datum *describe_results(struct describer *describer,
+					    const struct layout *layout)
 {
 	struct datum *datum = new_datum(describer, layout->results.count * WORDS(stencil_result));
 	struct word *at = datum->words;
@@ -152,12 +156,14 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	return cost;
 }
 
-static void describe_nest(struct describer *describer, struct word *at, const struct nest_routines *nest)
+static void describe_nest(struct describer *describer, struct word *at,
+			  const struct nest_routines *nest)
 {
 	struct layout *layout = nest->layout;
 	const struct sweep *sweep = layout->sweep;
 
-	WORD(at, stencil_nest, line)->integer = describer->plan->region->listing->line_of(sweep->nest->where);
+	WORD(at, stencil_nest, line)->integer =
+		describer->plan->region->listing->line_of(sweep->nest->where);
 	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);
 	set_shift(WORD(at, stencil_nest, shift), &sweep->shift);
 	WORD(at, stencil_nest, collective)->integer = sweep->nest->collective;
@@ -192,9 +198,9 @@ void describe_region(struct plan *plan, const struct nest_routines *nests, struc
 	WORD(at, stencil_region, id)->integer = region->id;
 	WORD(at, stencil_region, file)->text = region->file;
 	WORD(at, stencil_region, line)->integer = region->listing->line_of(region->where);
-	WORD(at, stencil_region, team)->integer = region->outer_team ? STENCIL_OUTER_TEAM :
-						  region->inner_team ? STENCIL_INNER_TEAM :
-								       STENCIL_NO_TEAM;
+	WORD(at, stencil_region, team)->integer = region->outer_team   ? STENCIL_OUTER_TEAM
+						  : region->inner_team ? STENCIL_INNER_TEAM
+								       : STENCIL_NO_TEAM;
 	WORD(at, stencil_region, nest_count)->integer = plan->sweeps.count;
 	WORD(at, stencil_region, nests)->datum = add(&describer, all);
 	add(&describer, datum);

@@ -19,10 +19,12 @@ struct routine *build_merge(struct layout *layout)
 
 		struct expr *home = state_address(builder, mine, carried), *forgets = NULL;
 		struct expr *a = emit_load(builder, carried->type, "mine", home);
-		struct expr *b = emit_load(builder, carried->type, "later", state_address(builder, later, carried));
+		struct expr *b = emit_load(builder, carried->type, "later",
+					   state_address(builder, later, carried));
 
 		if (carried->forgets)
-			forgets = emit_load(builder, truth_type, "forgets", state_address(builder, later, carried->forgets));
+			forgets = emit_load(builder, truth_type, "forgets",
+					    state_address(builder, later, carried->forgets));
 		emit_store(builder, home, merged(carried, a, b, forgets));
 	}
 	return end_routine(builder);
@@ -40,8 +42,10 @@ struct routine *build_finish(struct layout *layout)
 	builder->args = new_param(builder, "args");
 	each (stmt, nest->top.body)
 		if ((*stmt)->kind == STMT_GET)
-			emit(builder, (struct code){ CODE_LOAD, .local = (*stmt)->result,
-						     .address = state_address(builder, builder->args, (*stmt)->carried) });
+			emit(builder,
+			     (struct code){ CODE_LOAD, .local = (*stmt)->result,
+					    .address = state_address(builder, builder->args,
+								     (*stmt)->carried) });
 	each (live_out, nest->live_outs) {
 		struct stencil_member scalar = describe_scalar(live_out->place->type);
 		struct stencil_result result = { .name = expr_text(live_out->place),

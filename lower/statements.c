@@ -38,7 +38,8 @@ static struct expr *specialised(struct builder *builder, struct expr *e)
 
 const struct poly *const *subscripts_of(const struct builder *builder, const struct access *access)
 {
-	const struct poly **inner = builder->interior ? table_get(&builder->interior->subscripts, access) : NULL;
+	const struct poly **inner =
+		builder->interior ? table_get(&builder->interior->subscripts, access) : NULL;
 
 	return inner ? inner : access->subscript;
 }
@@ -50,9 +51,11 @@ static struct expr *base_of(struct builder *builder, const struct field *field)
 	return field->private_array ? plus(builder->scratch, base) : base;
 }
 
-static struct expr *step_along(struct builder *builder, struct expr *address, const struct access *access, int d)
+static struct expr *step_along(struct builder *builder, struct expr *address,
+			       const struct access *access, int d)
 {
-	return plus(address, times(poly_expr(subscripts_of(builder, access)[d]), access->field->stride[d]));
+	return plus(address,
+		    times(poly_expr(subscripts_of(builder, access)[d]), access->field->stride[d]));
 }
 
 struct expr *address_of(struct builder *builder, const struct access *access)
@@ -84,9 +87,10 @@ void hoist_rows(struct builder *builder, const struct access *access, int depth)
 			return;
 		address = step_along(builder, address, access, d);
 		for (int k = 0; k < field->rank && !is_constant(access->stmt->when, 1); k++)
-			inside = choose(k == d ? within(poly_expr(subscript), field->low[d], field->high[d]) :
-						 binary(OP_LESS, field->low[k], field->high[k]),
-					inside, truth(builder->pool, false));
+			inside = choose(
+				k == d ? within(poly_expr(subscript), field->low[d], field->high[d])
+				       : binary(OP_LESS, field->low[k], field->high[k]),
+				inside, truth(builder->pool, false));
 		if (!(field->tables >> d & 1))
 			continue;
 
@@ -139,12 +143,13 @@ static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
 	if (stmt->loop)
 		builder->emit_loop(builder, stmt->loop);
 	else if (stmt->kind == STMT_LOAD)
-		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result, .address = address_of(builder, access) });
+		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result,
+					     .address = address_of(builder, access) });
 	else if (stmt->kind == STMT_STORE)
 		emit_store(builder, address_of(builder, access), value);
 	else if (builder->lane && stmt->kind == STMT_GET)
-		emit(builder,
-		     (struct code){ CODE_LOAD, .local = stmt->result, .address = lane_address(builder, stmt->carried) });
+		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result,
+					     .address = lane_address(builder, stmt->carried) });
 	else if (builder->lane)
 		emit_store(builder, lane_address(builder, stmt->carried), value);
 	else if (stmt->kind == STMT_GET)

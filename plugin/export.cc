@@ -4,8 +4,7 @@
 using core::expr;
 using core::instr;
 
-namespace
-{
+namespace {
 int line_of(core::source_loc where)
 {
 	return LOCATION_LINE(where);
@@ -15,22 +14,26 @@ expr *read_constant(void *context, int object, int64_t offset, core::type type)
 {
 	auto &function = *static_cast<exported *>(context);
 	tree decl = function.objects[object];
-	tree contents = decl && VAR_P(decl) && TREE_READONLY(decl) && TREE_STATIC(decl) && !DECL_WEAK(decl) &&
-					!TREE_THIS_VOLATILE(decl) ?
-				DECL_INITIAL(decl) :
-				NULL_TREE;
+	tree contents = decl && VAR_P(decl) && TREE_READONLY(decl) && TREE_STATIC(decl) &&
+					!DECL_WEAK(decl) && !TREE_THIS_VOLATILE(decl)
+				? DECL_INITIAL(decl)
+				: NULL_TREE;
 
 	if (!contents || contents == error_mark_node || type.kind == core::KIND_POINTER)
 		return nullptr;
 
 	tree wanted = to_tree_type(type);
-	tree value = fold_ctor_reference(wanted, contents, offset * BITS_PER_UNIT, type.bytes * BITS_PER_UNIT, decl);
+	tree value = fold_ctor_reference(wanted, contents, offset * BITS_PER_UNIT,
+					 type.bytes * BITS_PER_UNIT, decl);
 
-	return value && useless_type_conversion_p(wanted, TREE_TYPE(value)) ? constant_of(function.listing.pool, value) : nullptr;
+	return value && useless_type_conversion_p(wanted, TREE_TYPE(value))
+		       ? constant_of(function.listing.pool, value)
+		       : nullptr;
 }
 } // namespace
 
-exporter::exporter(core::pool *pool, exported &result) : result(result), listing(result.listing), pool(pool)
+exporter::exporter(core::pool *pool, exported &result)
+	: result(result), listing(result.listing), pool(pool)
 {
 	pool->wraps = flag_wrapv;
 	listing.pool = pool;
@@ -169,7 +172,8 @@ void exporter::export_try(gtry *stmt)
 		cleanup_depth--;
 		return;
 	}
-	result.regions.push_back({ stmt, source, listing.instrs.count, 0, construct_depth > 0, region_depth > 0 });
+	result.regions.push_back(
+		{ stmt, source, listing.instrs.count, 0, construct_depth > 0, region_depth > 0 });
 	region_depth++;
 	export_sequence(gimple_try_eval(stmt));
 	region_depth--;
@@ -181,7 +185,8 @@ void exporter::export_switch(gswitch *stmt)
 	tree index = gimple_switch_index(stmt);
 
 	if (!value_of(index) || TYPE_PRECISION(TREE_TYPE(index)) > 64) {
-		instr &host = add_host(stmt, core::REFUSE_OPERATION, "a 'switch' on a wide type", core::FENCE_NONE);
+		instr &host = add_host(stmt, core::REFUSE_OPERATION, "a 'switch' on a wide type",
+				       core::FENCE_NONE);
 
 		for (unsigned i = 0; i < gimple_switch_num_labels(stmt); i++) {
 			int label = label_of(CASE_LABEL(gimple_switch_label(stmt, i)));
@@ -192,12 +197,15 @@ void exporter::export_switch(gswitch *stmt)
 	}
 	for (unsigned i = 1; i < gimple_switch_num_labels(stmt); i++) {
 		tree arm = gimple_switch_label(stmt, i);
-		expr *value = value_of(index), *low = core::convert(value->type, value_of(CASE_LOW(arm)));
-		expr *high = CASE_HIGH(arm) ? core::convert(value->type, value_of(CASE_HIGH(arm))) : nullptr;
+		expr *value = value_of(index),
+		     *low = core::convert(value->type, value_of(CASE_LOW(arm)));
+		expr *high = CASE_HIGH(arm) ? core::convert(value->type, value_of(CASE_HIGH(arm)))
+					    : nullptr;
 		int next = new_label();
 
-		add_branch(high ? core::both(core::binary(core::OP_AT_MOST, low, value), core::binary(core::OP_AT_MOST, value, high)) :
-				  core::binary(core::OP_EQUAL, value, low),
+		add_branch(high ? core::both(core::binary(core::OP_AT_MOST, low, value),
+					     core::binary(core::OP_AT_MOST, value, high))
+				: core::binary(core::OP_EQUAL, value, low),
 			   label_of(CASE_LABEL(arm)), next);
 		add_label(next);
 	}
@@ -224,8 +232,11 @@ void exporter::export_stmt(gimple *stmt)
 		if (gimple_has_volatile_ops(stmt) && !gimple_clobber_p(stmt))
 			add_host(stmt, core::REFUSE_VOLATILE, nullptr, core::FENCE_FLUSH);
 		else if (!export_assign(as_a<gassign *>(stmt)))
-			add_host(stmt, obstacle ? core::REFUSE_OPERATION : core::REFUSE_VOLATILE, obstacle,
-				 gimple_store_p(stmt) || gimple_assign_load_p(stmt) ? core::FENCE_FLUSH : core::FENCE_NONE);
+			add_host(stmt, obstacle ? core::REFUSE_OPERATION : core::REFUSE_VOLATILE,
+				 obstacle,
+				 gimple_store_p(stmt) || gimple_assign_load_p(stmt)
+					 ? core::FENCE_FLUSH
+					 : core::FENCE_NONE);
 		return;
 	case GIMPLE_GOTO:
 		if (TREE_CODE(gimple_goto_dest(stmt)) == LABEL_DECL) {
@@ -239,12 +250,14 @@ void exporter::export_stmt(gimple *stmt)
 		return;
 	case GIMPLE_COND: {
 		auto *test = as_a<gcond *>(stmt);
-		expr *condition = operation(gimple_cond_code(test), boolean_type_node, gimple_cond_lhs(test),
-					    gimple_cond_rhs(test), NULL_TREE);
+		expr *condition =
+			operation(gimple_cond_code(test), boolean_type_node, gimple_cond_lhs(test),
+				  gimple_cond_rhs(test), NULL_TREE);
 
 		if (!condition)
-			condition = add_host(stmt, core::REFUSE_OPERATION, obstacle, core::FENCE_NONE).result =
-				new_variable(core::truth_type, NULL_TREE);
+			condition =
+				add_host(stmt, core::REFUSE_OPERATION, obstacle, core::FENCE_NONE)
+					.result = new_variable(core::truth_type, NULL_TREE);
 
 		int yes = label_of(gimple_cond_true_label(test));
 
@@ -266,13 +279,16 @@ void exporter::export_stmt(gimple *stmt)
 	}
 	case GIMPLE_OMP_ATOMIC_LOAD:
 	case GIMPLE_OMP_ATOMIC_STORE:
-		add_host(stmt, core::REFUSE_VOLATILE, nullptr, gimple_code(stmt) == GIMPLE_OMP_ATOMIC_LOAD ? core::FENCE_FLUSH : core::FENCE_NONE);
+		add_host(stmt, core::REFUSE_VOLATILE, nullptr,
+			 gimple_code(stmt) == GIMPLE_OMP_ATOMIC_LOAD ? core::FENCE_FLUSH
+								     : core::FENCE_NONE);
 		return;
 	default:
 		if (gimple_has_substatements(stmt) && is_gimple_omp(stmt))
 			export_construct(stmt);
 		else
-			add_host(stmt, core::REFUSE_OPERATION, gimple_code_name[gimple_code(stmt)], core::FENCE_FLUSH);
+			add_host(stmt, core::REFUSE_OPERATION, gimple_code_name[gimple_code(stmt)],
+				 core::FENCE_FLUSH);
 	}
 }
 
@@ -285,7 +301,8 @@ void exporter::export_sequence(gimple_seq statements)
 	for (gimple_stmt_iterator at = gsi_start(statements); !gsi_end_p(at); gsi_next(&at)) {
 		gimple *stmt = gsi_stmt(at);
 
-		if (is_gimple_debug(stmt) || gimple_nop_p(stmt) || gimple_code(stmt) == GIMPLE_PREDICT)
+		if (is_gimple_debug(stmt) || gimple_nop_p(stmt) ||
+		    gimple_code(stmt) == GIMPLE_PREDICT)
 			continue;
 		site = int(result.sites.size());
 		result.sites.push_back({ stmt, caller, nullptr });
@@ -308,10 +325,12 @@ void exporter::note_mentions(expr *e, int at)
 		return;
 
 	bool is_variable = e->op == core::OP_VARIABLE;
-	int &first = is_variable ? listing.variables.at[e->value].first : listing.objects.at[e->value].first;
+	int &first = is_variable ? listing.variables.at[e->value].first
+				 : listing.objects.at[e->value].first;
 
 	first = std::min(first, at);
-	(is_variable ? listing.variables.at[e->value].last : listing.objects.at[e->value].last) = at;
+	(is_variable ? listing.variables.at[e->value].last : listing.objects.at[e->value].last) =
+		at;
 }
 
 void exporter::run()

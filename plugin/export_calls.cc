@@ -5,8 +5,7 @@
 using core::expr;
 using core::instr;
 
-namespace
-{
+namespace {
 const size_t max_call_depth = 16, max_sites = 2000000;
 
 const char *callee_name(gcall *call)
@@ -25,7 +24,8 @@ bool is_stream(tree type)
 {
 	tree name = TYPE_NAME(TREE_TYPE(type));
 
-	return name && TREE_CODE(name) == TYPE_DECL && DECL_NAME(name) && id_equal(DECL_NAME(name), "FILE");
+	return name && TREE_CODE(name) == TYPE_DECL && DECL_NAME(name) &&
+	       id_equal(DECL_NAME(name), "FILE");
 }
 
 /* Whether CALL passes a pointer to anything but a string literal or a stream. */
@@ -33,23 +33,29 @@ bool passes_memory(gcall *call)
 {
 	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
 		tree arg = gimple_call_arg(call, i), type = TREE_TYPE(arg);
-		bool is_literal = TREE_CODE(arg) == ADDR_EXPR && TREE_CODE(get_base_address(TREE_OPERAND(arg, 0))) == STRING_CST;
+		bool is_literal = TREE_CODE(arg) == ADDR_EXPR &&
+				  TREE_CODE(get_base_address(TREE_OPERAND(arg, 0))) == STRING_CST;
 
-		if (AGGREGATE_TYPE_P(type) || (POINTER_TYPE_P(type) && !is_literal && !is_stream(type)))
+		if (AGGREGATE_TYPE_P(type) ||
+		    (POINTER_TYPE_P(type) && !is_literal && !is_stream(type)))
 			return true;
 	}
 	return false;
 }
 
-/* Clock reads are left out: they wait for the queue, so that the program's timers tell the truth. */
+/* Clock reads are left out: they wait for the queue, so that the program's timers tell the truth.
+ */
 bool only_prints(gcall *call)
 {
-	static const std::set<std::string> printers = { "printf", "fprintf", "puts",	     "fputs",	     "putchar", "fputc",
-							"putc",	  "fflush",  "__printf_chk", "__fprintf_chk", "fwrite" };
+	static const std::set<std::string> printers = { "printf",	 "fprintf", "puts",
+							"fputs",	 "putchar", "fputc",
+							"putc",		 "fflush",  "__printf_chk",
+							"__fprintf_chk", "fwrite" };
 	tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
 
 	return callee && (DECL_IN_SYSTEM_HEADER(callee) || fndecl_built_in_p(callee)) &&
-	       printers.count(callee_name(call)) && !passes_memory(call) && (!result || is_gimple_reg(result));
+	       printers.count(callee_name(call)) && !passes_memory(call) &&
+	       (!result || is_gimple_reg(result));
 }
 
 core::reason reason_against(gcall *call)
@@ -62,6 +68,17 @@ core::reason reason_against(gcall *call)
 	    (passes_memory(call) || !gimple_call_lhs(call)))
 		return core::REFUSE_SWEEP_ELSEWHERE;
 	return core::REFUSE_CALL;
+}
+
+/* Against a constant other than zero, fmin and fmax are selections, which vectorise. */
+expr *as_clamp(const char *name, expr *value, expr *limit, tree constant)
+{
+	bool is_max = startswith(name, "fmax");
+
+	if ((!is_max && !startswith(name, "fmin")) || TREE_CODE(constant) != REAL_CST ||
+	    real_zerop(constant) || real_isnan(TREE_REAL_CST_PTR(constant)))
+		return nullptr;
+	return core::choose(comparison(is_max ? GT_EXPR : LT_EXPR, value, limit), value, limit);
 }
 
 tree element_pointed_to(tree pointer)
@@ -78,7 +95,8 @@ bool exporter::export_pure_call(gcall *call)
 	core::type type;
 	bool has_real = false;
 
-	if (!count || count > core::MAX_OPERANDS || !to_core_type(gimple_call_return_type(call), &type) ||
+	if (!count || count > core::MAX_OPERANDS ||
+	    !to_core_type(gimple_call_return_type(call), &type) ||
 	    type.kind == core::KIND_POINTER || (target && !is_gimple_reg(target)) ||
 	    !builtin_decl_explicit_p(DECL_FUNCTION_CODE(callee)))
 		return false;
@@ -92,11 +110,19 @@ bool exporter::export_pure_call(gcall *call)
 	const char *name = callee_name(call);
 
 	/* The mathematical functions only set errno, but for lgamma, which sets signgam. */
-	if (has_real ? strstr(name, "gamma") && !startswith(name, "tgamma") :
-		       !(gimple_call_flags(call) & ECF_CONST) || strstr(name, "constant_p") || strstr(name, "acc_"))
+	if (has_real ? strstr(name, "gamma") && !startswith(name, "tgamma")
+		     : !(gimple_call_flags(call) & ECF_CONST) || strstr(name, "constant_p") ||
+			       strstr(name, "acc_"))
 		return false;
-	if (target)
-		add_assign(value_of(target), core::call(type, name, DECL_FUNCTION_CODE(callee), args));
+	if (target) {
+		expr *clamp = count == 2
+				      ? as_clamp(name, args[0], args[1], gimple_call_arg(call, 1))
+				      : nullptr;
+
+		add_assign(value_of(target),
+			   clamp ? clamp
+				 : core::call(type, name, DECL_FUNCTION_CODE(callee), args));
+	}
 	return true;
 }
 
@@ -123,25 +149,26 @@ bool exporter::export_builtin(gcall *call)
 	case BUILT_IN_STACK_RESTORE:
 		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
 		return true;
-	CASE_BUILT_IN_ALLOCA: {
-		if (!variable || !gimple_call_alloca_for_var_p(call))
-			return false;
+CASE_BUILT_IN_ALLOCA : {
+	if (!variable || !gimple_call_alloca_for_var_p(call))
+		return false;
 
-		expr *array = new_object(NULL_TREE, true);
+	expr *array = new_stack_array(variable);
 
-		if (variable->name)
-			core::table_put2(pool->arena, &pool->names, array, nullptr, const_cast<char *>(variable->name));
-		add(core::INSTR_DECLARE).result = array;
-		add_assign(variable, array);
-		return true;
-	}
+	add(core::INSTR_DECLARE).result = array;
+	add_assign(variable, array);
+	return true;
+}
 	case BUILT_IN_MEMCPY:
 	case BUILT_IN_MEMSET: {
 		tree to = gimple_call_arg(call, 0), from = gimple_call_arg(call, 1);
-		expr *address = value_of(to), *source = value_of(from), *bytes = value_of(gimple_call_arg(call, 2));
+		expr *address = value_of(to), *source = value_of(from),
+		     *bytes = value_of(gimple_call_arg(call, 2));
 
-		return !target && address && source && bytes && (code == BUILT_IN_MEMCPY || integer_zerop(from)) &&
-		       export_copy(address, code == BUILT_IN_MEMCPY ? source : nullptr, bytes, element_pointed_to(to));
+		return !target && address && source && bytes &&
+		       (code == BUILT_IN_MEMCPY || integer_zerop(from)) &&
+		       export_copy(address, code == BUILT_IN_MEMCPY ? source : nullptr, bytes,
+				   element_pointed_to(to));
 	}
 	case BUILT_IN_GOMP_BARRIER:
 		add_host(call, core::REFUSE_OPENMP, "barrier", core::FENCE_FLUSH).is_barrier = true;
@@ -155,8 +182,8 @@ bool exporter::export_helper(gcall *call)
 {
 	tree callee = gimple_call_fndecl(call);
 
-	if (!region_depth || cleanup_depth || callers.size() == max_call_depth || result.sites.size() > max_sites ||
-	    std::count(callers.begin(), callers.end(), callee))
+	if (!region_depth || cleanup_depth || callers.size() == max_call_depth ||
+	    result.sites.size() > max_sites || std::count(callers.begin(), callers.end(), callee))
 		return false;
 
 	gbind *copy = inline_copy(call);
@@ -187,9 +214,11 @@ void exporter::export_call(gcall *call)
 		if (!export_helper(call))
 			add_host(call, core::REFUSE_HELPER, name, core::FENCE_FLUSH);
 	} else if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !export_builtin(call)) {
-		bool is_const = gimple_call_flags(call) & ECF_CONST && !passes_memory(call) && (!target || is_gimple_reg(target));
+		bool is_const = gimple_call_flags(call) & ECF_CONST && !passes_memory(call) &&
+				(!target || is_gimple_reg(target));
 
-		add_host(call, reason_against(call), name, is_const || only_prints(call) ? core::FENCE_NONE : core::FENCE_FLUSH).returns =
-			gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
+		add_host(call, reason_against(call), name,
+			 is_const || only_prints(call) ? core::FENCE_NONE : core::FENCE_FLUSH)
+			.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
 	}
 }

@@ -4,8 +4,7 @@
 using core::expr;
 using core::instr;
 
-namespace
-{
+namespace {
 const size_t max_copied_scalars = 64;
 
 struct scalar {
@@ -29,7 +28,8 @@ bool flatten(tree type, int64_t offset, std::vector<scalar> &scalars)
 				return false;
 		return step > 0;
 	}
-	for (tree member = TREE_CODE(type) == RECORD_TYPE ? TYPE_FIELDS(type) : NULL_TREE; member; member = DECL_CHAIN(member))
+	for (tree member = TREE_CODE(type) == RECORD_TYPE ? TYPE_FIELDS(type) : NULL_TREE; member;
+	     member = DECL_CHAIN(member))
 		if (DECL_BIT_FIELD(member) || DECL_PACKED(member) ||
 		    !flatten(TREE_TYPE(member), offset + int_byte_position(member), scalars))
 			return false;
@@ -50,7 +50,8 @@ tree struct_pointer_of(tree ref)
 	bool is_member = false;
 
 	for (; handled_component_p(ref); ref = TREE_OPERAND(ref, 0)) {
-		if (TREE_CODE(ref) == ARRAY_REF && (TREE_CODE(TREE_OPERAND(ref, 1)) != INTEGER_CST || array_at_struct_end_p(ref)))
+		if (TREE_CODE(ref) == ARRAY_REF &&
+		    (TREE_CODE(TREE_OPERAND(ref, 1)) != INTEGER_CST || array_at_struct_end_p(ref)))
 			return NULL_TREE;
 		is_member = TREE_CODE(ref) == COMPONENT_REF;
 	}
@@ -65,12 +66,14 @@ const char *member_text(core::arena *arena, tree ref)
 	if (TREE_CODE(ref) != COMPONENT_REF || !DECL_NAME(TREE_OPERAND(ref, 1)))
 		return nullptr;
 
-	tree whole = TREE_OPERAND(ref, 0), owner = TREE_CODE(whole) == MEM_REF ? TREE_OPERAND(whole, 0) : whole;
+	tree whole = TREE_OPERAND(ref, 0),
+	     owner = TREE_CODE(whole) == MEM_REF ? TREE_OPERAND(whole, 0) : whole;
 	const char *member = IDENTIFIER_POINTER(DECL_NAME(TREE_OPERAND(ref, 1)));
 
 	if (!DECL_P(owner) || !DECL_NAME(owner) || DECL_ARTIFICIAL(owner))
 		return member;
-	return core::arena_printf(arena, "%s%s%s", IDENTIFIER_POINTER(DECL_NAME(owner)), owner == whole ? "." : "->", member);
+	return core::arena_printf(arena, "%s%s%s", IDENTIFIER_POINTER(DECL_NAME(owner)),
+				  owner == whole ? "." : "->", member);
 }
 } // namespace
 
@@ -93,7 +96,8 @@ bool exporter::export_access(tree ref, expr *result, expr *value)
 	if (!address)
 		return false;
 
-	instr &access = add_transfer(address, result, value ? core::convert(type, value) : nullptr, core::FENCE_TOUCH);
+	instr &access = add_transfer(address, result, value ? core::convert(type, value) : nullptr,
+				     core::FENCE_TOUCH);
 
 	access.struct_pointer = owner;
 	access.subject = member_text(pool->arena, ref);
@@ -117,24 +121,28 @@ bool exporter::export_copy(expr *to, expr *from, expr *bytes, tree element)
 		scalars = { { 0, core::integer_type(core::KIND_UNSIGNED, 1) } };
 	}
 
-	expr *total = core::widen(bytes), *stride = core::number(pool, size), *none = core::number(pool, 0);
+	expr *total = core::widen(bytes), *stride = core::number(pool, size),
+	     *none = core::number(pool, 0);
 	expr *counter = new_variable(core::index_type, NULL_TREE);
 
-	add(core::INSTR_ASSUME).value = core::binary(core::OP_EQUAL, core::binary(core::OP_MOD, total, stride), none);
+	add(core::INSTR_ASSUME).value =
+		core::binary(core::OP_EQUAL, core::binary(core::OP_MOD, total, stride), none);
 	add_assign(counter, none);
 
 	int head = open_loop();
 
 	for (const scalar &part : scalars) {
 		expr *offset = core::offset_by(core::times(counter, stride), part.offset);
-		expr *value = from ? new_variable(part.type, NULL_TREE) : core::zero(pool, part.type);
+		expr *value =
+			from ? new_variable(part.type, NULL_TREE) : core::zero(pool, part.type);
 
 		if (from)
 			add_transfer(core::plus(from, offset), value, nullptr, core::FENCE_FLUSH);
 		add_transfer(core::plus(to, offset), nullptr, value, core::FENCE_FLUSH);
 	}
 	close_loop(head, counter, core::offset_by(counter, 1),
-		   core::binary(core::OP_LESS, counter, core::binary(core::OP_FLOOR_DIV, total, stride)));
+		   core::binary(core::OP_LESS, counter,
+				core::binary(core::OP_FLOOR_DIV, total, stride)));
 	return true;
 }
 
@@ -169,12 +177,15 @@ bool exporter::export_aggregate(tree to, tree from)
 		return export_copy(target, source, core::number(pool, bytes), element_of(to)) ||
 		       unsupported("a copy of many pointers");
 	for (const scalar &part : scalars) {
-		values.push_back(zeroes ? core::zero(pool, part.type) : new_variable(part.type, NULL_TREE));
+		values.push_back(zeroes ? core::zero(pool, part.type)
+					: new_variable(part.type, NULL_TREE));
 		if (!zeroes)
-			add_transfer(core::offset_by(source, part.offset), values.back(), nullptr, core::FENCE_TOUCH);
+			add_transfer(core::offset_by(source, part.offset), values.back(), nullptr,
+				     core::FENCE_TOUCH);
 	}
 	for (size_t i = 0; i < scalars.size(); i++)
-		add_transfer(core::offset_by(target, scalars[i].offset), nullptr, values[i], core::FENCE_TOUCH);
+		add_transfer(core::offset_by(target, scalars[i].offset), nullptr, values[i],
+			     core::FENCE_TOUCH);
 	return true;
 }
 
@@ -183,7 +194,8 @@ bool exporter::export_assign(gassign *stmt)
 	tree to = gimple_assign_lhs(stmt), from = gimple_assign_rhs1(stmt);
 
 	if (gimple_clobber_p(stmt)) {
-		add(core::INSTR_RELEASE).fence = is_gimple_reg(to) ? core::FENCE_NONE : core::FENCE_TOUCH;
+		add(core::INSTR_RELEASE).fence =
+			is_gimple_reg(to) ? core::FENCE_NONE : core::FENCE_TOUCH;
 		return true;
 	}
 	if (AGGREGATE_TYPE_P(TREE_TYPE(to)))

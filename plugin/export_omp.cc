@@ -5,17 +5,16 @@
 using core::expr;
 using core::instr;
 
-namespace
-{
+namespace {
 core::construct kind_of(gimple *stmt)
 {
 	switch (gimple_code(stmt)) {
 	case GIMPLE_OMP_PARALLEL:
 		return core::CONSTRUCT_PARALLEL;
 	case GIMPLE_OMP_FOR:
-		return gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_FOR	 ? core::CONSTRUCT_FOR :
-		       gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_SIMD ? core::CONSTRUCT_SIMD :
-									   core::CONSTRUCT_OTHER;
+		return gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_FOR	   ? core::CONSTRUCT_FOR
+		       : gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_SIMD ? core::CONSTRUCT_SIMD
+									   : core::CONSTRUCT_OTHER;
 	case GIMPLE_OMP_SINGLE:
 	case GIMPLE_OMP_MASTER:
 		return core::CONSTRUCT_SERIAL;
@@ -47,8 +46,20 @@ tree clauses_of(gimple *stmt)
 bool keeps_value(gimple *loop, tree counter)
 {
 	for (tree clause = clauses_of(loop); clause; clause = OMP_CLAUSE_CHAIN(clause))
-		if ((OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LASTPRIVATE || OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LINEAR) &&
+		if ((OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LASTPRIVATE ||
+		     OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LINEAR) &&
 		    OMP_CLAUSE_DECL(clause) == counter)
+			return true;
+	return false;
+}
+
+bool has_private_memory(gimple *stmt)
+{
+	for (tree clause = clauses_of(stmt); clause; clause = OMP_CLAUSE_CHAIN(clause))
+		if ((OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_FIRSTPRIVATE ||
+		     (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_PRIVATE &&
+		      !OMP_CLAUSE_PRIVATE_DEBUG(clause))) &&
+		    !is_gimple_reg(OMP_CLAUSE_DECL(clause)))
 			return true;
 	return false;
 }
@@ -61,7 +72,8 @@ const char *construct_name(gimple *stmt)
 
 void exporter::privatise(tree decl, hidden_names &hidden)
 {
-	bool is_vla = DECL_HAS_VALUE_EXPR_P(decl) && TREE_CODE(DECL_VALUE_EXPR(decl)) == INDIRECT_REF;
+	bool is_vla =
+		DECL_HAS_VALUE_EXPR_P(decl) && TREE_CODE(DECL_VALUE_EXPR(decl)) == INDIRECT_REF;
 
 	if (is_vla)
 		decl = TREE_OPERAND(DECL_VALUE_EXPR(decl), 0);
@@ -71,7 +83,7 @@ void exporter::privatise(tree decl, hidden_names &hidden)
 	hidden.emplace_back(decl, leaf_of(decl));
 	leaves[decl] = fresh;
 	if (fresh && is_vla) {
-		expr *array = new_object(NULL_TREE, true);
+		expr *array = new_stack_array(fresh);
 
 		add(core::INSTR_DECLARE).result = array;
 		add_assign(fresh, array);
@@ -84,43 +96,57 @@ void exporter::privatise(tree decl, hidden_names &hidden)
 
 void exporter::export_clauses(gimple *stmt, int open, hidden_names &hidden)
 {
+	/* Of variable length. They come last, since their pointers have clauses of their own. */
+	std::vector<tree> arrays;
+
 	for (tree clause = clauses_of(stmt); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
 		omp_clause_code code = OMP_CLAUSE_CODE(clause);
 		tree decl = omp_clause_num_ops[code] ? OMP_CLAUSE_OPERAND(clause, 0) : NULL_TREE;
-		expr *outer = decl && SSA_VAR_P(decl) && code != OMP_CLAUSE_SHARED ? leaf_of(decl) : nullptr;
+		expr *outer = decl && SSA_VAR_P(decl) && code != OMP_CLAUSE_SHARED ? leaf_of(decl)
+										   : nullptr;
 		bool is_variable = outer && outer->op == core::OP_VARIABLE, fits = true;
 
 		if (code == OMP_CLAUSE_PRIVATE) {
-			/* A shared variable-length array is listed as private for the debugger's sake. */
-			if (!OMP_CLAUSE_PRIVATE_DEBUG(clause))
+			/* A shared variable-length array is listed as private for the debugger's
+			 * sake. */
+			if (!OMP_CLAUSE_PRIVATE_DEBUG(clause) && DECL_HAS_VALUE_EXPR_P(decl))
+				arrays.push_back(decl);
+			else if (!OMP_CLAUSE_PRIVATE_DEBUG(clause))
 				privatise(decl, hidden);
-		} else if (code == OMP_CLAUSE_FIRSTPRIVATE && is_variable && !keeps_value(stmt, decl)) {
+		} else if (code == OMP_CLAUSE_FIRSTPRIVATE && is_variable &&
+			   !keeps_value(stmt, decl)) {
 			privatise(decl, hidden);
 			add_assign(leaf_of(decl), outer);
 		} else if (code == OMP_CLAUSE_REDUCTION) {
-			fits = outer && !AGGREGATE_TYPE_P(TREE_TYPE(decl)) && !OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) &&
+			fits = outer && !AGGREGATE_TYPE_P(TREE_TYPE(decl)) &&
+			       !OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) &&
 			       !OMP_CLAUSE_REDUCTION_INSCAN(clause);
 			if (outer)
 				push(pool->arena, listing.instrs.at[open].uses, outer);
 		} else {
-			fits = code != OMP_CLAUSE_COPYIN && (code != OMP_CLAUSE_FIRSTPRIVATE || TREE_READONLY(decl));
+			fits = code != OMP_CLAUSE_COPYIN &&
+			       (code != OMP_CLAUSE_FIRSTPRIVATE || TREE_READONLY(decl));
 			/* The clause reads it. */
-			if (is_variable && code != OMP_CLAUSE_LASTPRIVATE && code != OMP_CLAUSE_LINEAR)
+			if (is_variable && code != OMP_CLAUSE_LASTPRIVATE &&
+			    code != OMP_CLAUSE_LINEAR)
 				add_assign(new_variable(outer->type, NULL_TREE), outer);
 		}
 		if (!fits) {
 			listing.instrs.at[open].reason = core::REFUSE_OPENMP;
-			listing.instrs.at[open].subject =
-				core::arena_printf(pool->arena, "%s' of this kind of variable in '%s", omp_clause_code_name[code],
-						   construct_name(stmt));
+			listing.instrs.at[open].subject = core::arena_printf(
+				pool->arena, "%s' of this kind of variable in '%s",
+				omp_clause_code_name[code], construct_name(stmt));
 		}
 	}
+	for (tree array : arrays)
+		privatise(array, hidden);
 }
 
 /* A copy, since the body may reuse the temporary that holds a bound. */
 expr *exporter::snapshot(tree value)
 {
-	expr *original = value_of(value), *copy = original ? new_variable(original->type, NULL_TREE) : nullptr;
+	expr *original = value_of(value),
+	     *copy = original ? new_variable(original->type, NULL_TREE) : nullptr;
 
 	if (copy)
 		add_assign(copy, original);
@@ -133,12 +159,14 @@ expr *exporter::loop_bound(tree bound)
 	if (TREE_CODE(bound) != TREE_VEC)
 		return snapshot(bound);
 
-	expr *counter = value_of(TREE_VEC_ELT(bound, 0)), *factor = snapshot(TREE_VEC_ELT(bound, 1));
+	expr *counter = value_of(TREE_VEC_ELT(bound, 0)),
+	     *factor = snapshot(TREE_VEC_ELT(bound, 1));
 	expr *addend = snapshot(TREE_VEC_ELT(bound, 2));
 
 	if (!counter || !factor || !addend || !core::is_integer(counter->type))
 		return nullptr;
-	return core::plus(core::times(counter, core::convert(counter->type, factor)), core::convert(counter->type, addend));
+	return core::plus(core::times(counter, core::convert(counter->type, factor)),
+			  core::convert(counter->type, addend));
 }
 
 /* The outer construct of a combined one has no loops of its own. */
@@ -151,14 +179,19 @@ bool exporter::export_omp_loops(gomp_for *loop)
 	std::vector<level> levels;
 	bool ok = true;
 
-	for (size_t i = 0; ok && i < gimple_omp_for_collapse(loop) && !gimple_omp_for_combined_p(loop); i++) {
-		expr *counter = value_of(gimple_omp_for_index(loop, i)), *next = value_of(gimple_omp_for_incr(loop, i));
-		expr *first = loop_bound(gimple_omp_for_initial(loop, i)), *last = loop_bound(gimple_omp_for_final(loop, i));
+	for (size_t i = 0;
+	     ok && i < gimple_omp_for_collapse(loop) && !gimple_omp_for_combined_p(loop); i++) {
+		expr *counter = value_of(gimple_omp_for_index(loop, i)),
+		     *next = value_of(gimple_omp_for_incr(loop, i));
+		expr *first = loop_bound(gimple_omp_for_initial(loop, i)),
+		     *last = loop_bound(gimple_omp_for_final(loop, i));
 
 		ok = counter && next && first && last;
 		if (ok)
 			levels.push_back({ counter, first, next,
-					   comparison(gimple_omp_for_cond(loop, i), counter, core::convert(counter->type, last)), 0 });
+					   comparison(gimple_omp_for_cond(loop, i), counter,
+						      core::convert(counter->type, last)),
+					   0 });
 	}
 	for (level &outer : levels) {
 		add_assign(outer.counter, outer.first);
@@ -166,8 +199,26 @@ bool exporter::export_omp_loops(gomp_for *loop)
 	}
 	export_sequence(gimple_omp_body(loop));
 	for (; !levels.empty(); levels.pop_back())
-		close_loop(levels.back().head, levels.back().counter, levels.back().next, levels.back().condition);
+		close_loop(levels.back().head, levels.back().counter, levels.back().next,
+			   levels.back().condition);
 	return ok;
+}
+
+/* No statement ends the life of a construct's private arrays, so this adds one. */
+void exporter::release_at_end(gimple *construct)
+{
+	gimple_seq *body = gimple_omp_body_ptr(construct);
+	gimple *end = gimple_build_nop();
+
+	if (auto *scope = safe_dyn_cast<gbind *>(gimple_seq_last_stmt(*body)))
+		body = gimple_bind_body_ptr(scope);
+	gimple_seq_add_stmt(body, end);
+
+	instr &release = add(core::INSTR_RELEASE);
+
+	release.fence = core::FENCE_FLUSH;
+	release.site = int(result.sites.size());
+	result.sites.push_back({ end, caller, nullptr });
 }
 
 void exporter::export_construct(gimple *stmt)
@@ -188,7 +239,8 @@ void exporter::export_construct(gimple *stmt)
 		export_sequence(gimple_omp_for_pre_body(loop));
 	export_clauses(stmt, open, hidden);
 	for (size_t i = 0; loop && i < gimple_omp_for_collapse(loop); i++)
-		if (!keeps_value(loop, gimple_omp_for_index(loop, i)) && !gimple_omp_for_combined_p(loop))
+		if (!keeps_value(loop, gimple_omp_for_index(loop, i)) &&
+		    !gimple_omp_for_combined_p(loop))
 			privatise(gimple_omp_for_index(loop, i), hidden);
 	construct_depth++;
 	if (loop)
@@ -196,6 +248,8 @@ void exporter::export_construct(gimple *stmt)
 	else
 		export_sequence(gimple_omp_body(stmt));
 	construct_depth--;
+	if (!loop && region_depth && kind != core::CONSTRUCT_OTHER && has_private_memory(stmt))
+		release_at_end(stmt);
 	if (!is_plain) {
 		add_label(skip);
 		listing.instrs.at[open].reason = core::REFUSE_OPENMP;

@@ -39,8 +39,7 @@ expr *comparison(tree_code code, expr *a, expr *b)
 	}
 }
 
-namespace
-{
+namespace {
 const char *name_of(core::arena *arena, tree decl)
 {
 	if (!decl || !DECL_P(decl) || !DECL_NAME(decl))
@@ -53,10 +52,12 @@ const char *name_of(core::arena *arena, tree decl)
 }
 
 const std::map<tree_code, core::op> binary_operations = {
-	{ PLUS_EXPR, core::OP_ADD },	     { MINUS_EXPR, core::OP_SUB },	    { MULT_EXPR, core::OP_MUL },
-	{ RDIV_EXPR, core::OP_DIV },	     { TRUNC_DIV_EXPR, core::OP_DIV },	    { EXACT_DIV_EXPR, core::OP_DIV },
-	{ TRUNC_MOD_EXPR, core::OP_MOD },    { MIN_EXPR, core::OP_MIN },	    { MAX_EXPR, core::OP_MAX },
-	{ BIT_AND_EXPR, core::OP_AND },	     { BIT_IOR_EXPR, core::OP_OR },	    { BIT_XOR_EXPR, core::OP_XOR },
+	{ PLUS_EXPR, core::OP_ADD },	      { MINUS_EXPR, core::OP_SUB },
+	{ MULT_EXPR, core::OP_MUL },	      { RDIV_EXPR, core::OP_DIV },
+	{ TRUNC_DIV_EXPR, core::OP_DIV },     { EXACT_DIV_EXPR, core::OP_DIV },
+	{ TRUNC_MOD_EXPR, core::OP_MOD },     { MIN_EXPR, core::OP_MIN },
+	{ MAX_EXPR, core::OP_MAX },	      { BIT_AND_EXPR, core::OP_AND },
+	{ BIT_IOR_EXPR, core::OP_OR },	      { BIT_XOR_EXPR, core::OP_XOR },
 	{ LSHIFT_EXPR, core::OP_SHIFT_LEFT }, { RSHIFT_EXPR, core::OP_SHIFT_RIGHT },
 };
 
@@ -68,7 +69,8 @@ expr *rotation(expr *a, expr *left)
 	expr *value = core::convert(bits, a), *mask = integer(a->pool, left->type, bits.bits - 1);
 	expr *high = binary(OP_SHIFT_LEFT, value, binary(OP_AND, left, mask));
 
-	return binary(OP_OR, high, binary(OP_SHIFT_RIGHT, value, binary(OP_AND, unary(OP_NEGATE, left), mask)));
+	return binary(OP_OR, high,
+		      binary(OP_SHIFT_RIGHT, value, binary(OP_AND, unary(OP_NEGATE, left), mask)));
 }
 
 expr *apply(tree_code code, core::type type, expr *a, expr *b, expr *c)
@@ -82,7 +84,7 @@ expr *apply(tree_code code, core::type type, expr *a, expr *b, expr *c)
 	if (TREE_CODE_CLASS(code) == tcc_comparison)
 		return comparison(code, a, b);
 	switch (code) {
-	CASE_CONVERT:
+CASE_CONVERT:
 	case FLOAT_EXPR:
 	case FIX_TRUNC_EXPR:
 		return a;
@@ -116,9 +118,9 @@ expr *constant_of(core::pool *pool, tree value)
 	if (!to_core_type(TREE_TYPE(value), &type))
 		return nullptr;
 	if (TREE_CODE(value) == INTEGER_CST)
-		return type.bits <= 64 || wi::fits_shwi_p(wi::to_wide(value)) ?
-			       core::integer(pool, type, int64_t(TREE_INT_CST_LOW(value))) :
-			       nullptr;
+		return type.bits <= 64 || wi::fits_shwi_p(wi::to_wide(value))
+			       ? core::integer(pool, type, int64_t(TREE_INT_CST_LOW(value)))
+			       : nullptr;
 	if (TREE_CODE(value) != REAL_CST)
 		return nullptr;
 
@@ -126,15 +128,20 @@ expr *constant_of(core::pool *pool, tree value)
 	char text[80];
 
 	if (!real_isfinite(real))
-		return core::real(pool, type, real_isnan(real) ? "QNaN" : real_isneg(real) ? "-Inf" : "Inf");
+		return core::real(pool, type,
+				  real_isnan(real)   ? "QNaN"
+				  : real_isneg(real) ? "-Inf"
+						     : "Inf");
 	real_to_hexadecimal(text, real, sizeof text, 0, 1);
 	return core::real(pool, type, core::arena_printf(pool->arena, "%s", text));
 }
 
 expr *exporter::new_variable(core::type type, tree decl)
 {
-	expr *name = core::leaf(pool, core::OP_VARIABLE, type, listing.variables.count, name_of(pool->arena, decl));
-	core::variable variable = { name, !decl || !DECL_P(decl) || DECL_ARTIFICIAL(decl), INT_MAX, -1 };
+	expr *name = core::leaf(pool, core::OP_VARIABLE, type, listing.variables.count,
+				name_of(pool->arena, decl));
+	core::variable variable = { name, !decl || !DECL_P(decl) || DECL_ARTIFICIAL(decl), INT_MAX,
+				    -1 };
 
 	push(pool->arena, listing.variables, variable);
 	result.variables.push_back(decl);
@@ -143,7 +150,8 @@ expr *exporter::new_variable(core::type type, tree decl)
 
 expr *exporter::new_object(tree decl, bool automatic)
 {
-	expr *address = core::leaf(pool, core::OP_OBJECT, core::pointer_type, listing.objects.count, name_of(pool->arena, decl));
+	expr *address = core::leaf(pool, core::OP_OBJECT, core::pointer_type, listing.objects.count,
+				   name_of(pool->arena, decl));
 	bool may_be_absent = decl && VAR_P(decl) && DECL_WEAK(decl);
 	int64_t bytes = decl && !may_be_absent ? int_size_in_bytes(TREE_TYPE(decl)) : 0;
 	core::object object = { address, std::max<int64_t>(bytes, 0), automatic, INT_MAX, -1 };
@@ -151,6 +159,15 @@ expr *exporter::new_object(tree decl, bool automatic)
 	push(pool->arena, listing.objects, object);
 	result.objects.push_back(decl);
 	return address;
+}
+
+expr *exporter::new_stack_array(expr *pointer)
+{
+	expr *array = new_object(NULL_TREE, true);
+
+	core::table_put2(pool->arena, &pool->names, array, nullptr,
+			 const_cast<char *>(pointer->name));
+	return array;
 }
 
 expr *exporter::new_leaf(tree decl)
@@ -189,8 +206,9 @@ expr *exporter::operation(tree_code code, tree type, tree a, tree b, tree c)
 
 	expr *value = apply(code, scalar, x, y, z);
 
-	return value ? core::convert(scalar, value) :
-		       unsupported(core::arena_printf(pool->arena, "the operation '%s'", get_tree_code_name(code)));
+	return value ? core::convert(scalar, value)
+		     : unsupported(core::arena_printf(pool->arena, "the operation '%s'",
+						      get_tree_code_name(code)));
 }
 
 expr *exporter::value_of(tree value)
@@ -201,7 +219,8 @@ expr *exporter::value_of(tree value)
 		return address_of(TREE_OPERAND(value, 0));
 	if (UNARY_CLASS_P(value) || BINARY_CLASS_P(value) || COMPARISON_CLASS_P(value))
 		return operation(TREE_CODE(value), TREE_TYPE(value), TREE_OPERAND(value, 0),
-				 UNARY_CLASS_P(value) ? NULL_TREE : TREE_OPERAND(value, 1), NULL_TREE);
+				 UNARY_CLASS_P(value) ? NULL_TREE : TREE_OPERAND(value, 1),
+				 NULL_TREE);
 	if (CONSTANT_CLASS_P(value))
 		result = constant_of(pool, value);
 	else if (is_gimple_reg(value))
@@ -215,7 +234,8 @@ expr *exporter::address_of(tree ref)
 	tree offset;
 	machine_mode mode;
 	int is_unsigned, is_reversed, is_volatile = 0;
-	tree base = get_inner_reference(ref, &size, &position, &offset, &mode, &is_unsigned, &is_reversed, &is_volatile);
+	tree base = get_inner_reference(ref, &size, &position, &offset, &mode, &is_unsigned,
+					&is_reversed, &is_volatile);
 	HOST_WIDE_INT bits;
 	expr *address = nullptr;
 
@@ -236,5 +256,6 @@ expr *exporter::address_of(tree ref)
 
 	expr *variable = offset ? value_of(offset) : core::number(pool, 0);
 
-	return variable ? core::offset_by(core::plus(address, core::widen(variable)), bytes) : nullptr;
+	return variable ? core::offset_by(core::plus(address, core::widen(variable)), bytes)
+			: nullptr;
 }

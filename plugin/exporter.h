@@ -15,7 +15,7 @@ public:
 
 private:
 	/* A declaration's leaf before an OpenMP construct made it private. */
-	typedef std::vector<std::pair<tree, core::expr *> > hidden_names;
+	typedef std::vector<std::pair<tree, core::expr *>> hidden_names;
 
 	exported &result;
 	core::listing &listing;
@@ -41,7 +41,8 @@ private:
 	/* Opens a loop whose test is at the bottom; the caller adds its body, and closes it. */
 	int open_loop();
 	void close_loop(int head, core::expr *counter, core::expr *next, core::expr *condition);
-	core::instr &add_host(gimple *stmt, core::reason reason, const char *subject, core::fence fence);
+	core::instr &add_host(gimple *stmt, core::reason reason, const char *subject,
+			      core::fence fence);
 	void export_sequence(gimple_seq statements);
 	void export_stmt(gimple *stmt);
 	void export_scope(gbind *bind);
@@ -52,6 +53,8 @@ private:
 	/* export_values.cc */
 	core::expr *new_variable(core::type type, tree decl);
 	core::expr *new_object(tree decl, bool automatic);
+	/* The memory of a variable-length array, which only POINTER names. */
+	core::expr *new_stack_array(core::expr *pointer);
 	/* A variable for a register, and an object's address for anything else; or null. */
 	core::expr *new_leaf(tree decl);
 	core::expr *leaf_of(tree decl);
@@ -62,7 +65,8 @@ private:
 
 	/* export_memory.cc */
 	bool export_assign(gassign *stmt);
-	core::instr &add_transfer(core::expr *address, core::expr *result, core::expr *value, core::fence fence);
+	core::instr &add_transfer(core::expr *address, core::expr *result, core::expr *value,
+				  core::fence fence);
 	bool export_access(tree ref, core::expr *result, core::expr *value);
 	bool export_aggregate(tree to, tree from);
 	/* A loop that copies BYTES from FROM, or zeroes them if that is null. */
@@ -78,6 +82,7 @@ private:
 	void export_construct(gimple *stmt);
 	void export_clauses(gimple *stmt, int open, hidden_names &hidden);
 	void privatise(tree decl, hidden_names &hidden);
+	void release_at_end(gimple *construct);
 	core::expr *snapshot(tree value);
 	core::expr *loop_bound(tree bound);
 	bool export_omp_loops(gomp_for *loop);

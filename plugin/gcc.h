@@ -37,8 +37,7 @@
 #include "tree-pretty-print.h"
 #include "tree-ssa.h"
 
-namespace core
-{
+namespace core {
 /* Declared first, so that the headers below do not find GCC's types of these names. */
 struct loop;
 struct table;

@@ -16,8 +16,7 @@ bool is_helper(tree function)
 	       (DECL_SAVED_TREE(function) || gimple_has_body_p(function));
 }
 
-namespace
-{
+namespace {
 const int max_helper_statements = 20000;
 
 /* Whether CALL depends on the stack frame that it is made from. */
@@ -28,7 +27,7 @@ bool needs_own_frame(gimple *call)
 	if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL))
 		return false;
 	switch (DECL_FUNCTION_CODE(gimple_call_fndecl(call))) {
-	CASE_BUILT_IN_ALLOCA:
+CASE_BUILT_IN_ALLOCA:
 		return !gimple_call_alloca_for_var_p(as_a<gcall *>(call));
 	case BUILT_IN_APPLY_ARGS:
 	case BUILT_IN_FRAME_ADDRESS:
@@ -48,7 +47,8 @@ tree find_obstacle(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
 
 	if ((!is_gimple_debug(stmt) && ++*static_cast<int *>(info->info) > max_helper_statements) ||
 	    (is_gimple_call(stmt) && needs_own_frame(stmt)) || gimple_code(stmt) == GIMPLE_ASM ||
-	    (label && (FORCED_LABEL(gimple_label_label(label)) || DECL_NONLOCAL(gimple_label_label(label)))))
+	    (label &&
+	     (FORCED_LABEL(gimple_label_label(label)) || DECL_NONLOCAL(gimple_label_label(label)))))
 		return error_mark_node;
 	return NULL_TREE;
 }
@@ -59,11 +59,14 @@ bool arguments_match(gcall *call, tree callee)
 	tree result = gimple_call_lhs(call);
 
 	for (tree param = DECL_ARGUMENTS(callee); param; param = DECL_CHAIN(param), count++)
-		if (count >= gimple_call_num_args(call) || int_size_in_bytes(TREE_TYPE(param)) < 0 ||
-		    !useless_type_conversion_p(TREE_TYPE(param), TREE_TYPE(gimple_call_arg(call, count))))
+		if (count >= gimple_call_num_args(call) ||
+		    int_size_in_bytes(TREE_TYPE(param)) < 0 ||
+		    !useless_type_conversion_p(TREE_TYPE(param),
+					       TREE_TYPE(gimple_call_arg(call, count))))
 			return false;
 	return count == gimple_call_num_args(call) && !DECL_BY_REFERENCE(DECL_RESULT(callee)) &&
-	       (!result || useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(DECL_RESULT(callee))));
+	       (!result ||
+		useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(DECL_RESULT(callee))));
 }
 
 /* An extern function counts as this file's even under -fPIC, where another could replace it. */
@@ -72,10 +75,12 @@ bool can_copy(gcall *call, tree callee)
 	walk_stmt_info info = {};
 	int statements = 0;
 
-	if (has_region(callee) || DECL_WEAK(callee) || stdarg_p(TREE_TYPE(callee)) || decl_function_context(callee) ||
-	    lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) ||
-	    DECL_FUNCTION_SPECIFIC_TARGET(callee) != DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl) ||
-	    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(callee) != DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) ||
+	if (has_region(callee) || DECL_WEAK(callee) || stdarg_p(TREE_TYPE(callee)) ||
+	    decl_function_context(callee) || lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) ||
+	    DECL_FUNCTION_SPECIFIC_TARGET(callee) !=
+		    DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl) ||
+	    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(callee) !=
+		    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) ||
 	    !arguments_match(call, callee))
 		return false;
 	ensure_gimple(callee);
@@ -106,9 +111,9 @@ struct copier {
 /* The copies get no debug information, as the helper itself already has it. */
 tree copy_decl(tree decl, copy_body_data *map)
 {
-	tree copy = VAR_P(decl) || TREE_CODE(decl) == LABEL_DECL || TREE_CODE(decl) == TYPE_DECL ?
-			    copy_decl_no_change(decl, map) :
-			    copy_decl_to_var(decl, map);
+	tree copy = VAR_P(decl) || TREE_CODE(decl) == LABEL_DECL || TREE_CODE(decl) == TYPE_DECL
+			    ? copy_decl_no_change(decl, map)
+			    : copy_decl_to_var(decl, map);
 
 	DECL_ABSTRACT_ORIGIN(copy) = NULL_TREE;
 	DECL_IGNORED_P(copy) = 1;
@@ -128,8 +133,9 @@ tree copy_operand(tree *node, int *descend, void *data)
 		if (TREE_TYPE(old))
 			TREE_TYPE(*node) = remap_type(TREE_TYPE(old), &self->map);
 		if (TREE_CODE(old) == MEM_REF)
-			TREE_OPERAND(*node, 1) = fold_convert(remap_type(TREE_TYPE(TREE_OPERAND(old, 1)), &self->map),
-							      TREE_OPERAND(old, 1));
+			TREE_OPERAND(*node, 1) = fold_convert(
+				remap_type(TREE_TYPE(TREE_OPERAND(old, 1)), &self->map),
+				TREE_OPERAND(old, 1));
 	} else if (TREE_CODE(old) == INTEGER_CST && POINTER_TYPE_P(TREE_TYPE(old))) {
 		*node = fold_convert(remap_type(TREE_TYPE(old), &self->map), old);
 	}
@@ -193,14 +199,16 @@ tree copy_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 
 		if (value && self->result) {
 			walk_tree(&value, copy_operand, info, nullptr);
-			gsi_insert_before(at, gimple_build_assign(self->result, value), GSI_SAME_STMT);
+			gsi_insert_before(at, gimple_build_assign(self->result, value),
+					  GSI_SAME_STMT);
 		}
 		gimple_set_location(jump, gimple_location(stmt));
 		gsi_replace(at, jump, false);
 		*handled = true;
 	} else if (auto *call = dyn_cast<gcall *>(stmt)) {
 		if (!gimple_call_internal_p(call))
-			gimple_call_set_fntype(call, remap_type(gimple_call_fntype(call), &self->map));
+			gimple_call_set_fntype(call,
+					       remap_type(gimple_call_fntype(call), &self->map));
 		gimple_call_set_return_slot_opt(call, false);
 	}
 	return NULL_TREE;
@@ -238,14 +246,16 @@ gbind *inline_copy(gcall *call)
 	self.map.copy_decl = copy_decl;
 	self.end = create_artificial_label(gimple_location(call));
 	if (result)
-		self.result = self.declare(create_tmp_var_raw(TYPE_MAIN_VARIANT(TREE_TYPE(result))));
+		self.result =
+			self.declare(create_tmp_var_raw(TYPE_MAIN_VARIANT(TREE_TYPE(result))));
 	if (!VOID_TYPE_P(TREE_TYPE(DECL_RESULT(callee))))
 		self.declare(self.remap(DECL_RESULT(callee)));
 	for (tree param = DECL_ARGUMENTS(callee); param; param = DECL_CHAIN(param)) {
 		tree variable = self.declare(self.remap(param));
 
 		TREE_READONLY(variable) = 0;
-		assign(&body, variable, unshare_expr(gimple_call_arg(call, count++)), gimple_location(call));
+		assign(&body, variable, unshare_expr(gimple_call_arg(call, count++)),
+		       gimple_location(call));
 	}
 	info.info = &self;
 	walk_gimple_seq_mod(&copy, copy_stmt, copy_operand, &info);

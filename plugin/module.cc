@@ -10,8 +10,7 @@ unsigned available_isas()
 	return 0;
 }
 
-namespace
-{
+namespace {
 /* Wider instruction sets bring multiply-add, which must stay out where the user's code has none. */
 bool baseline_contracts()
 {
@@ -41,10 +40,13 @@ tree attribute(const char *name, const std::vector<const char *> &values, tree o
 
 tree attributes_for(const core::routine &routine, user_options user)
 {
-	static const char *const targets[] = { nullptr, "avx2,prefer-vector-width=256",
-					       "avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512" };
+	static const char *const targets[] = {
+		nullptr, "avx2,prefer-vector-width=256",
+		"avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512"
+	};
 	std::vector<const char *> options = { "O1" };
-	tree list = attribute("no_profile_instrument_function", {}, attribute("no_sanitize_undefined", {}, NULL_TREE));
+	tree list = attribute("no_profile_instrument_function", {},
+			      attribute("no_sanitize_undefined", {}, NULL_TREE));
 
 	if (!user.fast_math)
 		options.push_back("no-fast-math");
@@ -53,8 +55,10 @@ tree attributes_for(const core::routine &routine, user_options user)
 	if (routine.role == core::ROUTINE_KERNEL) {
 		options[0] = "O3";
 		/* The other passes would take the loops apart before the vectoriser sees them. */
-		options.insert(options.end(), { "no-math-errno", "no-trapping-math", "no-tree-loop-distribute-patterns",
-						"no-split-loops", "no-split-paths", "no-thread-jumps", "no-tree-pre" });
+		options.insert(options.end(),
+			       { "no-math-errno", "no-trapping-math",
+				 "no-tree-loop-distribute-patterns", "no-split-loops",
+				 "no-split-paths", "no-thread-jumps", "no-tree-pre" });
 	}
 	list = attribute("optimize", options, list);
 	return targets[routine.isa] ? attribute("target", { targets[routine.isa] }, list) : list;
@@ -63,11 +67,13 @@ tree attributes_for(const core::routine &routine, user_options user)
 tree declare_routine(const core::routine &routine, user_options user)
 {
 	std::vector<tree> types(routine.params.count, ptr_type_node);
-	tree decl = build_decl(routine.where, FUNCTION_DECL, unique_name(routine.name),
-			       build_function_type_array(void_type_node, int(types.size()), types.data()));
+	tree decl = build_decl(
+		routine.where, FUNCTION_DECL, unique_name(routine.name),
+		build_function_type_array(void_type_node, int(types.size()), types.data()));
 
 	TREE_STATIC(decl) = TREE_USED(decl) = TREE_NOTHROW(decl) = 1;
-	DECL_ARTIFICIAL(decl) = DECL_UNINLINABLE(decl) = DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) = 1;
+	DECL_ARTIFICIAL(decl) = DECL_UNINLINABLE(decl) =
+		DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) = 1;
 	DECL_STATIC_CONSTRUCTOR(decl) = routine.role == core::ROUTINE_CONSTRUCTOR;
 	DECL_STATIC_DESTRUCTOR(decl) = routine.role == core::ROUTINE_DESTRUCTOR;
 	DECL_INITIAL(decl) = make_node(BLOCK);
@@ -77,7 +83,8 @@ tree declare_routine(const core::routine &routine, user_options user)
 	DECL_ARTIFICIAL(DECL_RESULT(decl)) = DECL_IGNORED_P(DECL_RESULT(decl)) = 1;
 	DECL_CONTEXT(DECL_RESULT(decl)) = decl;
 	for (int i = routine.params.count; i--;) {
-		tree param = build_decl(routine.where, PARM_DECL, get_identifier(routine.params.at[i]->name), ptr_type_node);
+		tree param = build_decl(routine.where, PARM_DECL,
+					get_identifier(routine.params.at[i]->name), ptr_type_node);
 
 		DECL_ARG_TYPE(param) = ptr_type_node;
 		DECL_CONTEXT(param) = decl;
@@ -128,10 +135,12 @@ void define_datum(tree decl, const core::datum &datum, const std::map<const void
 
 	for (int i = 0; i < datum.count; i++) {
 		const core::word &word = datum.words[i];
-		const void *target = word.routine ? static_cast<const void *>(word.routine) : word.datum;
-		tree value = word.text ? build_string_literal(unsigned(strlen(word.text)) + 1, word.text) :
-			     target    ? build_fold_addr_expr(decls.at(target)) :
-					 build_int_cst(ptr_type_node, word.integer);
+		const void *target =
+			word.routine ? static_cast<const void *>(word.routine) : word.datum;
+		tree value =
+			word.text ? build_string_literal(unsigned(strlen(word.text)) + 1, word.text)
+			: target  ? build_fold_addr_expr(decls.at(target))
+				  : build_int_cst(ptr_type_node, word.integer);
 
 		CONSTRUCTOR_APPEND_ELT(words, size_int(i), fold_convert(ptr_type_node, value));
 	}
@@ -143,7 +152,8 @@ void define_datum(tree decl, const core::datum &datum, const std::map<const void
 
 tree define_module(const core::module &module)
 {
-	user_options user = { optimize, baseline_contracts(), flag_unsafe_math_optimizations || flag_finite_math_only };
+	user_options user = { optimize, baseline_contracts(),
+			      flag_unsafe_math_optimizations || flag_finite_math_only };
 	const core::datum *last = module.data.at[module.data.count - 1];
 	std::map<const void *, tree> decls;
 

@@ -34,19 +34,20 @@ void print_remarks(const core::log &log)
 			if (plugin_options.report)
 				inform(where, "stencil: %s", note->text);
 			if (dump_enabled_p())
-				dump_printf_loc(MSG_OPTIMIZED_LOCATIONS, dump_user_location_t::from_location_t(where),
+				dump_printf_loc(MSG_OPTIMIZED_LOCATIONS,
+						dump_user_location_t::from_location_t(where),
 						"stencil: %s\n", note->text);
 			break;
 		}
 	}
 }
 
-namespace
-{
+namespace {
 int64_t region_id(const core::region &region, size_t index)
 {
-	const char *key = core::arena_printf(region.pool->arena, "%s %s:%d %s %zu", main_input_filename, region.file,
-					     LOCATION_LINE(region.where), region.listing->function, index);
+	const char *key = core::arena_printf(
+		region.pool->arena, "%s %s:%d %s %zu", main_input_filename, region.file,
+		LOCATION_LINE(region.where), region.listing->function, index);
 
 	return int64_t(uint64_t(htab_hash_string(key)) << 31 ^ crc32_string(0, key));
 }
@@ -70,11 +71,13 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 	region.in_construct = marked.in_construct;
 	region.id = region_id(region, &marked - function.regions.data());
 	if (marked.in_region)
-		core::add_remark(&log, core::REMARK_WARNING, region.where,
-				 "this '#pragma stencil' is inside another region, whose clauses apply instead");
+		core::add_remark(
+			&log, core::REMARK_WARNING, region.where,
+			"this '#pragma stencil' is inside another region, whose clauses apply instead");
 	else if (cfun->has_nonlocal_label)
-		core::remark_refusal(&log, plugin_options.strict ? core::REMARK_ERROR : core::REMARK_WARNING,
-				     "stencil region", { core::REFUSE_NESTED_FUNCTION, region.where, nullptr });
+		core::remark_refusal(
+			&log, plugin_options.strict ? core::REMARK_ERROR : core::REMARK_WARNING,
+			"stencil region", { core::REFUSE_NESTED_FUNCTION, region.where, nullptr });
 	else if (const core::module *module = core::compile_region(&region, available_isas()))
 		edits.add_region(marked, region, *module);
 	print_remarks(log);
@@ -96,7 +99,9 @@ void compile_function(tree decl)
 	core::arena_free(arena);
 }
 
-const pass_data stencil_pass_data = { GIMPLE_PASS, "stencil", OPTGROUP_LOOP, TV_NONE, PROP_gimple_any, 0, 0, 0, 0 };
+const pass_data stencil_pass_data = {
+	GIMPLE_PASS, "stencil", OPTGROUP_LOOP, TV_NONE, PROP_gimple_any, 0, 0, 0, 0
+};
 
 /* It does the whole file's regions when the first function reaches it. No helper has been lowered
    by then, and no garbage is collected while it holds trees.  */
@@ -143,7 +148,8 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 	core::log log = { lasting_arena, {} };
 
 	for (int i = 0; i < plugin->argc; i++)
-		core::parse_option(plugin->argv[i].key, plugin->argv[i].value, &plugin_options, &log);
+		core::parse_option(plugin->argv[i].key, plugin->argv[i].value, &plugin_options,
+				   &log);
 	print_remarks(log);
 	if (!has_c_front_end())
 		return 0;

@@ -72,7 +72,8 @@ public:
 	explicit rewriter(exported &function) : function(function)
 	{
 	}
-	void add_region(const marked_region &marked, const core::region &region, const core::module &module);
+	void add_region(const marked_region &marked, const core::region &region,
+			const core::module &module);
 	/* Also removes the markers of the regions that stay as written. */
 	void apply();
 
@@ -85,7 +86,7 @@ private:
 	exported &function;
 	std::map<gimple *, edit> edits;
 	/* The regions that start teams, with their frames. */
-	std::vector<std::pair<gbind *, tree> > teams;
+	std::vector<std::pair<gbind *, tree>> teams;
 
 	edit &edit_at(int site);
 	void add_fence(tree frame, int site, core::fence fence);

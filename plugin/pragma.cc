@@ -1,17 +1,18 @@
-/* Reads `#pragma stencil`, and marks the statement after it so that its extent survives into GIMPLE. */
+/* Reads `#pragma stencil`, and marks the statement after it so that its extent survives into
+ * GIMPLE. */
 #include "plugin.h"
 
 /* The link-time optimiser loads the plugin too, and has no front end. Nor has C++ all of C's. */
 extern cpp_reader *parse_in __attribute__((weak));
 extern cpp_ttype pragma_lex(tree *, location_t *) __attribute__((weak));
-extern void c_register_pragma_with_expansion(const char *, const char *, pragma_handler_1arg) __attribute__((weak));
+extern void c_register_pragma_with_expansion(const char *, const char *, pragma_handler_1arg)
+	__attribute__((weak));
 extern void keep_next_level() __attribute__((weak));
 extern tree add_stmt(tree) __attribute__((weak));
 extern tree lookup_name(tree) __attribute__((weak));
 extern stmt_tree current_stmt_tree() __attribute__((weak));
 
-namespace
-{
+namespace {
 const char marker_name[] = "__stencil_region";
 std::vector<pragma> pragmas;
 std::set<unsigned> functions_with_regions;
@@ -26,7 +27,8 @@ std::vector<core::token> read_tokens(location_t where)
 
 		if (type == CPP_NAME) {
 			token.kind = core::token::TOKEN_WORD;
-			token.text = core::arena_printf(lasting_arena, "%s", IDENTIFIER_POINTER(value));
+			token.text =
+				core::arena_printf(lasting_arena, "%s", IDENTIFIER_POINTER(value));
 		} else if (type == CPP_NUMBER && tree_fits_shwi_p(value)) {
 			token.kind = core::token::TOKEN_NUMBER;
 			token.value = tree_to_shwi(value);
@@ -46,7 +48,9 @@ void resolve_constants(std::vector<core::token> &tokens)
 	int depth = 0;
 
 	for (core::token &token : tokens) {
-		tree decl = token.kind == core::token::TOKEN_WORD && depth ? lookup_name(get_identifier(token.text)) : NULL_TREE;
+		tree decl = token.kind == core::token::TOKEN_WORD && depth
+				    ? lookup_name(get_identifier(token.text))
+				    : NULL_TREE;
 
 		depth += !strcmp(token.text, "(") - !strcmp(token.text, ")");
 		if (decl && TREE_CODE(decl) == CONST_DECL && tree_fits_shwi_p(DECL_INITIAL(decl)) &&
@@ -80,14 +84,19 @@ bool check_names(const core::clauses &clauses, core::log &log)
 				tree identifier = HT_IDENT_TO_GCC_IDENT(node);
 
 				if (names_variable(identifier))
-					static_cast<std::vector<const char *> *>(const_cast<void *>(list))
+					static_cast<std::vector<const char *> *>(
+						const_cast<void *>(list))
 						->push_back(IDENTIFIER_POINTER(identifier));
 				return 1;
 			},
 			&visible);
-		core::add_remark(&log, core::REMARK_ERROR, name->where,
-				 core::arena_printf(log.arena, "'%s' in '#pragma stencil' names no variable here%s", name->text,
-						    core::suggestion(log.arena, name->text, visible.data(), int(visible.size()))));
+		core::add_remark(
+			&log, core::REMARK_ERROR, name->where,
+			core::arena_printf(log.arena,
+					   "'%s' in '#pragma stencil' names no variable here%s",
+					   name->text,
+					   core::suggestion(log.arena, name->text, visible.data(),
+							    int(visible.size()))));
 		ok = false;
 	}
 	return ok;
@@ -96,12 +105,14 @@ bool check_names(const core::clauses &clauses, core::log &log)
 bool can_stand_here(location_t where, core::log &log)
 {
 	if (!cfun || !building_stmt_list_p())
-		error_at(where, "%<#pragma stencil%> must stand in a function, before a loop or a block");
+		error_at(where,
+			 "%<#pragma stencil%> must stand in a function, before a loop or a block");
 	else if (POINTER_SIZE != 64)
 		sorry_at(where, "%<#pragma stencil%> needs a 64-bit target");
 	else if (decl_function_context(current_function_decl))
-		core::remark_refusal(&log, plugin_options.strict ? core::REMARK_ERROR : core::REMARK_WARNING,
-				     "stencil region", { core::REFUSE_NESTED_FUNCTION, where, nullptr });
+		core::remark_refusal(
+			&log, plugin_options.strict ? core::REMARK_ERROR : core::REMARK_WARNING,
+			"stencil region", { core::REFUSE_NESTED_FUNCTION, where, nullptr });
 	else
 		return true;
 	return false;
@@ -114,7 +125,9 @@ void handle_pragma(cpp_reader *)
 	std::vector<core::token> tokens = read_tokens(found.where);
 
 	if (!keep_next_level) {
-		warning_at(found.where, 0, "%<#pragma stencil%> is not implemented for C++ yet; the region is left as written");
+		warning_at(
+			found.where, 0,
+			"%<#pragma stencil%> is not implemented for C++ yet; the region is left as written");
 		return;
 	}
 	resolve_constants(tokens);
@@ -126,9 +139,12 @@ void handle_pragma(cpp_reader *)
 	if (!ok || found.clauses.resident)
 		return;
 
-	tree marker = build_fn_decl(marker_name, build_function_type_list(void_type_node, integer_type_node, NULL_TREE));
+	tree marker =
+		build_fn_decl(marker_name, build_function_type_list(void_type_node,
+								    integer_type_node, NULL_TREE));
 
-	add_stmt(build_call_expr_loc(found.where, marker, 1, build_int_cst(integer_type_node, pragmas.size())));
+	add_stmt(build_call_expr_loc(found.where, marker, 1,
+				     build_int_cst(integer_type_node, pragmas.size())));
 	pragmas.push_back(found);
 	/* So that the next block or loop is one statement, even if it declares nothing. */
 	keep_next_level();
@@ -178,8 +194,10 @@ tree_stmt_iterator end_of_region(tree_stmt_iterator at)
 
 		if (TREE_CODE(stmt) == DEBUG_BEGIN_STMT)
 			continue;
-		if (first ? TREE_CODE(stmt) == FOR_STMT && linemap_location_before_p(line_table, EXPR_LOCATION(stmt), first) :
-			    is_loop_or_block(stmt))
+		if (first ? TREE_CODE(stmt) == FOR_STMT &&
+				    linemap_location_before_p(line_table, EXPR_LOCATION(stmt),
+							      first)
+			  : is_loop_or_block(stmt))
 			return at;
 		if (first || !EXPR_HAS_LOCATION(stmt))
 			break;
@@ -192,7 +210,8 @@ void wrap_regions(tree list, hash_set<tree> &placed)
 {
 	for (tree_stmt_iterator at = tsi_start(list); !tsi_end_p(at); tsi_next(&at)) {
 		tree marker = tsi_stmt(at), body = NULL_TREE;
-		tree_stmt_iterator last = is_marker_call(marker) ? end_of_region(at) : tree_stmt_iterator{};
+		tree_stmt_iterator last =
+			is_marker_call(marker) ? end_of_region(at) : tree_stmt_iterator{};
 
 		if (tsi_end_p(last))
 			continue;
@@ -204,7 +223,8 @@ void wrap_regions(tree list, hash_set<tree> &placed)
 			append_to_statement_list_force(tsi_stmt(next), &body);
 			tsi_delink(&next);
 		}
-		*tsi_stmt_ptr(at) = build2_loc(EXPR_LOCATION(marker), TRY_FINALLY_EXPR, void_type_node, body, marker);
+		*tsi_stmt_ptr(at) = build2_loc(EXPR_LOCATION(marker), TRY_FINALLY_EXPR,
+					       void_type_node, body, marker);
 		placed.add(marker);
 	}
 }
@@ -216,7 +236,8 @@ tree find_markers(tree *node, int *, void *data)
 	if (TREE_CODE(*node) == STATEMENT_LIST)
 		wrap_regions(*node, placed);
 	else if (is_marker_call(*node) && !placed.contains(*node))
-		error_at(EXPR_LOCATION(*node), "%<#pragma stencil%> must stand before a loop or a block");
+		error_at(EXPR_LOCATION(*node),
+			 "%<#pragma stencil%> must stand before a loop or a block");
 	return NULL_TREE;
 }
 } // namespace

@@ -2,16 +2,15 @@
 
        frame = stencil_enter(&region);
        try {
-               stencil_flush(frame);                   before a call
-               if (!stencil_submit(frame, 0, words))   around a nest
-                       the loops as written, with their OpenMP
+	       stencil_flush(frame);                   before a call
+	       if (!stencil_submit(frame, 0, words))   around a nest
+		       the loops as written, with their OpenMP
        } finally {
-               stencil_leave(frame);
+	       stencil_leave(frame);
        }  */
 #include "writer.h"
 
-namespace
-{
+namespace {
 tree word(int64_t value)
 {
 	return build_int_cst(to_tree_type(core::index_type), value);
@@ -24,7 +23,8 @@ void touch(writer &out, tree frame, tree ref, bool writes)
 	if (is_gimple_val(ref) || TREE_CODE(ref) == CONSTRUCTOR || TREE_CODE(base) == STRING_CST)
 		return;
 	out.call("stencil_touch", void_type_node,
-		 { frame, out.address_of(ref), word(int_size_in_bytes(TREE_TYPE(ref))), word(writes) });
+		 { frame, out.address_of(ref), word(int_size_in_bytes(TREE_TYPE(ref))),
+		   word(writes) });
 }
 
 bool can_touch(gimple *stmt)
@@ -68,7 +68,9 @@ void rewriter::add_fence(tree frame, int number, core::fence fence)
 		touch(out, frame, gimple_assign_rhs1(stmt), false);
 		touch(out, frame, gimple_assign_lhs(stmt), true);
 	} else {
-		out.call(fence == core::FENCE_FLUSH_TOGETHER ? "stencil_flush_together" : "stencil_flush", void_type_node, { frame });
+		out.call(fence == core::FENCE_FLUSH_TOGETHER ? "stencil_flush_together"
+							     : "stencil_flush",
+			 void_type_node, { frame });
 	}
 	gimple_seq_add_stmt(&edit_at(number).before, out.finish());
 }
@@ -80,18 +82,26 @@ void rewriter::add_dispatch(tree frame, int number, const core::dispatch &dispat
 
 	each (input, dispatch.inputs)
 		before.store(words, 8 * int64_t(input->word),
-			     input->leaf->op == core::OP_OBJECT ? before.address_of(function.objects[input->leaf->value]) :
-								  function.variables[input->leaf->value]);
+			     input->leaf->op == core::OP_OBJECT
+				     ? before.address_of(function.objects[input->leaf->value])
+				     : function.variables[input->leaf->value]);
 
-	tree outcome = before.call("stencil_submit", TREE_TYPE(word(0)), { frame, word(number), words });
+	tree outcome =
+		before.call("stencil_submit", TREE_TYPE(word(0)), { frame, word(number), words });
 	tree declined = before.unless(outcome);
-	tree taken_by_other = before.unless(before.compute(boolean_type_node, EQ_EXPR, outcome, word(core::STENCIL_TAKEN)));
-	tree results = dispatch.outputs.count ? after.array(8 * int64_t(dispatch.word_count), 8) : null_pointer_node;
+	tree taken_by_other =
+		dispatch.collective
+			? before.unless(before.compute(boolean_type_node, EQ_EXPR, outcome,
+						       word(core::STENCIL_TAKEN)))
+			: before.new_label();
+	tree results = dispatch.outputs.count ? after.array(8 * int64_t(dispatch.word_count), 8)
+					      : null_pointer_node;
 
 	each (output, dispatch.outputs) {
 		tree variable = function.variables[output->leaf->value];
 
-		before.set(variable, before.load(to_tree_type(output->leaf->type), words, 8 * int64_t(output->word)));
+		before.set(variable, before.load(to_tree_type(output->leaf->type), words,
+						 8 * int64_t(output->word)));
 		after.store(results, 8 * int64_t(output->word), variable);
 	}
 	before.place(taken_by_other);
@@ -105,10 +115,12 @@ void rewriter::add_dispatch(tree frame, int number, const core::dispatch &dispat
 	gimple_seq_add_stmt(&edit_at(dispatch.last_site).after, gimple_build_label(done));
 }
 
-void rewriter::add_region(const marked_region &marked, const core::region &region, const core::module &module)
+void rewriter::add_region(const marked_region &marked, const core::region &region,
+			  const core::module &module)
 {
 	writer enter(marked.source->where), leave(marked.source->where);
-	tree frame = enter.call("stencil_enter", ptr_type_node, { enter.address_of(define_module(module)) });
+	tree frame = enter.call("stencil_enter", ptr_type_node,
+				{ enter.address_of(define_module(module)) });
 	std::map<int, core::fence> fences;
 
 	each (fence, region.fences) {
@@ -121,7 +133,8 @@ void rewriter::add_region(const marked_region &marked, const core::region &regio
 	for (int i = 0; i < module.dispatches.count; i++)
 		add_dispatch(frame, i, module.dispatches.at[i]);
 	leave.call("stencil_leave", void_type_node, { frame });
-	enter.add(gimple_build_try(gimple_try_eval(marked.stmt), gimple_seq_alloc_with_stmt(leave.finish()), GIMPLE_TRY_FINALLY));
+	enter.add(gimple_build_try(gimple_try_eval(marked.stmt),
+				   gimple_seq_alloc_with_stmt(leave.finish()), GIMPLE_TRY_FINALLY));
 	edits[marked.stmt].replacement = enter.finish();
 	if (region.inner_team)
 		teams.emplace_back(edits[marked.stmt].replacement, frame);
@@ -141,7 +154,8 @@ tree rewriter::edit_stmt(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
 		tree result = gimple_get_lhs(stmt);
 
 		if (result && TREE_CODE(result) == SSA_NAME)
-			SSA_NAME_DEF_STMT(result) = gimple_seq_last_stmt(gimple_bind_body(replacement));
+			SSA_NAME_DEF_STMT(result) =
+				gimple_seq_last_stmt(gimple_bind_body(replacement));
 		/* The walk goes on into the replacement. */
 		gsi_set_stmt(at, replacement);
 	}
@@ -155,7 +169,8 @@ void rewriter::apply()
 
 	for (const marked_region &marked : function.regions)
 		if (!edits[marked.stmt].replacement)
-			edits[marked.stmt].replacement = gimple_build_bind(NULL_TREE, gimple_try_eval(marked.stmt), NULL_TREE);
+			edits[marked.stmt].replacement = gimple_build_bind(
+				NULL_TREE, gimple_try_eval(marked.stmt), NULL_TREE);
 	info.info = this;
 	walk_gimple_seq_mod(&body, edit_stmt, nullptr, &info);
 	gimple_set_body(current_function_decl, body);

@@ -4,22 +4,34 @@
 
 using core::expr;
 
-namespace
-{
+namespace {
 const std::map<core::op, tree_code> codes = {
-	{ core::OP_NEGATE, NEGATE_EXPR },      { core::OP_ABS, ABS_EXPR },	    { core::OP_ADD, PLUS_EXPR },
-	{ core::OP_SUB, MINUS_EXPR },	       { core::OP_MUL, MULT_EXPR },	    { core::OP_DIV, TRUNC_DIV_EXPR },
-	{ core::OP_MOD, TRUNC_MOD_EXPR },      { core::OP_FLOOR_DIV, FLOOR_DIV_EXPR }, { core::OP_MIN, MIN_EXPR },
-	{ core::OP_MAX, MAX_EXPR },	       { core::OP_AND, BIT_AND_EXPR },	    { core::OP_OR, BIT_IOR_EXPR },
-	{ core::OP_XOR, BIT_XOR_EXPR },	       { core::OP_SHIFT_LEFT, LSHIFT_EXPR }, { core::OP_SHIFT_RIGHT, RSHIFT_EXPR },
-	{ core::OP_LESS, LT_EXPR },	       { core::OP_AT_MOST, LE_EXPR },	    { core::OP_EQUAL, EQ_EXPR },
+	{ core::OP_NEGATE, NEGATE_EXPR },
+	{ core::OP_ABS, ABS_EXPR },
+	{ core::OP_ADD, PLUS_EXPR },
+	{ core::OP_SUB, MINUS_EXPR },
+	{ core::OP_MUL, MULT_EXPR },
+	{ core::OP_DIV, TRUNC_DIV_EXPR },
+	{ core::OP_MOD, TRUNC_MOD_EXPR },
+	{ core::OP_FLOOR_DIV, FLOOR_DIV_EXPR },
+	{ core::OP_MIN, MIN_EXPR },
+	{ core::OP_MAX, MAX_EXPR },
+	{ core::OP_AND, BIT_AND_EXPR },
+	{ core::OP_OR, BIT_IOR_EXPR },
+	{ core::OP_XOR, BIT_XOR_EXPR },
+	{ core::OP_SHIFT_LEFT, LSHIFT_EXPR },
+	{ core::OP_SHIFT_RIGHT, RSHIFT_EXPR },
+	{ core::OP_LESS, LT_EXPR },
+	{ core::OP_AT_MOST, LE_EXPR },
+	{ core::OP_EQUAL, EQ_EXPR },
 };
 
 /* Whether GCC's own version of the function gives the bits that the library does. */
 bool is_exactly_rounded(const char *name)
 {
-	for (const char *stem : { "sqrt", "fabs", "copysign", "floor", "ceil", "trunc", "round", "rint", "nearbyint", "lr",
-				  "llr", "fm", "is", "signbit", "ldexp", "scalb", "fdim", "remainder", "finite" })
+	for (const char *stem : { "sqrt", "fabs", "copysign", "floor", "ceil", "trunc", "round",
+				  "rint", "nearbyint", "lr", "llr", "fm", "is", "signbit", "ldexp",
+				  "scalb", "fdim", "remainder", "finite" })
 		if (startswith(name, stem))
 			return true;
 	return false;
@@ -45,15 +57,20 @@ tree code_writer::local(expr *e)
 tree code_writer::library_call(expr *e, tree type)
 {
 	tree callee = builtin_decl_explicit(built_in_function(e->value)), result = variable(type);
-	bool folds = user.level >= 3 || user.fast_math || is_exactly_rounded(e->name) ||
-		     (user.level && startswith(e->name, "pow") && e->arg[1] && e->arg[1]->op == core::OP_REAL);
+	/* GCC would swap the operands of these, and with them which zero they return. */
+	bool commutes = startswith(e->name, "fmax") || startswith(e->name, "fmin");
+	bool is_power = user.level && startswith(e->name, "pow") && e->arg[1] &&
+			e->arg[1]->op == core::OP_REAL;
+	bool folds = user.fast_math ||
+		     (!commutes && (user.level >= 3 || is_exactly_rounded(e->name) || is_power));
 	auto_vec<tree> args;
 
 	for (expr *arg : e->arg)
 		if (arg)
 			args.safe_push(value(arg));
 	if (!folds && e->type.kind == core::KIND_REAL && DECL_ASSEMBLER_NAME_SET_P(callee)) {
-		callee = build_fn_decl(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(callee)), TREE_TYPE(callee));
+		callee = build_fn_decl(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(callee)),
+				       TREE_TYPE(callee));
 		TREE_READONLY(callee) = 1;
 		DECL_VISIBILITY_SPECIFIED(callee) = 1;
 	}
@@ -67,7 +84,8 @@ tree code_writer::library_call(expr *e, tree type)
 
 tree code_writer::selection(expr *e)
 {
-	tree type = to_tree_type(e->type), test = value(e->arg[0]), yes = value(e->arg[1]), no = value(e->arg[2]);
+	tree type = to_tree_type(e->type), test = value(e->arg[0]), yes = value(e->arg[1]),
+	     no = value(e->arg[2]);
 
 	if (e->type.bits > 1)
 		return compute(type, COND_EXPR, test, yes, no);
@@ -81,13 +99,16 @@ tree code_writer::selection(expr *e)
 	if (integer_onep(no))
 		return compute(type, BIT_IOR_EXPR, fails, yes);
 	no = compute(type, BIT_AND_EXPR, fails, no);
-	return integer_zerop(yes) ? no : compute(type, BIT_IOR_EXPR, compute(type, BIT_AND_EXPR, test, yes), no);
+	return integer_zerop(yes)
+		       ? no
+		       : compute(type, BIT_IOR_EXPR, compute(type, BIT_AND_EXPR, test, yes), no);
 }
 
 tree code_writer::slide(expr *e, tree type)
 {
 	tree lane_type = build_nonstandard_integer_type(e->type.bits, 0), a = value(e->arg[0]);
-	tree lanes = build_vec_series(build_vector_type(lane_type, e->type.lanes), build_int_cst(lane_type, e->arg[2]->value),
+	tree lanes = build_vec_series(build_vector_type(lane_type, e->type.lanes),
+				      build_int_cst(lane_type, e->arg[2]->value),
 				      build_one_cst(lane_type));
 
 	return compute(type, VEC_PERM_EXPR, a, value(e->arg[1]), lanes);
@@ -101,17 +122,22 @@ tree code_writer::division(expr *e, tree type, tree a, tree b)
 	if (FLOAT_TYPE_P(type))
 		return compute(type, RDIV_EXPR, a, b);
 	if (TREE_CODE(b) == INTEGER_CST && tree_int_cst_sgn(b) > 0)
-		return code == FLOOR_DIV_EXPR && integer_pow2p(b) ?
-			       compute(type, RSHIFT_EXPR, a, build_int_cst(integer_type_node, tree_log2(b))) :
-			       compute(type, code, a, b);
-	b = compute(type, COND_EXPR, compute(boolean_type_node, EQ_EXPR, b, build_zero_cst(type)), one, b);
+		return code == FLOOR_DIV_EXPR && integer_pow2p(b)
+			       ? compute(type, RSHIFT_EXPR, a,
+					 build_int_cst(integer_type_node, tree_log2(b)))
+			       : compute(type, code, a, b);
+	b = compute(type, COND_EXPR, compute(boolean_type_node, EQ_EXPR, b, build_zero_cst(type)),
+		    one, b);
 	if (TYPE_UNSIGNED(type))
 		return compute(type, code, a, b);
 
 	tree is_lowest = compute(boolean_type_node, EQ_EXPR, a, TYPE_MIN_VALUE(type));
 	tree negates = compute(boolean_type_node, EQ_EXPR, b, build_minus_one_cst(type));
 
-	return compute(type, code, a, compute(type, COND_EXPR, compute(boolean_type_node, BIT_AND_EXPR, is_lowest, negates), one, b));
+	return compute(type, code, a,
+		       compute(type, COND_EXPR,
+			       compute(boolean_type_node, BIT_AND_EXPR, is_lowest, negates), one,
+			       b));
 }
 
 tree code_writer::operation(expr *e, tree type, tree a, tree b)
@@ -176,10 +202,12 @@ tree code_writer::value(expr *e)
 
 void code_writer::write_loop(const core::code &loop)
 {
-	tree counter = local(loop.local), type = TREE_TYPE(counter), end = variable(type), top = new_label();
+	tree counter = local(loop.local), type = TREE_TYPE(counter), end = variable(type),
+	     top = new_label();
 	auto annotate = [&](tree condition, annot_expr_kind kind) {
-		gcall *note = gimple_build_call_internal(IFN_ANNOTATE, 3, condition, build_int_cst(integer_type_node, kind),
-							 build_int_cst(integer_type_node, kind == annot_expr_unroll_kind));
+		gcall *note = gimple_build_call_internal(
+			IFN_ANNOTATE, 3, condition, build_int_cst(integer_type_node, kind),
+			build_int_cst(integer_type_node, kind == annot_expr_unroll_kind));
 
 		gimple_call_set_lhs(note, variable(boolean_type_node));
 		add(note);
@@ -216,7 +244,8 @@ void code_writer::write(const core::code &code)
 	case core::CODE_SET:
 		return set(local(code.local), value(code.value));
 	case core::CODE_LOAD:
-		return set(local(code.local), load(to_tree_type(code.local->type), value(code.address)));
+		return set(local(code.local),
+			   load(to_tree_type(code.local->type), value(code.address)));
 	case core::CODE_STORE: {
 		tree address = value(code.address);
 

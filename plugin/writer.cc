@@ -1,14 +1,15 @@
 #include "writer.h"
 
-namespace
-{
+namespace {
 /* Generated code reads memory as any type, and its words are aligned only to eight bytes. */
 tree memory_at(tree type, tree address, int64_t offset)
 {
 	if (TYPE_ALIGN(type) > 64)
-		type = build_aligned_type(type, VECTOR_TYPE_P(type) ? TYPE_ALIGN(TREE_TYPE(type)) : 64);
-	return build2(MEM_REF, type, address,
-		      build_int_cst(build_pointer_type_for_mode(char_type_node, ptr_mode, true), offset));
+		type = build_aligned_type(type,
+					  VECTOR_TYPE_P(type) ? TYPE_ALIGN(TREE_TYPE(type)) : 64);
+	return build2(
+		MEM_REF, type, address,
+		build_int_cst(build_pointer_type_for_mode(char_type_node, ptr_mode, true), offset));
 }
 } // namespace
 
@@ -49,9 +50,9 @@ tree writer::compute(tree type, tree_code code, tree a, tree b, tree c)
 {
 	tree result = variable(type);
 
-	add(c ? gimple_build_assign(result, code, a, b, c) :
-	    b ? gimple_build_assign(result, code, a, b) :
-		gimple_build_assign(result, code, a));
+	add(c	? gimple_build_assign(result, code, a, b, c)
+	    : b ? gimple_build_assign(result, code, a, b)
+		: gimple_build_assign(result, code, a));
 	return result;
 }
 
@@ -70,10 +71,14 @@ tree writer::cast(tree type, tree value)
 	if (TREE_CODE(value) == INTEGER_CST && INTEGRAL_TYPE_P(type))
 		return wide_int_to_tree(type, wi::to_widest(value));
 	if (SCALAR_FLOAT_TYPE_P(type) && !SCALAR_FLOAT_TYPE_P(from))
-		return compute(type, FLOAT_EXPR, TYPE_PRECISION(from) < TYPE_PRECISION(integer_type_node) ? cast(integer_type_node, value) : value);
+		return compute(type, FLOAT_EXPR,
+			       TYPE_PRECISION(from) < TYPE_PRECISION(integer_type_node)
+				       ? cast(integer_type_node, value)
+				       : value);
 	if (SCALAR_FLOAT_TYPE_P(from) && !SCALAR_FLOAT_TYPE_P(type))
 		return compute(type, FIX_TRUNC_EXPR, value);
-	if (POINTER_TYPE_P(type) != POINTER_TYPE_P(from) && TYPE_PRECISION(type) != TYPE_PRECISION(from))
+	if (POINTER_TYPE_P(type) != POINTER_TYPE_P(from) &&
+	    TYPE_PRECISION(type) != TYPE_PRECISION(from))
 		return cast(type, cast(pointer_sized_int_node, value));
 	return compute(type, NOP_EXPR, value);
 }
@@ -85,7 +90,8 @@ void writer::set(tree variable, tree value)
 
 tree writer::address_of(tree ref)
 {
-	tree result = variable(ptr_type_node), address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(ref)), unshare_expr(ref));
+	tree result = variable(ptr_type_node),
+	     address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(ref)), unshare_expr(ref));
 
 	mark_addressable(ref);
 	recompute_tree_invariant_for_addr_expr(address);
@@ -103,7 +109,8 @@ tree writer::load(tree type, tree address, int64_t offset)
 
 void writer::store(tree address, int64_t offset, tree value)
 {
-	add(gimple_build_assign(memory_at(TYPE_MAIN_VARIANT(TREE_TYPE(value)), address, offset), value));
+	add(gimple_build_assign(memory_at(TYPE_MAIN_VARIANT(TREE_TYPE(value)), address, offset),
+				value));
 }
 
 tree writer::call(const char *name, tree result, std::vector<tree> args)
@@ -117,7 +124,10 @@ tree writer::call(const char *name, tree result, std::vector<tree> args)
 		values.safe_push(arg);
 	}
 
-	tree callee = declared ? declared->decl : build_fn_decl(name, build_function_type_array(result, int(types.size()), types.data()));
+	tree callee =
+		declared ? declared->decl
+			 : build_fn_decl(name, build_function_type_array(result, int(types.size()),
+									 types.data()));
 
 	if (!declared) {
 		DECL_VISIBILITY_SPECIFIED(callee) = 1;

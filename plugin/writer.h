@@ -30,7 +30,8 @@ public:
 	tree new_label();
 	void place(tree label);
 	void jump(tree label);
-	/* Goes on if CONDITION holds. Returns the label, for the caller to place, to which it goes if not. */
+	/* Goes on if CONDITION holds. Returns the label, for the caller to place, to which it goes
+	 * if not. */
 	tree unless(tree condition);
 
 private:
@@ -47,7 +48,8 @@ struct user_options {
 /* write_code.cc */
 class code_writer : public writer {
 public:
-	code_writer(location_t where, tree region, user_options user) : writer(where), region(region), user(user)
+	code_writer(location_t where, tree region, user_options user)
+		: writer(where), region(region), user(user)
 	{
 	}
 	void bind(core::expr *local, tree decl);

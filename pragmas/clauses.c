@@ -106,8 +106,8 @@ static bool parse_tile_size(struct parser *parser)
 	struct clauses *clauses = parser->clauses;
 
 	if (clauses->tile_count == MAX_TILE_SIZES) {
-		remark(parser->log, REMARK_ERROR, parser->next->where, "'tile' takes at most %d sizes",
-		       MAX_TILE_SIZES);
+		remark(parser->log, REMARK_ERROR, parser->next->where,
+		       "'tile' takes at most %d sizes", MAX_TILE_SIZES);
 		return false;
 	}
 
@@ -143,8 +143,10 @@ static bool parse_target_name(struct parser *parser)
 
 enum { TARGET, TEMP, REASSOCIATE, TILE, CHUNKS, DISTRIBUTE, LOCAL, HALO, COMM, RESIDENT, CLAUSES };
 
-static const char *const names[CLAUSES] = { "target",	  "temp",  "reassociate", "tile", "chunks",
-					    "distribute", "local", "halo",	  "comm", "resident" };
+static const char *const names[CLAUSES] = {
+	"target",     "temp",  "reassociate", "tile", "chunks",
+	"distribute", "local", "halo",	      "comm", "resident"
+};
 
 /* A missing feature is an error where the program would mean something else without it. */
 static const struct {

@@ -48,7 +48,8 @@ bool parse_option(const char *key, const char *value, struct options *options, s
 		return !value || reject(log, key, "takes no value");
 	case REPORT:
 		options->report = true;
-		return !value || reject(log, "report=FILE", "is not implemented yet; use plain 'report'");
+		return !value ||
+		       reject(log, "report=FILE", "is not implemented yet; use plain 'report'");
 	case DISTRIBUTE:
 		return reject(log, key, "is not implemented yet");
 	case TARGET:

@@ -14,11 +14,13 @@ static bool is_only_zero(const struct stencil_box *box, int d)
 static bool is_same_grid(const struct buffer *buffer, const struct stencil_field *field,
 			 const struct stencil_view *view)
 {
-	if (buffer->view.base != view->base || buffer->rank != field->rank || buffer->tables != field->tables)
+	if (buffer->view.base != view->base || buffer->rank != field->rank ||
+	    buffer->tables != field->tables)
 		return false;
 	for (int d = 0; d < field->rank; d++)
 		if (buffer->view.stride[d] != view->stride[d] &&
-		    (d + 1 == field->rank || !(is_only_zero(&view->box, d) || is_only_zero(&buffer->view.box, d))))
+		    (d + 1 == field->rank ||
+		     !(is_only_zero(&view->box, d) || is_only_zero(&buffer->view.box, d))))
 			return false;
 	return true;
 }
@@ -26,7 +28,8 @@ static bool is_same_grid(const struct buffer *buffer, const struct stencil_field
 struct buffer *find_buffer(struct stencil_frame *frame, const struct stencil_field *field,
 			   const struct stencil_view *view)
 {
-	for (struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count; buffer++)
+	for (struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count;
+	     buffer++)
 		if (is_same_grid(buffer, field, view))
 			return buffer;
 	return NULL;
@@ -47,24 +50,28 @@ static struct buffer buffer_for(const struct stencil_field *field, const struct 
 				.view = *view };
 }
 
-static bool covers(const struct buffer *buffer, const struct stencil_field *field, const struct stencil_view *view)
+static bool covers(const struct buffer *buffer, const struct stencil_field *field,
+		   const struct stencil_view *view)
 {
 	bool inside = buffer->data.count && field->element_bytes <= buffer->element_bytes;
 
 	for (int d = 0; d < field->rank; d++)
-		inside &= view->box.low[d] >= buffer->view.box.low[d] && view->box.high[d] <= buffer->view.box.high[d];
+		inside &= view->box.low[d] >= buffer->view.box.low[d] &&
+			  view->box.high[d] <= buffer->view.box.high[d];
 	return inside;
 }
 
 static bool has_box(const struct buffer *buffer, const struct stencil_view *view)
 {
 	for (int d = 0; buffer->tables >> d; d++)
-		if (view->box.low[d] != buffer->view.box.low[d] || view->box.high[d] != buffer->view.box.high[d])
+		if (view->box.low[d] != buffer->view.box.low[d] ||
+		    view->box.high[d] != buffer->view.box.high[d])
 			return false;
 	return true;
 }
 
-static void grow(struct buffer *buffer, const struct stencil_field *field, const struct stencil_view *view)
+static void grow(struct buffer *buffer, const struct stencil_field *field,
+		 const struct stencil_view *view)
 {
 	struct stencil_box *box = &buffer->view.box;
 	bool is_square = true;
@@ -78,7 +85,8 @@ static void grow(struct buffer *buffer, const struct stencil_field *field, const
 	}
 	buffer->element_bytes = larger(buffer->element_bytes, field->element_bytes);
 	/* The corners of two boxes' hull belong to neither. */
-	buffer->speculative |= field->flags & STENCIL_SPECULATIVE || (!is_square && buffer->tables & (buffer->tables - 1));
+	buffer->speculative |= field->flags & STENCIL_SPECULATIVE ||
+			       (!is_square && buffer->tables & (buffer->tables - 1));
 }
 
 static bool disturbs(const struct buffer *writer, const struct buffer *other)
@@ -90,9 +98,11 @@ static bool disturbs(const struct buffer *writer, const struct buffer *other)
 static struct problem check_apart(const struct stencil_frame *frame, struct buffer *buffer)
 {
 	if (buffer->written && buffer->folds)
-		return (struct problem){ buffer->tables ? "has rows that overlap" : "has subscripts that leave their row",
+		return (struct problem){ buffer->tables ? "has rows that overlap"
+							: "has subscripts that leave their row",
 					 buffer->name };
-	for (const struct buffer *other = frame->buffers; other < frame->buffers + frame->buffer_count; other++)
+	for (const struct buffer *other = frame->buffers;
+	     other < frame->buffers + frame->buffer_count; other++)
 		if (disturbs(buffer, other) || disturbs(other, buffer))
 			return (struct problem){ "overlaps another array", buffer->name };
 	buffer->unchecked = false;
@@ -100,10 +110,12 @@ static struct problem check_apart(const struct stencil_frame *frame, struct buff
 }
 
 /* The shifts hold only if memory that is written keeps the identity that the plan gave it. */
-static bool keeps_identity(const struct stencil_frame *frame, struct buffer *buffer, const struct stencil_field *field)
+static bool keeps_identity(const struct stencil_frame *frame, struct buffer *buffer,
+			   const struct stencil_field *field)
 {
-	if (buffer->queue.used && (buffer->queue.group != field->group ||
-				   (buffer->queue.step == frame->step && buffer->queue.id != field->id)))
+	if (buffer->queue.used &&
+	    (buffer->queue.group != field->group ||
+	     (buffer->queue.step == frame->step && buffer->queue.id != field->id)))
 		buffer->queue.mixed = true;
 	buffer->queue.used = true;
 	buffer->queue.written |= field->flags & STENCIL_WRITTEN;
@@ -137,7 +149,8 @@ static struct problem claim_field(struct stencil_frame *frame, const struct sten
 	}
 	buffer->era = frame->era;
 	buffer->name = field->name;
-	if (!covers(buffer, field, view) || (buffer->tables && !buffer->queue.used && !tables_unchanged(buffer))) {
+	if (!covers(buffer, field, view) ||
+	    (buffer->tables && !buffer->queue.used && !tables_unchanged(buffer))) {
 		if (buffer->shadow)
 			return (struct problem){ "has outgrown its copy", field->name };
 		grow(buffer, field, view);
@@ -151,9 +164,11 @@ static struct problem claim_field(struct stencil_frame *frame, const struct sten
 	buffer->written_by_claimant = writes;
 	buffer->unchecked |= writes && !buffer->written;
 	buffer->written |= writes;
-	for (const struct cell *cell = frame->cells; cell < frame->cells + frame->cell_count; cell++)
+	for (const struct cell *cell = frame->cells; cell < frame->cells + frame->cell_count;
+	     cell++)
 		if ((writes || cell->written) && meets(buffer, cell->span, cell->written))
-			return (struct problem){ "overlaps a scalar that the loop uses", field->name };
+			return (struct problem){ "overlaps a scalar that the loop uses",
+						 field->name };
 	if (!keeps_identity(frame, buffer, field))
 		return (struct problem){ "overlaps another array", field->name };
 	return buffer->unchecked ? check_apart(frame, buffer) : no_problem;
@@ -187,7 +202,8 @@ struct problem claim_memory(struct stencil_frame *frame, const struct stencil_ne
 			struct buffer scratch = buffer_for(field, view);
 
 			if (!rows_fit(&scratch))
-				problem = (struct problem){ "has subscripts that leave their row", field->name };
+				problem = (struct problem){ "has subscripts that leave their row",
+							    field->name };
 		} else {
 			problem = claim_field(frame, field, view);
 		}
@@ -197,8 +213,10 @@ struct problem claim_memory(struct stencil_frame *frame, const struct stencil_ne
 
 bool awaits_queue(const struct stencil_frame *frame, struct span span, bool writes)
 {
-	for (const struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count; buffer++)
-		if ((writes ? buffer->queue.used : buffer->queue.written) && meets(buffer, span, writes))
+	for (const struct buffer *buffer = frame->buffers;
+	     buffer < frame->buffers + frame->buffer_count; buffer++)
+		if ((writes ? buffer->queue.used : buffer->queue.written) &&
+		    meets(buffer, span, writes))
 			return true;
 	return false;
 }

@@ -2,6 +2,7 @@
    skeleton, they share one frame under its lock, and a nest is submitted by one for all.  */
 #include "internal.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 /* Stages that may wait beyond one step's, and buffers on record beyond the region's fields. */
@@ -34,17 +35,20 @@ static struct stencil_frame *new_frame(struct stencil_region *region)
 	frame->stage_capacity = 2 * region->nest_count + SPARE_STAGES;
 	frame->buffer_capacity = SPARE_BUFFERS;
 	frame->stage_words = 1;
-	for (const struct stencil_nest *nest = region->nests; nest < region->nests + region->nest_count; nest++) {
+	for (const struct stencil_nest *nest = region->nests;
+	     nest < region->nests + region->nest_count; nest++) {
 		fields = larger(fields, nest->field_count);
 		cells = larger(cells, nest->cell_count);
 		frame->stage_words = larger(frame->stage_words, nest->word_count);
 		frame->buffer_capacity += nest->field_count;
 	}
-	frame->binding = calloc(1, sizeof *frame->binding + (size_t)fields * sizeof(struct stencil_view));
+	frame->binding =
+		calloc(1, sizeof *frame->binding + (size_t)fields * sizeof(struct stencil_view));
 	frame->cells = reallocarray(NULL, (size_t)cells, sizeof *frame->cells);
 	frame->buffers = reallocarray(NULL, (size_t)frame->buffer_capacity, sizeof *frame->buffers);
 	frame->stages = reallocarray(NULL, (size_t)frame->stage_capacity, sizeof *frame->stages);
-	frame->words = reallocarray(NULL, (size_t)(frame->stage_capacity * frame->stage_words), sizeof *frame->words);
+	frame->words = reallocarray(NULL, (size_t)(frame->stage_capacity * frame->stage_words),
+				    sizeof *frame->words);
 	if (frame->binding && frame->cells && frame->buffers && frame->stages && frame->words)
 		return frame;
 	free_frame(frame);
@@ -57,6 +61,12 @@ static struct stencil_frame *open_frame(struct stencil_region *region)
 
 	if (record->disabled) {
 		count_fallback(record, record->disabled, NULL);
+		return NULL;
+	}
+
+	/* Vector code computes in lanes that it then drops, which could trap. */
+	if (fegetexcept()) {
+		count_fallback(record, "floating-point traps are enabled", NULL);
 		return NULL;
 	}
 
@@ -73,7 +83,9 @@ static struct stencil_frame *open_frame(struct stencil_region *region)
 	if (region->team == STENCIL_OUTER_TEAM)
 		frame->threads = omp_get_num_threads();
 	else
-		frame->threads = omp_get_active_level() < omp_get_max_active_levels() ? omp_get_max_threads() : 1;
+		frame->threads = omp_get_active_level() < omp_get_max_active_levels()
+					 ? omp_get_max_threads()
+					 : 1;
 	return frame;
 }
 
@@ -138,7 +150,8 @@ int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word
 
 		int64_t outcome = submit_nest(frame, nest, args);
 
-		/* Under STENCIL_VERIFY, no other thread may flush until the loops as written have run. */
+		/* Under STENCIL_VERIFY, no other thread may flush until the loops as written have
+		 * run. */
 		if (!frame->awaited)
 			unlock(frame);
 		return outcome;
@@ -148,7 +161,8 @@ int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word
 #pragma omp master
 	frame->team_outcome = submit_nest(frame, nest, args);
 #pragma omp barrier
-	return frame->team_outcome == STENCIL_TAKEN && omp_get_thread_num() ? STENCIL_TAKEN_BY_OTHER : frame->team_outcome;
+	return frame->team_outcome == STENCIL_TAKEN && omp_get_thread_num() ? STENCIL_TAKEN_BY_OTHER
+									    : frame->team_outcome;
 }
 
 void stencil_ran_as_written(struct stencil_frame *frame, int64_t number, stencil_word *args)
@@ -200,13 +214,16 @@ void stencil_touch(struct stencil_frame *frame, const void *address, int64_t byt
 	if (!frame)
 		return;
 	lock(frame);
-	if (frame->latest && awaits_queue(frame, (struct span){ (char *)address, (char *)address + bytes }, writes))
+	if (frame->latest &&
+	    awaits_queue(frame, (struct span){ (char *)address, (char *)address + bytes }, writes))
 		flush_queue(frame);
 	unlock(frame);
 }
 
-void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes, int64_t writes)
+void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
+		      int64_t writes)
 {
 	stencil_touch(frame, address, bytes, writes);
-	frame->cells[frame->cell_count++] = (struct cell){ { (char *)address, (char *)address + bytes }, writes };
+	frame->cells[frame->cell_count++] =
+		(struct cell){ { (char *)address, (char *)address + bytes }, writes };
 }

@@ -181,8 +181,10 @@ void free_frame(struct stencil_frame *frame);
 
 /* queue.c */
 void flush_queue(struct stencil_frame *frame);
-int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args);
-void check_as_written(struct stencil_frame *frame, const struct stencil_nest *nest, const stencil_word *args);
+int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest,
+		    stencil_word *args);
+void check_as_written(struct stencil_frame *frame, const struct stencil_nest *nest,
+		      const stencil_word *args);
 
 /* claims.c */
 struct problem {
@@ -225,7 +227,8 @@ void run_stages(struct stencil_frame *frame);
 
 /* verify.c */
 /* Points ARGS at copies of the bound NEST's fields. */
-void redirect_to_shadows(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args);
+void redirect_to_shadows(struct stencil_frame *frame, const struct stencil_nest *nest,
+			 stencil_word *args);
 /* Ends the program at the first difference. Frees the shadows. */
 void compare_shadows(struct stencil_frame *frame);
 void compare_results(const struct stencil_frame *frame, const struct stencil_nest *nest,

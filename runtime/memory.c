@@ -23,7 +23,8 @@ static int64_t extent_of(const struct buffer *buffer, int d)
 static bool is_plausible(const struct buffer *buffer)
 {
 	for (int d = 0; d < buffer->rank; d++)
-		if (((double)llabs(buffer->view.box.low[d]) + (double)llabs(buffer->view.box.high[d])) *
+		if (((double)llabs(buffer->view.box.low[d]) +
+		     (double)llabs(buffer->view.box.high[d])) *
 			    __builtin_fabs((double)buffer->view.stride[d]) >
 		    MAX_SPAN)
 			return false;
@@ -36,11 +37,13 @@ bool rows_fit(const struct buffer *buffer)
 	for (int first = 0, last; first < buffer->rank; first = last + 1) {
 		last = last_of_level(buffer, first);
 		for (int d = first; d <= last && !(buffer->tables >> last & 1); d++) {
-			int64_t stride = llabs(buffer->view.stride[d]), reach = buffer->element_bytes;
+			int64_t stride = llabs(buffer->view.stride[d]),
+				reach = buffer->element_bytes;
 
 			for (int k = first; k <= last; k++)
 				if (k != d && llabs(buffer->view.stride[k]) <= stride)
-					reach += (extent_of(buffer, k) - 1) * llabs(buffer->view.stride[k]);
+					reach += (extent_of(buffer, k) - 1) *
+						 llabs(buffer->view.stride[k]);
 			if (extent_of(buffer, d) > 1 && reach > stride)
 				return false;
 		}
@@ -51,7 +54,8 @@ bool rows_fit(const struct buffer *buffer)
 struct span level_span(const struct buffer *buffer, char *base, int first)
 {
 	int last = last_of_level(buffer, first);
-	int64_t low = 0, high = buffer->tables >> last & 1 ? (int64_t)sizeof(char *) : buffer->element_bytes;
+	int64_t low = 0,
+		high = buffer->tables >> last & 1 ? (int64_t)sizeof(char *) : buffer->element_bytes;
 
 	for (int d = first; d <= last; d++) {
 		int64_t a = buffer->view.box.low[d] * buffer->view.stride[d];
@@ -87,7 +91,8 @@ static bool visit(struct walk *walk, struct span span, bool is_table)
 	struct buffer *buffer = walk->mapped;
 
 	if (!buffer)
-		return walk->seen < walk->buffer->rows.count && walk->buffer->rows.at[walk->seen++].low == span.low;
+		return walk->seen < walk->buffer->rows.count &&
+		       walk->buffer->rows.at[walk->seen++].low == span.low;
 	if (is_table && buffer->speculative && !is_readable(span))
 		return false;
 	return (!buffer->tables || add_span(&buffer->rows, span)) &&
@@ -100,7 +105,8 @@ static bool walk_from(struct walk *walk, char *at, int d)
 	const struct buffer *buffer = walk->buffer;
 	bool is_table = buffer->tables >> d;
 
-	if ((!d || buffer->tables >> (d - 1) & 1) && !visit(walk, level_span(buffer, at, d), is_table))
+	if ((!d || buffer->tables >> (d - 1) & 1) &&
+	    !visit(walk, level_span(buffer, at, d), is_table))
 		return false;
 	for (int64_t i = buffer->view.box.low[d]; is_table && i < buffer->view.box.high[d]; i++) {
 		char *next = at + i * buffer->view.stride[d];

@@ -14,7 +14,8 @@ void flush_queue(struct stencil_frame *frame)
 	if (settings.verify)
 		compare_shadows(frame);
 	for (int64_t i = 0; i < frame->buffer_count; i++)
-		frame->buffers[i].queue.used = frame->buffers[i].queue.written = frame->buffers[i].queue.mixed = false;
+		frame->buffers[i].queue.used = frame->buffers[i].queue.written =
+			frame->buffers[i].queue.mixed = false;
 	frame->stage_count = frame->step = 0;
 	frame->latest = NULL;
 	frame->whole = false;
@@ -56,9 +57,10 @@ static void take_turn(struct stencil_frame *frame, const struct stencil_nest *ne
 	const struct stencil_nest *latest = frame->latest;
 	bool wraps = latest && nest <= latest;
 
-	if (latest && (latest->phase != nest->phase || frame->binding->verdict != STENCIL_TILE ||
-		       (wraps && (!nest->phase->repeats ||
-				  frame->stage_count + frame->region->nest_count > frame->stage_capacity))))
+	if (latest &&
+	    (latest->phase != nest->phase || frame->binding->verdict != STENCIL_TILE ||
+	     (wraps && (!nest->phase->repeats ||
+			frame->stage_count + frame->region->nest_count > frame->stage_capacity))))
 		flush_queue(frame);
 	else
 		frame->step += wraps;
@@ -82,7 +84,8 @@ static struct problem claim(struct stencil_frame *frame, const struct stencil_ne
 }
 
 /* Returns the stage's own copy of ARGS. A nest with no points needs no stage. */
-static stencil_word *enqueue(struct stencil_frame *frame, const struct stencil_nest *nest, const stencil_word *args)
+static stencil_word *enqueue(struct stencil_frame *frame, const struct stencil_nest *nest,
+			     const stencil_word *args)
 {
 	stencil_word *copy = frame->words + frame->stage_count * frame->stage_words;
 
@@ -91,7 +94,8 @@ static stencil_word *enqueue(struct stencil_frame *frame, const struct stencil_n
 	frame->whole = frame->binding->verdict == STENCIL_WHOLE;
 	if (!is_empty(&frame->binding->box, nest->phase->rank))
 		frame->stages[frame->stage_count++] =
-			(struct stage){ nest, kernel_of(nest), copy, frame->binding->box, frame->step };
+			(struct stage){ nest, kernel_of(nest), copy, frame->binding->box,
+					frame->step };
 	return copy;
 }
 
@@ -116,14 +120,17 @@ static void deliver(const struct stencil_nest *nest, const stencil_word *from, s
 	}
 }
 
-int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args)
+int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest,
+		    stencil_word *args)
 {
 	frame->cell_count = 0;
 	nest->bind(frame, args, frame->binding);
 	if (frame->binding->verdict == STENCIL_UNSAFE)
-		return decline(frame, (struct problem){ "a bound or subscript may wrap or collide", NULL });
+		return decline(frame, (struct problem){ "a bound or subscript may wrap or collide",
+							NULL });
 	if ((frame->binding->scratch_bytes || nest->state_words) && !reserve_private_memory(frame))
-		return decline(frame, (struct problem){ "there is no memory for scratch arrays", NULL });
+		return decline(frame,
+			       (struct problem){ "there is no memory for scratch arrays", NULL });
 	take_turn(frame, nest);
 
 	struct problem problem = claim(frame, nest);
@@ -146,7 +153,8 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest
 	return STENCIL_TAKEN;
 }
 
-void check_as_written(struct stencil_frame *frame, const struct stencil_nest *nest, const stencil_word *args)
+void check_as_written(struct stencil_frame *frame, const struct stencil_nest *nest,
+		      const stencil_word *args)
 {
 	stencil_word *queued = frame->awaited;
 

@@ -39,7 +39,8 @@ void stencil_register(struct stencil_region *region)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	if (region->abi > STENCIL_ABI)
-		quit("this program needs a newer libstencil (interface %lld, not %d)", (long long)region->abi, STENCIL_ABI);
+		quit("this program needs a newer libstencil (interface %lld, not %d)",
+		     (long long)region->abi, STENCIL_ABI);
 	pthread_once(&once, read_settings);
 
 	size_t length = strlen(region->file) + 1;
@@ -51,9 +52,9 @@ void stencil_register(struct stencil_region *region)
 	record->file = memcpy(record + 1, region->file, length);
 	record->line = region->line;
 	record->id = region->id;
-	record->disabled = is_skipped(region->file, region->line) ? "STENCIL_SKIP names it" :
-			   settings.original			  ? "STENCIL_TARGET=original" :
-								    NULL;
+	record->disabled = is_skipped(region->file, region->line) ? "STENCIL_SKIP names it"
+			   : settings.original			  ? "STENCIL_TARGET=original"
+								  : NULL;
 	pthread_mutex_lock(&records_lock);
 	insert(record);
 	pthread_mutex_unlock(&records_lock);
@@ -78,7 +79,8 @@ stencil_kernel *stencil_find_kernel(int64_t region_id, int64_t nest)
 
 	pthread_mutex_lock(&records_lock);
 	for (const struct stencil_record *record = records; record; record = record->next)
-		if (record->id == region_id && record->region && nest >= 0 && nest < record->region->nest_count)
+		if (record->id == region_id && record->region && nest >= 0 &&
+		    nest < record->region->nest_count)
 			kernel = kernel_of(&record->region->nests[nest]);
 	pthread_mutex_unlock(&records_lock);
 	return kernel;
@@ -90,18 +92,22 @@ void count_fallback(struct stencil_record *record, const char *reason, const cha
 
 	if (!settings.report || record->fallbacks++)
 		return;
-	if (asprintf(&text, "%s%s%s%s", subject ? "'" : "", subject ? subject : "", subject ? "' " : "", reason) >= 0)
+	if (asprintf(&text, "%s%s%s%s", subject ? "'" : "", subject ? subject : "",
+		     subject ? "' " : "", reason) >= 0)
 		atomic_compare_exchange_strong(&record->reason, &none, text);
 }
 
 __attribute__((destructor)) static void print_report(void)
 {
-	for (const struct stencil_record *record = records; record && settings.report; record = record->next) {
+	for (const struct stencil_record *record = records; record && settings.report;
+	     record = record->next) {
 		const char *reason = record->reason;
 
-		fprintf(stderr, "stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f%s%s%s\n",
-			record->file, (long long)record->line, record->disabled ? "original" : "cpu", record->runs,
-			record->fallbacks, 1e-9 * (double)record->nanoseconds, reason ? " reason=\"" : "",
+		fprintf(stderr,
+			"stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f%s%s%s\n",
+			record->file, (long long)record->line,
+			record->disabled ? "original" : "cpu", record->runs, record->fallbacks,
+			1e-9 * (double)record->nanoseconds, reason ? " reason=\"" : "",
 			reason ? reason : "", reason ? "\"" : "");
 	}
 }

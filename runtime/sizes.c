@@ -50,7 +50,8 @@ static struct problem_size measure(const struct stencil_frame *frame, struct ste
 
 	*hull = first->box;
 	for (const struct stage *stage = first; stage <= last; stage++) {
-		double work = (double)stage->nest->cost / (stage->nest->vectorised ? VECTOR_GAIN : 1);
+		double work =
+			(double)stage->nest->cost / (stage->nest->vectorised ? VECTOR_GAIN : 1);
 
 		for (int d = 0; d < size.rank; d++) {
 			hull->low[d] = smaller(hull->low[d], stage->box.low[d]);
@@ -62,7 +63,8 @@ static struct problem_size measure(const struct stencil_frame *frame, struct ste
 		}
 		size.work += work;
 	}
-	for (const struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count; buffer++)
+	for (const struct buffer *buffer = frame->buffers;
+	     buffer < frame->buffers + frame->buffer_count; buffer++)
 		if (buffer->queue.used && buffer->rank >= size.rank)
 			size.cell_bytes += buffer->view.stride[buffer->rank - 1];
 	/* Nests that share nothing need not have their fields in the cache together. */
@@ -73,15 +75,20 @@ static struct problem_size measure(const struct stencil_frame *frame, struct ste
 /* The stages in a time tile whose shifts, which spread by SPREAD in all, may spread by LIMIT. */
 static int64_t depth_within(const struct problem_size *size, int64_t spread, int64_t limit)
 {
-	return spread <= limit ? size->stages : divide_up(size->stages, divide_up(spread, larger(limit, 1)));
+	return spread <= limit ? size->stages
+			       : divide_up(size->stages, divide_up(spread, larger(limit, 1)));
 }
 
 static int64_t cache_depth(const struct problem_size *size)
 {
-	int64_t limit = size->rank == 1 ? LINE_SKEW : size->rank == 2 ? PLANE_SKEW : SPACE_SKEW, spread = 0;
+	int64_t limit = size->rank == 1	  ? LINE_SKEW
+			: size->rank == 2 ? PLANE_SKEW
+					  : SPACE_SKEW,
+		spread = 0;
 
 	if (size->phase->tile_steps)
-		return smaller(size->stages, size->phase->tile_steps * divide_up(size->stages, size->steps));
+		return smaller(size->stages,
+			       size->phase->tile_steps * divide_up(size->stages, size->steps));
 	for (int d = 0; d < size->rank; d++)
 		spread = larger(spread, size->lag[d]);
 	return depth_within(size, spread, limit);
@@ -112,14 +119,20 @@ static void choose_threads(const struct problem_size *size, struct tiling *tilin
 	*tiling = (struct tiling){ .threads = 1, .depth = depth, .hull = tiling->hull };
 	if (!settings.forced && size->work < (double)threads * THREAD_WORK)
 		threads = (int)(size->work / THREAD_WORK);
-	for (; threads > 1 && size->phase->free_axes; threads = settings.forced ? threads - 1 : threads / 2) {
+	for (; threads > 1 && size->phase->free_axes;
+	     threads = settings.forced ? threads - 1 : threads / 2) {
 		int d = split_axis(size, threads);
 		int64_t share = size->extent[d] / threads;
-		int64_t shared_depth = smaller(depth, depth_within(size, size->lag[d] + size->lead[d], share));
+		int64_t shared_depth =
+			smaller(depth, depth_within(size, size->lag[d] + size->lead[d], share));
 
-		if (share && (settings.forced ||
-			      size->work * (double)shared_depth / (double)size->stages >= (double)threads * THREAD_WORK)) {
-			*tiling = (struct tiling){ .threads = threads, .split = d, .depth = shared_depth, .hull = tiling->hull };
+		if (share &&
+		    (settings.forced || size->work * (double)shared_depth / (double)size->stages >=
+						(double)threads * THREAD_WORK)) {
+			*tiling = (struct tiling){ .threads = threads,
+						   .split = d,
+						   .depth = shared_depth,
+						   .hull = tiling->hull };
 			return;
 		}
 	}
@@ -142,20 +155,27 @@ static int64_t cut(const struct problem_size *size, struct tiling *tiling, int d
 
 static void cut_plane(const struct problem_size *size, struct tiling *tiling)
 {
-	int64_t rows = size->lag[0] * tiling->depth / size->stages + size->phase->window[0] + BLOCK_LAYERS;
-	int64_t width = cut(size, tiling, 1, larger(settings.l2_bytes / 2 / (rows * size->cell_bytes), 128));
+	int64_t rows =
+		size->lag[0] * tiling->depth / size->stages + size->phase->window[0] + BLOCK_LAYERS;
+	int64_t width = cut(size, tiling, 1,
+			    larger(settings.l2_bytes / 2 / (rows * size->cell_bytes), 128));
 
-	cut(size, tiling, 0, larger(settings.l1_bytes * 2 / 3 / (width * size->cell_bytes), BLOCK_LAYERS));
+	cut(size, tiling, 0,
+	    larger(settings.l1_bytes * 2 / 3 / (width * size->cell_bytes), BLOCK_LAYERS));
 }
 
 static void cut_space(const struct problem_size *size, struct tiling *tiling)
 {
 	int last = size->rank - 1;
-	int64_t bytes = size->cell_bytes * cut(size, tiling, last, LONGEST_ROW_BYTES / size->cell_bytes);
-	int64_t rows = settings.l2_bytes * 3 / 4 / bytes, layers = BLOCK_LAYERS + size->phase->window[0];
+	int64_t bytes =
+		size->cell_bytes * cut(size, tiling, last, LONGEST_ROW_BYTES / size->cell_bytes);
+	int64_t rows = settings.l2_bytes * 3 / 4 / bytes,
+		layers = size->stages > 1 ? BLOCK_LAYERS + size->phase->window[0] : 2;
 
 	for (int d = last - 1; d > 0; d--) {
-		int64_t taken = cut(size, tiling, d, larger(rows / layers / (d > 1 ? layers : 1), 2 * (int64_t)BLOCK_LAYERS));
+		int64_t taken = cut(
+			size, tiling, d,
+			larger(rows / layers / (d > 1 ? layers : 1), 2 * (int64_t)BLOCK_LAYERS));
 
 		rows /= taken;
 	}
@@ -169,7 +189,8 @@ struct tiling choose_tiling(const struct stencil_frame *frame, int threads)
 
 	choose_threads(&size, &tiling, threads);
 	if (size.rank == 1)
-		cut(&size, &tiling, 0, size.stages > 1 ? settings.l1_bytes / 2 / size.cell_bytes : UNCUT);
+		cut(&size, &tiling, 0,
+		    size.stages > 1 ? settings.l1_bytes / 2 / size.cell_bytes : UNCUT);
 	else if (size.rank == 2)
 		cut_plane(&size, &tiling);
 	else

@@ -6,7 +6,8 @@
 bool add_span(struct spans *spans, struct span span)
 {
 	if (spans->count == spans->capacity) {
-		struct span *more = reallocarray(spans->at, 2 * (size_t)spans->count + 1, sizeof span);
+		struct span *more =
+			reallocarray(spans->at, 2 * (size_t)spans->count + 1, sizeof span);
 
 		if (!more)
 			return false;

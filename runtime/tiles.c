@@ -52,7 +52,8 @@ static struct slab slab_from(const struct run *run, const struct stage *first)
 		most_lag = larger(most_lag, lag);
 		most_lead = larger(most_lead, lead);
 
-		int64_t spread = most_lag - smaller(slab.lag[split], lag) + most_lead - smaller(slab.lead, lead);
+		int64_t spread = most_lag - smaller(slab.lag[split], lag) + most_lead -
+				 smaller(slab.lead, lead);
 
 		if (tiling->threads > 1 && spread > share)
 			break;
@@ -74,11 +75,14 @@ static void place_stage(const struct run *run, const struct slab *slab, const st
 	*box = stage->box;
 	for (int d = 0; d < run->rank; d++)
 		lag[d] = lag_of(stage, d) - slab->lag[d];
-	box->low[split] = larger(box->low[split], piece->is_wedge ? piece->low - lag[split] : piece->low + lead);
-	box->high[split] = smaller(box->high[split], piece->is_wedge ? piece->low + lead : piece->high - lag[split]);
+	box->low[split] = larger(box->low[split],
+				 piece->is_wedge ? piece->low - lag[split] : piece->low + lead);
+	box->high[split] = smaller(box->high[split],
+				   piece->is_wedge ? piece->low + lead : piece->high - lag[split]);
 }
 
-static void run_tile(const struct run *run, const struct slab *slab, const struct piece *piece, const int64_t *origin)
+static void run_tile(const struct run *run, const struct slab *slab, const struct piece *piece,
+		     const int64_t *origin)
 {
 	for (const struct stage *stage = slab->first; stage < slab->end; stage++) {
 		struct stencil_box box;
@@ -87,7 +91,8 @@ static void run_tile(const struct run *run, const struct slab *slab, const struc
 		place_stage(run, slab, piece, stage, &box, lag);
 		for (int d = 0; d < run->rank; d++) {
 			box.low[d] = larger(box.low[d], origin[d] - lag[d]);
-			box.high[d] = smaller(box.high[d], origin[d] + run->tiling.size[d] - lag[d]);
+			box.high[d] =
+				smaller(box.high[d], origin[d] + run->tiling.size[d] - lag[d]);
 		}
 		if (!is_empty(&box, run->rank))
 			stage->kernel(stage->args, &box, piece->state, piece->scratch);
@@ -124,14 +129,16 @@ static stencil_word *state_of(const struct stencil_frame *frame, int share, bool
 {
 	char *states = frame->private_memory + share * frame->private_bytes + frame->scratch_bytes;
 
-	return (stencil_word *)(states + is_wedge * (frame->private_bytes - frame->scratch_bytes) / 2);
+	return (stencil_word *)(states +
+				is_wedge * (frame->private_bytes - frame->scratch_bytes) / 2);
 }
 
 static void run_share(const struct run *run, const struct slab *slab, int share, bool is_wedge)
 {
 	const struct stencil_frame *frame = run->frame;
 	const struct tiling *tiling = &run->tiling;
-	int64_t low = tiling->hull.low[tiling->split], extent = tiling->hull.high[tiling->split] - low;
+	int64_t low = tiling->hull.low[tiling->split],
+		extent = tiling->hull.high[tiling->split] - low;
 	struct piece piece = { .low = low + extent * share / tiling->threads,
 			       .high = low + extent * (share + 1) / tiling->threads,
 			       .is_wedge = is_wedge };
@@ -203,7 +210,8 @@ static void run_in_users_team(const struct run *run)
 
 static void run_alone(const struct run *run)
 {
-	for (const struct stage *next = run->frame->stages; next < run->frame->stages + run->frame->stage_count;) {
+	for (const struct stage *next = run->frame->stages;
+	     next < run->frame->stages + run->frame->stage_count;) {
 		struct slab slab = slab_from(run, next);
 
 		next = slab.end;
@@ -217,7 +225,8 @@ void run_stages(struct stencil_frame *frame)
 	const struct stage *last = &frame->stages[frame->stage_count - 1];
 	size_t state_bytes = (size_t)last->nest->state_words * sizeof(stencil_word);
 	bool in_team = frame->region->team == STENCIL_OUTER_TEAM || omp_get_level() > frame->level;
-	int threads = in_team ? (int)smaller(frame->threads, omp_get_num_threads()) : frame->threads;
+	int threads =
+		in_team ? (int)smaller(frame->threads, omp_get_num_threads()) : frame->threads;
 	struct run run = { .frame = frame,
 			   .tiling = choose_tiling(frame, frame->whole ? 1 : threads),
 			   .rank = (int)last->nest->phase->rank };
@@ -225,7 +234,8 @@ void run_stages(struct stencil_frame *frame)
 	for (int d = 0; d < run.rank && frame->whole; d++)
 		run.tiling.size[d] = FAR;
 	for (int i = 0; i < 2 * run.tiling.threads && state_bytes; i++)
-		memcpy(state_of(frame, i / 2, i % 2), last->args + (i ? last->nest->state_words : 0), state_bytes);
+		memcpy(state_of(frame, i / 2, i % 2),
+		       last->args + (i ? last->nest->state_words : 0), state_bytes);
 	if (run.tiling.threads == 1) {
 		run_alone(&run);
 	} else {

@@ -49,13 +49,16 @@ static char *copy_of(const struct buffer *buffer, char *at, int d)
 	const struct spans *spans = is_table ? &buffer->table_spans : &buffer->data;
 	const struct span *span = find_span(spans, level_span(buffer, at, d));
 
-	return (is_table ? buffer->shadow->tables : buffer->shadow->data)[span - spans->at] + (at - span->low);
+	return (is_table ? buffer->shadow->tables : buffer->shadow->data)[span - spans->at] +
+	       (at - span->low);
 }
 
 static void relink(const struct buffer *buffer, char *at, char *copy, int d)
 {
-	for (int64_t i = buffer->view.box.low[d]; buffer->tables >> d && i < buffer->view.box.high[d]; i++) {
-		char *next = at + i * buffer->view.stride[d], *next_copy = copy + i * buffer->view.stride[d];
+	for (int64_t i = buffer->view.box.low[d];
+	     buffer->tables >> d && i < buffer->view.box.high[d]; i++) {
+		char *next = at + i * buffer->view.stride[d],
+		     *next_copy = copy + i * buffer->view.stride[d];
 
 		if (buffer->tables >> d & 1) {
 			next = *(char **)next;
@@ -65,7 +68,8 @@ static void relink(const struct buffer *buffer, char *at, char *copy, int d)
 	}
 }
 
-void redirect_to_shadows(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args)
+void redirect_to_shadows(struct stencil_frame *frame, const struct stencil_nest *nest,
+			 stencil_word *args)
 {
 	for (int64_t i = 0; i < nest->field_count; i++) {
 		const struct stencil_field *field = &nest->fields[i];
@@ -96,14 +100,17 @@ static long double real_at(const void *at, int64_t bytes)
 	} value = { .extended = 0 };
 
 	memcpy(&value, at, (size_t)bytes);
-	return bytes == sizeof(float) ? value.single : bytes == sizeof(double) ? value.twice : value.extended;
+	return bytes == sizeof(float)	 ? value.single
+	       : bytes == sizeof(double) ? value.twice
+					 : value.extended;
 }
 
 /* A NaN's sign and payload may differ. */
 static bool is_same(struct stencil_member scalar, const void *a, const void *b)
 {
 	return !memcmp(a, b, (size_t)scalar.bytes) ||
-	       (scalar.scalar == STENCIL_REAL && isnan(real_at(a, scalar.bytes)) && isnan(real_at(b, scalar.bytes)));
+	       (scalar.scalar == STENCIL_REAL && isnan(real_at(a, scalar.bytes)) &&
+		isnan(real_at(b, scalar.bytes)));
 }
 
 static void print_scalar(char *text, size_t size, struct stencil_member scalar, const void *at)
@@ -113,7 +120,11 @@ static void print_scalar(char *text, size_t size, struct stencil_member scalar, 
 
 	memcpy(&bits, at, (size_t)smaller(scalar.bytes, 8));
 	if (scalar.scalar == STENCIL_REAL)
-		snprintf(text, size, "%.*Lg", scalar.bytes == 4 ? 9 : scalar.bytes == 8 ? 17 : 21, real_at(at, scalar.bytes));
+		snprintf(text, size, "%.*Lg",
+			 scalar.bytes == 4   ? 9
+			 : scalar.bytes == 8 ? 17
+					     : 21,
+			 real_at(at, scalar.bytes));
 	else if (scalar.scalar == STENCIL_SIGNED)
 		snprintf(text, size, "%" PRId64, (int64_t)(bits << unused) >> unused);
 	else
@@ -121,13 +132,15 @@ static void print_scalar(char *text, size_t size, struct stencil_member scalar, 
 }
 
 static _Noreturn void differ(const struct stencil_frame *frame, const char *name, const char *index,
-			     struct stencil_member scalar, const void *written, const void *generated)
+			     struct stencil_member scalar, const void *written,
+			     const void *generated)
 {
 	char a[64], b[64];
 
 	print_scalar(a, sizeof a, scalar, written);
 	print_scalar(b, sizeof b, scalar, generated);
-	quit("%s:%" PRId64 ": verification failed: %s%s is %s as written, but %s from generated code",
+	quit("%s:%" PRId64
+	     ": verification failed: %s%s is %s as written, but %s from generated code",
 	     frame->region->file, frame->region->line, name, index, a, b);
 }
 
@@ -149,8 +162,10 @@ static void compare_element(const struct comparison *comparison, const char *at,
 		    is_same(member, at + member.offset, copy + member.offset))
 			continue;
 		for (int d = 0; d < comparison->buffer->rank; d++)
-			length += snprintf(index + length, 24, "[%" PRId64 "]", comparison->index[d]);
-		differ(comparison->frame, comparison->field->name, index, member, at + member.offset, copy + member.offset);
+			length +=
+				snprintf(index + length, 24, "[%" PRId64 "]", comparison->index[d]);
+		differ(comparison->frame, comparison->field->name, index, member,
+		       at + member.offset, copy + member.offset);
 	}
 }
 
@@ -163,7 +178,8 @@ static void compare_from(struct comparison *comparison, const char *at, const ch
 		return;
 	}
 	for (int64_t i = buffer->view.box.low[d]; i < buffer->view.box.high[d]; i++) {
-		const char *next = at + i * buffer->view.stride[d], *next_copy = copy + i * buffer->view.stride[d];
+		const char *next = at + i * buffer->view.stride[d],
+			   *next_copy = copy + i * buffer->view.stride[d];
 		bool is_table = buffer->tables >> d & 1;
 
 		comparison->index[d] = i;
@@ -184,18 +200,24 @@ static bool is_identical(const struct buffer *buffer)
 /* The fields of the stages that used it say where its scalars lie, and of what types. */
 static void compare_buffer(const struct stencil_frame *frame, const struct buffer *buffer)
 {
-	for (const struct stage *stage = frame->stages + frame->stage_count; stage-- > frame->stages;)
+	for (const struct stage *stage = frame->stages + frame->stage_count;
+	     stage-- > frame->stages;)
 		for (int64_t i = 0; i < stage->nest->field_count; i++) {
-			struct comparison comparison = { frame, buffer, &stage->nest->fields[i], { 0 } };
+			struct comparison comparison = {
+				frame, buffer, &stage->nest->fields[i], { 0 }
+			};
 
-			if (!memcmp(&stage->args[comparison.field->base_word], &buffer->shadow->base, sizeof(char *)))
-				compare_from(&comparison, buffer->view.base, buffer->shadow->base, 0);
+			if (!memcmp(&stage->args[comparison.field->base_word],
+				    &buffer->shadow->base, sizeof(char *)))
+				compare_from(&comparison, buffer->view.base, buffer->shadow->base,
+					     0);
 		}
 }
 
 void compare_shadows(struct stencil_frame *frame)
 {
-	for (struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count; buffer++) {
+	for (struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count;
+	     buffer++) {
 		if (!buffer->shadow)
 			continue;
 		if (!is_identical(buffer))
@@ -217,7 +239,8 @@ void compare_results(const struct stencil_frame *frame, const struct stencil_nes
 
 		if (result->address_word >= 0)
 			memcpy(&home, generated + result->address_word, sizeof home);
-		if (home && !result->approximate && !is_same(scalar, home, generated + result->word))
+		if (home && !result->approximate &&
+		    !is_same(scalar, home, generated + result->word))
 			differ(frame, result->name, "", scalar, home, generated + result->word);
 	}
 }

@@ -36,22 +36,26 @@ static bool is_call(const struct expr *e, const char *stem)
 /* Equal values that are never -0 have equal bits, so it does not matter which one is kept. */
 static bool never_negative_zero(const struct expr *e, int levels)
 {
-	if (e->type.kind != KIND_REAL || e->op == OP_ABS || (e->op == OP_MUL && e->arg[0] == e->arg[1]))
+	if (e->type.kind != KIND_REAL || e->op == OP_ABS ||
+	    (e->op == OP_MUL && e->arg[0] == e->arg[1]))
 		return true;
 	if (e->op == OP_REAL)
 		return e->name[0] != '-';
 	if (!levels--)
 		return false;
-	if (e->op == OP_CONVERT && e->arg[0]->op == OP_CONVERT && same_type(e->arg[0]->arg[0]->type, e->type))
+	if (e->op == OP_CONVERT && e->arg[0]->op == OP_CONVERT &&
+	    same_type(e->arg[0]->arg[0]->type, e->type))
 		return never_negative_zero(e->arg[0]->arg[0], levels);
 	if (e->op == OP_CONVERT)
 		return (e->arg[0]->type.kind != KIND_REAL || e->arg[0]->type.bits < e->type.bits ||
 			e->arg[0]->op == OP_ABS) &&
 		       never_negative_zero(e->arg[0], levels);
 	if (e->op == OP_ADD)
-		return never_negative_zero(e->arg[0], levels) || never_negative_zero(e->arg[1], levels);
+		return never_negative_zero(e->arg[0], levels) ||
+		       never_negative_zero(e->arg[1], levels);
 	if (e->op == OP_SELECT)
-		return never_negative_zero(e->arg[1], levels) && never_negative_zero(e->arg[2], levels);
+		return never_negative_zero(e->arg[1], levels) &&
+		       never_negative_zero(e->arg[2], levels);
 	return is_call(e, "sqrt") && never_negative_zero(e->arg[0], levels);
 }
 
@@ -81,7 +85,8 @@ static struct expr *is_nan(struct expr *e)
 	return negation(binary(OP_EQUAL, e, e));
 }
 
-/* Whether an extreme of the scalar and OFFER, taken in a wider type, may be taken in the scalar's. */
+/* Whether an extreme of the scalar and OFFER, taken in a wider type, may be taken in the scalar's.
+ */
 static bool keeps_order(const struct matcher *matcher, struct expr *offer)
 {
 	struct type type = matcher->mine->type;
@@ -92,7 +97,8 @@ static bool keeps_order(const struct matcher *matcher, struct expr *offer)
 	if (offer->type.kind == KIND_REAL && type.kind == KIND_REAL)
 		return never_negative_zero(convert(type, offer), 4) ||
 		       (offer->op == OP_CONVERT && same_type(offer->arg[0]->type, type));
-	return offer->op == OP_CONVERT && same_type(offer->arg[0]->type, type) && offer->type.bits > type.bits &&
+	return offer->op == OP_CONVERT && same_type(offer->arg[0]->type, type) &&
+	       offer->type.bits > type.bits &&
 	       (offer->type.kind == KIND_SIGNED || type.kind == KIND_UNSIGNED);
 }
 
@@ -110,8 +116,8 @@ static bool picks_between(struct matcher *matcher, struct expr *e, struct expr *
 			  struct expr *offer)
 {
 	return stands_for(e, old) || stands_for(e, offer) ||
-	       (e->op == OP_SELECT && !is_tainted(matcher, e->arg[0]) && ++matcher->visits < MAX_VISITS &&
-		picks_between(matcher, e->arg[1], old, offer) &&
+	       (e->op == OP_SELECT && !is_tainted(matcher, e->arg[0]) &&
+		++matcher->visits < MAX_VISITS && picks_between(matcher, e->arg[1], old, offer) &&
 		picks_between(matcher, e->arg[2], old, offer));
 }
 
@@ -130,12 +136,15 @@ static bool match_comparison(struct matcher *matcher, struct expr *e)
 
 	if (is_tainted(matcher, offer) || !keeps_order(matcher, offer) ||
 	    (!taken_if_true && !stands_for(e->arg[1], old)) ||
-	    !picks_between(matcher, e->arg[taken_if_true ? 1 : 2], old, offer) || !match(matcher, old))
+	    !picks_between(matcher, e->arg[taken_if_true ? 1 : 2], old, offer) ||
+	    !match(matcher, old))
 		return false;
 
 	struct expr *mine = matcher->mine, *later = matcher->later;
-	struct expr *same_test = old_first ? binary(test->op, mine, later) : binary(test->op, later, mine);
-	struct expr *merge = taken_if_true ? choose(same_test, later, mine) : choose(same_test, mine, later);
+	struct expr *same_test =
+		old_first ? binary(test->op, mine, later) : binary(test->op, later, mine);
+	struct expr *merge =
+		taken_if_true ? choose(same_test, later, mine) : choose(same_test, mine, later);
 
 	matcher->ordered |= !never_negative_zero(convert(type, offer), 4);
 	if (taken_if_true || type.kind != KIND_REAL)
@@ -151,9 +160,12 @@ static bool match_library_extreme(struct matcher *matcher, struct expr *e, struc
 {
 	bool old_first = old == e->arg[0];
 	struct type type = matcher->mine->type;
-	struct expr *args[MAX_OPERANDS] = { convert(e->type, old_first ? matcher->mine : matcher->later),
-					    convert(e->type, old_first ? matcher->later : matcher->mine) };
-	struct expr *wins = is_call(e, "fmax") ? binary(OP_LESS, old, offer) : binary(OP_LESS, offer, old);
+	struct expr *args[MAX_OPERANDS] = {
+		convert(e->type, old_first ? matcher->mine : matcher->later),
+		convert(e->type, old_first ? matcher->later : matcher->mine)
+	};
+	struct expr *wins =
+		is_call(e, "fmax") ? binary(OP_LESS, old, offer) : binary(OP_LESS, offer, old);
 
 	matcher->ordered |= !never_negative_zero(convert(type, offer), 4);
 	table_put(e->pool->arena, &matcher->rewrites, e,
@@ -173,18 +185,22 @@ static bool match_operation(struct matcher *matcher, struct expr *e)
 		return false;
 	if (is_call(e, "fmax") || is_call(e, "fmin"))
 		return keeps_order(matcher, offer) && match_library_extreme(matcher, e, old, offer);
-	if (op != OP_ADD && op != OP_MUL && op != OP_MIN && op != OP_MAX && op != OP_AND && op != OP_OR && op != OP_XOR)
+	if (op != OP_ADD && op != OP_MUL && op != OP_MIN && op != OP_MAX && op != OP_AND &&
+	    op != OP_OR && op != OP_XOR)
 		return false;
 
 	struct expr *merge = binary(op, matcher->mine, matcher->later);
 
 	if (op == OP_MIN || op == OP_MAX)
-		return keeps_order(matcher, offer) && agree(matcher, merge, extreme(pool, type, op == OP_MIN));
+		return keeps_order(matcher, offer) &&
+		       agree(matcher, merge, extreme(pool, type, op == OP_MIN));
 	if (!is_real)
-		return agree(matcher, merge, integer(pool, type, op == OP_MUL ? 1 : -(op == OP_AND)));
+		return agree(matcher, merge,
+			     integer(pool, type, op == OP_MUL ? 1 : -(op == OP_AND)));
 	matcher->approximate = true;
 	if (op == OP_MUL)
-		return matcher->carried->reduced && agree(matcher, merge, real(pool, type, "0x1p+0"));
+		return matcher->carried->reduced &&
+		       agree(matcher, merge, real(pool, type, "0x1p+0"));
 	return (matcher->region->clauses.reassociate || matcher->carried->reduced) &&
 	       agree(matcher, merge, real(pool, type, "-0x0.0p+0"));
 }
@@ -198,9 +214,11 @@ static struct expr *as_integer_extreme(struct expr *e)
 	    2 * e->type.bits > inner->type.bits)
 		return NULL;
 	for (int i = 0; i < 2; i++)
-		if (inner->arg[i]->op != OP_CONVERT || !same_type(inner->arg[i]->arg[0]->type, e->type))
+		if (inner->arg[i]->op != OP_CONVERT ||
+		    !same_type(inner->arg[i]->arg[0]->type, e->type))
 			return NULL;
-	return binary(is_call(inner, "fmin") ? OP_MIN : OP_MAX, inner->arg[0]->arg[0], inner->arg[1]->arg[0]);
+	return binary(is_call(inner, "fmin") ? OP_MIN : OP_MAX, inner->arg[0]->arg[0],
+		      inner->arg[1]->arg[0]);
 }
 
 /* Whether E is the scalar after some updates. */
@@ -208,8 +226,8 @@ static bool match(struct matcher *matcher, struct expr *e)
 {
 	struct type type = matcher->mine->type;
 
-	if (++matcher->visits > MAX_VISITS || (e->type.kind == KIND_REAL) != (type.kind == KIND_REAL) ||
-	    e->type.bits < type.bits)
+	if (++matcher->visits > MAX_VISITS ||
+	    (e->type.kind == KIND_REAL) != (type.kind == KIND_REAL) || e->type.bits < type.bits)
 		return false;
 	if (!is_tainted(matcher, e)) {
 		matcher->ordered = matcher->forgets = true;
@@ -322,7 +340,8 @@ static void add_flag(struct matcher *matcher, struct loop *outermost)
 				  .neutral = truth(pool, false),
 				  .ordered = true };
 	carried->forgets = flag;
-	carried->merge = choose(merge_hole(pool, PART_FORGETS, truth_type), matcher->later, carried->merge);
+	carried->merge =
+		choose(merge_hole(pool, PART_FORGETS, truth_type), matcher->later, carried->merge);
 	track_flag(matcher, outermost, &flags);
 }
 
@@ -332,10 +351,12 @@ void find_accumulators(struct region *region, struct nest *nest)
 
 	for (int i = 0, count = outermost->carried.count; i < count; i++) {
 		struct carried *carried = outermost->carried.at[i];
-		struct matcher matcher = { .region = region,
-					   .carried = carried,
-					   .mine = merge_hole(region->pool, PART_MINE, carried->type),
-					   .later = merge_hole(region->pool, PART_LATER, carried->type) };
+		struct matcher matcher = {
+			.region = region,
+			.carried = carried,
+			.mine = merge_hole(region->pool, PART_MINE, carried->type),
+			.later = merge_hole(region->pool, PART_LATER, carried->type)
+		};
 		stmt_list statements = statements_in(region->pool->arena, outermost);
 		struct table seen = { 0 };
 		expr_list nodes = { 0 };

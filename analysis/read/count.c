@@ -72,7 +72,8 @@ static bool add_test(struct counting *counting, struct expr *test, bool holds)
 
 	/* Bring it to the form gap < 0. */
 	if (!unequal)
-		gap = poly_offset(poly_scale(gap, holds ? 1 : -1), -(holds == (test->op == OP_AT_MOST)));
+		gap = poly_offset(poly_scale(gap, holds ? 1 : -1),
+				  -(holds == (test->op == OP_AT_MOST)));
 
 	int64_t sign = find_tested(counting, gap), pace = sign * counting->step;
 
@@ -89,31 +90,35 @@ static bool add_test(struct counting *counting, struct expr *test, bool holds)
 		poly_divide(poly_of(distance), poly_constant(gap->pool, llabs(pace)), &rest);
 		assume(counting, binary(OP_AT_MOST, none, distance));
 		assume(counting,
-		       binary(OP_EQUAL, binary(OP_MOD, poly_expr(rest), number(gap->pool, llabs(pace))),
+		       binary(OP_EQUAL,
+			      binary(OP_MOD, poly_expr(rest), number(gap->pool, llabs(pace))),
 			      none));
 	}
 	each (fit, gap->fits)
 		push(counting->reader->arena, counting->fits, *fit);
-	counting->distance = counting->distance ? binary(OP_MIN, counting->distance, distance) :
-						  distance;
+	counting->distance =
+		counting->distance ? binary(OP_MIN, counting->distance, distance) : distance;
 	return true;
 }
 
 static bool add_tests(struct counting *counting, struct expr *alive)
 {
 	if (alive->op != OP_SELECT)
-		return is_constant(alive, 1) ? counting->tested != NULL : add_test(counting, alive, true);
+		return is_constant(alive, 1) ? counting->tested != NULL
+					     : add_test(counting, alive, true);
 
 	bool holds = is_constant(alive->arg[2], 0);
 
-	return (holds || is_constant(alive->arg[1], 0)) && add_test(counting, alive->arg[0], holds) &&
+	return (holds || is_constant(alive->arg[1], 0)) &&
+	       add_test(counting, alive->arg[0], holds) &&
 	       add_tests(counting, alive->arg[holds ? 1 : 2]);
 }
 
 static struct expr *divide_up(struct expr *a, int64_t divisor)
 {
 	const struct poly *rest;
-	const struct poly *quotient = poly_divide(poly_of(a), poly_constant(a->pool, divisor), &rest);
+	const struct poly *quotient =
+		poly_divide(poly_of(a), poly_constant(a->pool, divisor), &rest);
 
 	if (!rest->terms.count && !poly_of(a)->fits.count)
 		return poly_expr(quotient);
@@ -127,7 +132,8 @@ static bool assume_no_wrap(struct counting *counting, struct expr *trips)
 	struct expr *symbol = counting->tested->symbol, *start = start_of(counting);
 	struct expr *last = plus(start, times(trips, number(pool, counting->step)));
 	const struct poly *first = index_poly(counting->tested->first);
-	bool cannot_wrap = symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 && !pool->wraps;
+	bool cannot_wrap =
+		symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 && !pool->wraps;
 
 	if (!cannot_wrap && symbol->type.bits < 64)
 		push(pool->arena, counting->fits, (struct fit){ poly_of(symbol), symbol->type });
@@ -190,7 +196,7 @@ bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, str
 		trips = offset_by(trips, 1);
 	}
 	loop->counter = leaf(pool, OP_COUNTER, is_pointer ? index_type : place->type, loop->depth,
-			     expr_text(place));
+			     place->op == OP_CELL || place->name ? expr_text(place) : "element");
 	loop->first = is_pointer ? none : start_of(&counting);
 	loop->end = simplify_index(binary(loop->step > 0 ? OP_ADD : OP_SUB, loop->first, distance));
 	*count = (struct count){ counting.tested, trips,

@@ -8,8 +8,8 @@ enum { MAX_STEPS = 10 * MAX_NEST_STATEMENTS };
 
 bool fail(struct reader *reader, enum reason reason, const char *subject)
 {
-	source_loc where = reader->instr && reader->instr->where ? reader->instr->where :
-								   reader->nest->where;
+	source_loc where =
+		reader->instr && reader->instr->where ? reader->instr->where : reader->nest->where;
 
 	return refuse(&reader->refusal, reason, where, subject);
 }
@@ -21,7 +21,9 @@ struct slot *slot_for(struct reader *reader, struct expr *place)
 	if (!slot) {
 		slot = make(reader->arena, struct slot);
 		slot->place = place;
-		slot->on_entry = place->op == OP_VARIABLE ? entry_value(reader->region, reader->nest, place) : place;
+		slot->on_entry = place->op == OP_VARIABLE
+					 ? entry_value(reader->region, reader->nest, place)
+					 : place;
 		slot->index = reader->slots.count;
 		slot->guard = truth(reader->pool, false);
 		push(reader->arena, reader->slots, slot);
@@ -145,7 +147,8 @@ static bool leave_loop(struct reader *reader, int target, struct state state)
 	struct frame *frame = reader->frame;
 	struct table firsts = { 0 };
 
-	if (!frame->outer || target >= reader->nest->end || !follows_at_once(reader->region->listing, frame->span.end, target))
+	if (!frame->outer || target >= reader->nest->end ||
+	    !follows_at_once(reader->region->listing, frame->span.end, target))
 		return fail(reader, REFUSE_EARLY_EXIT, NULL);
 	if (is_constant(frame->alive, 1)) {
 		frame->effects_at_first_exit = frame->effects;
@@ -243,7 +246,8 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 		return branch(reader, instr, value);
 	case INSTR_ASSUME:
 		add_stmt_to(reader, reader->frame->loop,
-			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader), .value = value });
+			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader),
+					   .value = value });
 		return true;
 	default:
 		return !instr->reason || fail(reader, instr->reason, instr->subject);

@@ -65,8 +65,8 @@ const struct instr *side_entrance(const struct flow *flow, int begin, int end)
 	for (int at = begin; at < end; at++) {
 		const struct instr *instr = &flow->listing->instrs.at[at];
 
-		if (instr->kind == INSTR_LABEL &&
-		    (flow->first_jump[instr->label] < begin || flow->last_jump[instr->label] >= end))
+		if (instr->kind == INSTR_LABEL && (flow->first_jump[instr->label] < begin ||
+						   flow->last_jump[instr->label] >= end))
 			return instr;
 	}
 	return NULL;
@@ -96,7 +96,8 @@ bool is_live(struct flow *flow, struct expr *variable, int at)
 	push(listing->pool->arena, work, at);
 	while (work.count)
 		for (at = work.at[--work.count];
-		     at >= 0 && at < listing->instrs.count && flow->visited[at] != flow->visit; at++) {
+		     at >= 0 && at < listing->instrs.count && flow->visited[at] != flow->visit;
+		     at++) {
 			const struct instr *instr = &listing->instrs.at[at];
 
 			flow->visited[at] = flow->visit;
@@ -105,7 +106,8 @@ bool is_live(struct flow *flow, struct expr *variable, int at)
 			if (instr->result == variable || instr->returns)
 				break;
 			for (int i = 0; i < jump_count(instr); i++)
-				push(listing->pool->arena, work, listing->labels.at[jump_label(instr, i)]);
+				push(listing->pool->arena, work,
+				     listing->labels.at[jump_label(instr, i)]);
 			if (instr->kind == INSTR_JUMP || instr->kind == INSTR_BRANCH)
 				break;
 		}

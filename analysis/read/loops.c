@@ -36,7 +36,8 @@ static void add_phis(struct reader *reader, struct frame *frame)
 
 		const struct variable *variable = &listing->variables.at[place->value];
 
-		if (!variable->temporary || variable->first < span->begin || variable->last >= span->end)
+		if (!variable->temporary || variable->first < span->begin ||
+		    variable->last >= span->end)
 			add_phi(reader, frame, place, &seen);
 	}
 	each (store, reader->lessons->cell_stores)
@@ -66,8 +67,8 @@ static void find_steps(struct reader *reader, struct frame *frame, struct table 
 		    type.bits > 64)
 			continue;
 
-		const struct poly *step =
-			poly_add(poly_of(substitute(phi->next, &unchanged)), poly_of(phi->symbol), -1);
+		const struct poly *step = poly_add(poly_of(substitute(phi->next, &unchanged)),
+						   poly_of(phi->symbol), -1);
 		bool steady = !poly_varies_at(step, frame->loop->depth);
 
 		each (fit, step->fits)
@@ -175,19 +176,23 @@ static void place_loop(struct reader *reader, struct frame *frame, struct expr *
 
 		struct carried *carried = carried_for(reader, phi->slot);
 
-		phi->enter = add_stmt_to(reader, outer,
-					 (struct stmt){ STMT_SET, .carried = carried, .value = phi->first });
-		add_stmt_to(reader, loop, (struct stmt){ STMT_GET, .carried = carried, .result = phi->symbol });
+		phi->enter = add_stmt_to(
+			reader, outer,
+			(struct stmt){ STMT_SET, .carried = carried, .value = phi->first });
+		add_stmt_to(reader, loop,
+			    (struct stmt){ STMT_GET, .carried = carried, .result = phi->symbol });
 	}
 	each (stmt, body)
 		push(reader->arena, loop->body, *stmt);
 	each (item, frame->phis)
 		if ((*item)->enter)
-			(*item)->again = add_stmt_to(reader, loop,
-						     (struct stmt){ STMT_SET, .carried = (*item)->slot->carried,
-								    .value = (*item)->next });
+			(*item)->again = add_stmt_to(
+				reader, loop,
+				(struct stmt){ STMT_SET, .carried = (*item)->slot->carried,
+					       .value = (*item)->next });
 	substitute_in(loop, forms);
-	loop->stmt = add_stmt_to(reader, outer, (struct stmt){ STMT_LOOP, where, .when = when, .loop = loop });
+	loop->stmt = add_stmt_to(reader, outer,
+				 (struct stmt){ STMT_LOOP, where, .when = when, .loop = loop });
 }
 
 static struct expr *final_value(struct reader *reader, struct frame *frame, struct phi *phi,
@@ -203,7 +208,8 @@ static struct expr *final_value(struct reader *reader, struct frame *frame, stru
 	struct expr *last = last_value(ending, phi, phi->again->value, MAX_LOOP_DEPTH);
 
 	if (last)
-		return choose(binary(OP_LESS, number(reader->pool, 0), count->trips), last, phi->first);
+		return choose(binary(OP_LESS, number(reader->pool, 0), count->trips), last,
+			      phi->first);
 
 	struct expr *result =
 		new_temp(reader->pool, phi->symbol->type, phi->symbol->name, 1U << outer->depth);
@@ -258,7 +264,8 @@ static bool indexes_table(struct reader *reader, const struct stmt *stmt, int de
 	const struct listing *listing = reader->region->listing;
 	struct expr *root = root_of(poly_of(stmt->address));
 
-	if (!root || root->op != OP_OBJECT || stmt->address->varies >> depth << depth != stmt->address->varies)
+	if (!root || root->op != OP_OBJECT ||
+	    stmt->address->varies >> depth << depth != stmt->address->varies)
 		return false;
 
 	const struct object *object = &listing->objects.at[root->value];

@@ -23,7 +23,8 @@ static struct expr *origin_of(struct reader *reader, struct expr *address, bool 
 
 static void keep_as_array(struct reader *reader, struct expr *root)
 {
-	struct table *kind = reader->instr->struct_pointer ? &reader->lessons->struct_arrays : &reader->lessons->arrays;
+	struct table *kind = reader->instr->struct_pointer ? &reader->lessons->struct_arrays
+							   : &reader->lessons->arrays;
 
 	if (!root || table_get(kind, root))
 		return;
@@ -59,8 +60,8 @@ static struct expr *safe_guard(struct reader *reader, struct expr *cell)
 	if (implies(reach, known))
 		return known;
 	if (reader->instr->struct_pointer) {
-		pointer = simplify_address(value_in(reader, &reader->state,
-						    slot_for(reader, reader->instr->struct_pointer)));
+		pointer = simplify_address(value_in(
+			reader, &reader->state, slot_for(reader, reader->instr->struct_pointer)));
 		sibling = table_get(&reader->struct_guards, pointer);
 	}
 	if (sibling && implies(reach, sibling))
@@ -84,7 +85,8 @@ static bool is_stored(struct reader *reader, struct expr *cell)
 static void read_under(struct reader *reader, struct slot *slot, struct expr *guard)
 {
 	if (!implies(guard, slot->guard)) {
-		push(reader->arena, reader->nest->cell_reads, (struct cell_read){ slot->place, guard });
+		push(reader->arena, reader->nest->cell_reads,
+		     (struct cell_read){ slot->place, guard });
 		slot->guard = either(slot->guard, guard);
 	}
 }
@@ -97,9 +99,11 @@ static struct slot *promote(struct reader *reader, struct expr *cell, bool write
 	int64_t offset;
 	const struct object *object = object_of(reader, cell, &offset);
 	bool is_scalar = (object && object->bytes == cell->type.bytes) ||
-			 (reader->instr->struct_pointer && !(root && table_get(&reader->lessons->struct_arrays, root)));
+			 (reader->instr->struct_pointer &&
+			  !(root && table_get(&reader->lessons->struct_arrays, root)));
 
-	if (reader->point_type && !writes && same_type(cell->type, *reader->point_type) && !is_scalar)
+	if (reader->point_type && !writes && same_type(cell->type, *reader->point_type) &&
+	    !is_scalar)
 		return NULL;
 	if (cell->varies || (is_private && !object) || (reader->point_type && writes)) {
 		if (writes || is_private || (root && table_get(&reader->written_roots, root)))
@@ -107,7 +111,8 @@ static struct slot *promote(struct reader *reader, struct expr *cell, bool write
 		return NULL;
 	}
 	/* A struct's own members stay cells even if it also holds an array. */
-	if (root && table_get(&reader->lessons->arrays, root) && (is_private || writes || !is_scalar))
+	if (root && table_get(&reader->lessons->arrays, root) &&
+	    (is_private || writes || !is_scalar))
 		return NULL;
 
 	struct slot *slot = slot_for(reader, cell);
@@ -120,7 +125,8 @@ static struct slot *promote(struct reader *reader, struct expr *cell, bool write
 	}
 	read_under(reader, slot, guard);
 	if (reader->instr->subject)
-		table_put(reader->arena, &reader->pool->names, cell, (void *)reader->instr->subject);
+		table_put(reader->arena, &reader->pool->names, cell,
+			  (void *)reader->instr->subject);
 	if (root)
 		table_put(reader->arena, &reader->cell_roots, root, root);
 	return slot;
@@ -190,8 +196,8 @@ struct expr *read_memory(struct reader *reader, struct expr *address, struct typ
 	if (choice)
 		return read_either(reader, address, type, choice);
 	if (object)
-		value = listing->read_constant(listing->context, (int)object->address->value, offset,
-					       type);
+		value = listing->read_constant(listing->context, (int)object->address->value,
+					       offset, type);
 	if (value)
 		return value;
 
@@ -205,8 +211,8 @@ struct expr *read_memory(struct reader *reader, struct expr *address, struct typ
 	value = new_temp(reader->pool, type, NULL, 1U << reader->frame->loop->depth);
 	table_put(reader->arena, &reader->load_of, value,
 		  add_stmt_to(reader, reader->frame->loop,
-			      (struct stmt){ STMT_LOAD, .when = local_condition(reader), .result = value,
-					     .address = cell->arg[0] }));
+			      (struct stmt){ STMT_LOAD, .when = local_condition(reader),
+					     .result = value, .address = cell->arg[0] }));
 	remember_load(reader, cell, value);
 	return value;
 }
@@ -275,8 +281,8 @@ bool write_memory(struct reader *reader, struct expr *address, struct expr *valu
 	if (root)
 		table_put(reader->arena, &reader->written_roots, root, root);
 	add_stmt_to(reader, reader->frame->loop,
-		    (struct stmt){ STMT_STORE, .when = local_condition(reader), .address = cell->arg[0],
-				   .value = value });
+		    (struct stmt){ STMT_STORE, .when = local_condition(reader),
+				   .address = cell->arg[0], .value = value });
 	reader->frame->effects++;
 	overwrite_loads(reader, origin_of(reader, address, true));
 	remember_load(reader, cell, value);
@@ -300,7 +306,8 @@ void declare_object(struct reader *reader, struct expr *object)
 		push(reader->arena, reader->nest->private_arrays,
 		     (struct private_array){ object, depth });
 	each (slot, reader->slots)
-		if ((*slot)->place->op == OP_CELL && root_of(poly_of((*slot)->place->arg[0])) == object)
+		if ((*slot)->place->op == OP_CELL &&
+		    root_of(poly_of((*slot)->place->arg[0])) == object)
 			assign(reader, &reader->state, *slot, NULL);
 }
 
@@ -315,7 +322,8 @@ bool check_cells(struct reader *reader)
 			    root_of(poly_of(a->arg[0])) != root_of(poly_of(b->arg[0])))
 				continue;
 
-			const struct poly *gap = poly_add(poly_of(b->arg[0]), poly_of(a->arg[0]), -1);
+			const struct poly *gap =
+				poly_add(poly_of(b->arg[0]), poly_of(a->arg[0]), -1);
 
 			if (poly_is_constant(gap) && constant_term(gap) < a->type.bytes &&
 			    constant_term(gap) > -b->type.bytes)

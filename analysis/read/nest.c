@@ -36,10 +36,10 @@ static bool find_outermost(struct reader *reader)
 
 	each (item, nest->top.body) {
 		const struct stmt *stmt = *item;
-		bool in_place = stmt->kind == STMT_GET	 ? nest->outermost != NULL :
-				stmt->kind == STMT_SET	 ? !nest->outermost && !stmt->value->varies :
-				stmt->kind == STMT_STORE ? reader->point_type != NULL :
-							   !nest->outermost;
+		bool in_place = stmt->kind == STMT_GET	 ? nest->outermost != NULL
+				: stmt->kind == STMT_SET ? !nest->outermost && !stmt->value->varies
+				: stmt->kind == STMT_STORE ? reader->point_type != NULL
+							   : !nest->outermost;
 
 		if (!in_place)
 			return refuse(&reader->refusal, REFUSE_OPENMP, stmt->where,

@@ -31,7 +31,8 @@ static struct expr *value_set_at(struct preamble *preamble, int at)
 
 	if (instr->kind == INSTR_ASSIGN)
 		return value_before(preamble, instr->value, at);
-	if (instr->kind != INSTR_LOAD || instr->result->type.kind != KIND_POINTER || stores_after(preamble, at))
+	if (instr->kind != INSTR_LOAD || instr->result->type.kind != KIND_POINTER ||
+	    stores_after(preamble, at))
 		return NULL;
 
 	struct expr *address = value_before(preamble, instr->address, at);
@@ -53,23 +54,26 @@ static struct expr *value_before(struct preamble *preamble, struct expr *e, int 
 	}
 
 	int setting = last_setting(preamble, e, at);
-	struct expr *value = setting >= 0 && ++preamble->steps < MAX_STEPS ? value_set_at(preamble, setting) : NULL;
+	struct expr *value = setting >= 0 && ++preamble->steps < MAX_STEPS
+				     ? value_set_at(preamble, setting)
+				     : NULL;
 	bool is_stale = last_setting(preamble, e, preamble->end) != setting;
 	bool is_step = at != preamble->end && preamble->listing->variables.at[e->value].temporary;
 
-	if (value && (is_stale || is_step || e->type.kind == KIND_POINTER || value->op == OP_INTEGER ||
-		      value->op == OP_VARIABLE))
+	if (value && (is_stale || is_step || e->type.kind == KIND_POINTER ||
+		      value->op == OP_INTEGER || value->op == OP_VARIABLE))
 		return value;
 	return is_stale ? NULL : e;
 }
 
 static bool is_straight(const struct instr *instr)
 {
-	return instr->kind == INSTR_ASSIGN || instr->kind == INSTR_LOAD || instr->kind == INSTR_STORE ||
-	       instr->kind == INSTR_DECLARE;
+	return instr->kind == INSTR_ASSIGN || instr->kind == INSTR_LOAD ||
+	       instr->kind == INSTR_STORE || instr->kind == INSTR_DECLARE;
 }
 
-struct expr *entry_value(const struct region *region, const struct nest *nest, struct expr *variable)
+struct expr *entry_value(const struct region *region, const struct nest *nest,
+			 struct expr *variable)
 {
 	struct preamble preamble = { region->listing, nest->begin, nest->begin, 0 };
 

@@ -30,11 +30,13 @@ static bool follow(struct pruner *pruner)
 			need_stmt(pruner, load);
 		} else if (phi && phi->again) {
 			if (!table_get(&pruner->needed, phi->again))
-				push(reader->arena, phi->again->parent->carried, phi->slot->carried);
+				push(reader->arena, phi->again->parent->carried,
+				     phi->slot->carried);
 			need_stmt(pruner, phi->enter);
 			need_stmt(pruner, phi->again);
 		} else if (e->op == OP_TEMP) {
-			return refuse(&reader->refusal, REFUSE_TRIP_COUNT, reader->nest->where, NULL);
+			return refuse(&reader->refusal, REFUSE_TRIP_COUNT, reader->nest->where,
+				      NULL);
 		} else if (e->op == OP_CELL) {
 			each (read, reader->nest->cell_reads)
 				if (read->cell == e)
@@ -54,8 +56,9 @@ static bool is_scratch(struct pruner *pruner, struct expr *root)
 
 	const struct object *object = &pruner->reader->region->listing->objects.at[root->value];
 
-	return find_private(nest, root) || (object->automatic && object->first >= nest->begin &&
-					    object->last < nest->end && !table_get(&pruner->needed, root));
+	return find_private(nest, root) ||
+	       (object->automatic && object->first >= nest->begin && object->last < nest->end &&
+		!table_get(&pruner->needed, root));
 }
 
 static bool outlives_nest(struct pruner *pruner, struct expr *place)
@@ -88,7 +91,8 @@ static bool add_live_outs(struct pruner *pruner)
 			const struct slot *slot = *item;
 			struct expr *value = value_in(reader, &reader->state, slot);
 
-			if (added[slot->index] || value == slot->on_entry || !outlives_nest(pruner, slot->place))
+			if (added[slot->index] || value == slot->on_entry ||
+			    !outlives_nest(pruner, slot->place))
 				continue;
 			added[slot->index] = true;
 			push(reader->arena, reader->nest->live_outs,

@@ -105,13 +105,15 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 		       struct refusal *refusal);
 
 /* preamble.c */
-struct expr *entry_value(const struct region *region, const struct nest *nest, struct expr *variable);
+struct expr *entry_value(const struct region *region, const struct nest *nest,
+			 struct expr *variable);
 
 /* execute.c */
 bool fail(struct reader *reader, enum reason reason, const char *subject);
 struct slot *slot_for(struct reader *reader, struct expr *place);
 struct expr *value_in(struct reader *reader, const struct state *state, const struct slot *slot);
-void assign(struct reader *reader, struct state *state, const struct slot *slot, struct expr *value);
+void assign(struct reader *reader, struct state *state, const struct slot *slot,
+	    struct expr *value);
 struct state unreachable_state(struct reader *reader);
 struct stmt *add_stmt_to(struct reader *reader, struct loop *loop, struct stmt stmt);
 /* The current path, as a condition within an iteration and within the nest. */

@@ -38,7 +38,8 @@ static bool sets_temporary(const struct skeleton *skeleton, int at, int end)
 	const struct instr *instr = instr_at(skeleton, at);
 
 	return (instr->kind == INSTR_ASSIGN || instr->kind == INSTR_LOAD) &&
-	       variable_set_by(skeleton, instr)->temporary && variable_set_by(skeleton, instr)->last < end;
+	       variable_set_by(skeleton, instr)->temporary &&
+	       variable_set_by(skeleton, instr)->last < end;
 }
 
 /* Whether the instruction AT sets a scalar that is set again between BEGIN and END. */
@@ -49,8 +50,8 @@ static bool initialises(const struct skeleton *skeleton, int at, int begin, int 
 
 	for (int i = begin; i < end && (stores || instr->kind == INSTR_ASSIGN); i++)
 		if (stores ? instr_at(skeleton, i)->kind == INSTR_STORE &&
-				     instr_at(skeleton, i)->address == instr->address :
-			     instr_at(skeleton, i)->result == instr->result)
+				     instr_at(skeleton, i)->address == instr->address
+			   : instr_at(skeleton, i)->result == instr->result)
 			return true;
 	return false;
 }
@@ -60,7 +61,8 @@ static int with_preamble(const struct skeleton *skeleton, int floor, int begin, 
 {
 	int sequence = instr_at(skeleton, begin)->sequence, first = begin;
 
-	while (first > floor && instr_at(skeleton, first - 1)->site == instr_at(skeleton, begin)->site)
+	while (first > floor &&
+	       instr_at(skeleton, first - 1)->site == instr_at(skeleton, begin)->site)
 		first--;
 	for (int at = first - 1; at >= floor && begin - at < MAX_PREAMBLE; at--) {
 		if (instr_at(skeleton, at)->sequence != sequence ||
@@ -101,13 +103,15 @@ static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end,
 	attempt = make(arena, struct attempt);
 	table_put(arena, &skeleton->attempts, instr_at(skeleton, end - 1), attempt);
 	if (instr_at(skeleton, begin)->sequence != instr_at(skeleton, end - 1)->sequence) {
-		refuse(&attempt->refusal, REFUSE_TRIP_COUNT, instr_at(skeleton, end - 1)->where, NULL);
+		refuse(&attempt->refusal, REFUSE_TRIP_COUNT, instr_at(skeleton, end - 1)->where,
+		       NULL);
 		return attempt;
 	}
 
 	struct nest *nest = read_nest(region, skeleton->flow, begin, end, &attempt->refusal);
 
-	if (nest && has_gain(arena, nest, &attempt->refusal) && !(may_be_time && is_time_loop(arena, nest)))
+	if (nest && has_gain(arena, nest, &attempt->refusal) &&
+	    !(may_be_time && is_time_loop(arena, nest)))
 		attempt->nest = nest;
 	return attempt;
 }
@@ -143,13 +147,16 @@ static void accept(struct skeleton *skeleton, struct nest *nest, struct place pl
 	push(region->pool->arena, region->nests, nest);
 }
 
+/* A single loop that stores only characters is taken to build a string. */
 static bool stores_to_array(const struct skeleton *skeleton, int begin, int end)
 {
-	for (int at = begin; at < end; at++) {
+	for (int at = begin, loops = 0; at < end; at++) {
 		const struct instr *instr = instr_at(skeleton, at);
 
+		loops += skeleton->flow->spans[at] != NULL;
 		if (instr->kind == INSTR_STORE && instr->address->op != OP_OBJECT &&
-		    instr->value->type.kind != KIND_POINTER)
+		    instr->value->type.kind != KIND_POINTER &&
+		    (loops > 1 || instr->value->type.bytes > 1))
 			return true;
 		if (instr->stores)
 			return true;
@@ -197,9 +204,11 @@ static bool may_be_nest(const struct skeleton *skeleton, const struct span *span
 static bool is_substantial(const struct nest *nest)
 {
 	const struct loop *loop = nest->outermost;
-	const struct poly *length = loop ? poly_add(poly_of(loop->end), poly_of(loop->first), -1) : NULL;
+	const struct poly *length =
+		loop ? poly_add(poly_of(loop->end), poly_of(loop->first), -1) : NULL;
 
-	return loop && (nest->depth > 1 || !poly_is_constant(length) || llabs(constant_term(length)) > SHORT_LOOP);
+	return loop && (nest->depth > 1 || !poly_is_constant(length) ||
+			llabs(constant_term(length)) > SHORT_LOOP);
 }
 
 static int first_free(const struct region *region, int begin)
@@ -213,18 +222,22 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		      struct place place)
 {
 	struct region *region = skeleton->region;
-	int nests = region->nests.count, refusals = region->refusals.count, host_loops = region->host_loops.count;
+	int nests = region->nests.count, refusals = region->refusals.count,
+	    host_loops = region->host_loops.count;
 	const struct instr *entrance = side_entrance(skeleton->flow, span->begin, span->end);
 	struct refusal refusal = { 0 };
 
 	if (entrance) {
 		refuse(&refusal, REFUSE_JUMP_IN, entrance->where, NULL);
 	} else if ((!place.team || place.serial) && may_be_nest(skeleton, span)) {
-		int begin = with_preamble(skeleton, first_free(region, floor), span->begin, span->end);
+		int begin =
+			with_preamble(skeleton, first_free(region, floor), span->begin, span->end);
 		/* The label that it leaves by belongs to it, so that the host can act after it. */
-		bool has_exit = span->end < skeleton->region->end && instr_at(skeleton, span->end)->kind == INSTR_LABEL &&
+		bool has_exit = span->end < skeleton->region->end &&
+				instr_at(skeleton, span->end)->kind == INSTR_LABEL &&
 				!side_entrance(skeleton->flow, span->begin, span->end + 1);
-		const struct attempt *attempt = attempt_at(skeleton, begin, span->end + has_exit, true);
+		const struct attempt *attempt =
+			attempt_at(skeleton, begin, span->end + has_exit, true);
 
 		if (attempt->nest) {
 			accept(skeleton, attempt->nest, place);
@@ -236,8 +249,10 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		place.time_loop = span->begin;
 	walk(skeleton, span->head + 1, span->end, place);
 	for (int i = nests; i < region->nests.count; i++)
-		if (refusal.reason ? is_substantial(region->nests.at[i]) : region->nests.at[i]->outermost != NULL) {
-			/* Past a reason like these it is a sweep, of which only the rows are taken. */
+		if (refusal.reason ? is_substantial(region->nests.at[i])
+				   : region->nests.at[i]->outermost != NULL) {
+			/* Past a reason like these it is a sweep, of which only the rows are taken.
+			 */
 			if (refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER)
 				push(region->pool->arena, region->host_loops, refusal);
 			return;
@@ -246,7 +261,8 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 	if (refusal.reason == REFUSE_ORDER)
 		region->host_loops.count = host_loops;
 	if (region->refusals.count == refusals &&
-	    (region->host_loops.count == host_loops || stores_to_array(skeleton, span->begin, span->end)))
+	    (region->host_loops.count == host_loops ||
+	     stores_to_array(skeleton, span->begin, span->end)))
 		note_refusal(skeleton, refusal, span->begin, span->end);
 	/* One fence costs less than one an iteration, unless the loop only rotates pointers. */
 	drop_fences_from(region, span->begin);
@@ -272,7 +288,8 @@ static bool is_parallel_for(const struct skeleton *skeleton, int open)
 			loops++;
 			at = instr->partner;
 		} else if (instr->kind == INSTR_ASSIGN || instr->kind == INSTR_LOAD) {
-			if (!variable->temporary && (variable->first < open || variable->last > close))
+			if (!variable->temporary &&
+			    (variable->first < open || variable->last > close))
 				return false;
 		} else if (instr->kind != INSTR_DECLARE && instr->kind != INSTR_RELEASE) {
 			return false;
@@ -316,8 +333,8 @@ static bool walk_construct(struct skeleton *skeleton, int open, struct place pla
 	case CONSTRUCT_PARALLEL:
 		if (place.team)
 			return false;
-		return is_parallel_for(skeleton, open) ? try_construct(skeleton, open, place) :
-							 try_team(skeleton, open, place);
+		return is_parallel_for(skeleton, open) ? try_construct(skeleton, open, place)
+						       : try_team(skeleton, open, place);
 	case CONSTRUCT_FOR:
 		return place.team && !place.serial && try_construct(skeleton, open, place);
 	case CONSTRUCT_SIMD:
@@ -328,8 +345,9 @@ static bool walk_construct(struct skeleton *skeleton, int open, struct place pla
 			walk(skeleton, open + 1, instr->partner, place);
 		return place.team;
 	default:
-		note_refusal(skeleton, (struct refusal){ instr->reason, instr->where, instr->subject },
-			     open, instr->partner);
+		note_refusal(skeleton,
+			     (struct refusal){ instr->reason, instr->where, instr->subject }, open,
+			     instr->partner);
 		return false;
 	}
 }
@@ -346,7 +364,8 @@ static bool try_point(struct skeleton *skeleton, int floor, int at, struct place
 
 	int begin = at;
 
-	while (begin > first_free(skeleton->region, floor) && sets_temporary(skeleton, begin - 1, at + 1) &&
+	while (begin > first_free(skeleton->region, floor) &&
+	       sets_temporary(skeleton, begin - 1, at + 1) &&
 	       instr_at(skeleton, begin - 1)->sequence == instr->sequence)
 		begin--;
 	while (begin < at && instr_at(skeleton, begin - 1)->site == instr_at(skeleton, begin)->site)
@@ -372,14 +391,18 @@ static void walk(struct skeleton *skeleton, int begin, int end, struct place pla
 			if (!walk_construct(skeleton, at, place)) {
 				drop_fences_from(skeleton->region, at);
 				add_fence(skeleton, at,
-					  instr->construct == CONSTRUCT_FOR ? FENCE_FLUSH_TOGETHER : FENCE_FLUSH);
+					  instr->construct == CONSTRUCT_FOR ? FENCE_FLUSH_TOGETHER
+									    : FENCE_FLUSH);
 			}
 			at = instr->partner;
 		} else if (!try_point(skeleton, begin, at, place)) {
 			/* Threads that share a queue see each other's nests without a flush. */
-			add_fence(skeleton, at, instr->is_barrier && place.team ? FENCE_NONE : instr->fence);
-			if (instr->reason == REFUSE_SWEEP_ELSEWHERE || instr->reason == REFUSE_HELPER)
-				refuse(&skeleton->first_refusal, instr->reason, instr->where, instr->subject);
+			add_fence(skeleton, at,
+				  instr->is_barrier && place.team ? FENCE_NONE : instr->fence);
+			if (instr->reason == REFUSE_SWEEP_ELSEWHERE ||
+			    instr->reason == REFUSE_HELPER)
+				refuse(&skeleton->first_refusal, instr->reason, instr->where,
+				       instr->subject);
 		}
 	}
 }
@@ -402,7 +425,8 @@ void find_nests(struct skeleton *skeleton)
 	struct region *region = skeleton->region;
 	const struct instr *entrance = side_entrance(skeleton->flow, region->begin, region->end);
 
-	region->nests.count = region->fences.count = region->refusals.count = region->host_loops.count = 0;
+	region->nests.count = region->fences.count = region->refusals.count =
+		region->host_loops.count = 0;
 	region->inner_team = false;
 	region->outer_team = has_orphaned_for(skeleton);
 	skeleton->first_refusal = (struct refusal){ 0 };

@@ -2,7 +2,8 @@
 #include "poly.h"
 #include "skeleton.h"
 
-/* The depths whose counters move ADDRESS. Of the outermost, cyclic uses such as t % 2 are left out. */
+/* The depths whose counters move ADDRESS. Of the outermost, cyclic uses such as t % 2 are left out.
+ */
 static unsigned moving_depths(struct expr *address, const struct table *load_of)
 {
 	unsigned depths = 0;
@@ -13,9 +14,10 @@ static unsigned moving_depths(struct expr *address, const struct table *load_of)
 
 		if (load)
 			depths |= moving_depths(load->address, load_of);
-		else if (atom && (atom->op == OP_TEMP ||
-				  ((atom->op == OP_MOD || atom->op == OP_AND || atom->op == OP_XOR) &&
-				   atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value < 8)))
+		else if (atom &&
+			 (atom->op == OP_TEMP ||
+			  ((atom->op == OP_MOD || atom->op == OP_AND || atom->op == OP_XOR) &&
+			   atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value < 8)))
 			depths |= atom->varies & ~2U;
 		else if (atom)
 			depths |= atom->varies;
@@ -26,9 +28,9 @@ static unsigned moving_depths(struct expr *address, const struct table *load_of)
 bool is_time_loop(struct arena *arena, const struct nest *nest)
 {
 	stmt_list statements = statements_in(arena, &nest->top);
-	struct table load_of = { 0 };
+	struct table load_of = { 0 }, first_use = { 0 };
 	enum stmt_kind telling = STMT_LOAD;
-	int rank = -1, moved = 0, unmoved = 0;
+	int rank = -1, moved = 0, unmoved = 0, kept = 0;
 
 	each (stmt, statements)
 		if ((*stmt)->kind == STMT_LOAD)
@@ -37,21 +39,27 @@ bool is_time_loop(struct arena *arena, const struct nest *nest)
 			telling = STMT_STORE;
 	each (item, statements) {
 		const struct stmt *stmt = *item;
+		struct expr *root = stmt->address ? root_of(poly_of(stmt->address)) : NULL;
 
-		if (stmt->kind != telling || find_private(nest, root_of(poly_of(stmt->address))))
+		if (root && !table_get(&first_use, root))
+			table_put(arena, &first_use, root, *item);
+		if (stmt->kind != telling || find_private(nest, root))
 			continue;
 
+		const struct stmt *first = root ? table_get(&first_use, root) : stmt;
 		unsigned depths = moving_depths(stmt->address, &load_of);
 		int inner = __builtin_popcount(depths >> 2);
 
 		if (inner > rank) {
 			rank = inner;
-			moved = unmoved = 0;
+			moved = unmoved = kept = 0;
 		}
 		moved += inner == rank && depths & 2;
 		unmoved += inner == rank && !(depths & 2);
+		kept += inner == rank && !(depths & 2) && first->kind != stmt->kind &&
+			first->parent != stmt->parent;
 	}
-	/* An unmoved row beside a moved one is scratch. An unmoved plane is a grid, and the moved one
-	   its history.  */
-	return nest->depth > 1 && rank > 0 && unmoved && (!moved || rank > 1);
+	/* An unmoved row beside a moved one is scratch, unless an earlier loop reads it. Then, like
+	   an unmoved plane, it is the grid, and the moved one its history.  */
+	return nest->depth > 1 && rank > 0 && unmoved && (!moved || kept || rank > 1);
 }

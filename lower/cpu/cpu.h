@@ -10,7 +10,8 @@ enum { MAX_LANES = 64 };
 void emit_row(struct builder *builder, struct loop *loop, struct expr *first, struct expr *end);
 /* slide.c: whole vectors of a row whose accesses are all contiguous, from START on, which it moves.
    It may leave up to two vectors before END. It emits nothing if it does not apply.  */
-void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start, struct expr *end);
+void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start,
+			  struct expr *end);
 /* interior.c: NULL if LOOP's statements are the same all along it. */
 struct interior *find_interior(struct sweep *sweep, const struct loop *loop);
 

@@ -1,6 +1,6 @@
-/* Splits a row at its borders. Clamped, mirrored and periodic subscripts, and guards on the counter,
-   all take one plain form in the middle of the row. Each rewrite here adds the linear limits under
-   which it is exact, so a wrong guess at the middle only leaves the interior empty.  */
+/* Splits a row at its borders. Clamped, mirrored and periodic subscripts, and guards on the
+   counter, all take one plain form in the middle of the row. Each rewrite here adds the linear
+   limits under which it is exact, so a wrong guess at the middle only leaves the interior empty. */
 #include "cpu.h"
 
 #include <stdlib.h>
@@ -22,7 +22,8 @@ static int64_t slope_of(const struct splitter *splitter, const struct poly *p)
 	int64_t slope = 0;
 
 	each (term, p->terms)
-		if (term->varying == splitter->loop->counter && !term->degree && llabs(term->coefficient) == 1)
+		if (term->varying == splitter->loop->counter && !term->degree &&
+		    llabs(term->coefficient) == 1)
 			slope = term->coefficient;
 		else if (term->varying && varies_at(term->varying, splitter->loop->depth))
 			return 2;
@@ -39,7 +40,8 @@ static bool is_linear(const struct splitter *splitter, const struct poly *p)
 
 static void require(struct splitter *splitter, struct expr *condition)
 {
-	splitter->interior->end = choose(condition, splitter->interior->end, number(condition->pool, INT64_MIN / 4));
+	splitter->interior->end =
+		choose(condition, splitter->interior->end, number(condition->pool, INT64_MIN / 4));
 }
 
 /* Keeps the interior to where the linear P is at least zero. */
@@ -60,18 +62,24 @@ static void limit(struct splitter *splitter, const struct poly *p)
 static void limit_to_fits(struct splitter *splitter, const struct poly *p)
 {
 	each (fit, p->fits) {
-		limit(splitter, poly_offset(fit->value, fit->type.bits < 64 ? -type_min(fit->type) : 0));
+		limit(splitter,
+		      poly_offset(fit->value, fit->type.bits < 64 ? -type_min(fit->type) : 0));
 		if (fit->type.bits < 64)
-			limit(splitter, poly_offset(poly_scale(fit->value, -1), type_max(fit->type)));
+			limit(splitter,
+			      poly_offset(poly_scale(fit->value, -1), type_max(fit->type)));
 	}
 }
 
-static int64_t distance_at(const struct splitter *splitter, const struct poly *gap, struct expr *bound)
+static int64_t distance_at(const struct splitter *splitter, const struct poly *gap,
+			   struct expr *bound)
 {
 	int64_t slope = slope_of(splitter, gap);
-	const struct poly *there = poly_add(poly_add(gap, poly_of(splitter->loop->counter), -slope), poly_of(bound), slope);
+	const struct poly *there = poly_add(poly_add(gap, poly_of(splitter->loop->counter), -slope),
+					    poly_of(bound), slope);
 
-	return poly_is_constant(there) && llabs(constant_term(there) / 2) < BORDER ? llabs(constant_term(there)) : INT64_MAX;
+	return poly_is_constant(there) && llabs(constant_term(there) / 2) < BORDER
+		       ? llabs(constant_term(there))
+		       : INT64_MAX;
 }
 
 /* The sign of GAP in the middle of the row, or zero if that is unknown. Its fits become limits. */
@@ -118,11 +126,12 @@ static struct expr *settle_period(struct splitter *splitter, struct expr *e)
 	const struct poly *period = poly_offset(exact_poly(e->arg[1]), e->op == OP_AND);
 	int64_t length = constant_term(period), turns;
 
-	if (slope_of(splitter, value) != 1 || !is_linear(splitter, value) || slope_of(splitter, period) ||
-	    !is_linear(splitter, period) || (poly_is_constant(period) && length < SHORTEST_PERIOD))
+	if (slope_of(splitter, value) != 1 || !is_linear(splitter, value) ||
+	    slope_of(splitter, period) || !is_linear(splitter, period) ||
+	    (poly_is_constant(period) && length < SHORTEST_PERIOD))
 		return e;
-	turns = poly_is_constant(period) ? (constant_term(value) + length / 2) / length :
-					   constant_term(poly_divide(value, period, &rest));
+	turns = poly_is_constant(period) ? (constant_term(value) + length / 2) / length
+					 : constant_term(poly_divide(value, period, &rest));
 	if (turns < 0)
 		return e;
 	rest = poly_add(value, period, -turns);
@@ -130,8 +139,10 @@ static struct expr *settle_period(struct splitter *splitter, struct expr *e)
 	limit(splitter, rest);
 	limit(splitter, poly_offset(poly_add(period, rest, -1), -1));
 	if (e->op == OP_AND)
-		require(splitter, binary(OP_EQUAL, binary(OP_AND, poly_expr(period), offset_by(poly_expr(period), -1)),
-					 number(e->pool, 0)));
+		require(splitter,
+			binary(OP_EQUAL,
+			       binary(OP_AND, poly_expr(period), offset_by(poly_expr(period), -1)),
+			       number(e->pool, 0)));
 	return convert(e->type, poly_expr(rest));
 }
 
@@ -140,15 +151,18 @@ static struct expr *settle(struct splitter *splitter, struct expr *e)
 	if (!e || !e->arg[0] || !varies_at(e, splitter->loop->depth))
 		return e;
 
-	struct expr *result = table_get(&splitter->interior->changes, e), *args[MAX_OPERANDS], *plain;
+	struct expr *result = table_get(&splitter->interior->changes, e), *args[MAX_OPERANDS],
+		    *plain;
 
 	if (result)
 		return result;
 	for (int i = 0; i < MAX_OPERANDS; i++)
 		args[i] = settle(splitter, e->arg[i]);
 	plain = result = rebuild(e, args);
-	if (plain->op == e->op && is_integer(plain->arg[0]->type) && plain->arg[0]->type.bits <= 64) {
-		if (is_comparison(plain) || plain->op == OP_MIN || plain->op == OP_MAX || plain->op == OP_ABS)
+	if (plain->op == e->op && is_integer(plain->arg[0]->type) &&
+	    plain->arg[0]->type.bits <= 64) {
+		if (is_comparison(plain) || plain->op == OP_MIN || plain->op == OP_MAX ||
+		    plain->op == OP_ABS)
 			result = settle_order(splitter, plain);
 		else if (splitter->guesses && (plain->op == OP_MOD || plain->op == OP_AND))
 			result = settle_period(splitter, plain);
@@ -164,10 +178,12 @@ static void settle_subscripts(struct splitter *splitter, const struct access *ac
 	const struct poly **subscripts = make_many(arena, const struct poly *, MAX_RANK);
 
 	for (int d = 0; d < access->field->rank; d++) {
-		struct expr *old = poly_expr(access->subscript[d]), *settled = settle(splitter, old);
+		struct expr *old = poly_expr(access->subscript[d]),
+			    *settled = settle(splitter, old);
 		const struct poly *plain = index_poly(settled);
 
-		subscripts[d] = settled != old && is_linear(splitter, plain) ? plain : access->subscript[d];
+		subscripts[d] =
+			settled != old && is_linear(splitter, plain) ? plain : access->subscript[d];
 		if (subscripts[d] == plain)
 			limit_to_fits(splitter, plain);
 	}

@@ -6,7 +6,8 @@
 
 static struct expr *box_edge(struct builder *builder, size_t side, int d)
 {
-	return emit_load(builder, index_type, "edge", offset_by(builder->box, (int64_t)side + 8 * (int64_t)d));
+	return emit_load(builder, index_type, "edge",
+			 offset_by(builder->box, (int64_t)side + 8 * (int64_t)d));
 }
 
 /* Keeps, for each free axis, the box's edges in the counter of its loop, and for each part whether
@@ -26,7 +27,8 @@ static struct expr *read_box(struct builder *builder)
 		low[d] = box_edge(builder, offsetof(struct stencil_box, low), d);
 		high[d] = box_edge(builder, offsetof(struct stencil_box, high), d);
 		if (axis->loop) {
-			*edges = (struct axis){ .low = minus(low[d], axis->offset), .high = minus(high[d], axis->offset) };
+			*edges = (struct axis){ .low = minus(low[d], axis->offset),
+						.high = minus(high[d], axis->offset) };
 			table_put(builder->arena, &builder->local_of, axis->loop, edges);
 		}
 	}
@@ -35,7 +37,8 @@ static struct expr *read_box(struct builder *builder)
 
 		for (int d = 0; d < sweep->phase->rank && sweep->parts.count > 1; d++)
 			if (low[d] && part->coordinate[d])
-				inside = both(inside, within(poly_expr(part->coordinate[d]), low[d], high[d]));
+				inside = both(inside, within(poly_expr(part->coordinate[d]), low[d],
+							     high[d]));
 		inside = emit_let(builder, "inside", inside);
 		table_put(builder->arena, &builder->local_of, part, inside);
 		any = either(any, inside);
@@ -46,17 +49,21 @@ static struct expr *read_box(struct builder *builder)
 static void emit_loop(struct builder *builder, struct loop *loop)
 {
 	const struct axis *edges = table_get(&builder->local_of, loop);
-	struct expr *first = loop->first, *end = loop->end, *step = number(builder->pool, llabs(loop->step));
+	struct expr *first = loop->first, *end = loop->end,
+		    *step = number(builder->pool, llabs(loop->step));
 	struct expr *counter = counter_local(builder, loop);
 
 	if (edges) {
 		bool upward = loop->step > 0;
-		struct expr *skipped = upward ? minus(edges->low, first) : minus(first, offset_by(edges->high, -1));
+		struct expr *skipped = upward ? minus(edges->low, first)
+					      : minus(first, offset_by(edges->high, -1));
 
 		skipped = binary(OP_MAX, skipped, number(builder->pool, 0));
-		skipped = times(binary(OP_FLOOR_DIV, offset_by(skipped, step->value - 1), step), step);
+		skipped = times(binary(OP_FLOOR_DIV, offset_by(skipped, step->value - 1), step),
+				step);
 		first = upward ? plus(first, skipped) : minus(first, skipped);
-		end = upward ? binary(OP_MIN, end, edges->high) : binary(OP_MAX, end, offset_by(edges->low, -1));
+		end = upward ? binary(OP_MIN, end, edges->high)
+			     : binary(OP_MAX, end, offset_by(edges->low, -1));
 	}
 	first = emit_let(builder, "first", first);
 	end = emit_let(builder, "end", end);
@@ -71,12 +78,14 @@ static void emit_loop(struct builder *builder, struct loop *loop)
 	builder->block = outer;
 }
 
-static block *open_lanes(struct builder *builder, const struct carried *carried, struct expr **address)
+static block *open_lanes(struct builder *builder, const struct carried *carried,
+			 struct expr **address)
 {
 	struct pool *pool = builder->pool;
 	struct expr *lane = new_local(builder, index_type, "lane");
 
-	*address = plus(table_get(&builder->lanes_of, carried), times(lane, number(pool, carried->type.bytes)));
+	*address = plus(table_get(&builder->lanes_of, carried),
+			times(lane, number(pool, carried->type.bytes)));
 	return open_for(builder, lane, number(pool, 0), number(pool, MAX_LANES), 1, LOOP_SERIAL);
 }
 
@@ -86,13 +95,16 @@ static void open_state(struct builder *builder, struct expr *state, const struct
 	struct expr *local = carried_local(builder, carried), *address;
 
 	if (builder->sweep->ordered) {
-		emit(builder, (struct code){ CODE_LOAD, .local = local, .address = state_address(builder, state, carried) });
+		emit(builder, (struct code){ CODE_LOAD, .local = local,
+					     .address = state_address(builder, state, carried) });
 		return;
 	}
 	emit_set(builder, local, carried->neutral);
 	table_put(builder->arena, &builder->lanes_of, carried,
-		  emit(builder, (struct code){ CODE_ARRAY, .local = new_local(builder, pointer_type, carried->name),
-					       .amount = (int64_t)MAX_LANES * carried->type.bytes })
+		  emit(builder,
+		       (struct code){ CODE_ARRAY,
+				      .local = new_local(builder, pointer_type, carried->name),
+				      .amount = (int64_t)MAX_LANES * carried->type.bytes })
 			  ->local);
 
 	block *outer = open_lanes(builder, carried, &address);
@@ -103,15 +115,19 @@ static void open_state(struct builder *builder, struct expr *state, const struct
 
 static void close_state(struct builder *builder, struct expr *state, const struct carried *carried)
 {
-	struct expr *local = carried_local(builder, carried), *home = state_address(builder, state, carried);
+	struct expr *local = carried_local(builder, carried),
+		    *home = state_address(builder, state, carried);
 	struct expr *address;
 
 	if (!builder->sweep->ordered) {
 		block *outer = open_lanes(builder, carried, &address);
 
-		emit_set(builder, local, merged(carried, local, emit_load(builder, carried->type, "part", address), NULL));
+		emit_set(builder, local,
+			 merged(carried, local, emit_load(builder, carried->type, "part", address),
+				NULL));
 		builder->block = outer;
-		local = merged(carried, emit_load(builder, carried->type, "earlier", home), local, NULL);
+		local = merged(carried, emit_load(builder, carried->type, "earlier", home), local,
+			       NULL);
 	}
 	emit_store(builder, home, local);
 }

@@ -1,6 +1,7 @@
 /* Innermost loops. Where the processor has masks, a row runs as whole aligned vectors between a
    masked head and a masked tail, since tiles make rows too short for scalar remainders. Each vector
-   is a loop over its lanes, which GCC's vectoriser turns into one instruction for each operation. */
+   is a loop over its lanes, which GCC's vectoriser turns into one instruction for each operation.
+ */
 #include "cpu.h"
 
 #include <string.h>
@@ -17,7 +18,9 @@ struct row {
 
 static const struct access *access_of(const struct row *row, const struct stmt *stmt)
 {
-	return table_get(&row->builder->skipped, stmt) ? NULL : table_get(&row->builder->sweep->access_of, stmt);
+	return table_get(&row->builder->skipped, stmt)
+		       ? NULL
+		       : table_get(&row->builder->sweep->access_of, stmt);
 }
 
 static bool moves(const struct row *row, const struct access *access, int d)
@@ -42,7 +45,8 @@ static bool is_contiguous(const struct row *row, const struct access *access)
 		if (moves(row, access, d))
 			return false;
 	return is_constant(access->field->stride[last], access->member.type.bytes) &&
-	       !poly_varies_at(poly_add(subscript, poly_of(row->loop->counter), -1), row->loop->depth);
+	       !poly_varies_at(poly_add(subscript, poly_of(row->loop->counter), -1),
+			       row->loop->depth);
 }
 
 static bool has_vector_form(const struct expr *e)
@@ -78,7 +82,10 @@ static int narrowest_scalar(const struct row *row)
 		if (access && access->member.type.bytes < bytes)
 			bytes = access->member.type.bytes;
 		for (int i = 0; i < COUNT(parts); i++)
-			collect(builder->interior ? substitute(parts[i], &builder->interior->changes) : parts[i], &seen, &nodes);
+			collect(builder->interior
+					? substitute(parts[i], &builder->interior->changes)
+					: parts[i],
+				&seen, &nodes);
 	}
 	each (node, nodes) {
 		if (!varies_at(*node, row->loop->depth))
@@ -104,7 +111,8 @@ static const struct access *lane_anchor(const struct row *row)
 
 		if (access && !is_contiguous(row, access))
 			return NULL;
-		if (access && (!anchor || (anchor->stmt->kind == STMT_LOAD && (*stmt)->kind == STMT_STORE)))
+		if (access &&
+		    (!anchor || (anchor->stmt->kind == STMT_LOAD && (*stmt)->kind == STMT_STORE)))
 			anchor = access;
 	}
 	return anchor;
@@ -118,8 +126,10 @@ static void emit_vector(const struct row *row, int lanes, struct type lane_type,
 	struct pool *pool = builder->pool;
 	struct expr *lane = new_local(builder, index_type, "lane");
 	/* A counter as narrow as the data, so that the mask takes one vector. */
-	struct expr *place = first ? emit_let(builder, "place", convert(lane_type, minus(start, first))) : NULL;
-	struct expr *count = first ? emit_let(builder, "count", convert(lane_type, minus(end, first))) : NULL;
+	struct expr *place =
+		first ? emit_let(builder, "place", convert(lane_type, minus(start, first))) : NULL;
+	struct expr *count =
+		first ? emit_let(builder, "count", convert(lane_type, minus(end, first))) : NULL;
 	block *outer = open_for(builder, lane, number(pool, 0), number(pool, lanes), 1, LOOP_LANES);
 	block *body = open_if(builder, first ? binary(OP_LESS, place, count) : truth(pool, true));
 
@@ -133,8 +143,25 @@ static void emit_vector(const struct row *row, int lanes, struct type lane_type,
 	builder->block = outer;
 }
 
-static void emit_vectors(const struct row *row, const struct access *anchor, int bytes, struct expr *first,
-			 struct expr *end)
+static void emit_plain(const struct row *row, struct expr *first, struct expr *end, int64_t step,
+		       enum loop_tag tag)
+{
+	block *outer = open_for(row->builder, row->counter, first, end, step, tag);
+
+	emit_body(row->builder, row->loop);
+	row->builder->block = outer;
+}
+
+static bool updates_in_place(const struct row *row)
+{
+	each (field, row->builder->sweep->fields)
+		if ((*field)->read && (*field)->written)
+			return !row->loop->carried.count;
+	return false;
+}
+
+static void emit_vectors(const struct row *row, const struct access *anchor, int bytes,
+			 struct expr *first, struct expr *end)
 {
 	struct builder *builder = row->builder;
 	struct pool *pool = builder->pool;
@@ -147,7 +174,8 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 	struct expr *element = binary(OP_SHIFT_RIGHT, widen(address_of(builder, anchor)),
 				      number(pool, __builtin_ctz(anchor->member.type.bytes)));
 	struct expr *start = emit_let(builder, "start", first);
-	block *whole = open_if(builder, binary(OP_LESS, offset_by(first, (int64_t)LONG_ROW * lanes), end));
+	struct expr *is_long = binary(OP_LESS, offset_by(first, (int64_t)LONG_ROW * lanes), end);
+	block *whole = open_if(builder, is_long);
 	block *long_row = builder->block;
 
 	emit_set(builder, start, minus(first, binary(OP_AND, element, number(pool, lanes - 1))));
@@ -157,6 +185,13 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 	builder->block = long_row;
 	if (builder->isa == STENCIL_AVX512)
 		emit_sliding_vectors(builder, row->loop, lanes, start, end);
+	/* A masked store would stall the next short row's loads, which begin within its vector. */
+	if (updates_in_place(row)) {
+		builder->block = whole;
+		open_if(builder, negation(is_long));
+		emit_plain(row, first, end, 1, LOOP_VECTOR);
+		whole = long_row;
+	}
 	builder->block = whole;
 	open_for(builder, start, start, offset_by(end, 1 - lanes), lanes, LOOP_SERIAL);
 	emit_vector(row, lanes, lane_type, start, NULL, NULL);
@@ -166,19 +201,12 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 	builder->block = outer;
 }
 
-static void emit_plain(const struct row *row, struct expr *first, struct expr *end, int64_t step, enum loop_tag tag)
-{
-	block *outer = open_for(row->builder, row->counter, first, end, step, tag);
-
-	emit_body(row->builder, row->loop);
-	row->builder->block = outer;
-}
-
 static void emit_stretch(const struct row *row, struct expr *first, struct expr *end, int64_t step)
 {
 	struct builder *builder = row->builder;
 	int bytes = row->independent ? narrowest_scalar(row) : 0;
-	const struct access *anchor = bytes && step == 1 && builder->isa != STENCIL_PORTABLE ? lane_anchor(row) : NULL;
+	const struct access *anchor =
+		bytes && step == 1 && builder->isa != STENCIL_PORTABLE ? lane_anchor(row) : NULL;
 
 	builder->vectorised |= bytes && !builder->sweep->ordered;
 	if (anchor)
@@ -193,19 +221,26 @@ static void emit_with_borders(const struct row *row, struct interior *interior, 
 {
 	struct builder *builder = row->builder;
 	struct pool *pool = builder->pool;
-	struct expr *inner_first = emit_let(builder, "inner_first", binary(OP_MIN, binary(OP_MAX, first, interior->first), end));
-	struct expr *inner_end = emit_let(builder, "inner_end", binary(OP_MAX, binary(OP_MIN, end, interior->end), inner_first));
-	struct expr *side = new_local(builder, index_type, "side"), *is_low = binary(OP_EQUAL, side, number(pool, 0));
+	struct expr *inner_first =
+		emit_let(builder, "inner_first",
+			 binary(OP_MIN, binary(OP_MAX, first, interior->first), end));
+	struct expr *inner_end =
+		emit_let(builder, "inner_end",
+			 binary(OP_MAX, binary(OP_MIN, end, interior->end), inner_first));
+	struct expr *side = new_local(builder, index_type, "side"),
+		    *is_low = binary(OP_EQUAL, side, number(pool, 0));
 
 	open_for(builder, side, number(pool, 0), number(pool, 2), 1, LOOP_SERIAL);
-	emit_plain(row, choose(is_low, first, inner_end), choose(is_low, inner_first, end), 1, LOOP_SERIAL);
+	emit_plain(row, choose(is_low, first, inner_end), choose(is_low, inner_first, end), 1,
+		   LOOP_SERIAL);
 	open_if(builder, is_low);
 	builder->interior = interior;
 	emit_stretch(row, inner_first, inner_end, 1);
 	builder->interior = NULL;
 }
 
-/* GCC moves other invariants itself, but not these from under a mask, which they would then defeat. */
+/* GCC moves other invariants itself, but not these from under a mask, which they would then defeat.
+ */
 static void hoist_divisions_and_calls(const struct row *row)
 {
 	struct builder *builder = row->builder;
@@ -223,8 +258,10 @@ static void hoist_divisions_and_calls(const struct row *row)
 	}
 	builder->spelled = (struct table){ 0 };
 	each (node, nodes)
-		if (!varies_at(*node, row->loop->depth) && !has_vector_form(*node) && (*node)->arg[0] && (*node)->op != OP_CELL)
-			table_put(builder->arena, &builder->spelled, *node, emit_let(builder, NULL, *node));
+		if (!varies_at(*node, row->loop->depth) && !has_vector_form(*node) &&
+		    (*node)->arg[0] && (*node)->op != OP_CELL)
+			table_put(builder->arena, &builder->spelled, *node,
+				  emit_let(builder, NULL, *node));
 }
 
 /* Loads once what does not change along the row: row pointers, and coefficients. */
@@ -239,7 +276,8 @@ static void hoist_invariants(const struct row *row)
 		if (!access)
 			continue;
 		hoist_rows(builder, access, row->loop->depth);
-		if (!access->field->written && stands_still(row, access) && !varies_at(stmt->when, row->loop->depth)) {
+		if (!access->field->written && stands_still(row, access) &&
+		    !varies_at(stmt->when, row->loop->depth)) {
 			emit_stmt(builder, stmt);
 			table_put(builder->arena, &builder->skipped, stmt, stmt);
 		}
@@ -256,7 +294,8 @@ static bool may_reverse(const struct row *row)
 
 void emit_row(struct builder *builder, struct loop *loop, struct expr *first, struct expr *end)
 {
-	struct row row = { builder, loop, counter_local(builder, loop), facts_of(builder->sweep, loop)->independent };
+	struct row row = { builder, loop, counter_local(builder, loop),
+			   facts_of(builder->sweep, loop)->independent };
 	struct table spelled = builder->spelled;
 	int64_t step = loop->step;
 
@@ -269,7 +308,8 @@ void emit_row(struct builder *builder, struct loop *loop, struct expr *first, st
 	}
 
 	struct interior *interior = step == 1 ? find_interior(builder->sweep, loop) : NULL;
-	block *outer = open_if(builder, step > 0 ? binary(OP_LESS, first, end) : binary(OP_LESS, end, first));
+	block *outer = open_if(builder, step > 0 ? binary(OP_LESS, first, end)
+						 : binary(OP_LESS, end, first));
 
 	hoist_divisions_and_calls(&row);
 	hoist_invariants(&row);

@@ -34,8 +34,8 @@ static const struct access *access_of(const struct slider *slider, const struct 
 static struct expr *in_vectors(struct slider *slider, struct expr *e)
 {
 	struct expr *result = table_get(&slider->vectors, e), *args[MAX_OPERANDS] = { 0 };
-	bool is_arithmetic = e->op == OP_ADD || e->op == OP_SUB || e->op == OP_MUL || e->op == OP_DIV ||
-			     e->op == OP_NEGATE || e->op == OP_ABS;
+	bool is_arithmetic = e->op == OP_ADD || e->op == OP_SUB || e->op == OP_MUL ||
+			     e->op == OP_DIV || e->op == OP_NEGATE || e->op == OP_ABS;
 
 	if (result || e->type.kind != KIND_REAL || e->type.bits != slider->vector.bits)
 		return result;
@@ -70,11 +70,13 @@ static struct stream *stream_for(struct slider *slider, const struct access *acc
 	int64_t offset = offset_of(slider, access);
 	struct stream wanted = { .centre = *access, .low = offset, .high = offset };
 
-	if (access->field->written || offset <= -slider->vector.lanes || offset >= slider->vector.lanes)
+	if (access->field->written || offset <= -slider->vector.lanes ||
+	    offset >= slider->vector.lanes)
 		return NULL;
 	for (int d = 0; d < access->field->rank; d++)
 		wanted.centre.subscript[d] =
-			poly_offset(subscripts_of(builder, access)[d], d + 1 == access->field->rank ? -offset : 0);
+			poly_offset(subscripts_of(builder, access)[d],
+				    d + 1 == access->field->rank ? -offset : 0);
 	each (stream, slider->streams)
 		if (is_same_cell(&stream->centre, &wanted.centre)) {
 			stream->low = offset < stream->low ? offset : stream->low;
@@ -104,15 +106,19 @@ static bool find_streams(struct slider *slider)
 		if (!access)
 			continue;
 		if (table_get(&builder->skipped, stmt)) {
-			if (access->member.type.kind == KIND_REAL && access->member.type.bits == slider->vector.bits)
-				table_put(builder->arena, &slider->vectors, stmt->result, convert(slider->vector, stmt->result));
+			if (access->member.type.kind == KIND_REAL &&
+			    access->member.type.bits == slider->vector.bits)
+				table_put(builder->arena, &slider->vectors, stmt->result,
+					  convert(slider->vector, stmt->result));
 			continue;
 		}
-		if (!is_constant(as_written(slider, stmt->when), 1) || access->member.type.kind != KIND_REAL ||
+		if (!is_constant(as_written(slider, stmt->when), 1) ||
+		    access->member.type.kind != KIND_REAL ||
 		    access->member.type.bits != slider->vector.bits)
 			return false;
 		if (stmt->result) {
-			table_put(builder->arena, &slider->vectors, stmt->result, new_local(builder, slider->vector, NULL));
+			table_put(builder->arena, &slider->vectors, stmt->result,
+				  new_local(builder, slider->vector, NULL));
 			any |= slides(stream_for(slider, access));
 		} else if (!in_vectors(slider, as_written(slider, stmt->value))) {
 			return false;
@@ -124,8 +130,9 @@ static bool find_streams(struct slider *slider)
 
 static struct expr *load_at(struct slider *slider, const struct access *access, int64_t cells)
 {
-	return emit_load(slider->builder, slider->vector, NULL,
-			 offset_by(address_of(slider->builder, access), cells * slider->vector.bytes));
+	return emit_load(
+		slider->builder, slider->vector, NULL,
+		offset_by(address_of(slider->builder, access), cells * slider->vector.bytes));
 }
 
 static void emit_vector_stmt(struct slider *slider, const struct stmt *stmt)
@@ -137,18 +144,23 @@ static void emit_vector_stmt(struct slider *slider, const struct stmt *stmt)
 
 	builder->where = stmt->where;
 	if (!stmt->result)
-		emit_store(builder, address_of(builder, access), in_vectors(slider, as_written(slider, stmt->value)));
+		emit_store(builder, address_of(builder, access),
+			   in_vectors(slider, as_written(slider, stmt->value)));
 	else
 		emit_set(builder, in_vectors(slider, stmt->result),
-			 !slides(stream) ? load_at(slider, access, 0) :
-			 offset < 0	 ? slide(stream->before, stream->here, slider->vector.lanes + offset) :
-					   slide(stream->here, stream->after, offset));
+			 !slides(stream) ? load_at(slider, access, 0)
+			 : offset < 0	 ? slide(stream->before, stream->here,
+						 slider->vector.lanes + offset)
+					 : slide(stream->here, stream->after, offset));
 }
 
-void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start, struct expr *end)
+void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start,
+			  struct expr *end)
 {
 	int bytes = 64 / lanes;
-	struct slider slider = { .builder = builder, .loop = loop, .vector = { KIND_REAL, 8 * bytes, bytes, lanes } };
+	struct slider slider = { .builder = builder,
+				 .loop = loop,
+				 .vector = { KIND_REAL, 8 * bytes, bytes, lanes } };
 	struct expr *counter = counter_local(builder, loop);
 	int64_t least_reach = lanes;
 
@@ -167,7 +179,8 @@ void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes,
 		if (slides(stream)) {
 			struct expr *lowest = load_at(&slider, &stream->centre, stream->low);
 
-			stream->before = emit_let(builder, "before", slide(lowest, lowest, (int)-stream->low));
+			stream->before = emit_let(builder, "before",
+						  slide(lowest, lowest, (int)-stream->low));
 			stream->here = load_at(&slider, &stream->centre, 0);
 		}
 	open_for(builder, start, start, limit, lanes, LOOP_SERIAL);
