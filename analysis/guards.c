@@ -43,7 +43,6 @@ static bool check_assumption(struct guarder *guarder, struct stmt *stmt)
 	struct translation translation = begin_translation(guarder->model, EXACTLY, stmt);
 	bool exact = true;
 	isl_set *broken = where_it_may(&translation, stmt->value, false, domain->set, &exact);
-
 	bool is_hopeless = !exact && isl_set_is_subset(domain->set, broken) == isl_bool_true;
 
 	add_unsafe(guarder->model, isl_set_union(broken, translation.violations));

@@ -17,40 +17,40 @@ struct type {
 
 extern const struct type truth_type, index_type, pointer_type;
 
-/* X(name, spelling, operands) */
+/* X(name, spelling) */
 #define EXPR_OPS(X)                                                                            \
-	X(INTEGER, "", 0)  /* value */                                                         \
-	X(REAL, "", 0)	   /* name holds it exactly, in hexadecimal */                         \
-	X(VARIABLE, "", 0) /* variable number VALUE; in a nest, its value on entry */          \
-	X(OBJECT, "&", 0)  /* the address of object number VALUE */                            \
-	X(COUNTER, "", 0)  /* of the enclosing loop at depth VALUE */                          \
-	X(TEMP, "", 0)	   /* the result of a statement; in a kernel, a local variable */      \
-	X(CELL, "*", 1)	   /* what an invariant address holds on entry to a nest */            \
-	X(CONVERT, "", 1)                                                                      \
-	X(NEGATE, "-", 1)                                                                      \
-	X(ABS, "abs", 1)                                                                       \
-	X(ADD, "+", 2)                                                                         \
-	X(SUB, "-", 2)                                                                         \
-	X(MUL, "*", 2)                                                                         \
-	X(DIV, "/", 2)                                                                         \
-	X(MOD, "%", 2)                                                                         \
-	X(FLOOR_DIV, "floor_div", 2)                                                           \
-	X(MIN, "min", 2)                                                                       \
-	X(MAX, "max", 2)                                                                       \
-	X(AND, "&", 2)                                                                         \
-	X(OR, "|", 2)                                                                          \
-	X(XOR, "^", 2)                                                                         \
-	X(SHIFT_LEFT, "<<", 2)                                                                 \
-	X(SHIFT_RIGHT, ">>", 2)                                                                \
-	X(LESS, "<", 2)                                                                        \
-	X(AT_MOST, "<=", 2)                                                                    \
-	X(EQUAL, "==", 2)                                                                      \
-	X(SELECT, "?", 3)                                                                      \
-	X(SLIDE, "slide", 3) /* the lanes of two vectors end to end, from a constant one on */ \
-	X(CALL, "", 3) /* the pure library function NAME; VALUE is the compiler's code for it */
+	X(INTEGER, "")  /* value */                                                         \
+	X(REAL, "")	   /* name holds it exactly, in hexadecimal */                         \
+	X(VARIABLE, "") /* variable number VALUE; in a nest, its value on entry */          \
+	X(OBJECT, "&")  /* the address of object number VALUE */                            \
+	X(COUNTER, "")  /* of the enclosing loop at depth VALUE */                          \
+	X(TEMP, "")	   /* the result of a statement; in a kernel, a local variable */      \
+	X(CELL, "*")	   /* what an invariant address holds on entry to a nest */            \
+	X(CONVERT, "")                                                                      \
+	X(NEGATE, "-")                                                                      \
+	X(ABS, "abs")                                                                       \
+	X(ADD, "+")                                                                         \
+	X(SUB, "-")                                                                         \
+	X(MUL, "*")                                                                         \
+	X(DIV, "/")                                                                         \
+	X(MOD, "%")                                                                         \
+	X(FLOOR_DIV, "floor_div")                                                           \
+	X(MIN, "min")                                                                       \
+	X(MAX, "max")                                                                       \
+	X(AND, "&")                                                                         \
+	X(OR, "|")                                                                          \
+	X(XOR, "^")                                                                         \
+	X(SHIFT_LEFT, "<<")                                                                 \
+	X(SHIFT_RIGHT, ">>")                                                                \
+	X(LESS, "<")                                                                        \
+	X(AT_MOST, "<=")                                                                    \
+	X(EQUAL, "==")                                                                      \
+	X(SELECT, "?")                                                                      \
+	X(SLIDE, "slide") /* the lanes of two vectors end to end, from a constant one on */ \
+	X(CALL, "") /* the pure library function NAME; VALUE is the compiler's code for it */
 
 enum op {
-#define X(name, spelling, operands) OP_##name,
+#define X(name, spelling) OP_##name,
 	EXPR_OPS(X)
 #undef X
 };

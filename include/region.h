@@ -115,6 +115,8 @@ struct region {
 	int begin, end;
 	/* It stands in an OpenMP construct, which shares only the variables that its code names. */
 	bool in_construct;
+	/* The user's options vectorise the loops as written. */
+	bool vectorises;
 	/* Tells apart regions on one line of one file. */
 	int64_t id;
 

@@ -127,6 +127,8 @@ struct stencil_nest {
 	int64_t collective;
 	/* Operations at each point, and whether the innermost loops run in vectors. */
 	int64_t cost, vectorised;
+	/* With fewer operations than this in all, the loops as written are as fast. */
+	int64_t least_work;
 	/* The arguments begin with the accumulators' first values, and then their neutral ones. */
 	int64_t word_count, state_words;
 	/* Completes ARGS, of which the caller has set the inputs. */

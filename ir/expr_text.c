@@ -7,7 +7,7 @@
 enum { MAX_PRINTED_NODES = 120 };
 
 static const char *const spellings[] = {
-#define X(name, spelling, operands) spelling,
+#define X(name, spelling) spelling,
 	EXPR_OPS(X)
 #undef X
 };

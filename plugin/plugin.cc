@@ -68,6 +68,7 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 	region.file = LOCATION_FILE(region.where);
 	region.begin = marked.begin;
 	region.end = marked.end;
+	region.vectorises = optimize >= 3;
 	region.in_construct = marked.in_construct;
 	region.id = region_id(region, &marked - function.regions.data());
 	if (marked.in_region)

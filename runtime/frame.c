@@ -93,7 +93,8 @@ static void close_frame(struct stencil_frame *frame)
 {
 	struct stencil_record *record = frame->region->record;
 
-	flush_queue(frame);
+	if (frame->latest)
+		flush_queue(frame);
 	if (settings.report)
 		record->nanoseconds += now() - frame->started;
 	free_frame(atomic_exchange(&record->spare, frame));

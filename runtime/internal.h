@@ -127,6 +127,17 @@ bool map_buffer(struct buffer *buffer);
 bool tables_unchanged(const struct buffer *buffer);
 void free_buffer(struct buffer *buffer);
 
+/* thrift.c */
+struct thrift {
+	bool resting;
+	int64_t seen, skipped;
+	double surplus;
+};
+
+/* Whether to decline without even binding the nest. */
+bool skips_submission(struct thrift *thrift);
+bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest, const struct stencil_box *box);
+
 /* One run of a nest, waiting in the queue. */
 struct stage {
 	const struct stencil_nest *nest;
@@ -154,6 +165,7 @@ struct stencil_frame {
 	omp_nest_lock_t lock;
 	int64_t team_outcome;
 
+	struct thrift thrift;
 	struct stencil_binding *binding;
 	struct cell *cells;
 	int64_t cell_count;

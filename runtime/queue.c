@@ -23,7 +23,8 @@ void flush_queue(struct stencil_frame *frame)
 
 static int64_t decline(struct stencil_frame *frame, struct problem problem)
 {
-	flush_queue(frame);
+	if (frame->latest)
+		flush_queue(frame);
 	if (!frame->fell_back)
 		count_fallback(frame->region->record, problem.reason, problem.subject);
 	frame->fell_back = true;
@@ -80,6 +81,8 @@ static struct problem claim(struct stencil_frame *frame, const struct stencil_ne
 		forget_buffers(frame);
 		problem = claim_memory(frame, nest);
 	}
+	if (problem.reason)
+		flush_queue(frame);
 	return problem;
 }
 
@@ -123,8 +126,14 @@ static void deliver(const struct stencil_nest *nest, const stencil_word *from, s
 int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest,
 		    stencil_word *args)
 {
+	static const struct problem too_small = { "its loops are too small to gain", NULL };
+
+	if (skips_submission(&frame->thrift))
+		return decline(frame, too_small);
 	frame->cell_count = 0;
 	nest->bind(frame, args, frame->binding);
+	if (is_too_small(&frame->thrift, nest, &frame->binding->box))
+		return decline(frame, too_small);
 	if (frame->binding->verdict == STENCIL_UNSAFE)
 		return decline(frame, (struct problem){ "a bound or subscript may wrap or collide",
 							NULL });
