@@ -100,13 +100,22 @@ int direction_of(const struct poly *subscript)
 	return 0;
 }
 
-/* The sign that SUBSCRIPT has for large sizes, leaving out its constant. */
+/* As t % 2 is. */
+static bool is_small(const struct term *term)
+{
+	const struct expr *atom = lone_atom(term);
+
+	return atom && (atom->op == OP_MOD || atom->op == OP_AND) &&
+	       atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value <= REACH;
+}
+
+/* The sign that SUBSCRIPT has for large sizes, leaving out its constant and what is small. */
 static int trend_of(const struct poly *subscript)
 {
 	int trend = 0;
 
 	each (term, subscript->terms)
-		if (term->degree || term->varying)
+		if (term->varying || (term->degree && !is_small(term)))
 			trend = trend > 0 || term->coefficient > 0 ? 1 : -1;
 	return trend;
 }

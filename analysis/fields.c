@@ -25,6 +25,8 @@ typedef LIST(struct route) route_list;
 struct known_shape {
 	struct shape shape;
 	const struct nest *nest;
+	/* Some loop runs through the pointers that lead to this level. */
+	bool is_row;
 	/* The outermost subscripts at which its fields start. */
 	LIST(int64_t) origins;
 };
@@ -55,6 +57,13 @@ static struct known_shape *known_shape(struct finder *finder, struct expr *root,
 	return known;
 }
 
+static bool is_table(struct finder *finder, const struct route *route)
+{
+	const struct known_shape *next = known_shape(finder, route->root, route->levels, false);
+
+	return next && next->is_row;
+}
+
 static bool trace(struct finder *finder, struct expr *address, struct route *route)
 {
 	const struct poly *whole = poly_of(address);
@@ -68,7 +77,7 @@ static bool trace(struct finder *finder, struct expr *address, struct route *rou
 	} else if (!root || root->varies) {
 		return false;
 	} else if (root->op == OP_CELL && trace(finder, root->arg[0], &table) &&
-		   known_shape(finder, table.root, table.levels, false)) {
+		   is_table(finder, &table)) {
 		/* A fixed row, u[0], of what other nests use as a table. */
 		*route = table;
 	} else {
@@ -135,6 +144,7 @@ void survey_shapes(struct plan *plan, struct nest *nest)
 			struct known_shape *known = known_shape(&finder, route->root, level, true);
 			struct shape shape = shape_of(route->offset[level], bytes_at(route, level));
 
+			known->is_row |= level && poly_varies_at(route->offset[level - 1], 0);
 			if (shows_more(&shape, &known->shape)) {
 				known->shape = shape;
 				known->nest = nest;

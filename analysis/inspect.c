@@ -26,6 +26,42 @@ static bool has_loaded_subscript(const struct access *access)
 	return false;
 }
 
+static bool has_own_cell(const struct access *access)
+{
+	unsigned counters = 1;
+
+	for (int d = 0; d < access->field->rank; d++) {
+		int moving = 0;
+
+		each (term, access->subscript[d]->terms)
+			if (term->varying && (term->varying->op != OP_COUNTER || moving++))
+				return false;
+			else if (term->varying)
+				counters |= term->varying->varies;
+	}
+	return counters + 1 == 2U << access->stmt->parent->depth;
+}
+
+/* Whether the nest writes what LOAD reads only later, in the same iteration, if at all. */
+static bool reads_old_value(const struct sweep *sweep, const struct access *load)
+{
+	bool later = false;
+
+	each (item, sweep->accesses) {
+		const struct access *store = *item;
+
+		later |= store == load;
+		if (store->field != load->field || store->stmt->kind != STMT_STORE)
+			continue;
+		if (!later || store->stmt->parent != load->stmt->parent || !has_own_cell(load))
+			return false;
+		for (int d = 0; d < load->field->rank; d++)
+			if (poly_expr(store->subscript[d]) != poly_expr(load->subscript[d]))
+				return false;
+	}
+	return !load->field->private_array;
+}
+
 /* The loads must see what the nest will see, and be safe before any overlap has been ruled out. */
 static bool can_run_first(struct sweep *sweep, struct expr *value, const struct stmt *stmt)
 {
@@ -43,8 +79,7 @@ static bool can_run_first(struct sweep *sweep, struct expr *value, const struct 
 
 		const struct access *load = table_get(&inspector.load_of, inspector.nodes.at[i]);
 
-		if (!load || load->field->written || load->field->private_array ||
-		    has_loaded_subscript(load))
+		if (!load || !reads_old_value(sweep, load) || has_loaded_subscript(load))
 			return false;
 		need_path_to(&inspector, load->stmt);
 	}

@@ -18,14 +18,14 @@ struct type {
 extern const struct type truth_type, index_type, pointer_type;
 
 /* X(name, spelling) */
-#define EXPR_OPS(X)                                                                            \
-	X(INTEGER, "")  /* value */                                                         \
-	X(REAL, "")	   /* name holds it exactly, in hexadecimal */                         \
+#define EXPR_OPS(X)                                                                         \
+	X(INTEGER, "")	/* value */                                                         \
+	X(REAL, "")	/* name holds it exactly, in hexadecimal */                         \
 	X(VARIABLE, "") /* variable number VALUE; in a nest, its value on entry */          \
-	X(OBJECT, "&")  /* the address of object number VALUE */                            \
-	X(COUNTER, "")  /* of the enclosing loop at depth VALUE */                          \
-	X(TEMP, "")	   /* the result of a statement; in a kernel, a local variable */      \
-	X(CELL, "*")	   /* what an invariant address holds on entry to a nest */            \
+	X(OBJECT, "&")	/* the address of object number VALUE */                            \
+	X(COUNTER, "")	/* of the enclosing loop at depth VALUE */                          \
+	X(TEMP, "")	/* the result of a statement; in a kernel, a local variable */      \
+	X(CELL, "*")	/* what an invariant address holds on entry to a nest */            \
 	X(CONVERT, "")                                                                      \
 	X(NEGATE, "-")                                                                      \
 	X(ABS, "abs")                                                                       \
@@ -47,7 +47,7 @@ extern const struct type truth_type, index_type, pointer_type;
 	X(EQUAL, "==")                                                                      \
 	X(SELECT, "?")                                                                      \
 	X(SLIDE, "slide") /* the lanes of two vectors end to end, from a constant one on */ \
-	X(CALL, "") /* the pure library function NAME; VALUE is the compiler's code for it */
+	X(CALL, "")	  /* the pure library function NAME; VALUE is the compiler's code for it */
 
 enum op {
 #define X(name, spelling) OP_##name,

@@ -159,7 +159,7 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 /* A nest that starts a team as written costs more than any dispatch. */
 static int64_t least_work(const struct region *region, const struct nest *nest)
 {
-	enum { AGAINST_SCALARS = 400, AGAINST_VECTORS = 2500 };
+	enum { AGAINST_SCALARS = 400, AGAINST_VECTORS = 8000 };
 
 	if (nest->threaded && !nest->collective)
 		return 0;
@@ -178,7 +178,8 @@ static void describe_nest(struct describer *describer, struct word *at,
 	set_shift(WORD(at, stencil_nest, shift), &sweep->shift);
 	WORD(at, stencil_nest, collective)->integer = sweep->nest->collective;
 	WORD(at, stencil_nest, cost)->integer = cost_of(describer->plan, sweep);
-	WORD(at, stencil_nest, least_work)->integer = least_work(describer->plan->region, sweep->nest);
+	WORD(at, stencil_nest, least_work)->integer =
+		least_work(describer->plan->region, sweep->nest);
 	WORD(at, stencil_nest, vectorised)->integer = nest->vectorised;
 	WORD(at, stencil_nest, word_count)->integer = layout->word_count;
 	WORD(at, stencil_nest, state_words)->integer = layout->state_words;

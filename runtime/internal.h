@@ -136,7 +136,8 @@ struct thrift {
 
 /* Whether to decline without even binding the nest. */
 bool skips_submission(struct thrift *thrift);
-bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest, const struct stencil_box *box);
+bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest,
+		  const struct stencil_box *box);
 
 /* One run of a nest, waiting in the queue. */
 struct stage {

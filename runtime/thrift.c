@@ -16,7 +16,8 @@ bool skips_submission(struct thrift *thrift)
 	return thrift->resting && ++thrift->skipped % SAMPLE;
 }
 
-bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest, const struct stencil_box *box)
+bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest,
+		  const struct stencil_box *box)
 {
 	double work = (double)nest->cost;
 
@@ -26,7 +27,8 @@ bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest, const 
 	if (thrift->resting && work > LARGE * (double)nest->least_work) {
 		*thrift = (struct thrift){ 0 };
 	} else if (++thrift->seen == WINDOW) {
-		*thrift = (struct thrift){ .resting = thrift->surplus < 0 && !settings.forced && !settings.verify };
+		*thrift = (struct thrift){ .resting = thrift->surplus < 0 && !settings.forced &&
+						      !settings.verify };
 	}
 	return thrift->resting;
 }
