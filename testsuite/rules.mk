@@ -4,3 +4,17 @@
 
 check: product
 	@CC='$(CC)' BUILD='$(BUILD)' JOBS='$(JOBS)' TESTS='$(TESTS)' testsuite/run.sh
+
+# The core and the runtime again, under ASan and UBSan. The plugin's objects are the usual ones.
+.PHONY: sanitized check-sanitized
+
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED_CORE = $(CORE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
+
+sanitized: $(PLUGIN_OBJECTS)
+	@$(MAKE) --no-print-directory BUILD='$(BUILD)/sanitized' CFLAGS='-O0 -g $(SANITIZERS)' \
+		LDFLAGS='$(SANITIZERS)' $(SANITIZED_CORE) $(BUILD)/sanitized/libstencil.so
+	$(CXX) -shared $(SANITIZERS) -o $(BUILD)/sanitized/stencil.so $^ $(SANITIZED_CORE) -lisl
+
+check-sanitized:
+	@$(MAKE) --no-print-directory check TESTS=sanitized

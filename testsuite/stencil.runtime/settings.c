@@ -1,5 +1,4 @@
-/* The report, and the variables that choose where regions run. The checks name the pragmas' lines.
- */
+/* The report, and the variables that choose where regions run. */
 #include "two_grids.h"
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
