@@ -23,7 +23,7 @@ static struct expr *combine(enum isl_ast_expr_op_type op, struct expr *a, struct
 	case isl_ast_expr_op_sub:
 		return minus(a, b);
 	case isl_ast_expr_op_mul:
-		return times(a, b);
+		return multiply(a, b);
 	case isl_ast_expr_op_div:
 	case isl_ast_expr_op_fdiv_q:
 	case isl_ast_expr_op_pdiv_q:

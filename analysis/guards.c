@@ -55,7 +55,7 @@ static struct expr *real_coefficient(struct pool *pool, const struct term *term)
 	struct expr *product = convert(real_type, number(pool, term->coefficient));
 
 	for (int i = 0; i < term->degree; i++)
-		product = times(product, convert(real_type, widen(term->factor[i])));
+		product = multiply(product, convert(real_type, widen(term->factor[i])));
 	return product;
 }
 
@@ -88,8 +88,8 @@ static bool check_fit(struct guarder *guarder, struct fit fit, struct stmt *stmt
 			return false;
 
 		struct expr *factor = real_sum(coefficient_of(fit.value, term->varying));
-		struct expr *a = times(factor, convert(real_type, range->low));
-		struct expr *b = times(factor, convert(real_type, range->high));
+		struct expr *a = multiply(factor, convert(real_type, range->low));
+		struct expr *b = multiply(factor, convert(real_type, range->high));
 		struct expr *rises = binary(OP_AT_MOST, a, b);
 
 		low = plus(low, choose(rises, a, b));

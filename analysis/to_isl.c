@@ -256,7 +256,7 @@ static struct bounds atom_bounds(struct translation *translation, struct expr *a
 		return extreme(translation, atom, where);
 	if (atom->op == OP_ABS)
 		return magnitude(translation, a, where);
-	if ((atom->op == OP_MOD || atom->op == OP_AND) && !b->varies)
+	if ((atom->op == OP_MOD || atom->op == OP_AND) && b && !b->varies)
 		return remainder_of(translation, atom, where);
 	if (by_constant && (atom->op == OP_DIV || atom->op == OP_FLOOR_DIV))
 		return combine(atom->op == OP_DIV ? isl_pw_aff_tdiv_q : floor_divide,

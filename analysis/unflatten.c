@@ -62,7 +62,7 @@ static void find_extents(struct plan *plan, struct sweep *sweep, int rank, struc
 			     number(plan->pool, 0));
 		each (field, sweep->fields)
 			assume_equal(plan, sweep->nest, spills, (*field)->stride[d - 1],
-				     times(extent[d], (*field)->stride[d]));
+				     multiply(extent[d], (*field)->stride[d]));
 		cells = binary(OP_DIV, cells, extent[d]);
 	}
 	extent[0] = cells;
@@ -112,7 +112,7 @@ bool unflatten_loop(struct plan *plan, struct sweep *sweep)
 			stmt->address = offset_by(access->field->base, access->member.offset);
 		for (int d = 0; access && d < rank; d++)
 			stmt->address =
-				plus(stmt->address, times(counter[d], access->field->stride[d]));
+				plus(stmt->address, multiply(counter[d], access->field->stride[d]));
 	}
 	substitute_in(loop, &temps);
 	sweep->nest->depth = rank;

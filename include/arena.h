@@ -32,11 +32,12 @@ void *arena_grow(struct arena *arena, void *items, int count, int *capacity, siz
 	((list).at = (__typeof__((list).at))arena_grow(arena, (list).at, (list).count,       \
 						       &(list).capacity, sizeof *(list).at), \
 	 (list).at[(list).count] = (__VA_ARGS__), &(list).at[(list).count++])
-/* ITEM points at each element in turn. LIST is evaluated many times; the body must not push onto
- * it. */
+/* ITEM points at each element in turn. LIST is evaluated many times, and must not grow. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): ITEM is declared here. */
 #define each(item, list)                                                                        \
 	for (__typeof__(*(list).at) *item = (list).at; item && item < (list).at + (list).count; \
 	     item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* From pairs of pointers to pointers. All zeros is an empty one; it cannot be iterated. */
 struct table {

@@ -115,7 +115,7 @@ struct expr *rebuild(struct expr *e, struct expr *const *args);
 struct expr *widen(struct expr *a);
 struct expr *plus(struct expr *a, struct expr *b);
 struct expr *minus(struct expr *a, struct expr *b);
-struct expr *times(struct expr *a, struct expr *b);
+struct expr *multiply(struct expr *a, struct expr *b);
 struct expr *offset_by(struct expr *a, int64_t amount);
 /* FIRST <= A < END */
 struct expr *within(struct expr *a, struct expr *first, struct expr *end);

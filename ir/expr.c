@@ -373,7 +373,7 @@ struct expr *minus(struct expr *a, struct expr *b)
 	return binary(OP_SUB, a, b);
 }
 
-struct expr *times(struct expr *a, struct expr *b)
+struct expr *multiply(struct expr *a, struct expr *b)
 {
 	return binary(OP_MUL, a, b);
 }

@@ -136,7 +136,7 @@ struct expr *monomial_expr(struct pool *pool, const struct term *term)
 	struct expr *product = number(pool, 1);
 
 	for (int i = 0; i < term->degree; i++)
-		product = times(product, widen(term->factor[i]));
+		product = multiply(product, widen(term->factor[i]));
 	return product;
 }
 
@@ -148,11 +148,11 @@ struct expr *poly_expr(const struct poly *p)
 		struct expr *product = monomial_expr(p->pool, term);
 
 		if (term->varying)
-			product = times(widen(term->varying), product);
+			product = multiply(widen(term->varying), product);
 		if (term->coefficient == -1 && product->op != OP_INTEGER)
 			sum = minus(sum, product);
 		else
-			sum = plus(sum, times(product, number(p->pool, term->coefficient)));
+			sum = plus(sum, multiply(product, number(p->pool, term->coefficient)));
 	}
 	return sum;
 }

@@ -174,8 +174,8 @@ static struct expr *place_private_arrays(struct builder *builder)
 		if (!field->private_array)
 			continue;
 		for (int d = 0; d < field->rank; d++) {
-			struct expr *a = times(field->low[d], field->stride[d]);
-			struct expr *b = times(offset_by(field->high[d], -1), field->stride[d]);
+			struct expr *a = multiply(field->low[d], field->stride[d]);
+			struct expr *b = multiply(offset_by(field->high[d], -1), field->stride[d]);
 
 			below = plus(below, binary(OP_MIN, a, b));
 			above = plus(above, binary(OP_MAX, a, b));
@@ -188,7 +188,8 @@ static struct expr *place_private_arrays(struct builder *builder)
 
 		total = emit_let(
 			builder, "scratch",
-			plus(total, times(binary(OP_FLOOR_DIV, offset_by(bytes, 63), line), line)));
+			plus(total,
+			     multiply(binary(OP_FLOOR_DIV, offset_by(bytes, 63), line), line)));
 	}
 	return total;
 }

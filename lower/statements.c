@@ -54,8 +54,8 @@ static struct expr *base_of(struct builder *builder, const struct field *field)
 static struct expr *step_along(struct builder *builder, struct expr *address,
 			       const struct access *access, int d)
 {
-	return plus(address,
-		    times(poly_expr(subscripts_of(builder, access)[d]), access->field->stride[d]));
+	return plus(address, multiply(poly_expr(subscripts_of(builder, access)[d]),
+				      access->field->stride[d]));
 }
 
 struct expr *address_of(struct builder *builder, const struct access *access)
@@ -112,7 +112,7 @@ void hoist_rows(struct builder *builder, const struct access *access, int depth)
 static struct expr *lane_address(struct builder *builder, const struct carried *carried)
 {
 	return plus(table_get(&builder->lanes_of, carried),
-		    times(builder->lane, number(builder->pool, carried->type.bytes)));
+		    multiply(builder->lane, number(builder->pool, carried->type.bytes)));
 }
 
 /* Whether the tile holds the place where a store's part lies. */

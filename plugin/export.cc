@@ -245,7 +245,9 @@ void exporter::export_stmt(gimple *stmt)
 			add(core::INSTR_JUMP).label = label;
 		} else {
 			computed_jumps.push_back(listing.instrs.count);
-			add_host(stmt, core::REFUSE_EARLY_EXIT, nullptr, core::FENCE_NONE);
+			/* If it leaves the region, it skips the cleanup that would run the queue.
+			 */
+			add_host(stmt, core::REFUSE_EARLY_EXIT, nullptr, core::FENCE_FLUSH);
 		}
 		return;
 	case GIMPLE_COND: {

@@ -62,6 +62,8 @@ core::reason reason_against(gcall *call)
 {
 	tree callee = gimple_call_fndecl(call);
 
+	if (startswith(callee_name(call), "UBSAN_") || strstr(callee_name(call), "__ubsan_"))
+		return core::REFUSE_SANITIZER;
 	if (startswith(callee_name(call), "__atomic_") || startswith(callee_name(call), "__sync_"))
 		return core::REFUSE_VOLATILE;
 	if (callee && !DECL_IN_SYSTEM_HEADER(callee) && !fndecl_built_in_p(callee) &&

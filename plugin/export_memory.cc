@@ -132,7 +132,7 @@ bool exporter::export_copy(expr *to, expr *from, expr *bytes, tree element)
 	int head = open_loop();
 
 	for (const scalar &part : scalars) {
-		expr *offset = core::offset_by(core::times(counter, stride), part.offset);
+		expr *offset = core::offset_by(core::multiply(counter, stride), part.offset);
 		expr *value =
 			from ? new_variable(part.type, NULL_TREE) : core::zero(pool, part.type);
 

@@ -165,7 +165,7 @@ expr *exporter::loop_bound(tree bound)
 
 	if (!counter || !factor || !addend || !core::is_integer(counter->type))
 		return nullptr;
-	return core::plus(core::times(counter, core::convert(counter->type, factor)),
+	return core::plus(core::multiply(counter, core::convert(counter->type, factor)),
 			  core::convert(counter->type, addend));
 }
 

@@ -33,7 +33,7 @@ tree writer::array(int64_t bytes, unsigned alignment)
 {
 	tree decl = variable(build_array_type_nelts(char_type_node, std::max<int64_t>(bytes, 1)));
 
-	SET_DECL_ALIGN(decl, alignment * BITS_PER_UNIT);
+	SET_DECL_ALIGN(decl, size_t(alignment) * BITS_PER_UNIT);
 	DECL_USER_ALIGN(decl) = 1;
 	return address_of(decl);
 }

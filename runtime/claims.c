@@ -50,6 +50,15 @@ static struct buffer buffer_for(const struct stencil_field *field, const struct 
 				.view = *view };
 }
 
+static struct buffer *add_buffer(struct stencil_frame *frame, const struct stencil_field *field,
+				 const struct stencil_view *view)
+{
+	if (frame->buffer_count == frame->buffer_capacity)
+		return NULL;
+	frame->buffers[frame->buffer_count] = buffer_for(field, view);
+	return &frame->buffers[frame->buffer_count++];
+}
+
 static bool covers(const struct buffer *buffer, const struct stencil_field *field,
 		   const struct stencil_view *view)
 {
@@ -136,12 +145,10 @@ static struct problem claim_field(struct stencil_frame *frame, const struct sten
 	struct buffer *buffer = find_buffer(frame, field, view);
 	bool writes = field->flags & STENCIL_WRITTEN;
 
-	if (!buffer && frame->buffer_count == frame->buffer_capacity)
+	if (!buffer)
+		buffer = add_buffer(frame, field, view);
+	if (!buffer)
 		return (struct problem){ "is one array too many", field->name };
-	if (!buffer) {
-		buffer = &frame->buffers[frame->buffer_count++];
-		*buffer = buffer_for(field, view);
-	}
 	/* Rows that only earlier nests used may have been freed since. */
 	if (buffer->tables && buffer->era != frame->era && !has_box(buffer, view)) {
 		free_buffer(buffer);

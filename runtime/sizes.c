@@ -75,8 +75,7 @@ static struct problem_size measure(const struct stencil_frame *frame, struct ste
 /* The stages in a time tile whose shifts, which spread by SPREAD in all, may spread by LIMIT. */
 static int64_t depth_within(const struct problem_size *size, int64_t spread, int64_t limit)
 {
-	return spread <= limit ? size->stages
-			       : divide_up(size->stages, divide_up(spread, larger(limit, 1)));
+	return divide_up(size->stages, larger(divide_up(spread, larger(limit, 1)), 1));
 }
 
 static int64_t cache_depth(const struct problem_size *size)
@@ -149,8 +148,9 @@ static int64_t cut(const struct problem_size *size, struct tiling *tiling, int d
 	else if (!is_free(size, d) || wanted >= size->extent[d])
 		tiling->size[d] = UNCUT;
 	else
-		tiling->size[d] = d ? divide_up(reach, divide_up(reach, wanted)) : wanted;
-	return smaller(tiling->size[d], size->extent[d]);
+		tiling->size[d] =
+			d ? divide_up(reach, larger(divide_up(reach, wanted), 1)) : wanted;
+	return larger(smaller(tiling->size[d], size->extent[d]), 1);
 }
 
 static void cut_plane(const struct problem_size *size, struct tiling *tiling)

@@ -130,7 +130,7 @@ static bool assume_no_wrap(struct counting *counting, struct expr *trips)
 {
 	struct pool *pool = trips->pool;
 	struct expr *symbol = counting->tested->symbol, *start = start_of(counting);
-	struct expr *last = plus(start, times(trips, number(pool, counting->step)));
+	struct expr *last = plus(start, multiply(trips, number(pool, counting->step)));
 	const struct poly *first = index_poly(counting->tested->first);
 	bool cannot_wrap =
 		symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 && !pool->wraps;
@@ -192,7 +192,7 @@ bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, str
 		return false;
 	loop->step = is_pointer ? 1 : counting.step;
 	if (tests_last) {
-		distance = offset_by(times(trips, number(pool, llabs(loop->step))), 1);
+		distance = offset_by(multiply(trips, number(pool, llabs(loop->step))), 1);
 		trips = offset_by(trips, 1);
 	}
 	loop->counter = leaf(pool, OP_COUNTER, is_pointer ? index_type : place->type, loop->depth,
@@ -200,6 +200,6 @@ bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, str
 	loop->first = is_pointer ? none : start_of(&counting);
 	loop->end = simplify_index(binary(loop->step > 0 ? OP_ADD : OP_SUB, loop->first, distance));
 	*count = (struct count){ counting.tested, trips,
-				 plus(loop->first, times(trips, number(pool, loop->step))) };
+				 plus(loop->first, multiply(trips, number(pool, loop->step))) };
 	return true;
 }

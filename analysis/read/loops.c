@@ -79,7 +79,7 @@ static void find_steps(struct reader *reader, struct frame *frame, struct table 
 
 static struct expr *after_steps(const struct phi *phi, struct expr *steps)
 {
-	struct expr *moved = times(poly_expr(phi->step), steps);
+	struct expr *moved = multiply(poly_expr(phi->step), steps);
 
 	if (phi->symbol->type.kind == KIND_POINTER)
 		return plus(phi->first, moved);

@@ -59,8 +59,8 @@ static void emit_loop(struct builder *builder, struct loop *loop)
 					      : minus(first, offset_by(edges->high, -1));
 
 		skipped = binary(OP_MAX, skipped, number(builder->pool, 0));
-		skipped = times(binary(OP_FLOOR_DIV, offset_by(skipped, step->value - 1), step),
-				step);
+		skipped = multiply(binary(OP_FLOOR_DIV, offset_by(skipped, step->value - 1), step),
+				   step);
 		first = upward ? plus(first, skipped) : minus(first, skipped);
 		end = upward ? binary(OP_MIN, end, edges->high)
 			     : binary(OP_MAX, end, offset_by(edges->low, -1));
@@ -85,7 +85,7 @@ static block *open_lanes(struct builder *builder, const struct carried *carried,
 	struct expr *lane = new_local(builder, index_type, "lane");
 
 	*address = plus(table_get(&builder->lanes_of, carried),
-			times(lane, number(pool, carried->type.bytes)));
+			multiply(lane, number(pool, carried->type.bytes)));
 	return open_for(builder, lane, number(pool, 0), number(pool, MAX_LANES), 1, LOOP_SERIAL);
 }
 

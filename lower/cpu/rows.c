@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Vectors in the shortest row that repays aligning them. */
-enum { LONG_ROW = 8 };
+enum { LONG_ROW = 8, LONG_ROW_IN_PLACE = 20 };
 
 struct row {
 	struct builder *builder;
@@ -174,7 +174,11 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 	struct expr *element = binary(OP_SHIFT_RIGHT, widen(address_of(builder, anchor)),
 				      number(pool, __builtin_ctz(anchor->member.type.bytes)));
 	struct expr *start = emit_let(builder, "start", first);
-	struct expr *is_long = binary(OP_LESS, offset_by(first, (int64_t)LONG_ROW * lanes), end);
+	struct expr *is_long = binary(
+		OP_LESS,
+		offset_by(first,
+			  (int64_t)(updates_in_place(row) ? LONG_ROW_IN_PLACE : LONG_ROW) * lanes),
+		end);
 	block *whole = open_if(builder, is_long);
 	block *long_row = builder->block;
 
