@@ -3,7 +3,6 @@
 #include "exporter.h"
 
 using core::expr;
-using core::instr;
 
 namespace {
 const size_t max_call_depth = 16, max_sites = 2000000;

@@ -100,9 +100,8 @@ CASE_CONVERT:
 	case POINTER_DIFF_EXPR:
 		return minus(core::widen(a), core::widen(b));
 	case LROTATE_EXPR:
-		return rotation(a, b);
 	case RROTATE_EXPR:
-		return rotation(a, unary(OP_NEGATE, b));
+		return b ? rotation(a, code == LROTATE_EXPR ? b : unary(OP_NEGATE, b)) : nullptr;
 	case COND_EXPR:
 		return a->type.bits == 1 ? choose(a, b, c) : nullptr;
 	default:

@@ -146,7 +146,7 @@ tree code_writer::operation(expr *e, tree type, tree a, tree b)
 
 	if (POINTER_TYPE_P(type) && code == PLUS_EXPR)
 		return compute(type, POINTER_PLUS_EXPR, a, cast(sizetype, b));
-	if (e->op == core::OP_DIV || e->op == core::OP_MOD || e->op == core::OP_FLOOR_DIV)
+	if (b && (e->op == core::OP_DIV || e->op == core::OP_MOD || e->op == core::OP_FLOOR_DIV))
 		return division(e, type, a, b);
 	if (e->type.kind != core::KIND_SIGNED)
 		return compute(type, code, a, b);

@@ -28,10 +28,9 @@ static bool is_same_grid(const struct buffer *buffer, const struct stencil_field
 struct buffer *find_buffer(struct stencil_frame *frame, const struct stencil_field *field,
 			   const struct stencil_view *view)
 {
-	for (struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count;
-	     buffer++)
-		if (is_same_grid(buffer, field, view))
-			return buffer;
+	for (int64_t i = 0; i < frame->buffer_count; i++)
+		if (is_same_grid(&frame->buffers[i], field, view))
+			return &frame->buffers[i];
 	return NULL;
 }
 
