@@ -108,6 +108,10 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 			loops = append(plan->arena, loops,
 				       loop_text(plan->arena, sweep, (*stmt)->loop));
 	remark(log, REMARK_DECISION, where, "nest accepted: %s", loops ? loops : "one point");
+	each (field, sweep->fields)
+		if ((*field)->private_array)
+			remark(log, REMARK_DECISION, where, "each thread has its own '%s'",
+			       (*field)->name);
 	if (sweep->interchanged)
 		remark(log, REMARK_DECISION, where, "loops interchanged to follow memory order");
 	if (sweep->nest->outermost)
@@ -119,6 +123,18 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 				       : (*item)->ordered   ? "joined in the order of the points"
 							    : "exact in any order");
 	explain_checks(plan, sweep);
+}
+
+static const char *why_not_time_tiled(const struct plan *plan, const struct sweep *sweep)
+{
+	if (plan->region->options->no_time_tile || plan->region->options->no_fuse)
+		return "a pass is disabled";
+	each (field, sweep->fields)
+		if ((*field)->outlives)
+			return "its scratch array outlives it; declare that inside the outer loop";
+	if (sweep->ordered)
+		return "a scalar needs its points in order; if it is a sum, 'reassociate' frees it";
+	return "its points depend on each other, or on distant ones, along every outer axis";
 }
 
 /* Says what cuts the time tiles of PHASE short. */
@@ -162,11 +178,7 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 		       vector_text(plan->arena, phase, phase->per_step.lag));
 	else if (first->nest->time_loop >= 0)
 		remark(log, REMARK_DECISION, first->nest->where, "not time-tiled: %s",
-		       plan->region->options->no_time_tile || plan->region->options->no_fuse
-			       ? "a pass is disabled"
-		       : first->ordered
-			       ? "a scalar needs its points in order; if it is a sum, 'reassociate' frees it"
-			       : "its points depend on each other, or on distant ones, along every outer axis");
+		       why_not_time_tiled(plan, first));
 	if (phase->repeats)
 		explain_breaks(plan, phase);
 	each (window, phase->windows)

@@ -14,6 +14,8 @@ bool find_fields(struct plan *plan, struct sweep *sweep);
 bool unflatten_loop(struct plan *plan, struct sweep *sweep);
 /* guards.c: bounds the subscripts, and derives the checks that make the model true. */
 bool derive_guards(struct plan *plan, struct sweep *sweep);
+/* scratch.c */
+bool find_scratch_rows(struct plan *plan, struct sweep *sweep);
 /* dependences.c */
 bool find_dependences(struct plan *plan, struct sweep *sweep);
 /* interchange.c: whether it reordered the loops, after which the sweep is out of date. */

@@ -181,6 +181,9 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 	unsigned placed = 0;
 
 	clear_placement(plan, sweep);
+	each (field, sweep->fields)
+		if ((*field)->outlives)
+			return false;
 	if (!anchor || sweep->ordered || anchor->stmt->parent->depth < sweep->band_depth)
 		return false;
 	for (int d = 0; d < rank; d++) {

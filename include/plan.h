@@ -32,6 +32,8 @@ struct field {
 	LIST(struct member) members;
 	bool written, speculative;
 	const struct private_array *private_array;
+	/* It is private, but for the last iteration, which uses the program's own at BASE. */
+	bool outlives;
 	/* Holds the subscripts of all accesses: LOW <= s < HIGH. */
 	struct expr *low[MAX_RANK], *high[MAX_RANK];
 

@@ -182,7 +182,8 @@ static struct expr *place_private_arrays(struct builder *builder)
 			used = choose(binary(OP_LESS, field->low[d], field->high[d]), used,
 				      truth(pool, false));
 		}
-		emit_set(builder, table_get(&builder->layout->base_of, field), minus(total, below));
+		emit_set(builder, table_get(&builder->layout->offset_of, field),
+			 minus(total, below));
 
 		struct expr *bytes = choose(used, minus(above, below), none);
 
@@ -246,8 +247,7 @@ struct routine *build_bind(struct layout *layout)
 
 	read_cells(builder, frame);
 	each (field, sweep->fields)
-		if (!(*field)->private_array)
-			emit_set(builder, table_get(&layout->base_of, *field), (*field)->base);
+		emit_set(builder, table_get(&layout->base_of, *field), (*field)->base);
 	if (sweep->inspections.count)
 		safe = choose(inspect(builder, frame), safe, truth(pool, false));
 	emit_store(builder, offset_by(binding, BINDING(verdict)),

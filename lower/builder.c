@@ -26,6 +26,16 @@ carried_list state_of(const struct sweep *sweep)
 	return sweep->nest->outermost ? sweep->nest->outermost->carried : (carried_list){ 0 };
 }
 
+static void add_bound(struct layout *layout, struct table *table, struct field *field,
+		      struct type type)
+{
+	struct expr *temp = new_temp(layout->plan->pool, type, field->name, 0);
+
+	table_put(layout->plan->arena, table, field, temp);
+	table_put(layout->plan->arena, &layout->bound, temp, temp);
+	word_for(layout, temp);
+}
+
 struct layout *new_layout(struct plan *plan, struct sweep *sweep, const char *name)
 {
 	struct layout *layout = make(plan->arena, struct layout);
@@ -38,13 +48,9 @@ struct layout *new_layout(struct plan *plan, struct sweep *sweep, const char *na
 	layout->state_words = layout->word_count;
 	layout->word_count *= 2;
 	each (field, sweep->fields) {
-		struct expr *base =
-			new_temp(plan->pool, (*field)->private_array ? index_type : pointer_type,
-				 (*field)->name, 0);
-
-		table_put(plan->arena, &layout->base_of, *field, base);
-		table_put(plan->arena, &layout->bound, base, base);
-		word_for(layout, base);
+		add_bound(layout, &layout->base_of, *field, pointer_type);
+		if ((*field)->private_array)
+			add_bound(layout, &layout->offset_of, *field, index_type);
 	}
 	each (inspection, sweep->inspections) {
 		table_put(plan->arena, &layout->bound, inspection->low, inspection);

@@ -15,9 +15,9 @@ struct layout {
 	LIST(struct transfer) values;
 	/* By value: its first word, as an index. By carried scalar: its word in the state. */
 	struct table word_of;
-	/* By field: a temp for its base; for a private one, for its offset in the scratch memory.
-	 */
-	struct table base_of;
+	/* By field: a temp for its base; for a private one, a temp for its offset in the scratch
+	 * memory. */
+	struct table base_of, offset_of;
 	/* The temps that bind computes and other routines fetch. */
 	struct table bound;
 	LIST(struct stencil_result) results;

@@ -79,7 +79,7 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 		WORD(at, stencil_field, name)->text = field->name;
 		WORD(at, stencil_field, flags)->integer =
 			(field->written ? STENCIL_WRITTEN : 0) |
-			(field->private_array ? STENCIL_PRIVATE : 0) |
+			(field->private_array && !field->outlives ? STENCIL_PRIVATE : 0) |
 			(field->speculative ? STENCIL_SPECULATIVE : 0);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;

@@ -48,7 +48,16 @@ static struct expr *base_of(struct builder *builder, const struct field *field)
 {
 	struct expr *base = table_get(&builder->layout->base_of, field);
 
-	return field->private_array ? plus(builder->scratch, base) : base;
+	if (!field->private_array)
+		return base;
+
+	const struct loop *loop = builder->sweep->nest->outermost;
+	struct expr *own = plus(builder->scratch, table_get(&builder->layout->offset_of, field));
+
+	if (!field->outlives)
+		return own;
+	return choose(binary(OP_EQUAL, offset_by(widen(loop->counter), loop->step), loop->end),
+		      base, own);
 }
 
 static struct expr *step_along(struct builder *builder, struct expr *address,
