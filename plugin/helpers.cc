@@ -40,17 +40,18 @@ CASE_BUILT_IN_ALLOCA:
 	}
 }
 
-tree find_obstacle(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
+tree find_obstacle(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 {
 	gimple *stmt = gsi_stmt(*at);
 	auto *label = dyn_cast<glabel *>(stmt);
 
-	if ((!is_gimple_debug(stmt) && ++*static_cast<int *>(info->info) > max_helper_statements) ||
-	    (is_gimple_call(stmt) && needs_own_frame(stmt)) || gimple_code(stmt) == GIMPLE_ASM ||
-	    (label &&
-	     (FORCED_LABEL(gimple_label_label(label)) || DECL_NONLOCAL(gimple_label_label(label)))))
-		return error_mark_node;
-	return NULL_TREE;
+	*handled = (!is_gimple_debug(stmt) &&
+		    ++*static_cast<int *>(info->info) > max_helper_statements) ||
+		   (is_gimple_call(stmt) && needs_own_frame(stmt)) ||
+		   gimple_code(stmt) == GIMPLE_ASM ||
+		   (label && (FORCED_LABEL(gimple_label_label(label)) ||
+			      DECL_NONLOCAL(gimple_label_label(label))));
+	return *handled ? error_mark_node : NULL_TREE;
 }
 
 bool arguments_match(gcall *call, tree callee)
