@@ -125,8 +125,8 @@ void handle_pragma(cpp_reader *)
 	std::vector<core::token> tokens = read_tokens(found.where);
 
 	if (!keep_next_level) {
-		warning_at(
-			found.where, 0,
+		emit_diagnostic(
+			plugin_options.strict ? DK_ERROR : DK_WARNING, found.where, 0,
 			"%<#pragma stencil%> is not implemented for C++ yet; the region is left as written");
 		return;
 	}

@@ -38,6 +38,8 @@ struct settings {
 	bool report, verify, original;
 	/* Use threads however small the problem. */
 	bool forced;
+	/* libgomp's threads do not survive a fork, and it would wait for them. */
+	bool forked;
 	const char *skip;
 	enum stencil_isa isa;
 	int64_t l1_bytes, l2_bytes;

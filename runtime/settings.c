@@ -1,5 +1,6 @@
 #include "internal.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,6 +97,11 @@ static int64_t cache_size(int name, int64_t usual)
 	return bytes > 0 ? bytes : usual;
 }
 
+static void note_fork(void)
+{
+	settings.forked = true;
+}
+
 void read_settings(void)
 {
 	const char *target = setting("STENCIL_TARGET");
@@ -108,6 +114,7 @@ void read_settings(void)
 				      .isa = chosen_isa(setting("STENCIL_ISA")),
 				      .l1_bytes = cache_size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
 				      .l2_bytes = cache_size(_SC_LEVEL2_CACHE_SIZE, 512 << 10) };
+	pthread_atfork(NULL, NULL, note_fork);
 	if (!strcmp(target, "cuda") || !strcmp(target, "csl"))
 		quit("STENCIL_TARGET=%s, but the %s target is not implemented yet", target, target);
 	if (*target && !settings.original && !settings.forced)

@@ -228,7 +228,8 @@ void run_stages(struct stencil_frame *frame)
 	int threads =
 		in_team ? (int)smaller(frame->threads, omp_get_num_threads()) : frame->threads;
 	struct run run = { .frame = frame,
-			   .tiling = choose_tiling(frame, frame->whole ? 1 : threads),
+			   .tiling = choose_tiling(frame,
+						   frame->whole || settings.forked ? 1 : threads),
 			   .rank = (int)last->nest->phase->rank };
 
 	for (int d = 0; d < run.rank && frame->whole; d++)
