@@ -88,6 +88,8 @@ struct stencil_result {
 	/* The argument that holds its address, or a null pointer if it is unchanged; or -1 when the
 	   caller fetches it from WORD.  */
 	int64_t address_word;
+	/* With an address: the argument that holds its old value. */
+	int64_t old_word;
 	/* It may differ from what the loops as written give: a reordered sum, or one thread's
 	 * share. */
 	int64_t approximate;

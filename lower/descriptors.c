@@ -107,6 +107,7 @@ static const struct datum *describe_results(struct describer *describer,
 		WORD(at, stencil_result, bytes)->integer = result->bytes;
 		WORD(at, stencil_result, scalar)->integer = result->scalar;
 		WORD(at, stencil_result, address_word)->integer = result->address_word;
+		WORD(at, stencil_result, old_word)->integer = result->old_word;
 		WORD(at, stencil_result, approximate)->integer = result->approximate;
 		at += WORDS(stencil_result);
 	}

@@ -55,8 +55,10 @@ struct routine *build_finish(struct layout *layout)
 						 .address_word = -1,
 						 .approximate = nest->collective };
 
-		if (live_out->place->op == OP_CELL)
+		if (live_out->place->op == OP_CELL) {
 			result.address_word = add_words(layout, pointer_type);
+			result.old_word = word_for(layout, live_out->place);
+		}
 		each (stmt, nest->top.body)
 			if ((*stmt)->kind == STMT_GET && contains(live_out->value, (*stmt)->result))
 				result.approximate |= (*stmt)->carried->approximate;

@@ -53,6 +53,13 @@ bool keeps_value(gimple *loop, tree counter)
 	return false;
 }
 
+bool makes_truth(tree clause)
+{
+	return OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_REDUCTION &&
+	       (OMP_CLAUSE_REDUCTION_CODE(clause) == TRUTH_ANDIF_EXPR ||
+		OMP_CLAUSE_REDUCTION_CODE(clause) == TRUTH_ORIF_EXPR);
+}
+
 bool has_private_memory(gimple *stmt)
 {
 	for (tree clause = clauses_of(stmt); clause; clause = OMP_CLAUSE_CHAIN(clause))
@@ -118,7 +125,8 @@ void exporter::export_clauses(gimple *stmt, int open, hidden_names &hidden)
 			privatise(decl, hidden);
 			add_assign(leaf_of(decl), outer);
 		} else if (code == OMP_CLAUSE_REDUCTION) {
-			fits = outer && !AGGREGATE_TYPE_P(TREE_TYPE(decl)) &&
+			fits = outer && (is_variable || !makes_truth(clause)) &&
+			       !AGGREGATE_TYPE_P(TREE_TYPE(decl)) &&
 			       !OMP_CLAUSE_REDUCTION_PLACEHOLDER(clause) &&
 			       !OMP_CLAUSE_REDUCTION_INSCAN(clause);
 			if (outer)
@@ -169,6 +177,41 @@ expr *exporter::loop_bound(tree bound)
 			  core::convert(counter->type, addend));
 }
 
+/* Where GCC has put a temporary in place of a counter, a clause holds the counter's last step. */
+void exporter::export_last_steps(gomp_for *loop, expr *ran)
+{
+	for (tree clause = clauses_of(loop); clause; clause = OMP_CLAUSE_CHAIN(clause)) {
+		gimple_seq step = OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LASTPRIVATE
+					  ? OMP_CLAUSE_LASTPRIVATE_GIMPLE_SEQ(clause)
+				  : OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_LINEAR
+					  ? OMP_CLAUSE_LINEAR_GIMPLE_SEQ(clause)
+					  : nullptr;
+
+		for (size_t i = 0; step && i < gimple_omp_for_collapse(loop); i++)
+			if (gimple_omp_for_index(loop, i) == OMP_CLAUSE_DECL(clause))
+				step = nullptr;
+		if (!step)
+			continue;
+
+		int yes = new_label(), no = new_label();
+
+		add_branch(ran, yes, no);
+		add_label(yes);
+		export_sequence(step);
+		add_label(no);
+	}
+}
+
+/* The reductions && and || leave 0 or 1, whatever the variable held. */
+void exporter::export_truth_reductions(gimple *stmt)
+{
+	for (tree clause = clauses_of(stmt); clause; clause = OMP_CLAUSE_CHAIN(clause))
+		if (makes_truth(clause) && is_gimple_reg(OMP_CLAUSE_DECL(clause)))
+			if (expr *variable = leaf_of(OMP_CLAUSE_DECL(clause)))
+				add_assign(variable, comparison(NE_EXPR, variable,
+								core::zero(pool, variable->type)));
+}
+
 /* The outer construct of a combined one has no loops of its own. */
 bool exporter::export_omp_loops(gomp_for *loop)
 {
@@ -193,14 +236,20 @@ bool exporter::export_omp_loops(gomp_for *loop)
 						      core::convert(counter->type, last)),
 					   0 });
 	}
+
+	expr *ran = new_variable(core::truth_type, NULL_TREE);
+
+	add_assign(ran, core::truth(pool, false));
 	for (level &outer : levels) {
 		add_assign(outer.counter, outer.first);
 		outer.head = open_loop();
 	}
+	add_assign(ran, core::truth(pool, true));
 	export_sequence(gimple_omp_body(loop));
 	for (; !levels.empty(); levels.pop_back())
 		close_loop(levels.back().head, levels.back().counter, levels.back().next,
 			   levels.back().condition);
+	export_last_steps(loop, ran);
 	return ok;
 }
 
@@ -248,6 +297,7 @@ void exporter::export_construct(gimple *stmt)
 	else
 		export_sequence(gimple_omp_body(stmt));
 	construct_depth--;
+	export_truth_reductions(stmt);
 	if (!loop && region_depth && kind != core::CONSTRUCT_OTHER && has_private_memory(stmt))
 		release_at_end(stmt);
 	if (!is_plain) {

@@ -82,6 +82,8 @@ private:
 	void export_construct(gimple *stmt);
 	void export_clauses(gimple *stmt, int open, hidden_names &hidden);
 	void privatise(tree decl, hidden_names &hidden);
+	void export_last_steps(gomp_for *loop, core::expr *ran);
+	void export_truth_reductions(gimple *stmt);
 	void release_at_end(gimple *construct);
 	core::expr *snapshot(tree value);
 	core::expr *loop_bound(tree bound);

@@ -116,8 +116,14 @@ static void deliver(const struct stencil_nest *nest, const stencil_word *from, s
 		const struct stencil_result *result = &nest->results[i];
 		void *home = args + result->word;
 
-		if (result->address_word >= 0)
+		if (result->address_word >= 0) {
+			/* The source may never have stored it, and it may be read-only or shared.
+			 */
+			if (!memcmp(from + result->word, from + result->old_word,
+				    (size_t)result->bytes))
+				continue;
 			memcpy(&home, from + result->address_word, sizeof home);
+		}
 		if (home)
 			memcpy(home, from + result->word, (size_t)result->bytes);
 	}

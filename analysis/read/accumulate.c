@@ -14,6 +14,10 @@ struct matcher {
 	/* The nodes that depend on the scalar. */
 	struct table tainted;
 	int visits;
+	/* For each GET, when it still has the scalar's value; and the condition for the node at
+	 * hand. */
+	struct table *current;
+	struct expr *path;
 	/* The one form that every update has, with MINE and LATER as its operands. */
 	struct expr *merge, *neutral;
 	bool ordered, approximate, forgets;
@@ -72,7 +76,7 @@ static struct expr *extreme(struct pool *pool, struct type type, bool highest)
 {
 	if (type.kind == KIND_REAL)
 		return real(pool, type, highest ? "Inf" : "-Inf");
-	if (type.kind == KIND_UNSIGNED)
+	if (type.kind != KIND_SIGNED)
 		return integer(pool, type, -highest);
 
 	int64_t top = type.bits == 64 ? INT64_MAX : type_max(type);
@@ -234,7 +238,8 @@ static bool match(struct matcher *matcher, struct expr *e)
 		return agree(matcher, matcher->mine, zero(e->pool, type));
 	}
 	if (e->op == OP_TEMP)
-		return true;
+		return table_get(matcher->current, e) &&
+		       implies(matcher->path, table_get(matcher->current, e));
 	if (e->op == OP_CONVERT && as_integer_extreme(e)) {
 		table_put(e->pool->arena, &matcher->rewrites, e, as_integer_extreme(e));
 		return match_operation(matcher, as_integer_extreme(e));
@@ -245,7 +250,16 @@ static bool match(struct matcher *matcher, struct expr *e)
 		return match_operation(matcher, e);
 	if (is_tainted(matcher, e->arg[0]))
 		return match_comparison(matcher, e);
-	return match(matcher, e->arg[1]) && match(matcher, e->arg[2]);
+
+	struct expr *path = matcher->path;
+	bool ok = true;
+
+	for (int side = 1; side <= 2 && ok; side++) {
+		matcher->path = both(path, side == 1 ? e->arg[0] : negation(e->arg[0]));
+		ok = match(matcher, e->arg[side]);
+	}
+	matcher->path = path;
+	return ok;
 }
 
 static void taint(struct matcher *matcher, stmt_list statements, expr_list nodes)
@@ -261,19 +275,43 @@ static void taint(struct matcher *matcher, stmt_list statements, expr_list nodes
 				table_put(arena, &matcher->tainted, *node, *node);
 }
 
-static bool match_all(struct matcher *matcher, stmt_list statements)
+static bool carries(const struct loop *loop, const struct carried *carried)
 {
-	each (item, statements) {
+	each (item, loop->carried)
+		if (*item == carried)
+			return true;
+	return false;
+}
+
+/* An update must build on the scalar's latest value, as lanes and threads hold only parts of it. */
+static bool match_all(struct matcher *matcher, const struct loop *loop)
+{
+	struct pool *pool = matcher->region->pool;
+	struct table current = { 0 };
+	expr_list gets = { 0 };
+
+	each (item, loop->body) {
 		const struct stmt *stmt = *item;
 		bool updates = stmt->kind == STMT_SET && stmt->carried == matcher->carried;
 
+		matcher->current = &current;
+		matcher->path = truth(pool, true);
 		if (is_tainted(matcher, stmt->when) || is_tainted(matcher, stmt->address) ||
-		    (stmt->loop && (is_tainted(matcher, stmt->loop->first) ||
-				    is_tainted(matcher, stmt->loop->end))) ||
 		    (updates ? !match(matcher, stmt->value) : is_tainted(matcher, stmt->value)))
 			return false;
+		if (stmt->loop &&
+		    (is_tainted(matcher, stmt->loop->first) ||
+		     is_tainted(matcher, stmt->loop->end) || !match_all(matcher, stmt->loop)))
+			return false;
+		if (updates || (stmt->loop && carries(stmt->loop, matcher->carried)))
+			each (get, gets)
+				table_put(pool->arena, &current, *get,
+					  both(table_get(&current, *get), negation(stmt->when)));
+		if (stmt->kind == STMT_GET)
+			table_put(pool->arena, &current, *push(pool->arena, gets, stmt->result),
+				  truth(pool, true));
 	}
-	return matcher->merge;
+	return true;
 }
 
 /* Whether E, a value of the scalar, has forgotten the earlier points. FLAGS has the answers. */
@@ -366,7 +404,7 @@ void find_accumulators(struct region *region, struct nest *nest)
 		taint(&matcher, statements, nodes);
 		if (carried->type.bits > 64 && carried->type.kind != KIND_REAL)
 			continue;
-		if (!match_all(&matcher, statements))
+		if (!match_all(&matcher, outermost) || !matcher.merge)
 			continue;
 		carried->merge = matcher.merge;
 		carried->neutral = matcher.neutral;

@@ -132,8 +132,8 @@ static bool assume_no_wrap(struct counting *counting, struct expr *trips)
 	struct expr *symbol = counting->tested->symbol, *start = start_of(counting);
 	struct expr *last = plus(start, multiply(trips, number(pool, counting->step)));
 	const struct poly *first = index_poly(counting->tested->first);
-	bool cannot_wrap =
-		symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 && !pool->wraps;
+	bool cannot_wrap = symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 &&
+			   counting->tested->step->exact;
 
 	if (!cannot_wrap && symbol->type.bits < 64)
 		push(pool->arena, counting->fits, (struct fit){ poly_of(symbol), symbol->type });

@@ -273,6 +273,7 @@ bool write_memory(struct reader *reader, struct expr *address, struct expr *valu
 
 	if (slot) {
 		note_cell_store(reader, cell);
+		slot->stored = true;
 		assign(reader, &reader->state, slot, value);
 		return true;
 	}

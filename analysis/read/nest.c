@@ -75,9 +75,35 @@ static bool is_reduced(struct reader *reader, struct expr *place)
 	return false;
 }
 
+static bool hides_private_array(const struct nest *nest, struct expr *address)
+{
+	struct expr *root = address ? root_of(poly_of(address)) : NULL;
+
+	each (array, nest->private_arrays)
+		if (address && root != array->object && contains(address, array->object))
+			return true;
+	return false;
+}
+
+/* Private arrays move to scratch memory, so each address in one must show which it is. */
+static bool check_private_arrays(struct reader *reader)
+{
+	const struct nest *nest = reader->nest;
+	stmt_list statements = statements_in(reader->arena, &nest->top);
+
+	each (stmt, statements)
+		if (hides_private_array(nest, (*stmt)->address))
+			return refuse(&reader->refusal, REFUSE_BASE, (*stmt)->where, NULL);
+	each (read, nest->cell_reads)
+		if (hides_private_array(nest, read->cell->arg[0]))
+			return refuse(&reader->refusal, REFUSE_BASE, nest->where, NULL);
+	return true;
+}
+
 static bool finish_nest(struct reader *reader)
 {
-	if (!check_cells(reader) || !find_live_outs(reader) || !find_outermost(reader))
+	if (!check_cells(reader) || !find_live_outs(reader) || !find_outermost(reader) ||
+	    !check_private_arrays(reader))
 		return false;
 	each (slot, reader->slots)
 		if ((*slot)->carried && !(*slot)->place->varies)

@@ -91,7 +91,7 @@ static bool add_live_outs(struct pruner *pruner)
 			const struct slot *slot = *item;
 			struct expr *value = value_in(reader, &reader->state, slot);
 
-			if (added[slot->index] || value == slot->on_entry ||
+			if (added[slot->index] || (value == slot->on_entry && !slot->stored) ||
 			    !outlives_nest(pruner, slot->place))
 				continue;
 			added[slot->index] = true;

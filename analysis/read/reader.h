@@ -25,6 +25,7 @@ struct slot {
 	struct carried *carried;
 	/* For a cell: the condition under which it has been read before the nest. */
 	struct expr *guard;
+	bool stored;
 };
 
 /* A place that a loop changes. */
