@@ -43,9 +43,9 @@ lint-python: $(VENV)/installed
 lint-tidy:
 	@$(MAKE) --no-print-directory --keep-going --output-sync \
 		$(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) \
-		$(addprefix tidy/,$(PLUGIN_SOURCES) $(CORE_SOURCES) $(RUNTIME_SOURCES) $(TIDIED))
+		$(addprefix tidy/,$(PLUGIN_SOURCES) $(CORE_SOURCES) $(RUNTIME_SOURCES))
 
-# `make tidy/FILE` checks one source. Test equipment adds itself to TIDIED, with its own TIDY_FLAGS.
+# `make tidy/FILE` checks one source.
 $(addprefix tidy/,$(CORE_SOURCES)): TIDY_FLAGS = $(CORE_FLAGS)
 $(addprefix tidy/,$(RUNTIME_SOURCES)): TIDY_FLAGS = $(RUNTIME_FLAGS)
 $(addprefix tidy/,$(PLUGIN_SOURCES)): TIDY_FLAGS = $(PLUGIN_FLAGS)

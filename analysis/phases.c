@@ -124,7 +124,7 @@ static void mark_written(const struct sweep *sweep, bool *written)
 static bool is_grid_point(const struct sweep *sweep, const bool *written)
 {
 	each (field, sweep->fields)
-		if ((*field)->written && !written[(*field)->group])
+		if ((*field)->written && !(*field)->private_array && !written[(*field)->group])
 			return false;
 	return true;
 }

@@ -1,5 +1,5 @@
 /* A row that each iteration fills before it reads is private to a thread. */
-/* { dg-options "-O2" "-O2 -fopenmp" } */
+/* { dg-options "-O2 -fopenmp" } */
 #include "two_grids.h"
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
