@@ -15,7 +15,7 @@ static struct loop_facts *open_facts(struct sweep *sweep, const struct loop *loo
 	return table_get(&sweep->facts_of, loop);
 }
 
-static struct loop *common_loop(const struct stmt *a, const struct stmt *b)
+struct loop *common_loop(const struct stmt *a, const struct stmt *b)
 {
 	struct loop *x = loop_at(a->parent, b->parent->depth), *y = loop_at(b->parent, x->depth);
 
@@ -47,8 +47,7 @@ static bool add_dependence(struct plan *plan, struct sweep *sweep, struct access
 	return true;
 }
 
-/* The pairs of RELATION whose first comes earlier in LOOP. */
-static isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop)
+isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop)
 {
 	return (loop->step > 0 ? isl_map_order_lt : isl_map_order_gt)(
 		relation, isl_dim_in, loop->depth - 1, isl_dim_out, loop->depth - 1);

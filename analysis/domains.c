@@ -178,3 +178,21 @@ isl_map *relation_of(struct model *model, struct access *access)
 		model->plan, isl_map_set_tuple_name(relation, isl_dim_out, access->field->name));
 	return access->relation;
 }
+
+bool has_exact_subscripts(struct model *model, const struct access *access)
+{
+	for (int d = 0; d < access->field->rank; d++) {
+		const struct range *range = range_of(model, access->subscript[d], access->stmt);
+
+		if (!range || !range->exact)
+			return false;
+	}
+	return true;
+}
+
+bool is_exact(struct model *model, const struct access *access)
+{
+	const struct domain *domain = domain_of(model, access->stmt);
+
+	return domain && domain->exact && has_exact_subscripts(model, access);
+}

@@ -188,12 +188,21 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 		       window_text(plan->arena, phase, window));
 }
 
+static void tell(struct plan *plan, note_list notes)
+{
+	each (note, notes)
+		remark(plan->region->log, REMARK_DECISION, note->where, "%s", note->text);
+}
+
 void explain_plan(struct plan *plan)
 {
 	each (sweep, plan->sweeps)
 		explain_sweep(plan, *sweep);
 	each (phase, plan->phases)
 		explain_phase(plan, *phase);
+	each (fusion, plan->fusions)
+		tell(plan, (*fusion)->notes);
+	tell(plan, plan->notes);
 }
 
 void dump_region(FILE *out, struct plan *plan)
@@ -277,5 +286,36 @@ void dump_phases(FILE *out, struct plan *plan)
 		each (window, phase->windows)
 			fprintf(out, "  window of %s: %s\n", window->field->name,
 				window_text(plan->arena, phase, window));
+	}
+}
+
+static void dump_fused_stmt(FILE *out, const struct sweep *sweep, const struct stmt *stmt)
+{
+	const struct access *access = table_get(&sweep->access_of, stmt);
+	const char *element = access ? access->field->name : NULL;
+
+	for (int d = 0; access && d < access->field->rank; d++)
+		element = arena_printf(stmt->when->pool->arena, "%s[%s]", element,
+				       expr_text(poly_expr(access->subscript[d])));
+	print_stmt(out, stmt, element);
+}
+
+void dump_fusions(FILE *out, struct plan *plan)
+{
+	each (item, plan->fusions) {
+		const struct fusion *fusion = *item;
+		stmt_list statements = statements_in(plan->arena, &fusion->sweep->nest->top);
+
+		fprintf(out, "in place of the nests at lines");
+		for (int i = 0; i < fusion->member_count; i++)
+			fprintf(out, " %d", line_of(plan, fusion->members[i]));
+		fputc('\n', out);
+		each (stmt, statements)
+			dump_fused_stmt(out, fusion->sweep, *stmt);
+		each (field, fusion->sweep->fields)
+			if ((*field)->private_array)
+				fprintf(out, "  scratch %s of rank %d\n", (*field)->name,
+					(*field)->rank);
+		fprintf(out, "  safe if %s\n", expr_text(fusion->sweep->safe));
 	}
 }

@@ -303,13 +303,25 @@ static bool add_level(struct finder *finder, struct route *route, int level,
 	return !level || level + 1 == route->levels || !split.member;
 }
 
+void add_to_field(struct arena *arena, struct field *field, struct access *access)
+{
+	bool known = false;
+
+	access->field = field;
+	field->written |= access->stmt->kind == STMT_STORE;
+	field->read |= access->stmt->kind == STMT_LOAD;
+	each (member, field->members)
+		known |= member->offset == access->member.offset &&
+			 same_type(member->type, access->member.type);
+	if (!known)
+		push(arena, field->members, access->member);
+}
+
 static void join_field(struct finder *finder, const struct route *route, const struct field *model)
 {
 	struct plan *plan = finder->plan;
-	struct access *access = route->access;
 	struct expr *base = plus(route->root, poly_expr(route->displacement));
 	struct field *field = table_get2(&finder->field_at, base, model);
-	bool known = false;
 
 	if (!field) {
 		field = make(plan->arena, struct field);
@@ -318,14 +330,7 @@ static void join_field(struct finder *finder, const struct route *route, const s
 		table_put2(plan->arena, &finder->field_at, base, model, field);
 		push(plan->arena, finder->sweep->fields, field);
 	}
-	access->field = field;
-	field->written |= access->stmt->kind == STMT_STORE;
-	field->read |= access->stmt->kind == STMT_LOAD;
-	each (member, field->members)
-		known |= member->offset == access->member.offset &&
-			 same_type(member->type, access->member.type);
-	if (!known)
-		push(plan->arena, field->members, access->member);
+	add_to_field(plan->arena, field, route->access);
 }
 
 /* ROUTES share their root and their number of levels. */

@@ -21,7 +21,7 @@ static bool is_movable(const struct sweep *sweep, const struct loop *loop)
 }
 
 /* With one loop that must keep its order, every dependence lies along it wherever it stands. */
-static bool may_interchange(const struct sweep *sweep)
+bool may_interchange(const struct sweep *sweep)
 {
 	int sequential = 0;
 

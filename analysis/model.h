@@ -68,7 +68,15 @@ struct range *range_of(struct model *model, const struct poly *value, struct stm
 const struct range *bound_range(struct model *model, const struct poly *value, struct stmt *stmt);
 /* From the iterations of ACCESS to the elements that it may touch. */
 isl_map *relation_of(struct model *model, struct access *access);
+bool has_exact_subscripts(struct model *model, const struct access *access);
+/* Whether ACCESS surely touches every element of its relation. */
+bool is_exact(struct model *model, const struct access *access);
 void add_unsafe(struct model *model, __isl_take isl_set *violations);
+
+/* dependences.c */
+struct loop *common_loop(const struct stmt *a, const struct stmt *b);
+/* The pairs of RELATION whose first comes earlier in LOOP. */
+__isl_give isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop);
 
 /* to_isl.c */
 enum precision {

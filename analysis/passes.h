@@ -9,6 +9,7 @@
 void survey_shapes(struct plan *plan, struct nest *nest);
 /* fields.c: turns addresses into fields and subscripts. */
 bool find_fields(struct plan *plan, struct sweep *sweep);
+void add_to_field(struct arena *arena, struct field *field, struct access *access);
 /* unflatten.c: whether it split a flat loop over whole grids, after which the sweep is out of date.
  */
 bool unflatten_loop(struct plan *plan, struct sweep *sweep);
@@ -20,8 +21,16 @@ bool find_scratch_rows(struct plan *plan, struct sweep *sweep);
 bool find_dependences(struct plan *plan, struct sweep *sweep);
 /* interchange.c: whether it reordered the loops, after which the sweep is out of date. */
 bool interchange_loops(struct plan *plan, struct sweep *sweep);
+/* Whether the loops may stand in any order. */
+bool may_interchange(const struct sweep *sweep);
 /* phases.c */
 void form_phases(struct plan *plan);
+/* Fields with one meaning are one array only if this is equal too. */
+int64_t kind_of(const struct field *field);
+/* Gives the fused nest a phase, and adds it to the plan; unless that would end time tiles. */
+bool place_fusion(struct plan *plan, struct fusion *fusion);
+/* fuse/fuse.c */
+void fuse_sweeps(struct plan *plan);
 /* shifts.c */
 void choose_shifts(struct plan *plan, struct phase *phase);
 
@@ -41,5 +50,6 @@ void explain_plan(struct plan *plan);
 void dump_region(FILE *out, struct plan *plan);
 void dump_model(FILE *out, struct plan *plan);
 void dump_phases(FILE *out, struct plan *plan);
+void dump_fusions(FILE *out, struct plan *plan);
 
 #endif

@@ -23,6 +23,11 @@ static int number_for(struct plan *plan, struct numbering *numbering, const void
 	return (int)known->value;
 }
 
+int64_t kind_of(const struct field *field)
+{
+	return (field->stride[field->rank - 1]->value * 64 + field->tables) * 8 + field->rank;
+}
+
 /* A base that changes from step to step, by a swap or by t % k, may next be any other such base of
    its kind. They form one group, whatever the rotation is.  */
 static int number_fields(struct plan *plan, sweep_list sweeps)
@@ -34,10 +39,9 @@ static int number_fields(struct plan *plan, sweep_list sweeps)
 			struct field *field = *item;
 			struct expr *base = simplify_address(
 				meaning_of(plan->meanings, (*sweep)->nest, field->base));
-			int64_t kind =
-				(field->stride[field->rank - 1]->value * 64 + field->tables) * 8 +
-				field->rank;
+			int64_t kind = kind_of(field);
 
+			field->meaning = base;
 			field->rotates = base->varies && (*sweep)->nest->time_loop >= 0;
 			field->id = number_for(plan, &numbering, base, kind);
 			field->group = field->rotates ? number_for(plan, &numbering, plan, kind)
@@ -76,7 +80,7 @@ static struct phase *new_phase(struct plan *plan, int rank, bool in_time_loop)
 	return phase;
 }
 
-static void run_alone(struct plan *plan, struct sweep *sweep)
+static void give_own_phase(struct plan *plan, struct sweep *sweep)
 {
 	int rank = sweep->band_depth < 1	  ? 1
 		   : sweep->band_depth < MAX_RANK ? sweep->band_depth
@@ -89,7 +93,6 @@ static void run_alone(struct plan *plan, struct sweep *sweep)
 	sweep->phase->free_axes = sweep->free_axes;
 	sweep->shift = (struct stencil_shift){ 0 };
 	push(plan->arena, sweep->phase->sweeps, sweep);
-	push(plan->arena, plan->phases, sweep->phase);
 }
 
 static bool try_to_join(struct plan *plan, struct phase *phase, struct sweep *sweep,
@@ -165,6 +168,7 @@ static void form_phase(struct plan *plan, sweep_list sweeps)
 	bool *written = make_many(plan->arena, bool, number_fields(plan, sweeps));
 	struct phase *phase = new_phase(plan, grid_rank(sweeps), in_time_loop);
 
+	phase->written = written;
 	phase->repeats = in_time_loop && !options->no_time_tile;
 	each (sweep, sweeps)
 		(*sweep)->phase = NULL;
@@ -175,8 +179,10 @@ static void form_phase(struct plan *plan, sweep_list sweeps)
 		push(plan->arena, plan->phases, phase);
 	}
 	each (sweep, sweeps)
-		if (!(*sweep)->phase || phase->sweeps.count <= !phase->repeats)
-			run_alone(plan, *sweep);
+		if (!(*sweep)->phase || phase->sweeps.count <= !phase->repeats) {
+			give_own_phase(plan, *sweep);
+			push(plan->arena, plan->phases, (*sweep)->phase);
+		}
 }
 
 void form_phases(struct plan *plan)
@@ -190,4 +196,44 @@ void form_phases(struct plan *plan)
 			end++;
 		form_phase(plan, (sweep_list){ sweeps + begin, end - begin, 0 });
 	}
+}
+
+/* Whether the fused nest can take its members' place in their tiles. */
+static bool fits_phase(struct plan *plan, const struct fusion *fusion, const struct phase *phase)
+{
+	struct sweep *sweep = fusion->sweep;
+
+	for (int i = 0; i < fusion->member_count; i++)
+		if (fusion->members[i]->phase != phase)
+			return false;
+	isl_ctx_reset_error(plan->isl);
+	isl_ctx_reset_operations(plan->isl);
+	if (!place_on_grid(plan, sweep, phase->rank))
+		return false;
+
+	unsigned axes = sweep->free_axes;
+
+	each (field, sweep->fields)
+		if (!(*field)->private_array && phase->written[(*field)->group])
+			axes &= measure_footprints(plan, sweep, *field, phase->rank);
+	return !(phase->free_axes & ~axes);
+}
+
+bool place_fusion(struct plan *plan, struct fusion *fusion)
+{
+	struct phase *phase = fusion->members[0]->phase;
+
+	if ((phase->repeats || phase->sweeps.count > fusion->member_count) &&
+	    fits_phase(plan, fusion, phase)) {
+		fusion->sweep->phase = phase;
+		phase->has_fusions = true;
+	} else if (phase->repeats) {
+		return false;
+	} else {
+		give_own_phase(plan, fusion->sweep);
+	}
+	for (int i = 0; i < fusion->member_count; i++)
+		fusion->members[i]->fusion = fusion;
+	push(plan->arena, plan->fusions, fusion);
+	return true;
 }

@@ -192,7 +192,8 @@ static void write_dumps(struct plan *plan)
 	} dumps[] = { { "01-listing", dump_listing },
 		      { "02-region", dump_region },
 		      { "03-model", dump_model },
-		      { "04-phases", dump_phases } };
+		      { "04-phases", dump_phases },
+		      { "05-fuse", dump_fusions } };
 
 	for (int i = 0; i < COUNT(dumps); i++) {
 		FILE *out = open_dump(plan->region, dumps[i].name);
@@ -218,6 +219,7 @@ struct plan *plan_region(struct region *region)
 	*plan->skeleton = (struct skeleton){ .region = region, .flow = find_flow(region->listing) };
 	plan->meanings = find_meanings(region, plan->skeleton->flow);
 	settle(plan);
+	fuse_sweeps(plan);
 	tell_refusals(plan);
 	write_dumps(plan);
 	if (!plan->sweeps.count) {

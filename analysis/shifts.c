@@ -59,36 +59,72 @@ static int field_numbers(const struct phase *phase)
 	return (int)count;
 }
 
+static int64_t *shift_of(struct sweep *sweep, int axis, bool lag)
+{
+	return &(lag ? sweep->shift.lag : sweep->shift.lead)[axis];
+}
+
+/* The least shift that puts SWEEP after all that FRONTS have seen of its ids, or groups. */
+static int64_t least_shift(const struct sweep *sweep, const struct front *fronts, bool by_group,
+			   int axis, bool lag)
+{
+	int64_t shift = NEVER;
+
+	each (field, sweep->fields)
+		if (!(*field)->private_array)
+			shift = larger(
+				shift,
+				shift_after(fronts[by_group ? (*field)->group : (*field)->id],
+					    *field, axis, lag));
+	return shift;
+}
+
+/* A fused nest follows what its members follow, and precedes what they precede. */
+static struct sweep *fused_in_place_of(const struct sweep *sweep, bool as_last)
+{
+	const struct fusion *fusion = sweep->fusion;
+
+	if (!fusion || fusion->sweep->phase != sweep->phase ||
+	    fusion->members[as_last ? fusion->member_count - 1 : 0] != sweep)
+		return NULL;
+	return fusion->sweep;
+}
+
 static void shift_along(struct plan *plan, struct phase *phase, int axis, bool lag)
 {
 	int count = field_numbers(phase);
 	struct front *by_id = make_many(plan->arena, struct front, 2 * count),
 		     *by_group = by_id + count;
+	LIST(struct sweep *) placed = { 0 };
 	int64_t *per_step = &(lag ? phase->per_step.lag : phase->per_step.lead)[axis];
 
 	for (int i = 0; i < 2 * count; i++)
 		by_id[i] = (struct front){ NEVER, NEVER };
 	each (sweep, phase->sweeps) {
-		int64_t *shift = &(lag ? (*sweep)->shift.lag : (*sweep)->shift.lead)[axis];
+		struct sweep *starting[] = { *sweep, fused_in_place_of(*sweep, false) };
+		struct sweep *ending[] = { *sweep, fused_in_place_of(*sweep, true) };
 
-		*shift = 0;
-		each (field, (*sweep)->fields)
-			if (!(*field)->private_array)
-				*shift = larger(*shift, shift_after(by_id[(*field)->id], *field,
-								    axis, lag));
-		each (field, (*sweep)->fields) {
-			advance(&by_id[(*field)->id], *field, axis, lag, *shift);
-			advance(&by_group[(*field)->group], *field, axis, lag, *shift);
+		for (int i = 0; i < COUNT(starting) && starting[i]; i++)
+			*shift_of(starting[i], axis, lag) =
+				larger(least_shift(starting[i], by_id, false, axis, lag), 0);
+		for (int i = 0; i < COUNT(ending) && ending[i]; i++) {
+			int64_t shift = *shift_of(ending[i], axis, lag);
+
+			each (field, ending[i]->fields)
+				if (!(*field)->private_array) {
+					advance(&by_id[(*field)->id], *field, axis, lag, shift);
+					advance(&by_group[(*field)->group], *field, axis, lag,
+						shift);
+				}
+			push(plan->arena, placed, ending[i]);
 		}
 	}
-	each (sweep, phase->sweeps)
-		each (field, (*sweep)->fields)
-			if (phase->repeats && !(*field)->private_array)
-				*per_step = larger(
-					*per_step,
-					shift_after(by_group[(*field)->group], *field, axis, lag) -
-						(lag ? (*sweep)->shift.lag
-						     : (*sweep)->shift.lead)[axis]);
+	*per_step = 0;
+	each (sweep, placed)
+		if (phase->repeats)
+			*per_step =
+				larger(*per_step, least_shift(*sweep, by_group, true, axis, lag) -
+							  *shift_of(*sweep, axis, lag));
 }
 
 static void widen_window(struct offsets *layers, struct offsets touched, int64_t lag)
@@ -106,6 +142,7 @@ static void find_windows(struct plan *plan, struct phase *phase)
 {
 	struct window *windows = make_many(plan->arena, struct window, field_numbers(phase));
 
+	phase->windows.count = 0;
 	each (sweep, phase->sweeps)
 		each (item, (*sweep)->fields)
 			for (int axis = 0; axis < phase->rank; axis++) {

@@ -25,11 +25,15 @@ struct clauses {
 	int tile_count;
 	/* The variables that clauses name, for the caller to look up. */
 	LIST(struct token) names;
+	/* The arrays of `temp`, with their members, as in "grid->flux". */
+	LIST(const char *) temporaries;
 };
 
 struct options {
 	enum target target;
-	bool strict, report, no_fuse, no_time_tile;
+	bool strict, report;
+	/* NO_FUSE also keeps nests from sharing tiles. */
+	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
 	const char *dump_folder;
 };
 

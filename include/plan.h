@@ -24,26 +24,27 @@ struct member {
 struct field {
 	const char *name;
 	struct expr *base;
-	int rank;
 	/* In bytes. Zero where the nest does not know it, and only uses subscript 0. */
 	struct expr *stride[MAX_RANK];
+	int rank;
 	/* Bit D: subscript D selects a row pointer. */
 	unsigned tables;
 	LIST(struct member) members;
-	bool written, speculative;
 	const struct private_array *private_array;
+	bool read, written, speculative;
 	/* It is private, but for the last iteration, which uses the program's own at BASE. */
 	bool outlives;
 	/* Holds the subscripts of all accesses: LOW <= s < HIGH. */
 	struct expr *low[MAX_RANK], *high[MAX_RANK];
 
+	/* What BASE stands for in the whole region. */
+	struct expr *meaning;
 	/* Equal across the nests of a phase for one array; GROUP also for buffers that rotate. */
 	int id, group;
 	bool rotates;
 	/* A tile with origin O and size S on some axis reads, and writes, the subscripts from
 	   O + low to O + S - 1 + high.  */
 	struct offsets reads[MAX_RANK], writes[MAX_RANK];
-	bool read;
 };
 
 struct access {
@@ -122,6 +123,35 @@ struct sweep {
 	/* Holds when parts depend on each other, which only very thin grids bring about. */
 	struct expr *whole;
 	struct stencil_shift shift;
+	/* Of which it is a member, or the fused nest; or NULL. */
+	struct fusion *fusion;
+};
+
+/* A decision, for the report. */
+struct note {
+	source_loc where;
+	const char *text;
+};
+
+typedef LIST(struct note) note_list;
+
+/* A fused nest's INPUT is a member's VALUE, or the base of its FIELD. */
+struct fusion_link {
+	struct expr *input, *value;
+	const struct field *field;
+	int member;
+	/* Of stencil_link_flag. */
+	unsigned flags;
+};
+
+/* One sweep that does the work of several neighbours in the plan, or of one in a better way. They
+   stay in the plan, as they run wherever it may not.  */
+struct fusion {
+	struct sweep *sweep;
+	struct sweep **members;
+	int member_count;
+	LIST(struct fusion_link) links;
+	note_list notes;
 };
 
 /* The ring of layers of a field that one step of a tile keeps alive. */
@@ -136,6 +166,10 @@ struct phase {
 	int rank;
 	unsigned free_axes;
 	bool repeats;
+	/* Some of its sweeps have a fused nest that lies on its grid too. */
+	bool has_fusions;
+	/* By group of fields. */
+	const bool *written;
 	struct stencil_shift per_step;
 	LIST(struct window) windows;
 	/* From the tile clause. */
@@ -154,6 +188,9 @@ struct plan {
 	/* One for each of the region's nests. */
 	LIST(struct sweep *) sweeps;
 	LIST(struct phase *) phases;
+	LIST(struct fusion *) fusions;
+	/* Why nests were not fused. */
+	note_list notes;
 	/* The strides of each array, as the nest that shows most of them has them. */
 	struct table shapes;
 	/* ISL's objects, which end with the plan. */

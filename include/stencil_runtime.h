@@ -114,6 +114,32 @@ struct stencil_phase {
 	int64_t tile_steps, tile[STENCIL_MAX_RANK];
 };
 
+enum stencil_link_flag {
+	/* An earlier link has set the word, and this one must agree with it. */
+	STENCIL_REPEATS = 1,
+	/* It decides which elements of the unstored arrays the members write. */
+	STENCIL_SHAPES = 2,
+	/* The base of a `temp` array that the members store, but the fused nest does not. */
+	STENCIL_UNSTORED = 4,
+	/* The members make no use of what that array holds before them. */
+	STENCIL_UNREAD = 8,
+	/* With equal shapes, they always write the same elements of it. */
+	STENCIL_REWRITTEN = 16,
+};
+
+/* The fused nest's word TO comes from the word FROM of one of its members. */
+struct stencil_link {
+	int64_t member, from, to, bytes, flags;
+};
+
+/* One nest that may run in place of several that wait in a row, if its bind routine agrees and
+   nothing can read what it leaves unstored.  */
+struct stencil_fusion {
+	const struct stencil_nest *nest;
+	int64_t member_count, link_count;
+	const struct stencil_link *links;
+};
+
 struct stencil_frame;
 
 /* Runs the nest's points inside BOX. It reads nothing but ARGS and the fields at their bases, so
@@ -148,6 +174,9 @@ struct stencil_nest {
 	const struct stencil_result *results;
 	/* The most calls of stencil_use_cell that bind makes. */
 	int64_t cell_count;
+	/* Of which it is the first member, or null. */
+	const struct stencil_fusion *fusion;
+	int64_t is_later_member;
 };
 
 enum stencil_team {

@@ -73,19 +73,22 @@ const struct private_array *find_private(const struct nest *nest, const struct e
 	return NULL;
 }
 
-static void print_stmt(FILE *out, const struct stmt *stmt)
+void print_stmt(FILE *out, const struct stmt *stmt, const char *element)
 {
 	const struct loop *loop = stmt->loop;
 
+	if (!element && stmt->address)
+		element =
+			arena_printf(stmt->address->pool->arena, "*(%s)", expr_text(stmt->address));
 	fprintf(out, "%*s", 2 * stmt->parent->depth + 2, "");
 	if (!is_constant(stmt->when, 1))
 		fprintf(out, "if (%s) ", expr_text(stmt->when));
 	switch (stmt->kind) {
 	case STMT_LOAD:
-		fprintf(out, "%s = *(%s)\n", expr_text(stmt->result), expr_text(stmt->address));
+		fprintf(out, "%s = %s\n", expr_text(stmt->result), element);
 		break;
 	case STMT_STORE:
-		fprintf(out, "*(%s) = %s\n", expr_text(stmt->address), expr_text(stmt->value));
+		fprintf(out, "%s = %s\n", element, expr_text(stmt->value));
 		break;
 	case STMT_GET:
 		fprintf(out, "%s = %s\n", expr_text(stmt->result), stmt->carried->name);
@@ -110,7 +113,7 @@ void print_nest(FILE *out, struct arena *arena, const struct nest *nest)
 	each (read, nest->cell_reads)
 		fprintf(out, "  cell %s if %s\n", expr_text(read->cell), expr_text(read->guard));
 	each (stmt, statements)
-		print_stmt(out, *stmt);
+		print_stmt(out, *stmt, NULL);
 	each (result, nest->live_outs)
 		fprintf(out, "  leaves %s = %s\n", expr_text(result->place),
 			expr_text(result->value));

@@ -21,6 +21,12 @@ int word_for(struct layout *layout, struct expr *value)
 	return (int)word->value;
 }
 
+int linked_word(struct layout *layout, const struct fusion_link *link)
+{
+	return word_for(layout,
+			link->field ? table_get(&layout->base_of, link->field) : link->value);
+}
+
 carried_list state_of(const struct sweep *sweep)
 {
 	return sweep->nest->outermost ? sweep->nest->outermost->carried : (carried_list){ 0 };

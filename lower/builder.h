@@ -64,6 +64,8 @@ struct builder {
 struct layout *new_layout(struct plan *plan, struct sweep *sweep, const char *name);
 int add_words(struct layout *layout, struct type type);
 int word_for(struct layout *layout, struct expr *value);
+/* The word of LAYOUT, which is a member's, that LINK copies. */
+int linked_word(struct layout *layout, const struct fusion_link *link);
 /* The scalars in the nest's state. */
 carried_list state_of(const struct sweep *sweep);
 struct expr *state_address(struct builder *builder, struct expr *state,
@@ -115,6 +117,8 @@ struct nest_routines {
 	struct routine *bind, *merge, *finish, *kernel[STENCIL_ISAS];
 	struct layout *layout;
 	bool vectorised;
+	/* For the first member of a fusion. */
+	const struct nest_routines *fused;
 };
 /* NESTS has an element for each sweep. */
 void describe_region(struct plan *plan, const struct nest_routines *nests, struct module *module);

@@ -7,24 +7,44 @@ static void add_routine(struct plan *plan, struct module *module, struct routine
 		push(plan->arena, module->routines, routine);
 }
 
-static struct nest_routines lower_nest(struct plan *plan, struct sweep *sweep, unsigned isas,
-				       struct module *module)
+static struct layout *layout_for(struct plan *plan, struct sweep *sweep, const char *kind)
 {
 	const struct listing *listing = plan->region->listing;
-	const char *name = arena_printf(plan->arena, "%s.stencil%d", listing->function,
-					listing->line_of(sweep->nest->where));
-	struct nest_routines nest = { .layout = new_layout(plan, sweep, name) };
+
+	return new_layout(plan, sweep,
+			  arena_printf(plan->arena, "%s.%s%d", listing->function, kind,
+				       listing->line_of(sweep->nest->where)));
+}
+
+static void lower_nest(struct nest_routines *nest, unsigned isas, struct module *module)
+{
+	struct plan *plan = nest->layout->plan;
 
 	for (int isa = 0; isa < STENCIL_ISAS; isa++) {
 		/* Wider vectors are of use only to a nest that has some. */
-		if (isa == STENCIL_PORTABLE || (isas >> isa & 1 && nest.vectorised))
-			nest.kernel[isa] = build_kernel(nest.layout, isa, &nest.vectorised);
-		add_routine(plan, module, nest.kernel[isa]);
+		if (isa == STENCIL_PORTABLE || (isas >> isa & 1 && nest->vectorised))
+			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->vectorised);
+		add_routine(plan, module, nest->kernel[isa]);
 	}
-	add_routine(plan, module, nest.merge = build_merge(nest.layout));
-	add_routine(plan, module, nest.finish = build_finish(nest.layout));
-	add_routine(plan, module, nest.bind = build_bind(nest.layout));
-	return nest;
+	add_routine(plan, module, nest->merge = build_merge(nest->layout));
+	add_routine(plan, module, nest->finish = build_finish(nest->layout));
+	add_routine(plan, module, nest->bind = build_bind(nest->layout));
+}
+
+/* Before the members, NESTS, are lowered, so that they keep a word for each value that it needs. */
+static void lower_fusion(const struct fusion *fusion, struct nest_routines *nests, unsigned isas,
+			 struct module *module)
+{
+	struct plan *plan = nests->layout->plan;
+	struct nest_routines *fused = make(plan->arena, struct nest_routines);
+
+	fused->layout = layout_for(plan, fusion->sweep, "fused");
+	each (link, fusion->links) {
+		linked_word(nests[link->member].layout, link);
+		word_for(fused->layout, link->input);
+	}
+	lower_nest(fused, isas, module);
+	nests->fused = fused;
 }
 
 static struct dispatch dispatch_for(struct plan *plan, const struct layout *layout)
@@ -71,15 +91,19 @@ struct module *compile_region(struct region *region, unsigned isas)
 	struct nest_routines *nests =
 		make_many(plan->arena, struct nest_routines, plan->sweeps.count);
 
+	for (int i = 0; i < plan->sweeps.count; i++)
+		nests[i].layout = layout_for(plan, plan->sweeps.at[i], "stencil");
+	each (fusion, plan->fusions)
+		lower_fusion(*fusion, nests + ((*fusion)->members - plan->sweeps.at), isas, module);
 	for (int i = 0; i < plan->sweeps.count; i++) {
-		nests[i] = lower_nest(plan, plan->sweeps.at[i], isas, module);
+		lower_nest(&nests[i], isas, module);
 		push(plan->arena, module->dispatches, dispatch_for(plan, nests[i].layout));
 	}
 	describe_region(plan, nests, module);
 	add_routine(plan, module, registration(plan, ROUTINE_CONSTRUCTOR, "stencil_register"));
 	add_routine(plan, module, registration(plan, ROUTINE_DESTRUCTOR, "stencil_unregister"));
 
-	FILE *out = open_dump(region, "05-kernels");
+	FILE *out = open_dump(region, "06-kernels");
 
 	if (out) {
 		each (routine, module->routines)

@@ -151,8 +151,10 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 		if ((*node)->varies && (*node)->arg[0])
 			cost += (*node)->op == OP_CALL ? CALL_COST : 1;
 	for (int d = 0; d < sweep->phase->rank; d++)
-		hidden -= sweep->axis[d].loop != NULL;
-	while (hidden-- && cost < MAX_COST)
+		/* The grid shows the points of a strip, though the loop only counts strips. */
+		if (sweep->axis[d].loop)
+			hidden -= 1 + (sweep->axis[d].loop->step >= HIDDEN_TRIPS);
+	while (hidden-- > 0 && cost < MAX_COST)
 		cost *= HIDDEN_TRIPS;
 	return cost;
 }
@@ -196,6 +198,34 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, cell_count)->integer = sweep->nest->cell_reads.count;
 }
 
+/* MEMBERS is where the fusion's members begin among the region's nests. */
+static const struct datum *describe_fusion(struct describer *describer,
+					   const struct nest_routines *members)
+{
+	struct layout *layout = members->fused->layout;
+	const struct fusion *fusion = layout->sweep->fusion;
+	struct datum *datum = new_datum(describer, WORDS(stencil_fusion));
+	struct datum *nest = new_datum(describer, WORDS(stencil_nest));
+	struct datum *links = new_datum(describer, fusion->links.count * WORDS(stencil_link));
+	struct word *at = links->words;
+
+	each (link, fusion->links) {
+		WORD(at, stencil_link, member)->integer = link->member;
+		WORD(at, stencil_link, from)->integer =
+			linked_word(members[link->member].layout, link);
+		WORD(at, stencil_link, to)->integer = word_for(layout, link->input);
+		WORD(at, stencil_link, bytes)->integer = link->input->type.bytes;
+		WORD(at, stencil_link, flags)->integer = link->flags;
+		at += WORDS(stencil_link);
+	}
+	describe_nest(describer, nest->words, members->fused);
+	WORD(datum->words, stencil_fusion, nest)->datum = add(describer, nest);
+	WORD(datum->words, stencil_fusion, member_count)->integer = fusion->member_count;
+	WORD(datum->words, stencil_fusion, link_count)->integer = fusion->links.count;
+	WORD(datum->words, stencil_fusion, links)->datum = add(describer, links);
+	return add(describer, datum);
+}
+
 void describe_region(struct plan *plan, const struct nest_routines *nests, struct module *module)
 {
 	const struct region *region = plan->region;
@@ -204,8 +234,15 @@ void describe_region(struct plan *plan, const struct nest_routines *nests, struc
 	struct datum *datum = new_datum(&describer, WORDS(stencil_region));
 	struct word *at = all->words;
 
-	for (int i = 0; i < plan->sweeps.count; i++, at += WORDS(stencil_nest))
+	for (int i = 0; i < plan->sweeps.count; i++, at += WORDS(stencil_nest)) {
 		describe_nest(&describer, at, &nests[i]);
+		if (nests[i].fused)
+			WORD(at, stencil_nest, fusion)->datum =
+				describe_fusion(&describer, &nests[i]);
+		else
+			WORD(at, stencil_nest, is_later_member)->integer =
+				plan->sweeps.at[i]->fusion != NULL;
+	}
 	at = datum->words;
 	WORD(at, stencil_region, abi)->integer = STENCIL_ABI;
 	WORD(at, stencil_region, id)->integer = region->id;

@@ -130,6 +130,19 @@ static bool parse_name(struct parser *parser)
 	return true;
 }
 
+static bool parse_temporary(struct parser *parser)
+{
+	const struct token *token = parser->next;
+	const char *text = "";
+
+	if (!parse_name(parser))
+		return false;
+	for (; token < parser->next; token++)
+		text = arena_printf(parser->log->arena, "%s%s", text, token->text);
+	push(parser->log->arena, parser->clauses->temporaries, text);
+	return true;
+}
+
 static bool parse_target_name(struct parser *parser)
 {
 	const struct token *name = parser->next;
@@ -156,7 +169,7 @@ static const struct {
 	const char *if_missing;
 } grammar[CLAUSES] = {
 	[TARGET] = { .argument = parse_target_name },
-	[TEMP] = { parse_name, true, false, REMARK_WARNING, "the arrays are stored in full" },
+	[TEMP] = { .argument = parse_temporary, .many = true },
 	[TILE] = { .argument = parse_tile_size, .many = true },
 	[CHUNKS] = { parse_count, false, false, REMARK_WARNING, "the region runs on the CPU" },
 	[DISTRIBUTE] = { parse_count, true, true, REMARK_ERROR, "remove it to run in one process" },
@@ -193,7 +206,7 @@ static bool parse_clause(struct parser *parser, const struct token **seen)
 		       name->text, suggestion(parser->log->arena, name->text, names, CLAUSES));
 		return false;
 	}
-	if (seen[clause] && !(grammar[clause].argument == parse_name && grammar[clause].many)) {
+	if (seen[clause] && clause != TEMP && clause != HALO && clause != RESIDENT) {
 		remark(parser->log, REMARK_ERROR, name->where, "stencil clause '%s' appears twice",
 		       name->text);
 		return false;

@@ -5,8 +5,9 @@
 
 static bool parse_disabled(const char *list, struct options *options, struct log *log)
 {
-	enum { FUSE, KCACHE, TIME_TILE };
-	static const char *const passes[] = { "fuse", "kcache", "time-tile" };
+	enum { FUSE, KCACHE, TIME_TILE, BY_DOMAIN, BY_ACCESS };
+	static const char *const passes[] = { "fuse", "kcache", "time-tile", "fuse-domain",
+					      "fuse-access" };
 
 	for (;; list++) {
 		int length = (int)strcspn(list, ",");
@@ -15,11 +16,14 @@ static bool parse_disabled(const char *list, struct options *options, struct log
 
 		if (pass < 0) {
 			remark(log, REMARK_ERROR, 0,
-			       "unknown stencil pass '%s' (the passes are fuse, kcache and time-tile)%s",
+			       "unknown stencil pass '%s' (the passes are fuse, kcache, time-tile, fuse-domain and fuse-access)%s",
 			       name, suggestion(log->arena, name, passes, COUNT(passes)));
 			return false;
 		}
 		options->no_fuse |= pass == FUSE;
+		options->no_fuse_by_domain |= pass == FUSE || pass == BY_DOMAIN;
+		options->no_fuse_by_access |= pass == FUSE || pass == BY_ACCESS;
+		options->no_kcache |= pass == KCACHE;
 		options->no_time_tile |= pass == TIME_TILE;
 		list += length;
 		if (!*list)

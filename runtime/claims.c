@@ -28,9 +28,10 @@ static bool is_same_grid(const struct buffer *buffer, const struct stencil_field
 struct buffer *find_buffer(struct stencil_frame *frame, const struct stencil_field *field,
 			   const struct stencil_view *view)
 {
-	for (int64_t i = 0; i < frame->buffer_count; i++)
-		if (is_same_grid(&frame->buffers[i], field, view))
-			return &frame->buffers[i];
+	for (struct buffer *buffer = frame->buffers; buffer < frame->buffers + frame->buffer_count;
+	     buffer++)
+		if (is_same_grid(buffer, field, view))
+			return buffer;
 	return NULL;
 }
 
@@ -52,8 +53,7 @@ static struct buffer buffer_for(const struct stencil_field *field, const struct 
 static struct buffer *add_buffer(struct stencil_frame *frame, const struct stencil_field *field,
 				 const struct stencil_view *view)
 {
-	if (frame->buffer_count == frame->buffer_capacity)
-		return NULL;
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a frame always has its buffers. */
 	frame->buffers[frame->buffer_count] = buffer_for(field, view);
 	return &frame->buffers[frame->buffer_count++];
 }
@@ -144,10 +144,10 @@ static struct problem claim_field(struct stencil_frame *frame, const struct sten
 	struct buffer *buffer = find_buffer(frame, field, view);
 	bool writes = field->flags & STENCIL_WRITTEN;
 
+	if (!buffer && frame->buffer_count == frame->buffer_capacity)
+		return (struct problem){ "is one array too many", field->name };
 	if (!buffer)
 		buffer = add_buffer(frame, field, view);
-	if (!buffer)
-		return (struct problem){ "is one array too many", field->name };
 	/* Rows that only earlier nests used may have been freed since. */
 	if (buffer->tables && buffer->era != frame->era && !has_box(buffer, view)) {
 		free_buffer(buffer);

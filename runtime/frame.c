@@ -19,8 +19,43 @@ void free_frame(struct stencil_frame *frame)
 	free(frame->buffers);
 	free(frame->stages);
 	free(frame->words);
+	free(frame->fused_stages);
+	free(frame->trials);
+	free(frame->fused_words);
+	free(frame->fused_binding);
 	free(frame->private_memory);
 	free(frame);
+}
+
+static struct stencil_binding *new_binding(int64_t fields)
+{
+	return calloc(1, sizeof(struct stencil_binding) +
+				 (size_t)fields * sizeof(struct stencil_view));
+}
+
+static bool make_room_for_fusions(struct stencil_frame *frame)
+{
+	const struct stencil_region *region = frame->region;
+	size_t stages = (size_t)frame->stage_capacity;
+	int64_t fields = 0;
+
+	for (int64_t i = 0; i < region->nest_count; i++) {
+		const struct stencil_fusion *fusion = region->nests[i].fusion;
+
+		if (!fusion)
+			continue;
+		fields = larger(fields, fusion->nest->field_count);
+		frame->fused_share = larger(frame->fused_share, divide_up(fusion->nest->word_count,
+									  fusion->member_count));
+	}
+	if (!frame->fused_share)
+		return true;
+	frame->fused_binding = new_binding(fields);
+	frame->fused_stages = reallocarray(NULL, stages, sizeof *frame->fused_stages);
+	frame->trials = reallocarray(NULL, stages, sizeof *frame->trials);
+	frame->fused_words =
+		reallocarray(NULL, stages * (size_t)frame->fused_share, sizeof *frame->fused_words);
+	return frame->fused_binding && frame->fused_stages && frame->trials && frame->fused_words;
 }
 
 static struct stencil_frame *new_frame(struct stencil_region *region)
@@ -42,14 +77,14 @@ static struct stencil_frame *new_frame(struct stencil_region *region)
 		frame->stage_words = larger(frame->stage_words, nest->word_count);
 		frame->buffer_capacity += nest->field_count;
 	}
-	frame->binding =
-		calloc(1, sizeof *frame->binding + (size_t)fields * sizeof(struct stencil_view));
+	frame->binding = new_binding(fields);
 	frame->cells = reallocarray(NULL, (size_t)cells, sizeof *frame->cells);
 	frame->buffers = reallocarray(NULL, (size_t)frame->buffer_capacity, sizeof *frame->buffers);
 	frame->stages = reallocarray(NULL, (size_t)frame->stage_capacity, sizeof *frame->stages);
 	frame->words = reallocarray(NULL, (size_t)(frame->stage_capacity * frame->stage_words),
 				    sizeof *frame->words);
-	if (frame->binding && frame->cells && frame->buffers && frame->stages && frame->words)
+	if (frame->binding && frame->cells && frame->buffers && frame->stages && frame->words &&
+	    make_room_for_fusions(frame))
 		return frame;
 	free_frame(frame);
 	return NULL;
@@ -76,7 +111,7 @@ static struct stencil_frame *open_frame(struct stencil_region *region)
 		count_fallback(record, "there is no memory for the queue", NULL);
 		return NULL;
 	}
-	frame->ran = frame->fell_back = false;
+	frame->ran = frame->fell_back = frame->fused = frame->closing = false;
 	frame->era++;
 	frame->started = settings.report ? now() : 0;
 	frame->level = omp_get_level();
@@ -93,10 +128,13 @@ static void close_frame(struct stencil_frame *frame)
 {
 	struct stencil_record *record = frame->region->record;
 
+	frame->closing = true;
 	if (frame->latest)
 		flush_queue(frame);
-	if (settings.report)
+	if (settings.report) {
+		record->fused += frame->fused;
 		record->nanoseconds += now() - frame->started;
+	}
 	free_frame(atomic_exchange(&record->spare, frame));
 }
 

@@ -60,7 +60,7 @@ struct stencil_record {
 	int64_t line, id;
 	/* Why every entry runs as written, or null. */
 	const char *disabled;
-	atomic_llong runs, fallbacks, nanoseconds;
+	atomic_llong runs, fallbacks, fused, nanoseconds;
 	/* Of the first fallback. */
 	_Atomic(char *) reason;
 	/* A frame that no entry is using. */
@@ -112,9 +112,13 @@ struct buffer {
 
 	/* Since the last flush. */
 	struct {
-		bool used, written, mixed;
+		bool used, written, mixed, unstored;
 		int64_t id, group, step;
 	} queue;
+	/* While the queue is fused, last stage first: whether something later may read it, the
+	   fused stage that overwrites it before that, and the one that is known not to read it.  */
+	bool wanted;
+	const struct stage *rewriter, *unread_by;
 	/* Under STENCIL_VERIFY: the copy that the kernels work on. */
 	struct shadow *shadow;
 };
@@ -150,6 +154,11 @@ struct stage {
 	int64_t step;
 };
 
+/* Stages of one phase that run together. */
+struct batch {
+	const struct stage *first, *end;
+};
+
 struct cell {
 	struct span span;
 	bool written;
@@ -158,7 +167,9 @@ struct cell {
 /* The state of one entry into a region. It is kept for the next. */
 struct stencil_frame {
 	struct stencil_region *region;
-	bool ran, fell_back;
+	bool ran, fell_back, fused;
+	/* The region is ending, so its `temp` arrays are no longer wanted. */
+	bool closing;
 	int64_t started, submissions;
 	/* Counts the times when the program may have freed memory. */
 	int64_t era;
@@ -178,6 +189,12 @@ struct stencil_frame {
 	struct stage *stages;
 	int64_t stage_count, stage_capacity, stage_words;
 	stencil_word *words;
+	/* If the region has fusions, stages of several phases wait together. For each stage: what
+	   runs in its place, and its share of the fused nests' words.  */
+	struct stage *fused_stages, *trials;
+	stencil_word *fused_words;
+	int64_t fused_share;
+	struct stencil_binding *fused_binding;
 	/* Of the latest submission. */
 	const struct stencil_nest *latest;
 	int64_t step;
@@ -196,10 +213,14 @@ void free_frame(struct stencil_frame *frame);
 
 /* queue.c */
 void flush_queue(struct stencil_frame *frame);
+bool reserve_private_memory(struct stencil_frame *frame, int64_t scratch_bytes);
 int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest,
 		    stencil_word *args);
 void check_as_written(struct stencil_frame *frame, const struct stencil_nest *nest,
 		      const stencil_word *args);
+
+/* fusions.c: the queue, with fused nests in place of their members where they may be. */
+struct batch fuse_queue(struct stencil_frame *frame);
 
 /* claims.c */
 struct problem {
@@ -225,7 +246,7 @@ struct tiling {
 	struct stencil_box hull;
 };
 
-struct tiling choose_tiling(const struct stencil_frame *frame, int threads);
+struct tiling choose_tiling(const struct stencil_frame *frame, struct batch batch, int threads);
 
 static inline int64_t lag_of(const struct stage *stage, int d)
 {
@@ -238,12 +259,14 @@ static inline int64_t lead_of(const struct stage *stage, int d)
 }
 
 /* tiles.c */
-void run_stages(struct stencil_frame *frame);
+void run_stages(struct stencil_frame *frame, struct batch batch);
 
 /* verify.c */
 /* Points ARGS at copies of the bound NEST's fields. */
 void redirect_to_shadows(struct stencil_frame *frame, const struct stencil_nest *nest,
 			 stencil_word *args);
+/* The base that the stages' arguments have for BUFFER. */
+char *queued_base(const struct buffer *buffer);
 /* Ends the program at the first difference. Frees the shadows. */
 void compare_shadows(struct stencil_frame *frame);
 void compare_results(const struct stencil_frame *frame, const struct stencil_nest *nest,

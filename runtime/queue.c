@@ -7,15 +7,32 @@
 
 enum { CACHE_LINE = 64 };
 
+static bool share_tiles(const struct stage *a, const struct stage *b)
+{
+	return a->nest->phase == b->nest->phase && (a->step == b->step || a->nest->phase->repeats);
+}
+
+static void run_by_phase(struct stencil_frame *frame, struct batch all)
+{
+	for (struct batch batch = { all.first, all.first }; batch.end < all.end;) {
+		batch.first = batch.end++;
+		while (batch.end < all.end && share_tiles(batch.first, batch.end))
+			batch.end++;
+		run_stages(frame, batch);
+	}
+}
+
 void flush_queue(struct stencil_frame *frame)
 {
-	if (frame->stage_count)
-		run_stages(frame);
+	run_by_phase(frame,
+		     frame->fused_stages
+			     ? fuse_queue(frame)
+			     : (struct batch){ frame->stages, frame->stages + frame->stage_count });
 	if (settings.verify)
 		compare_shadows(frame);
 	for (int64_t i = 0; i < frame->buffer_count; i++)
 		frame->buffers[i].queue.used = frame->buffers[i].queue.written =
-			frame->buffers[i].queue.mixed = false;
+			frame->buffers[i].queue.mixed = frame->buffers[i].queue.unstored = false;
 	frame->stage_count = frame->step = 0;
 	frame->latest = NULL;
 	frame->whole = false;
@@ -31,9 +48,9 @@ static int64_t decline(struct stencil_frame *frame, struct problem problem)
 	return STENCIL_DECLINED;
 }
 
-static bool reserve_private_memory(struct stencil_frame *frame)
+bool reserve_private_memory(struct stencil_frame *frame, int64_t scratch_bytes)
 {
-	int64_t scratch = larger(frame->scratch_bytes, frame->binding->scratch_bytes), total;
+	int64_t scratch = larger(frame->scratch_bytes, scratch_bytes), total;
 	int64_t each = scratch + 2 * divide_up(8 * frame->stage_words, CACHE_LINE) * CACHE_LINE;
 
 	if (__builtin_mul_overflow(each, (int64_t)frame->threads, &total))
@@ -57,11 +74,12 @@ static void take_turn(struct stencil_frame *frame, const struct stencil_nest *ne
 {
 	const struct stencil_nest *latest = frame->latest;
 	bool wraps = latest && nest <= latest;
+	bool ends_phase =
+		latest && (latest->phase != nest->phase || (wraps && !nest->phase->repeats));
 
-	if (latest &&
-	    (latest->phase != nest->phase || frame->binding->verdict != STENCIL_TILE ||
-	     (wraps && (!nest->phase->repeats ||
-			frame->stage_count + frame->region->nest_count > frame->stage_capacity))))
+	if ((ends_phase && !frame->fused_stages) ||
+	    (latest && frame->binding->verdict != STENCIL_TILE) ||
+	    (wraps && frame->stage_count + frame->region->nest_count > frame->stage_capacity))
 		flush_queue(frame);
 	else
 		frame->step += wraps;
@@ -143,7 +161,8 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest
 	if (frame->binding->verdict == STENCIL_UNSAFE)
 		return decline(frame, (struct problem){ "a bound or subscript may wrap or collide",
 							NULL });
-	if ((frame->binding->scratch_bytes || nest->state_words) && !reserve_private_memory(frame))
+	if ((frame->binding->scratch_bytes || nest->state_words) &&
+	    !reserve_private_memory(frame, frame->binding->scratch_bytes))
 		return decline(frame,
 			       (struct problem){ "there is no memory for scratch arrays", NULL });
 	take_turn(frame, nest);

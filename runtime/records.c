@@ -102,12 +102,15 @@ __attribute__((destructor)) static void print_report(void)
 	for (const struct stencil_record *record = records; record && settings.report;
 	     record = record->next) {
 		const char *reason = record->reason;
+		char fused[32] = "";
 
+		if (record->fused)
+			snprintf(fused, sizeof fused, " fused=%lld", record->fused);
 		fprintf(stderr,
-			"stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f%s%s%s\n",
+			"stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f%s%s%s%s\n",
 			record->file, (long long)record->line,
 			record->disabled ? "original" : "cpu", record->runs, record->fallbacks,
-			1e-9 * (double)record->nanoseconds, reason ? " reason=\"" : "",
+			1e-9 * (double)record->nanoseconds, fused, reason ? " reason=\"" : "",
 			reason ? reason : "", reason ? "\"" : "");
 	}
 }

@@ -40,12 +40,13 @@ static bool is_free(const struct problem_size *size, int d)
 	return size->phase->free_axes >> d & 1;
 }
 
-static struct problem_size measure(const struct stencil_frame *frame, struct stencil_box *hull)
+static struct problem_size measure(const struct stencil_frame *frame, struct batch batch,
+				   struct stencil_box *hull)
 {
-	const struct stage *first = frame->stages, *last = first + frame->stage_count - 1;
+	const struct stage *first = batch.first, *last = batch.end - 1;
 	struct problem_size size = { .phase = first->nest->phase,
 				     .rank = (int)first->nest->phase->rank,
-				     .stages = frame->stage_count,
+				     .stages = batch.end - first,
 				     .steps = last->step - first->step + 1 };
 
 	*hull = first->box;
@@ -65,7 +66,7 @@ static struct problem_size measure(const struct stencil_frame *frame, struct ste
 	}
 	for (const struct buffer *buffer = frame->buffers;
 	     buffer < frame->buffers + frame->buffer_count; buffer++)
-		if (buffer->queue.used && buffer->rank >= size.rank)
+		if (buffer->queue.used && !buffer->queue.unstored && buffer->rank >= size.rank)
 			size.cell_bytes += buffer->view.stride[buffer->rank - 1];
 	/* Nests that share nothing need not have their fields in the cache together. */
 	size.cell_bytes = smaller(larger(size.cell_bytes, 1), 512);
@@ -182,10 +183,10 @@ static void cut_space(const struct problem_size *size, struct tiling *tiling)
 	cut(size, tiling, 0, larger(rows - size->phase->window[0], BLOCK_LAYERS));
 }
 
-struct tiling choose_tiling(const struct stencil_frame *frame, int threads)
+struct tiling choose_tiling(const struct stencil_frame *frame, struct batch batch, int threads)
 {
 	struct tiling tiling = { 0 };
-	struct problem_size size = measure(frame, &tiling.hull);
+	struct problem_size size = measure(frame, batch, &tiling.hull);
 
 	choose_threads(&size, &tiling, threads);
 	if (size.rank == 1)

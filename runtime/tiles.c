@@ -13,6 +13,7 @@
 
 struct run {
 	struct stencil_frame *frame;
+	struct batch batch;
 	struct tiling tiling;
 	int rank;
 	fenv_t environment;
@@ -38,7 +39,7 @@ struct piece {
 static struct slab slab_from(const struct run *run, const struct stage *first)
 {
 	const struct tiling *tiling = &run->tiling;
-	const struct stage *end = run->frame->stages + run->frame->stage_count;
+	const struct stage *end = run->batch.end;
 	int split = tiling->split;
 	int64_t share = (tiling->hull.high[split] - tiling->hull.low[split]) / tiling->threads;
 	int64_t most_lag = -FAR, most_lead = -FAR;
@@ -171,11 +172,11 @@ static void help(const struct run *run, const struct slab *slab, int share, bool
 
 static void run_in_new_team(const struct run *run)
 {
-	const struct stage *end = run->frame->stages + run->frame->stage_count;
+	const struct stage *end = run->batch.end;
 	int threads = run->tiling.threads;
 
 #pragma omp parallel num_threads(threads)
-	for (const struct stage *next = run->frame->stages; next < end;) {
+	for (const struct stage *next = run->batch.first; next < end;) {
 		struct slab slab = slab_from(run, next);
 
 		next = slab.end;
@@ -193,10 +194,10 @@ static void run_in_new_team(const struct run *run)
 /* The other threads of the user's team take these tasks while they wait at a barrier. */
 static void run_in_users_team(const struct run *run)
 {
-	const struct stage *end = run->frame->stages + run->frame->stage_count;
+	const struct stage *end = run->batch.end;
 	int threads = run->tiling.threads;
 
-	for (const struct stage *next = run->frame->stages; next < end;) {
+	for (const struct stage *next = run->batch.first; next < end;) {
 		struct slab slab = slab_from(run, next);
 
 		next = slab.end;
@@ -210,8 +211,7 @@ static void run_in_users_team(const struct run *run)
 
 static void run_alone(const struct run *run)
 {
-	for (const struct stage *next = run->frame->stages;
-	     next < run->frame->stages + run->frame->stage_count;) {
+	for (const struct stage *next = run->batch.first; next < run->batch.end;) {
 		struct slab slab = slab_from(run, next);
 
 		next = slab.end;
@@ -220,15 +220,16 @@ static void run_alone(const struct run *run)
 }
 
 /* Only the last stage can have accumulators, since the host waits for them. */
-void run_stages(struct stencil_frame *frame)
+void run_stages(struct stencil_frame *frame, struct batch batch)
 {
-	const struct stage *last = &frame->stages[frame->stage_count - 1];
+	const struct stage *last = batch.end - 1;
 	size_t state_bytes = (size_t)last->nest->state_words * sizeof(stencil_word);
 	bool in_team = frame->region->team == STENCIL_OUTER_TEAM || omp_get_level() > frame->level;
 	int threads =
 		in_team ? (int)smaller(frame->threads, omp_get_num_threads()) : frame->threads;
 	struct run run = { .frame = frame,
-			   .tiling = choose_tiling(frame,
+			   .batch = batch,
+			   .tiling = choose_tiling(frame, batch,
 						   frame->whole || settings.forked ? 1 : threads),
 			   .rank = (int)last->nest->phase->rank };
 

@@ -91,6 +91,11 @@ void redirect_to_shadows(struct stencil_frame *frame, const struct stencil_nest 
 	}
 }
 
+char *queued_base(const struct buffer *buffer)
+{
+	return buffer->shadow ? buffer->shadow->base : buffer->view.base;
+}
+
 static long double real_at(const void *at, int64_t bytes)
 {
 	union {
@@ -220,7 +225,7 @@ void compare_shadows(struct stencil_frame *frame)
 	     buffer++) {
 		if (!buffer->shadow)
 			continue;
-		if (!is_identical(buffer))
+		if (!buffer->queue.unstored && !is_identical(buffer))
 			compare_buffer(frame, buffer);
 		free_copies(buffer->shadow->data);
 		free_copies(buffer->shadow->tables);

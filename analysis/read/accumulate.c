@@ -287,14 +287,14 @@ static bool carries(const struct loop *loop, const struct carried *carried)
 static bool match_all(struct matcher *matcher, const struct loop *loop)
 {
 	struct pool *pool = matcher->region->pool;
-	struct table current = { 0 };
+	struct table *current = make(pool->arena, struct table);
 	expr_list gets = { 0 };
 
 	each (item, loop->body) {
 		const struct stmt *stmt = *item;
 		bool updates = stmt->kind == STMT_SET && stmt->carried == matcher->carried;
 
-		matcher->current = &current;
+		matcher->current = current;
 		matcher->path = truth(pool, true);
 		if (is_tainted(matcher, stmt->when) || is_tainted(matcher, stmt->address) ||
 		    (updates ? !match(matcher, stmt->value) : is_tainted(matcher, stmt->value)))
@@ -305,10 +305,10 @@ static bool match_all(struct matcher *matcher, const struct loop *loop)
 			return false;
 		if (updates || (stmt->loop && carries(stmt->loop, matcher->carried)))
 			each (get, gets)
-				table_put(pool->arena, &current, *get,
-					  both(table_get(&current, *get), negation(stmt->when)));
+				table_put(pool->arena, current, *get,
+					  both(table_get(current, *get), negation(stmt->when)));
 		if (stmt->kind == STMT_GET)
-			table_put(pool->arena, &current, *push(pool->arena, gets, stmt->result),
+			table_put(pool->arena, current, *push(pool->arena, gets, stmt->result),
 				  truth(pool, true));
 	}
 	return true;

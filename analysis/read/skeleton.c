@@ -183,6 +183,29 @@ static void note_refusal(struct skeleton *skeleton, struct refusal refusal, int 
 
 static void walk(struct skeleton *skeleton, int begin, int end, struct place place);
 
+static bool is_parallel_for(const struct skeleton *skeleton, int open);
+
+/* Whether all that the loop repeats is one `omp parallel for`, as a vertical solver does. */
+static bool repeats_parallel_for(const struct skeleton *skeleton, const struct span *span)
+{
+	int constructs = 0;
+
+	for (int at = span->head + 1; at < span->end; at++) {
+		const struct instr *instr = instr_at(skeleton, at);
+
+		if (skeleton->flow->spans[at] ||
+		    (instr->kind != INSTR_OPEN && instr->fence >= FENCE_FLUSH))
+			return false;
+		if (instr->kind != INSTR_OPEN)
+			continue;
+		if (instr->construct != CONSTRUCT_PARALLEL || !is_parallel_for(skeleton, at))
+			return false;
+		constructs++;
+		at = instr->partner;
+	}
+	return constructs == 1;
+}
+
 static bool may_be_nest(const struct skeleton *skeleton, const struct span *span)
 {
 	int loops = 0;
@@ -225,11 +248,12 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 	int nests = region->nests.count, refusals = region->refusals.count,
 	    host_loops = region->host_loops.count;
 	const struct instr *entrance = side_entrance(skeleton->flow, span->begin, span->end);
+	bool threaded = !place.team && repeats_parallel_for(skeleton, span);
 	struct refusal refusal = { 0 };
 
 	if (entrance) {
 		refuse(&refusal, REFUSE_JUMP_IN, entrance->where, NULL);
-	} else if ((!place.team || place.serial) && may_be_nest(skeleton, span)) {
+	} else if (threaded || ((!place.team || place.serial) && may_be_nest(skeleton, span))) {
 		int begin =
 			with_preamble(skeleton, first_free(region, floor), span->begin, span->end);
 		/* The label that it leaves by belongs to it, so that the host can act after it. */
@@ -240,10 +264,12 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 			attempt_at(skeleton, begin, span->end + has_exit, true);
 
 		if (attempt->nest) {
+			attempt->nest->threaded = threaded;
 			accept(skeleton, attempt->nest, place);
 			return;
 		}
-		refusal = attempt->refusal;
+		if (!threaded)
+			refusal = attempt->refusal;
 	}
 	if (place.time_loop < 0)
 		place.time_loop = span->begin;

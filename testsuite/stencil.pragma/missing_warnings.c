@@ -8,8 +8,6 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	SWEEP(b, a);
 #pragma stencil target(csl) /* { dg-warning "target 'csl' is not implemented yet" .:24 } */
 	SWEEP(a, b);
-#pragma stencil temp(b) /* { dg-warning "'temp' is not implemented yet; the arrays are stored in full" .:17 } */
-	SWEEP(b, a);
 #pragma stencil chunks(2) /* { dg-warning "'chunks' is not implemented yet; the region runs on the CPU" .:17 } */
 	SWEEP(a, b);
 #pragma stencil resident(a, b) /* { dg-warning "'resident' is not implemented yet; the arrays stay in host memory" .:17 } */
@@ -20,4 +18,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { took-kernel-path } } */
-/* { dg-final { scan-report {:17: target=cpu runs=9 } } } */
+/* { dg-final { scan-report {:15: target=cpu runs=9 } } } */

@@ -1,0 +1,248 @@
+/* Turns sweeps into drafts. Values and arrays that mean the same in several nests become one input,
+   and the runtime confirms that the nests were given equal words for it.  */
+#include "../meaning.h"
+#include "../passes.h"
+#include "draft.h"
+
+#include <string.h>
+
+enum { MAX_ACCESSES = 256 };
+
+struct importer {
+	struct copier copier;
+	struct sweep *sweep;
+	struct import *import;
+	struct table seen;
+};
+
+struct expr *new_input(struct fuser *fuser, struct type type, const char *name)
+{
+	return leaf(fuser->pool, OP_VARIABLE, type, -++fuser->input_count, name);
+}
+
+/* A pointer that rotates names one array at the pragma, and another when the region ends. */
+static bool is_temporary(const struct region *region, struct expr *meaning)
+{
+	struct expr *root = meaning->varies ? NULL : root_of(poly_of(meaning));
+
+	each (name, region->clauses.temporaries)
+		if (root && !strcmp(*name, expr_text(root) + (root->op == OP_OBJECT && root->name)))
+			return true;
+	return false;
+}
+
+static struct array *array_for(struct fuser *fuser, const struct field *field)
+{
+	struct expr *kind = number(fuser->pool, kind_of(field));
+	struct array *array = table_get2(&fuser->arrays, field->meaning, kind);
+
+	if (!array) {
+		array = make(fuser->arena, struct array);
+		array->field = (struct field){ .name = field->name,
+					       .base = new_input(fuser, pointer_type, field->name),
+					       .rank = field->rank,
+					       .tables = field->tables };
+		array->temporary = is_temporary(fuser->plan->region, field->meaning);
+		table_put2(fuser->arena, &fuser->arrays, field->meaning, kind, array);
+	}
+	return array;
+}
+
+void survey_arrays(struct fuser *fuser)
+{
+	for (int i = 0; i < fuser->plan->sweeps.count; i++)
+		each (field, fuser->plan->sweeps.at[i]->fields) {
+			struct array *array = array_for(fuser, *field);
+
+			table_put(fuser->arena, &fuser->imports[i].array_of, *field, array);
+			push(fuser->arena, array->uses,
+			     (struct use){ i, (*field)->read, (*field)->written });
+		}
+}
+
+/* Meanings do not follow real variables, so each nest keeps its own. */
+static struct expr *input_for(struct importer *importer, struct expr *value)
+{
+	struct fuser *fuser = importer->copier.fuser;
+	struct nest *nest = importer->sweep->nest;
+	struct expr *meaning = value->type.kind == KIND_REAL
+				       ? NULL
+				       : meaning_of(fuser->plan->meanings, nest, value);
+	struct expr *input = meaning ? table_get(&fuser->inputs, meaning) : NULL;
+
+	if (!input)
+		input = new_input(fuser, value->type, expr_text(value));
+	if (meaning)
+		table_put(fuser->arena, &fuser->inputs, meaning, input);
+	return input;
+}
+
+static void find_inputs(struct importer *importer, struct expr *e, bool shapes)
+{
+	struct arena *arena = importer->copier.fuser->arena;
+
+	if (!e || table_get(&importer->seen, e))
+		return;
+	table_put(arena, &importer->seen, e, e);
+	if (e->op != OP_VARIABLE && e->op != OP_OBJECT && e->op != OP_CELL) {
+		for (int i = 0; i < MAX_OPERANDS; i++)
+			find_inputs(importer, e->arg[i], shapes);
+		return;
+	}
+
+	struct expr *input = input_for(importer, e);
+
+	table_put(arena, &importer->copier.changes, e, input);
+	push(arena, importer->import->links,
+	     (struct fusion_link){
+		     .value = e, .input = input, .flags = shapes ? STENCIL_SHAPES : 0 });
+}
+
+/* What decides which elements STMT touches. */
+static void find_shape_inputs(struct importer *importer, const struct stmt *stmt, bool shapes)
+{
+	const struct access *access = table_get(&importer->sweep->access_of, stmt);
+
+	for (int d = 0; access && d < access->field->rank; d++) {
+		find_inputs(importer, poly_expr(access->subscript[d]), shapes);
+		find_inputs(importer, access->field->stride[d], shapes);
+	}
+	for (; stmt; stmt = stmt->parent->stmt) {
+		find_inputs(importer, stmt->when, shapes);
+		if (stmt->loop) {
+			find_inputs(importer, stmt->loop->first, shapes);
+			find_inputs(importer, stmt->loop->end, shapes);
+		}
+	}
+}
+
+static void link_inputs(struct importer *importer)
+{
+	struct fuser *fuser = importer->copier.fuser;
+	struct sweep *sweep = importer->sweep;
+	stmt_list statements = statements_in(fuser->arena, &sweep->nest->top);
+
+	each (access, sweep->accesses) {
+		const struct array *array =
+			table_get(&importer->import->array_of, (*access)->field);
+
+		if (array->temporary && is_store(*access))
+			find_shape_inputs(importer, (*access)->stmt, true);
+	}
+	each (item, statements) {
+		const struct stmt *stmt = *item;
+
+		if (stmt->loop || stmt->carried || table_get(&sweep->access_of, stmt)) {
+			find_shape_inputs(importer, stmt, false);
+			find_inputs(importer, stmt->value, false);
+		}
+		if (!stmt->loop)
+			continue;
+		table_put(fuser->arena, &fuser->counter_names, stmt->loop,
+			  (void *)expr_text(stmt->loop->counter));
+		if (facts_of(sweep, stmt->loop)->independent && !stmt->loop->carried.count)
+			table_put(fuser->arena, &fuser->parallel, stmt->loop, stmt->loop);
+	}
+}
+
+static void link_fields(struct importer *importer)
+{
+	struct fuser *fuser = importer->copier.fuser;
+
+	each (item, importer->sweep->fields) {
+		struct field *field = *item;
+		struct array *array = table_get(&importer->import->array_of, field);
+		struct expr **strides = make_many(fuser->arena, struct expr *, MAX_RANK);
+
+		for (int d = 0; d < field->rank; d++)
+			strides[d] = simplify_index(
+				substitute(field->stride[d], &importer->copier.changes));
+		table_put(fuser->arena, &importer->import->strides_of, field, strides);
+		table_put(fuser->arena, &importer->copier.changes, field, &array->field);
+		push(fuser->arena, importer->import->links,
+		     (struct fusion_link){ .field = field, .input = array->field.base });
+	}
+}
+
+/* The one loop that must keep its order, if it is not innermost but may become so. */
+static const struct loop *loop_to_sink(const struct sweep *sweep)
+{
+	for (int d = 0; may_interchange(sweep) && d + 1 < sweep->band_depth; d++)
+		if (!facts_of(sweep, sweep->band[d])->cuttable)
+			return sweep->band[d];
+	return NULL;
+}
+
+/* With SUNK innermost, each column is a thread's own from its first level to its last. */
+static void copy_as_columns(struct importer *importer, const struct loop *sunk, struct loop *into)
+{
+	struct fuser *fuser = importer->copier.fuser;
+	const struct sweep *sweep = importer->sweep;
+	stmt_list statements = statements_in(fuser->arena, sweep->nest->outermost);
+
+	for (int d = 0; d <= sweep->band_depth; d++) {
+		const struct loop *model = d < sweep->band_depth ? sweep->band[d] : sunk;
+
+		if (model == sunk && d < sweep->band_depth)
+			continue;
+		into = add_loop(&importer->copier, model, into);
+		replace_counter(&importer->copier, model, into->counter);
+		table_put(fuser->arena, &fuser->parallel, into, model == sunk ? NULL : into);
+	}
+	each (stmt, statements)
+		if (!(*stmt)->loop)
+			copy_stmt(&importer->copier, *stmt, into, truth(fuser->pool, true));
+}
+
+static const char *obstacle(const struct sweep *sweep, const struct import *import)
+{
+	if (!sweep->nest->outermost)
+		return "is a single store";
+	if (sweep->nest->outermost->carried.count)
+		return "carries a scalar through all its points";
+	if (sweep->inspections.count)
+		return "has computed subscripts";
+	if (sweep->accesses.count > MAX_ACCESSES)
+		return "is too large";
+	each (field, sweep->fields) {
+		if ((*field)->private_array)
+			return "has a private array";
+		for (struct field *const *other = sweep->fields.at; other < field; other++)
+			if (table_get(&import->array_of, *other) ==
+			    table_get(&import->array_of, *field))
+				return "has two names for one array";
+	}
+	return NULL;
+}
+
+struct draft *import_sweep(struct fuser *fuser, int number, const char **why)
+{
+	struct sweep *sweep = fuser->plan->sweeps.at[number];
+	struct importer importer = {
+		{ fuser, &sweep->access_of, { 0 } }, sweep, &fuser->imports[number], { 0 }
+	};
+
+	*why = obstacle(sweep, importer.import);
+	if (*why)
+		return NULL;
+
+	struct draft *draft = make(fuser->arena, struct draft);
+	struct nest *nest = make(fuser->arena, struct nest);
+
+	*nest = (struct nest){ .where = sweep->nest->where, .time_loop = sweep->nest->time_loop };
+	*draft = (struct draft){ nest, number, number, truth(fuser->pool, true),
+				 .time_tiled = sweep->phase->repeats };
+	link_inputs(&importer);
+	link_fields(&importer);
+
+	const struct loop *sunk = draft->time_tiled ? NULL : loop_to_sink(sweep);
+
+	each (stmt, sweep->nest->top.body)
+		if ((*stmt)->loop && sunk)
+			copy_as_columns(&importer, sunk, &nest->top);
+		else
+			copy_stmt(&importer.copier, *stmt, &nest->top, truth(fuser->pool, true));
+	find_outline(fuser->arena, nest);
+	forward_values(fuser, draft);
+	return draft;
+}
