@@ -62,11 +62,6 @@ bool shows_more(const struct shape *a, const struct shape *b)
 	return constant_term(a->stride[a->rank - 1]) < constant_term(b->stride[b->rank - 1]);
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-	return b ? common_divisor(b, a % b) : llabs(a);
-}
-
 void refine_shape(struct shape *shape, const struct poly *offset, int scalar_bytes)
 {
 	for (int d = 0; d < shape->rank; d++) {
@@ -130,14 +125,19 @@ static void keep_in_row(const struct shape *shape, struct split *split, int d)
 
 	const struct poly *extent = poly_divide(shape->stride[d - 1], shape->stride[d], &rest);
 	int64_t constant = constant_term(subscript), length = constant_term(extent), rows = 0;
+	int64_t reach = REACH;
 	int trend = trend_of(subscript);
 
 	if (rest->terms.count)
 		return;
+	/* A nest that has no loop along an axis reaches back by whole rows of it. */
+	each (term, subscript->terms)
+		if (term->degree && term->coefficient < length && REACH * term->coefficient > reach)
+			reach = REACH * term->coefficient;
 	if (!poly_is_constant(extent))
 		rows = trend < 0 || (!trend && constant < 0) ? -1 : 0;
 	else if (trend > 0)
-		rows = constant >= length - (length / 2 < REACH ? length / 2 : REACH);
+		rows = constant >= length - (length / 2 < reach ? length / 2 : reach);
 	else
 		rows = trend < 0 && constant <= 1 ? -1 : !trend && constant >= length;
 	split->subscript[d] = poly_add(subscript, extent, -rows);
@@ -184,7 +184,7 @@ bool split_offset(const struct poly *offset, const struct shape *shape, struct s
 		if (poly_is_constant(stride)) {
 			int64_t bytes = constant_term(stride);
 
-			if (d)
+			if (d && !shape->hides_axis)
 				offset = without_planes(offset, &planes);
 			constant += constant_term(offset);
 			offset = poly_offset(offset, -constant_term(offset));

@@ -11,6 +11,8 @@ struct shape {
 	const struct poly *stride[MAX_RANK];
 	/* The last stride is only the size of a scalar, as no counter moves along it. */
 	bool completed;
+	/* Another nest shows one more axis, so an opaque size is a row's rather than a plane's. */
+	bool hides_axis;
 };
 
 struct split {

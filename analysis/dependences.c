@@ -140,7 +140,7 @@ static bool carries_only_accumulators(const struct sweep *sweep, const struct lo
 		if (!(*carried)->merge)
 			return false;
 	if (sweep->ordered)
-		return loop->depth == 1 && loop->step > 0;
+		return loop->depth == 1;
 	/* A scalar that an outer loop carries in order must see this one whole. */
 	return loop->depth == 1 || carries_only_accumulators(sweep, loop->stmt->parent);
 }

@@ -102,7 +102,18 @@ const struct domain *domain_of(struct model *model, const struct stmt *stmt)
 	return domain;
 }
 
-static isl_map *values_between(struct bounds bounds)
+/* The step between the values that VALUE's varying atoms can give it. */
+static int64_t stride_of(const struct poly *value)
+{
+	int64_t stride = 0;
+
+	each (term, value->terms)
+		if (term->varying)
+			stride = common_divisor(stride, term->coefficient);
+	return stride ? stride : 1;
+}
+
+static isl_map *values_between(struct model *model, struct bounds bounds, int64_t stride)
 {
 	if (bounds.exact) {
 		isl_pw_aff_free(bounds.high);
@@ -111,8 +122,12 @@ static isl_map *values_between(struct bounds bounds)
 
 	isl_map *low = isl_map_from_pw_aff(bounds.low), *high = isl_map_from_pw_aff(bounds.high);
 	isl_space *line = isl_space_range(isl_map_get_space(low));
+	const char *steps =
+		arena_printf(model->plan->arena, "{ [x] -> [y] : y >= x and (y - x) mod %ld = 0 }",
+			     (long)stride);
 
-	low = isl_map_apply_range(low, isl_map_lex_le(isl_space_copy(line)));
+	low = isl_map_apply_range(low, stride > 1 ? isl_map_read_from_str(model->plan->isl, steps)
+						  : isl_map_lex_le(isl_space_copy(line)));
 	return isl_map_intersect(low, isl_map_apply_range(high, isl_map_lex_ge(line)));
 }
 
@@ -135,7 +150,8 @@ struct range *range_of(struct model *model, const struct poly *value, struct stm
 		add_unsafe(model, translation.violations);
 		range = make(plan->arena, struct range);
 		range->exact = bounds.exact;
-		range->values = keep_map(plan, isl_map_coalesce(values_between(bounds)));
+		range->values = keep_map(
+			plan, isl_map_coalesce(values_between(model, bounds, stride_of(value))));
 		table_put2(plan->arena, &model->ranges, poly_expr(value), domain, range);
 	}
 	return range;

@@ -227,6 +227,7 @@ static bool choose_shape(struct finder *finder, route_list routes, int level, st
 	if ((all_known || shape->rank > own.rank) && splits_all(shape, routes, level))
 		return true;
 	*shape = own;
+	shape->hides_axis = own.rank > 1 && known->shape.rank > own.rank;
 	return splits_all(shape, routes, level);
 }
 
@@ -364,6 +365,35 @@ static bool add_array(struct finder *finder, route_list routes)
 	return true;
 }
 
+/* Pointers that are members of one struct look like the rows of a table, but need not be alike. */
+static bool add_members(struct finder *finder, route_list routes)
+{
+	struct table taken = { 0 };
+
+	each (route, routes)
+		if (route->levels < 2 || !poly_is_constant(route->offset[0]))
+			return false;
+	finder->sweep->refusal = (struct refusal){ 0 };
+	each (first, routes) {
+		struct expr *offset = poly_expr(first->offset[0]);
+		route_list member = { 0 };
+
+		if (table_get(&taken, offset))
+			continue;
+		table_put(finder->plan->arena, &taken, offset, offset);
+		each (route, routes)
+			if (poly_expr(route->offset[0]) == offset) {
+				struct route *own = push(finder->plan->arena, member, *route);
+
+				own->root = plus(own->root, offset);
+				own->offset[0] = poly_constant(offset->pool, 0);
+			}
+		if (!add_array(finder, member))
+			return false;
+	}
+	return true;
+}
+
 static void learn_bounds(struct finder *finder)
 {
 	stmt_list statements = statements_in(finder->plan->arena, &finder->nest->top);
@@ -402,7 +432,7 @@ bool find_fields(struct plan *plan, struct sweep *sweep)
 			learn_atoms(&finder, route->offset[level]);
 	}
 	each (array, arrays)
-		if (!add_array(&finder, **array))
+		if (!add_array(&finder, **array) && !add_members(&finder, **array))
 			return false;
 	return true;
 }

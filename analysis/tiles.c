@@ -57,12 +57,14 @@ static void follow_loop(struct sweep *sweep, int d, struct loop *loop, struct ex
 	if (!range)
 		return;
 
-	struct expr *low = plus(range->low, offset),
-		    *high = offset_by(plus(range->high, offset), 1);
+	bool mirrored = sweep->ordered && loop->step < 0;
+	struct expr *low = mirrored ? unary(OP_NEGATE, range->high) : plus(range->low, offset);
+	struct expr *high =
+		offset_by(mirrored ? unary(OP_NEGATE, range->low) : plus(range->high, offset), 1);
 
-	sweep->axis[d] =
-		(struct axis){ loop, offset, low,
-			       choose(domain_of(sweep->model, stmt)->nonempty, high, low) };
+	sweep->axis[d] = (struct axis){ loop, offset, low,
+					choose(domain_of(sweep->model, stmt)->nonempty, high, low),
+					mirrored };
 	sweep->free_axes |= (unsigned)facts_of(sweep, loop)->cuttable << d;
 }
 

@@ -87,6 +87,9 @@ struct inspection {
 struct axis {
 	struct loop *loop;
 	struct expr *offset, *low, *high;
+	/* It lies at minus the counter, so that tiles follow a downward loop whose order matters.
+	 */
+	bool mirrored;
 };
 
 /* Stores that lie at one place on the axes that have no loop, such as one edge of a border. */

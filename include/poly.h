@@ -55,6 +55,7 @@ const struct poly *poly_multiply(const struct poly *a, const struct poly *b);
 const struct poly *poly_divide(const struct poly *p, const struct poly *divisor,
 			       const struct poly **remainder);
 
+int64_t common_divisor(int64_t a, int64_t b);
 int64_t constant_term(const struct poly *p);
 bool poly_is_constant(const struct poly *p);
 bool poly_varies_at(const struct poly *p, int depth);

@@ -188,6 +188,11 @@ const struct poly *poly_divide(const struct poly *p, const struct poly *divisor,
 	return quotient;
 }
 
+int64_t common_divisor(int64_t a, int64_t b)
+{
+	return b ? common_divisor(b, a % b) : a < 0 ? -a : a;
+}
+
 int64_t constant_term(const struct poly *p)
 {
 	const struct term *last = p->terms.count ? &p->terms.at[p->terms.count - 1] : NULL;

@@ -396,6 +396,8 @@ const char *fuse_into_producer(struct fuser *fuser, struct draft *first, struct 
 			core = NULL;
 	if (!core || load->stmt->parent != core)
 		return "the consumer is not a perfect, parallel nest";
+	if (!is_unconditional(load->stmt))
+		return "the consumer has points that do not need the producer";
 	if (!is_parallel(fuser, first->nest->outermost))
 		return "a parallel loop would become sequential";
 	if (produced.count + consumed.count > MAX_ACCESSES)

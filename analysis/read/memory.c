@@ -140,15 +140,17 @@ static bool spans_rows(struct expr *index)
 	return false;
 }
 
-/* A varying choice between pointers or flat offsets hides the subscripts of either. */
-static struct expr *choice_in(struct expr *address)
+/* A varying choice between pointers, flat offsets or byte offsets hides the subscripts of either.
+ */
+static struct expr *choice_in(struct expr *address, struct type type)
 {
 	each (term, poly_of(address)->terms) {
 		struct expr *atom = term->varying;
 
 		if (atom && atom->op == OP_SELECT &&
-		    (atom->type.kind == KIND_POINTER || spans_rows(atom->arg[1]) ||
-		     spans_rows(atom->arg[2])))
+		    (atom->type.kind == KIND_POINTER ||
+		     (!term->degree && term->coefficient % type.bytes) ||
+		     spans_rows(atom->arg[1]) || spans_rows(atom->arg[2])))
 			return atom;
 	}
 	return NULL;
@@ -188,7 +190,8 @@ static void remember_load(struct reader *reader, struct expr *cell, struct expr 
 struct expr *read_memory(struct reader *reader, struct expr *address, struct type type)
 {
 	const struct listing *listing = reader->region->listing;
-	struct expr *cell = cell_at(simplify_address(address), type), *choice = choice_in(address);
+	struct expr *cell = cell_at(simplify_address(address), type),
+		    *choice = choice_in(address, type);
 	struct expr *reach = nest_condition(reader), *value = NULL;
 	int64_t offset;
 	const struct object *object = object_of(reader, cell, &offset);
@@ -264,7 +267,8 @@ static bool write_either(struct reader *reader, struct expr *address, struct exp
 bool write_memory(struct reader *reader, struct expr *address, struct expr *value)
 {
 	struct expr *cell = cell_at(simplify_address(address), value->type);
-	struct expr *choice = choice_in(address), *root = origin_of(reader, address, false);
+	struct expr *choice = choice_in(address, value->type),
+		    *root = origin_of(reader, address, false);
 
 	if (choice)
 		return write_either(reader, address, value, choice);

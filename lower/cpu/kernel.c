@@ -27,8 +27,12 @@ static struct expr *read_box(struct builder *builder)
 		low[d] = box_edge(builder, offsetof(struct stencil_box, low), d);
 		high[d] = box_edge(builder, offsetof(struct stencil_box, high), d);
 		if (axis->loop) {
-			*edges = (struct axis){ .low = minus(low[d], axis->offset),
-						.high = minus(high[d], axis->offset) };
+			struct expr *one = number(builder->pool, 1);
+
+			edges->low =
+				axis->mirrored ? minus(one, high[d]) : minus(low[d], axis->offset);
+			edges->high =
+				axis->mirrored ? minus(one, low[d]) : minus(high[d], axis->offset);
 			table_put(builder->arena, &builder->local_of, axis->loop, edges);
 		}
 	}

@@ -4,6 +4,7 @@ import textwrap
 
 import idioms
 from ctext import block, function, join_lines, mentions
+from pipeline import Pipeline
 from spec import MAX_STEPS
 from storage import Layout, flat_index
 from timestep import region, swaps
@@ -12,6 +13,8 @@ OVERLAP = 3
 
 
 def emit_program(program):
+    if isinstance(program, Pipeline):
+        return program.source()
     layout = Layout(program)
     body = region_with_scalars(layout)
     if program.has("region-in-main"):

@@ -15,6 +15,7 @@ from pathlib import Path
 import idioms
 from emit import emit_program
 from generate import ImpossibleSelection, Selection, generate_case
+from pipeline import generate_pipeline
 from shrink import shrink
 from trial import HERE, KINDS, Bench, arguments
 
@@ -48,6 +49,7 @@ def parse_options():
     add("--seed", type=int, default=1, help="the first seed (default: 1)")
     add("--count", type=positive, default=100, help="how many programs (default: 100)")
     add("--jobs", type=positive, default=1, help="programs tried at once (default: 1)")
+    add("--pipelines", action="store_true", help="chains of nests, in place of mixed idioms")
     add_idioms("--only", help="use no idiom but these")
     add_idioms("--without", help="use none of these")
     add_idioms("--with", dest="required", help="use all of these in every program")
@@ -75,12 +77,14 @@ class Tally:
     def __init__(self):
         self.programs = 0
         self.idiom_counts = Counter()
+        self.pass_counts = Counter()
         self.failures = {kind: [] for kind in KINDS}
         self.signatures = Counter()
 
     def add(self, case, failure):
         self.programs += 1
         self.idiom_counts.update(case.program.idioms)
+        self.pass_counts.update(case.passes)
         if failure:
             self.failures[failure.kind].append(case.program.idioms)
             self.signatures[failure.signature] += 1
@@ -99,6 +103,7 @@ class Tally:
 
     def print(self):
         print(f"\n{self.programs} programs, {self.signatures.total()} failed")
+        print("passes:", *(f"{name}={count}" for name, count in sorted(self.pass_counts.items())))
         for kind, failures in self.failures.items():
             print(f"{len(failures):6} {kind}")
             if suspects := self.suspects(kind):
@@ -125,11 +130,11 @@ def report_failure(options, bench, judge, case, failure, is_worth_shrinking):
         print(textwrap.indent(describe(case) + failure.log, "    "))
 
 
-def fuzz(options, selection, bench):
+def fuzz(options, generate, bench):
     judge = functools.partial(bench.judge, self_check=options.self_check)
 
     def attempt(seed):
-        case = generate_case(seed, selection)
+        case = generate(seed)
         return case, judge(case)
 
     tally = Tally()
@@ -157,14 +162,19 @@ def main():
     sys.stdout.reconfigure(line_buffering=True)
     options = parse_options()
     selection = Selection(options.only, options.without, options.required)
+    generate = (
+        generate_pipeline
+        if options.pipelines
+        else functools.partial(generate_case, selection=selection)
+    )
     if options.show is not None:
-        print(describe(generate_case(options.show, selection)), end="")
+        print(describe(generate(options.show)), end="")
         return 0
     build = options.build.resolve()
     if not options.self_check and not (build / "stencil.so").exists():
         return f"fuzz: no stencil.so in {build}; run make, or name the folder with --build"
     with tempfile.TemporaryDirectory(prefix="stencil-fuzz-") as scratch:
-        return fuzz(options, selection, Bench(options.cc, build, Path(scratch)))
+        return fuzz(options, generate, Bench(options.cc, build, Path(scratch)))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import copy
 import time
 
 from legalize import legalize
+from pipeline import Pipeline
 
 SHRINK_SECONDS = 90
 
@@ -17,10 +18,11 @@ def shrink(case, failure, judge):
     deadline = time.monotonic() + SHRINK_SECONDS
     case = copy.deepcopy(case)
     case.runs = [copy.deepcopy(failure.run)] if failure.run else []
+    is_pipeline = isinstance(case.program, Pipeline)
     progressed = True
     while progressed:
         progressed = False
-        for list_edits in EDITS:
+        for list_edits in [edit_pipeline] if is_pipeline else EDITS:
             position = 0
             while time.monotonic() < deadline:
                 candidate = copy.deepcopy(case)
@@ -29,7 +31,7 @@ def shrink(case, failure, judge):
                     break
                 edit, *operands = edits[position]
                 edit(*operands)
-                is_new = legalize(candidate.program) and candidate != case
+                is_new = (is_pipeline or legalize(candidate.program)) and candidate != case
                 result = judge(candidate) if is_new else None
                 if result and result.signature == failure.signature:
                     case, failure, progressed = candidate, result, True
@@ -49,6 +51,10 @@ def toward_zero(numbers):
         for smaller in dict.fromkeys([0, int(number / 2)])
         if number
     ]
+
+
+def edit_pipeline(case):
+    return case.program.edits()
 
 
 def drop_statements(case):

@@ -1,6 +1,6 @@
 """The structured form of a test case: what the generator makes and the shrinker edits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field as member
 
 import idioms
 
@@ -150,3 +150,6 @@ class Case:
     program: Program
     options: list[str]
     runs: list[Run]
+    plugin_options: list[str] = member(default_factory=list)
+    # The passes that the plugin reported, and that the runs showed.
+    passes: set[str] = member(default_factory=set, compare=False)

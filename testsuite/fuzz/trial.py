@@ -34,6 +34,17 @@ KINDS = [
     "fell-back",
 ]
 
+# What the compiler's notes say when a pass has changed a program.
+PASS_NOTES = {
+    "time-tile": "stencil: time-tiled",
+    "by-domain": "fused by domain",
+    "into-consumer": "fused by access into its consumer",
+    "into-producer": "fused by access into its producer",
+    "k-cache": "k-cache of",
+    "demotion": "in scratch memory",
+    "strips": "in strips of",
+}
+
 
 @dataclass
 class Failure:
@@ -122,7 +133,8 @@ class Bench:
         return [*self.compiler, *options, *common, "-lm"]
 
     def plugin_command(self, case, support):
-        options = [*case.options, f"-fplugin={self.build}/stencil.so"]
+        options = [*case.options, f"-fplugin={self.build}/stencil.so", *case.plugin_options]
+        options.append("-fplugin-arg-stencil-report")
         if not case.program.is_hostile:
             options.append("-fplugin-arg-stencil-strict")
         runtime = [f"-L{self.build}", f"-Wl,-rpath,{self.build}", "-lstencil", "-lm"]
@@ -197,6 +209,7 @@ class Trial:
         if built.status != 0:
             yield self.compile_failure(built)
             return
+        case.passes.update(name for name, note in PASS_NOTES.items() if note in built.stderr)
         usual = messages(plain.stderr, "warning")
         warnings = [text for text in messages(built.stderr, "warning") if text not in usual]
         if warnings and not case.program.is_hostile:
@@ -233,6 +246,8 @@ class Trial:
                 return Failure("bad-program", "the plain build differs from -O0", run=run)
             difference = first_difference(expected.stdout, actual.stdout)
             return Failure("wrong-output", difference, actual.stderr, run)
+        if " fused=" in actual.stderr:
+            self.case.passes.add("ran-fused")
         if not run.must_use_kernels or self.case.program.is_hostile:
             return None
         counts = re.findall(r" runs=(\d+) fallbacks=(\d+)", actual.stderr)
