@@ -200,6 +200,8 @@ void explain_plan(struct plan *plan)
 		explain_sweep(plan, *sweep);
 	each (phase, plan->phases)
 		explain_phase(plan, *phase);
+	if (plan->region->options->report)
+		explain_tiles(NULL, plan);
 	each (fusion, plan->fusions)
 		tell(plan, (*fusion)->notes);
 	tell(plan, plan->notes);

@@ -366,14 +366,18 @@ static bool add_array(struct finder *finder, route_list routes)
 }
 
 /* Pointers that are members of one struct look like the rows of a table, but need not be alike. */
+static bool are_members(struct finder *finder, route_list routes)
+{
+	each (route, routes)
+		if (route->levels < 2 || !poly_is_constant(route->offset[0]))
+			return false;
+	return !known_shape(finder, routes.at->root, 1, true)->is_row;
+}
+
 static bool add_members(struct finder *finder, route_list routes)
 {
 	struct table taken = { 0 };
 
-	each (route, routes)
-		if (route->levels < 2 || !poly_is_constant(route->offset[0]))
-			return false;
-	finder->sweep->refusal = (struct refusal){ 0 };
 	each (first, routes) {
 		struct expr *offset = poly_expr(first->offset[0]);
 		route_list member = { 0 };
@@ -432,7 +436,7 @@ bool find_fields(struct plan *plan, struct sweep *sweep)
 			learn_atoms(&finder, route->offset[level]);
 	}
 	each (array, arrays)
-		if (!add_array(&finder, **array) && !add_members(&finder, **array))
+		if (!(are_members(&finder, **array) ? add_members : add_array)(&finder, **array))
 			return false;
 	return true;
 }

@@ -45,6 +45,9 @@ struct access *anchor_of(const struct sweep *sweep, int rank);
 /* The loop of the band whose counter is the only thing that varies in SUBSCRIPT, or NULL. */
 struct loop *loop_along(const struct sweep *sweep, const struct poly *subscript);
 
+/* paths.c: to OUT, or as notes if that is NULL. */
+void explain_tiles(FILE *out, struct plan *plan);
+
 /* explain.c */
 void explain_plan(struct plan *plan);
 void dump_region(FILE *out, struct plan *plan);

@@ -189,11 +189,9 @@ static void write_dumps(struct plan *plan)
 	static const struct {
 		const char *name;
 		void (*write)(FILE *out, struct plan *plan);
-	} dumps[] = { { "01-listing", dump_listing },
-		      { "02-region", dump_region },
-		      { "03-model", dump_model },
-		      { "04-phases", dump_phases },
-		      { "05-fuse", dump_fusions } };
+	} dumps[] = { { "01-listing", dump_listing }, { "02-region", dump_region },
+		      { "03-model", dump_model },     { "04-phases", dump_phases },
+		      { "05-tiles", explain_tiles },  { "06-fuse", dump_fusions } };
 
 	for (int i = 0; i < COUNT(dumps); i++) {
 		FILE *out = open_dump(plan->region, dumps[i].name);

@@ -103,7 +103,7 @@ struct module *compile_region(struct region *region, unsigned isas)
 	add_routine(plan, module, registration(plan, ROUTINE_CONSTRUCTOR, "stencil_register"));
 	add_routine(plan, module, registration(plan, ROUTINE_DESTRUCTOR, "stencil_unregister"));
 
-	FILE *out = open_dump(region, "06-kernels");
+	FILE *out = open_dump(region, "07-kernels");
 
 	if (out) {
 		each (routine, module->routines)

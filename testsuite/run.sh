@@ -20,7 +20,7 @@ select_drivers() {
 	for path in "$suite"/stencil.*/*.exp; do
 		driver=${path#"$suite"/}
 		case $wanted in
-		'') [ -z "$test" ] || grep -q 'dg-runtest\|runtest_file_p' "$path" || continue ;;
+		'') [ -z "$test" ] || grep -q 'dg-runtest\|runtest_file_p\|scenario' "$path" || continue ;;
 		*) case /$driver in
 			/stencil."$wanted"/* | /"$wanted"/* | */"${wanted%.exp}".exp) ;;
 			*) continue ;;

@@ -1,9 +1,7 @@
 /* Fusion by access: the subscripts of a store and a load are solved for one nest's counters, and
    its body is copied to where the other stores or loads that element. It crosses shifts, strides,
    transpositions and unequal ranges.  */
-#include "draft.h"
-
-#include <stdlib.h>
+#include "solve.h"
 
 /* The operations that a point may compute again, rather than pass a value through memory; or, in a
    time tile, through the cache.  */
@@ -14,153 +12,6 @@ enum {
 	CALL_COST = 100,
 	MAX_ACCESSES = 400
 };
-
-/* By depth. */
-struct solution {
-	const struct poly *counter[MAX_LOOP_DEPTH + 1];
-};
-
-static bool divides(int64_t divisor, const struct poly *p)
-{
-	each (term, p->terms)
-		if (term->coefficient % divisor)
-			return false;
-	return true;
-}
-
-enum progress { STUCK, SETTLED, IMPOSSIBLE };
-
-static enum progress solve_subscript(const struct poly *pattern, const struct poly *value,
-				     struct solution *solution)
-{
-	const struct term *unknown = NULL;
-
-	each (term, pattern->terms) {
-		const struct expr *atom = term->varying;
-
-		if (atom && (atom->op != OP_COUNTER || term->degree))
-			return IMPOSSIBLE;
-		if (!atom)
-			value = poly_add(value, poly_term(value->pool, *term), -1);
-		else if (solution->counter[atom->value])
-			value = poly_add(value, solution->counter[atom->value], -term->coefficient);
-		else if (unknown)
-			return STUCK;
-		else
-			unknown = term;
-	}
-	if (!unknown)
-		return value->terms.count ? IMPOSSIBLE : SETTLED;
-	if (!divides(unknown->coefficient, value))
-		return IMPOSSIBLE;
-
-	const struct poly *quotient = poly_constant(value->pool, 0);
-
-	each (term, value->terms) {
-		struct term part = *term;
-
-		part.coefficient /= unknown->coefficient;
-		quotient = poly_add(quotient, poly_term(value->pool, part), 1);
-	}
-	solution->counter[unknown->varying->value] = quotient;
-	return SETTLED;
-}
-
-/* Finds the only iteration in which PATTERN touches ELEMENT, in the terms of ELEMENT's nest. */
-static bool solve(const struct access *pattern, const struct access *element,
-		  struct solution *solution)
-{
-	int rank = pattern->field->rank;
-	unsigned settled = 0;
-
-	*solution = (struct solution){ 0 };
-	for (int round = 0; round < rank; round++)
-		for (int d = 0; d < rank; d++) {
-			enum progress progress =
-				settled >> d & 1 ? SETTLED
-						 : solve_subscript(pattern->subscript[d],
-								   element->subscript[d], solution);
-
-			if (progress == IMPOSSIBLE || element->subscript[d]->fits.count)
-				return false;
-			settled |= (unsigned)(progress == SETTLED) << d;
-		}
-	for (int depth = 1; depth <= pattern->stmt->parent->depth; depth++)
-		if (!solution->counter[depth])
-			return false;
-	return settled + 1 == 1U << rank && pattern->member.offset == element->member.offset &&
-	       same_type(pattern->member.type, element->member.type);
-}
-
-static struct copier copier_for(struct fuser *fuser, const struct loop *loop,
-				const struct solution *solution)
-{
-	struct copier copier = { fuser, &fuser->access_of, { 0 } };
-
-	for (; loop->depth; loop = loop->stmt->parent)
-		replace_counter(&copier, loop, poly_expr(solution->counter[loop->depth]));
-	return copier;
-}
-
-/* The conditions under which LOOP and the loops around it have the iteration that COPIER picks. */
-static expr_list bounds_at(struct copier *copier, const struct loop *loop)
-{
-	struct fuser *fuser = copier->fuser;
-	expr_list conditions = { 0 };
-
-	for (; loop->depth; loop = loop->stmt->parent) {
-		struct expr *at = substitute(loop->counter, &copier->changes);
-		struct expr *first = substitute(loop->first, &copier->changes),
-			    *end = substitute(loop->end, &copier->changes);
-		struct expr *done = loop->step > 0 ? minus(at, first) : minus(first, at);
-
-		push(fuser->arena, conditions,
-		     loop->step > 0 ? binary(OP_AT_MOST, first, at)
-				    : binary(OP_AT_MOST, at, first));
-		push(fuser->arena, conditions,
-		     loop->step > 0 ? binary(OP_LESS, at, end) : binary(OP_LESS, end, at));
-		if (llabs(loop->step) > 1)
-			push(fuser->arena, conditions,
-			     binary(OP_EQUAL,
-				    binary(OP_MOD, simplify_index(done),
-					   number(fuser->pool, llabs(loop->step))),
-				    number(fuser->pool, 0)));
-	}
-	return conditions;
-}
-
-static bool is_unconditional(const struct stmt *stmt)
-{
-	return !stmt || (is_constant(stmt->when, 1) && is_unconditional(stmt->parent->stmt));
-}
-
-/* Adds to ASSUMED what makes STORE write, just once, each element that LOAD reads. */
-static const char *cover(struct fuser *fuser, struct model *probe, const struct access *store,
-			 const struct access *load, struct draft *assumed)
-{
-	const char *name = store->field->name;
-	struct solution solution;
-
-	if (!is_unconditional(store->stmt))
-		return arena_printf(fuser->arena, "'%s' is written under a condition", name);
-	if (!solve(store, load, &solution))
-		return arena_printf(fuser->arena,
-				    "no single point writes each element of '%s' that is read",
-				    name);
-
-	struct copier copier = copier_for(fuser, store->stmt->parent, &solution);
-	expr_list conditions = bounds_at(&copier, store->stmt->parent);
-
-	each (condition, conditions) {
-		struct expr *holds = holds_throughout(probe, load->stmt, *condition);
-
-		if (!holds)
-			return arena_printf(fuser->arena, "'%s' is read where it was not written",
-					    name);
-		require(assumed, holds);
-	}
-	return NULL;
-}
 
 /* The store to ACCESS's array among ACCESSES, if there is just one. */
 static struct access *only_store(access_list accesses, const struct access *access)
@@ -182,7 +33,7 @@ static bool is_stored_by(access_list accesses, const struct access *access)
 	return false;
 }
 
-static int64_t cost_of(struct expr *value)
+int64_t cost_of_value(struct expr *value)
 {
 	struct table seen = { 0 };
 	expr_list nodes = { 0 };
@@ -241,7 +92,7 @@ static int64_t recomputation(access_list produced, access_list consumed)
 					 (*store)->stmt->parent->depth;
 			}
 		if (copies)
-			cost += (copies - spare) * cost_of((*store)->stmt->value);
+			cost += (copies - spare) * cost_of_value((*store)->stmt->value);
 		accesses += copies * produced.count;
 	}
 	return accesses > MAX_ACCESSES ? INT32_MAX : cost;
@@ -287,7 +138,7 @@ static void replace_loads(struct fuser *fuser, access_list produced, struct loop
 }
 
 static void retire_producer(struct fuser *fuser, struct draft *first, const struct draft *second,
-			    access_list produced, int64_t cost)
+			    access_list produced, const char *how)
 {
 	each (item, produced) {
 		struct array *array = array_of(*item);
@@ -303,15 +154,12 @@ static void retire_producer(struct fuser *fuser, struct draft *first, const stru
 			arena_printf(
 				fuser->arena,
 				"fused by access into its consumer at line %d: '%s' is %s, not stored",
-				line_of_member(fuser, second->last), array->field.name,
-				cost ? arena_printf(fuser->arena,
-						    "recomputed at %ld more operations a point",
-						    (long)cost)
-				     : "a scalar"));
+				line_of_member(fuser, second->last), array->field.name, how));
 	}
 }
 
-const char *fuse_into_consumer(struct fuser *fuser, struct draft *first, struct draft *second)
+const char *fuse_into_consumer(struct fuser *fuser, struct draft *first, struct draft *second,
+			       bool in_blocks)
 {
 	access_list produced = accesses_in(fuser, &first->nest->top),
 		    consumed = accesses_in(fuser, &second->nest->top);
@@ -333,10 +181,18 @@ const char *fuse_into_consumer(struct fuser *fuser, struct draft *first, struct 
 		if (store && (why = cover(fuser, probe, store, *load, &assumed)))
 			return why;
 	}
-	if (cost > (first->time_tiled ? CACHE_BUDGET : MEMORY_BUDGET))
+
+	const char *how =
+		cost ? arena_printf(fuser->arena, "recomputed at %ld more operations a point",
+				    (long)cost)
+		     : "a scalar";
+
+	if (cost <= (first->time_tiled ? CACHE_BUDGET : MEMORY_BUDGET))
+		replace_loads(fuser, produced, &second->nest->top, &changes);
+	else if (!in_blocks || first->time_tiled ||
+		 !(how = pass_through_blocks(fuser, second, produced)))
 		return "recomputing the producer would cost more than storing it";
-	replace_loads(fuser, produced, &second->nest->top, &changes);
-	retire_producer(fuser, first, second, produced, cost);
+	retire_producer(fuser, first, second, produced, how);
 	second->nest->where = first->nest->where;
 	first->nest = second->nest;
 	first->safe = assumed.safe;

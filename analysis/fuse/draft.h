@@ -145,7 +145,8 @@ bool may_be_read_later(struct model *probe, access_list accesses, struct access 
 const char *fuse_by_domain(struct fuser *fuser, struct draft *first, struct draft *second,
 			   bool partly);
 /* by_access.c */
-const char *fuse_into_consumer(struct fuser *fuser, struct draft *first, struct draft *second);
+const char *fuse_into_consumer(struct fuser *fuser, struct draft *first, struct draft *second,
+			       bool in_blocks);
 const char *fuse_into_producer(struct fuser *fuser, struct draft *first, struct draft *second);
 
 /* forward.c: replaces loads of values that are at hand, and drops stores that are overwritten. */

@@ -74,7 +74,7 @@ static const char *try_merges(struct fuser *fuser, struct draft *first, struct d
 
 	bool by_access = !options->no_fuse_by_access && feeds(fuser, first, second);
 	const char *into_consumer =
-		by_access ? fuse_into_consumer(fuser, first, second) : by_domain;
+		by_access ? fuse_into_consumer(fuser, first, second, last_round) : by_domain;
 
 	if (!into_consumer ||
 	    (last_round && by_access && !fuse_into_producer(fuser, first, second)) ||

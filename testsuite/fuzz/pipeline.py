@@ -8,7 +8,9 @@ from spec import Case, Run
 COUNTERS = "kji"
 PAD = 3
 PASSES = ["fuse", "kcache", "time-tile", "fuse-domain", "fuse-access"]
-SHAPES = ["plain"] * 8 + ["if", "if-else", "twice", "strided", "row-sum", "inner-sum"]
+SHAPES = (
+    ["plain"] * 8 + ["if", "if-else", "twice", "strided", "row-sum", "inner-sum"] + ["costly"] * 2
+)
 SIDES = {1: [1, 2, 3, 9, 1100], 2: [1, 2, 3, 4, 21, 70], 3: [1, 2, 3, 4, 9, 19]}
 
 
@@ -78,6 +80,8 @@ class Pipeline:
         target, value = self.element(nest.array, point), self.value(nest.terms, point)
         test = f"{self.element('a', point)} > 40"
         other = self.value(nest.terms[:1], point)
+        if nest.shape == "costly":
+            value = " + ".join(f"({value}) / {divisor}" for divisor in (3, 5, 7, 9))
         if nest.shape == "row-sum":
             target = self.element(nest.array, [*point[:-1], str(PAD)])
             return f"{target} = {target} / 2 + ({value}) / 2;"
@@ -160,8 +164,10 @@ class Pipeline:
 
 def random_terms(dice, pipeline, written, target, reach):
     terms = []
-    for _ in range(dice.randint(1, 3)):
-        recent = written[-2:] if written and dice.random() < 0.7 else pipeline.arrays
+    for _ in range(dice.randint(1, 4)):
+        recent = (
+            written[-dice.randint(1, 2) :] if written and dice.random() < 0.7 else "aaaaaaabcdef"
+        )
         offsets = [dice.choice([0, 0, -1, 1]) * reach for _ in range(pipeline.rank)]
         term = Term(
             dice.choice(recent),
@@ -176,7 +182,7 @@ def add_stencils(dice, pipeline, written):
     """The later nests shrink, so that most of what they read has been written."""
     inset = 0
     for position in range(dice.randint(2, 4), 0, -1):
-        reach = int(bool(written) and inset < 2 and dice.random() < 0.45)
+        reach = int(bool(written) and inset < 2 and dice.random() < 0.55)
         inset += reach
         margins = [[inset, inset] for _ in range(pipeline.rank)]
         if dice.random() < 0.12:

@@ -40,6 +40,7 @@ PASS_NOTES = {
     "by-domain": "fused by domain",
     "into-consumer": "fused by access into its consumer",
     "into-producer": "fused by access into its producer",
+    "blocks": "kept in blocks",
     "k-cache": "k-cache of",
     "demotion": "in scratch memory",
     "strips": "in strips of",

@@ -115,4 +115,4 @@ int main(void)
 
 /* { dg-final { took-kernel-path } } */
 /* { dg-final { scan-notes "reduction on 'most', joined in the order of the points" } } */
-/* { dg-final { scan-notes-not "'i' sequential" } } */
+/* { dg-final { scan-notes-not "'most' keeps its order" } } */
