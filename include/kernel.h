@@ -13,9 +13,10 @@ enum code_kind {
 	CODE_STORE, /* *address = value */
 	CODE_ARRAY, /* local = the address of AMOUNT new bytes on the stack, aligned for any vector
 		     */
-	CODE_IF,    /* if (value) body */
-	CODE_FOR,   /* for (local = value; local is short of end; local += amount) body */
-	CODE_CALL,  /* the runtime's function CALLEE, whose parameters are pointers and indices */
+	CODE_PREFETCH, /* address, which need not be valid, will be used soon */
+	CODE_IF,       /* if (value) body */
+	CODE_FOR,      /* for (local = value; local is short of end; local += amount) body */
+	CODE_CALL, /* the runtime's function CALLEE, whose parameters are pointers and indices */
 };
 
 enum loop_tag {

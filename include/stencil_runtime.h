@@ -142,9 +142,15 @@ struct stencil_fusion {
 
 struct stencil_frame;
 
-/* Runs the nest's points inside BOX. It reads nothing but ARGS and the fields at their bases, so
+struct stencil_tile {
+	struct stencil_box box;
+	/* The fields there are probably not in the cache. */
+	int64_t cold;
+};
+
+/* Runs the nest's points inside TILE. It reads nothing but ARGS and the fields at their bases, so
    it can run in another process once those are moved. STATE holds the accumulators.  */
-typedef void stencil_kernel(const stencil_word *args, const struct stencil_box *box,
+typedef void stencil_kernel(const stencil_word *args, const struct stencil_tile *tile,
 			    stencil_word *state, void *scratch);
 
 struct stencil_nest {

@@ -28,6 +28,9 @@ static void print_code(FILE *out, const struct code *code, int indent)
 			expr_text(code->local), expr_text(code->value), expr_text(code->end),
 			(long)code->amount);
 		break;
+	case CODE_PREFETCH:
+		fprintf(out, "prefetch %s\n", expr_text(code->address));
+		break;
 	case CODE_CALL:
 		fputs(code->callee, out);
 		each (arg, code->args)

@@ -42,6 +42,8 @@ struct builder {
 	block *block, prologue;
 	source_loc where;
 	struct expr *args, *scratch, *box;
+	/* Whether the tile's memory is worth prefetching. */
+	struct expr *cold;
 	/* In bind, cells and bases are locals, not arguments. */
 	bool binding;
 	struct table spelled;

@@ -261,6 +261,12 @@ void code_writer::write(const core::code &code)
 	}
 	case core::CODE_FOR:
 		return write_loop(code);
+	case core::CODE_PREFETCH:
+		// For reading, into the second-level cache.
+		add(gimple_build_call(builtin_decl_explicit(BUILT_IN_PREFETCH), 3,
+				      value(code.address), integer_zero_node,
+				      build_int_cst(integer_type_node, 2)));
+		return;
 	case core::CODE_CALL:
 		each (arg, code.args)
 			args.push_back(value(*arg));

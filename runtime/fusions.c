@@ -124,6 +124,9 @@ static void note_unstored(struct stencil_frame *frame, const struct stencil_fusi
 		if (!buffer)
 			continue;
 		buffer->queue.unstored |= runs;
+		/* The members may read more than the fused nest would, of what they do not write.
+		 */
+		buffer->wanted |= !runs;
 		buffer->unread_by = link->flags & STENCIL_UNREAD ? fused : NULL;
 		buffer->rewriter = link->flags & STENCIL_REWRITTEN ? fused : NULL;
 	}

@@ -240,6 +240,8 @@ struct tiling {
 	int threads;
 	/* The axis along which threads share the grid. */
 	int split;
+	/* The fields do not fit the threads' second-level caches. */
+	bool spills;
 	/* The most stages in a time tile. */
 	int64_t depth;
 	int64_t size[RANK];

@@ -187,8 +187,12 @@ struct tiling choose_tiling(const struct stencil_frame *frame, struct batch batc
 {
 	struct tiling tiling = { 0 };
 	struct problem_size size = measure(frame, batch, &tiling.hull);
+	double bytes = (double)size.cell_bytes;
 
 	choose_threads(&size, &tiling, threads);
+	for (int d = 0; d < size.rank; d++)
+		bytes *= (double)size.extent[d];
+	tiling.spills = bytes > (double)(tiling.threads * settings.l2_bytes);
 	if (size.rank == 1)
 		cut(&size, &tiling, 0,
 		    size.stages > 1 ? settings.l1_bytes / 2 / size.cell_bytes : UNCUT);

@@ -86,17 +86,21 @@ static void run_tile(const struct run *run, const struct slab *slab, const struc
 		     const int64_t *origin)
 {
 	for (const struct stage *stage = slab->first; stage < slab->end; stage++) {
-		struct stencil_box box;
+		struct stencil_tile tile;
+		struct stencil_box *box = &tile.box;
 		int64_t lag[RANK] = { 0 };
 
-		place_stage(run, slab, piece, stage, &box, lag);
+		/* Each nest's first turn in the tile. */
+		tile.cold = run->tiling.spills &&
+			    stage->step - slab->first->step <= (stage->nest < slab->first->nest);
+		place_stage(run, slab, piece, stage, box, lag);
 		for (int d = 0; d < run->rank; d++) {
-			box.low[d] = larger(box.low[d], origin[d] - lag[d]);
-			box.high[d] =
-				smaller(box.high[d], origin[d] + run->tiling.size[d] - lag[d]);
+			box->low[d] = larger(box->low[d], origin[d] - lag[d]);
+			box->high[d] =
+				smaller(box->high[d], origin[d] + run->tiling.size[d] - lag[d]);
 		}
-		if (!is_empty(&box, run->rank))
-			stage->kernel(stage->args, &box, piece->state, piece->scratch);
+		if (!is_empty(box, run->rank))
+			stage->kernel(stage->args, &tile, piece->state, piece->scratch);
 	}
 }
 

@@ -12,6 +12,10 @@ void emit_row(struct builder *builder, struct loop *loop, struct expr *first, st
    It may leave up to two vectors before END. It emits nothing if it does not apply.  */
 void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start,
 			  struct expr *end);
+/* prefetch.c: for a vector of LOOP, all of whose accesses are contiguous, at its counter. */
+void prefetch_next_row(struct builder *builder, const struct loop *loop);
+/* The same, for the first vector. */
+void prefetch_before_row(struct builder *builder, const struct loop *loop);
 /* interior.c: NULL if LOOP's statements are the same all along it. */
 struct interior *find_interior(struct sweep *sweep, const struct loop *loop);
 

@@ -145,11 +145,15 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, bool *
 	builder->routine->isa = builder->isa = isa;
 	builder->emit_loop = emit_loop;
 	builder->args = new_param(builder, "args");
-	builder->box = new_param(builder, "box");
+	builder->box = new_param(builder, "tile");
 
 	struct expr *state = new_param(builder, "state");
 
 	builder->scratch = new_param(builder, "scratch");
+	builder->cold =
+		binary(OP_LESS, number(builder->pool, 0),
+		       emit_load(builder, index_type, "cold",
+				 offset_by(builder->box, offsetof(struct stencil_tile, cold))));
 	open_if(builder, read_box(builder));
 	each (carried, scalars)
 		open_state(builder, state, *carried);

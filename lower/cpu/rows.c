@@ -182,6 +182,7 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 	block *whole = open_if(builder, is_long);
 	block *long_row = builder->block;
 
+	prefetch_before_row(builder, row->loop);
 	emit_set(builder, start, minus(first, binary(OP_AND, element, number(pool, lanes - 1))));
 	open_if(builder, binary(OP_LESS, start, first));
 	emit_vector(row, lanes, lane_type, start, first, offset_by(start, lanes));
@@ -198,6 +199,8 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 	}
 	builder->block = whole;
 	open_for(builder, start, start, offset_by(end, 1 - lanes), lanes, LOOP_SERIAL);
+	emit_set(builder, row->counter, start);
+	prefetch_next_row(builder, row->loop);
 	emit_vector(row, lanes, lane_type, start, NULL, NULL);
 	builder->block = whole;
 	open_if(builder, binary(OP_LESS, start, end));

@@ -185,6 +185,7 @@ void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes,
 		}
 	open_for(builder, start, start, limit, lanes, LOOP_SERIAL);
 	emit_set(builder, counter, start);
+	prefetch_next_row(builder, loop);
 	each (stream, slider.streams)
 		if (slides(stream))
 			stream->after = load_at(&slider, &stream->centre, lanes);

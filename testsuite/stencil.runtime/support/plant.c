@@ -9,10 +9,10 @@
 
 static struct stencil_nest right, wrong;
 
-static void wrong_kernel(const stencil_word *args, const struct stencil_box *box,
+static void wrong_kernel(const stencil_word *args, const struct stencil_tile *tile,
 			 stencil_word *state, void *scratch)
 {
-	right.kernel[STENCIL_PORTABLE](args, box, state, scratch);
+	right.kernel[STENCIL_PORTABLE](args, tile, state, scratch);
 	for (int i = 0; i < right.field_count; i++)
 		if (right.fields[i].flags & STENCIL_WRITTEN)
 			((double(*)[37])args[right.fields[i].base_word])[3][4] = 42.5;

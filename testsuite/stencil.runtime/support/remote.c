@@ -14,7 +14,7 @@ enum { MAX_WORDS = 128, MAX_FIELDS = 4 };
 
 struct request {
 	int64_t region, nest, field_count;
-	struct stencil_box box;
+	struct stencil_tile tile;
 	stencil_word args[MAX_WORDS];
 	/* Each field reaches BYTES past its base. */
 	struct {
@@ -50,7 +50,7 @@ static void serve(void)
 			args[request.fields[i].base_word] =
 				(stencil_word)malloc(request.fields[i].bytes);
 		move_fields(&request, 0);
-		stencil_find_kernel(request.region, request.nest)(args, &request.box, NULL, NULL);
+		stencil_find_kernel(request.region, request.nest)(args, &request.tile, NULL, NULL);
 		fprintf(stderr, "served nest %d\n", (int)request.nest);
 		move_fields(&request, 1);
 	}
@@ -90,7 +90,7 @@ int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word
 	if (nest->word_count > MAX_WORDS || nest->field_count > MAX_FIELDS)
 		abort();
 	nest->bind(frame, args, binding);
-	request.box = binding->box;
+	request.tile.box = binding->box;
 	memcpy(request.args, args, nest->word_count * sizeof *args);
 	for (int i = 0; i < nest->field_count; i++) {
 		const struct stencil_view *view = &binding->views[i];
