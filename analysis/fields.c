@@ -392,7 +392,7 @@ static bool add_members(struct finder *finder, route_list routes)
 				own->root = plus(own->root, offset);
 				own->offset[0] = poly_constant(offset->pool, 0);
 			}
-		if (!add_array(finder, member))
+		if (member.count && !add_array(finder, member))
 			return false;
 	}
 	return true;

@@ -18,6 +18,7 @@ EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 TUNED = ["-O3", "-march=native", "-fopenmp", "-ffp-contract=off"]
 EVERYDAY = ["-O2", "-ffp-contract=off"]
 TIMEOUT_SECONDS = 900
+DISABLED = ["time-tile", "kcache", "fuse-domain,fuse-access", "fuse", "fuse,kcache,time-tile"]
 
 COLUMNS = [
     "case",
@@ -116,9 +117,37 @@ def median_speedup(plain: Sequence[Process], runs: Sequence[Process]) -> float:
     return statistics.median(old.region_seconds / new.region_seconds for old, new in pairs)
 
 
+def plugin_flags(build: Path) -> list[str]:
+    return [f"-fplugin={build}/stencil.so", f"-L{build}", f"-Wl,-rpath,{build}", "-lstencil"]
+
+
+def measure_passes(source: Path, cc: Sequence[str], build: Path, rounds: int) -> list[float]:
+    """The speed-up with all passes, and then without each of DISABLED."""
+    plugin = TUNED + plugin_flags(build)
+    variants = [TUNED, plugin, *([*plugin, f"-fplugin-arg-stencil-disable={p}"] for p in DISABLED)]
+    programs = [str(build / "bench" / f"{source.stem}-{n}") for n in range(len(variants))]
+    for flags, program in zip(variants, programs, strict=True):
+        execute([*cc, str(source), *flags, "-lm", "-o", program])
+    turns = [[execute([name, *large_size(source)]) for name in programs] for _ in range(rounds)]
+    for turn in turns:
+        for run in turn[1:]:
+            check_run(run, turn[0])
+    plain, *others = zip(*turns, strict=True)
+    return [median_speedup(plain, runs) for runs in others]
+
+
+def print_passes(cases: Sequence[str], cc: Sequence[str], build: Path, rounds: int) -> None:
+    titles = ["all passes", *(f"no {passes}" for passes in DISABLED)]
+    print("case".ljust(10), *titles, sep="   ")
+    for case in cases:
+        speedups = measure_passes(EXAMPLES / f"{case}.c", cc, build, rounds)
+        cells = (f"{x:.2f}x".rjust(len(t)) for x, t in zip(speedups, titles, strict=True))
+        print(case.ljust(10), *cells, sep="   ", flush=True)
+
+
 def measure(source: Path, cc: Sequence[str], build: Path, rounds: int) -> Result:
     size = large_size(source)
-    plugin = [f"-fplugin={build}/stencil.so", f"-L{build}", f"-Wl,-rpath,{build}", "-lstencil"]
+    plugin = plugin_flags(build)
     variants = {"plain": TUNED, "tuned": TUNED + plugin, "everyday": EVERYDAY + plugin}
     programs = {name: str(build / "bench" / f"{source.stem}-{name}") for name in variants}
     compile_seconds = {
@@ -177,6 +206,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--cc", default="gcc", help="the compiler that the plugin was built for")
     parser.add_argument("--build", type=Path, default=Path("build"), help="where stencil.so is")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each build (default: 3)")
+    parser.add_argument("--passes", action="store_true", help="show what each pass contributes")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -190,6 +220,10 @@ def main() -> int:
     arguments = parse_arguments()
     build = arguments.build.resolve()
     (build / "bench").mkdir(parents=True, exist_ok=True)
+
+    if arguments.passes:
+        print_passes(arguments.cases, shlex.split(arguments.cc), build, arguments.rounds)
+        return 0
 
     results = []
     print_row(*COLUMNS)

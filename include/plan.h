@@ -192,7 +192,7 @@ struct plan {
 	LIST(struct sweep *) sweeps;
 	LIST(struct phase *) phases;
 	LIST(struct fusion *) fusions;
-	/* Why nests were not fused. */
+	/* Why nests were not fused, or levels not cached. */
 	note_list notes;
 	/* The strides of each array, as the nest that shows most of them has them. */
 	struct table shapes;

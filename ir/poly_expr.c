@@ -109,6 +109,28 @@ static const struct poly *arithmetic_poly(struct expr *e)
 	}
 }
 
+/* GCC turns a[n < 3 ? 3 : n] into a choice between byte offsets. Their common factor goes outside.
+ */
+static const struct poly *choice_poly(struct expr *e)
+{
+	const struct poly *arms[] = { poly_of(e->arg[1]), poly_of(e->arg[2]) }, *rest;
+	struct expr *quotients[2];
+	int64_t factor = 0;
+
+	for (int i = 0; i < 2; i++) {
+		if (arms[i]->fits.count)
+			return NULL;
+		each (term, arms[i]->terms)
+			factor = common_divisor(factor, term->coefficient);
+	}
+	if (factor < 2)
+		return NULL;
+	for (int i = 0; i < 2; i++)
+		quotients[i] =
+			poly_expr(poly_divide(arms[i], poly_constant(e->pool, factor), &rest));
+	return poly_scale(poly_of(choose(e->arg[0], quotients[0], quotients[1])), factor);
+}
+
 const struct poly *poly_of(struct expr *e)
 {
 	enum { MAX_TERMS = 128 };
@@ -123,6 +145,9 @@ const struct poly *poly_of(struct expr *e)
 		p = poly_constant(pool, e->value);
 	else if (e->op == OP_CONVERT)
 		p = conversion_poly(e);
+	else if (e->op == OP_SELECT && !e->varies && e->type.kind == KIND_UNSIGNED &&
+		 e->type.bits == 64)
+		p = choice_poly(e);
 	else if ((p = arithmetic_poly(e)) && (e->type.kind != KIND_SIGNED || pool->wraps))
 		p = wrapped(p, e->type);
 	if (!p || p->terms.count > MAX_TERMS || p->fits.count > MAX_TERMS)

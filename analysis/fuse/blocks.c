@@ -71,7 +71,9 @@ static bool choose_loop(struct blocking *blocking, access_list loads)
 		    shared_axis(blocking->store, blocking->store, depth) < 0)
 			return false;
 		if (!has_size(*along, blocking->size))
-			return loop->step == 1 && producer->step == 1 && !loop->carried.count;
+			/* A block of planes would not stay in the cache. */
+			return loop->step == 1 && producer->step == 1 && !loop->carried.count &&
+			       blocking->store->stmt->parent->depth <= depth + 1;
 	}
 	return false;
 }

@@ -48,6 +48,8 @@ struct draft {
 	/* Its members' tiles span several steps, which is worth more than any reordering of loops.
 	 */
 	bool time_tiled;
+	/* Its first member's sequential loop has moved innermost. */
+	bool sunk;
 	/* It is worth running even with one member. */
 	bool improved;
 };
@@ -168,6 +170,7 @@ void demote_temporaries(struct fuser *fuser, struct draft *draft);
 struct array *new_scratch(struct fuser *fuser, const char *name, int depth, int rank);
 
 /* strips.c */
+bool needs_strips(struct fuser *fuser, const struct draft *draft);
 void cut_into_strips(struct fuser *fuser, struct draft *draft);
 
 /* finish.c: NULL if the analyses of a nest do not pass it. */

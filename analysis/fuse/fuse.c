@@ -138,7 +138,7 @@ static void complete(struct fuser *fuser, struct draft *draft)
 	}
 	drop_unused_loads(fuser, draft);
 	explain_kcaches(fuser, draft);
-	if (!draft->time_tiled)
+	if (needs_strips(fuser, draft))
 		cut_into_strips(fuser, draft);
 	if (!draft->improved || (options->no_fuse && options->no_kcache))
 		return;
@@ -153,6 +153,38 @@ static void complete(struct fuser *fuser, struct draft *draft)
 			     draft->nest->where,
 			     fusion ? "not merged with the nests after it: one nest would lose their time tiles"
 				    : "not merged with the nests after it: one nest would store nothing, or pass a limit" });
+}
+
+static bool is_freed(const struct fuser *fuser, slot_list slots, const struct array *array)
+{
+	each (slot, slots)
+		if (slot->draft && fuser->plan->sweeps.at[slot->first]->fusion &&
+		    is_unstored(slot->draft, array))
+			return true;
+	return false;
+}
+
+static void note_stored_temporaries(struct fuser *fuser, slot_list slots)
+{
+	struct plan *plan = fuser->plan;
+	struct table told = { 0 };
+
+	for (int i = 0; i < plan->sweeps.count; i++)
+		each (field, plan->sweeps.at[i]->fields) {
+			struct array *array = table_get(&fuser->imports[i].array_of, *field);
+
+			if (!array->temporary || !(*field)->written || table_get(&told, array))
+				continue;
+			table_put(plan->arena, &told, array, array);
+			if (!is_freed(fuser, slots, array))
+				push(plan->arena, plan->notes,
+				     (struct note){
+					     plan->sweeps.at[i]->nest->where,
+					     arena_printf(
+						     plan->arena,
+						     "'%s' is stored in full, in spite of 'temp'",
+						     array->field.name) });
+		}
 }
 
 void fuse_sweeps(struct plan *plan)
@@ -183,6 +215,7 @@ void fuse_sweeps(struct plan *plan)
 		if (slot->draft)
 			complete(&fuser, slot->draft);
 	}
+	note_stored_temporaries(&fuser, slots);
 	each (phase, plan->phases)
 		if ((*phase)->has_fusions)
 			choose_shifts(plan, *phase);

@@ -237,6 +237,7 @@ struct draft *import_sweep(struct fuser *fuser, int number, const char **why)
 
 	const struct loop *sunk = draft->time_tiled ? NULL : loop_to_sink(sweep);
 
+	draft->sunk = sunk;
 	each (stmt, sweep->nest->top.body)
 		if ((*stmt)->loop && sunk)
 			copy_as_columns(&importer, sunk, &nest->top);

@@ -208,10 +208,29 @@ static void cache_loop(struct fuser *fuser, struct draft *draft, struct loop *lo
 					      : binary(OP_LESS, loop->end, loop->first));
 }
 
+/* In strips a window is rows in the cache, as the array's own last rows are. It then pays only if
+   it spares a temporary its trips to memory.  */
+static bool windows_pay(struct fuser *fuser, const struct draft *draft)
+{
+	access_list accesses = accesses_in(fuser, &draft->nest->top);
+
+	each (access, accesses)
+		if (is_store(*access) && is_dead_after(fuser, array_of(*access), draft->last))
+			return true;
+	return !needs_strips(fuser, draft);
+}
+
 void cache_levels(struct fuser *fuser, struct draft *draft)
 {
 	stmt_list statements = statements_in(fuser->arena, &draft->nest->top);
 
+	if (!windows_pay(fuser, draft)) {
+		push(fuser->arena, fuser->plan->notes,
+		     (struct note){
+			     draft->nest->where,
+			     "levels stay in memory: columns that run in vectors find their last rows in the cache" });
+		return;
+	}
 	each (item, statements) {
 		struct loop *loop = (*item)->loop;
 

@@ -221,13 +221,14 @@ static void distribute(struct stripper *stripper, const struct loop *from, struc
 	}
 }
 
+bool needs_strips(struct fuser *fuser, const struct draft *draft)
+{
+	return !draft->time_tiled && find_across(fuser, &draft->nest->top);
+}
+
 void cut_into_strips(struct fuser *fuser, struct draft *draft)
 {
 	struct loop *loop = find_across(fuser, &draft->nest->top);
-
-	if (!loop)
-		return;
-
 	struct loop *across = make(fuser->arena, struct loop);
 	struct stripper stripper = { .fuser = fuser, .across = across, .strips = loop };
 	const char *name = table_get(&fuser->counter_names, loop);
@@ -240,7 +241,7 @@ void cut_into_strips(struct fuser *fuser, struct draft *draft)
 	loop->body = (stmt_list){ 0 };
 	loop->step = STRIP;
 	distribute(&stripper, across, loop);
-	draft->improved = true;
+	draft->improved |= !draft->sunk;
 	add_note(fuser, draft, draft->first,
 		 arena_printf(fuser->arena, "columns run in vectors, in strips of %d along '%s'",
 			      STRIP, name));

@@ -138,6 +138,9 @@ static void shrink(struct fuser *fuser, struct draft *draft, access_list accesse
 
 static void demote(struct fuser *fuser, struct draft *draft, access_list accesses)
 {
+	if (!accesses.count)
+		return;
+
 	struct model *probe = open_probe(fuser, draft);
 	struct draft assumed = { .safe = draft->safe };
 	struct array *array = array_of(accesses.at[0]);

@@ -225,6 +225,43 @@ def add_column_solver(dice, pipeline, written):
         written.append(target)
 
 
+def add_tidy_stencils(dice, pipeline, written):
+    """Each nest reads only the input and the temporary before it, as hand-written codes do."""
+    source = "a"
+    targets = [*pipeline.temporaries[: dice.randint(1, 2)], "b"]
+    for inset, target in enumerate(targets):
+        terms = [Term("a", [0] * pipeline.rank)]
+        for _ in range(dice.randint(1, 4)):
+            terms.append(Term(source, [dice.choice([0, -1, 1]) for _ in range(pipeline.rank)]))
+            if pipeline.rank == 3 and dice.random() < 0.9:
+                terms[-1].offsets[0] = 0
+        margins = [[inset, inset] for _ in range(pipeline.rank)]
+        if pipeline.rank == 3 and dice.random() < 0.9:
+            margins[0] = [0, 0]
+        pipeline.statements.append(Nest(target, terms, margins, dice.choice(["plain", "costly"])))
+        written.append(source := target)
+
+
+def add_tidy_solver(dice, pipeline, written):
+    """A forward sweep into a temporary, and a backward one out of it."""
+    axis, target = pipeline.column_axis, pipeline.temporaries[0]
+
+    def at(array, level):
+        return Term(array, [level * (other == axis) for other in range(pipeline.rank)])
+
+    for section, array, terms in [
+        ("first", target, [at("a", 0)]),
+        ("up", target, [at(target, -1), at("a", dice.choice([-1, 1])), at("a", 0)]),
+        ("last", "b", [at(target, 0)]),
+        ("down", "b", [at("b", 1), at(target, dice.choice([0, 0, 1])), at("c", 0)]),
+    ]:
+        margins = [[0, 0] for _ in range(pipeline.rank)]
+        margins[axis] = [int(section == "up"), int(section == "down")]
+        shape = dice.choice(["plain"] * 8 + ["if", "if-else", "twice"])
+        pipeline.statements.append(Nest(array, terms, margins, shape, section, dice.random() < 0.3))
+        written.append(array)
+
+
 def add_host_statement(dice, pipeline):
     name = dice.choice(pipeline.arrays)
     cell = pipeline.element(name, [str(PAD + 1)] * pipeline.rank)
@@ -276,7 +313,10 @@ def generate_pipeline(seed):
     written = []
     for _ in range(dice.choice([1, 1, 2])):
         has_columns = rank > 1 and dice.random() < 0.45
-        (add_column_solver if has_columns else add_stencils)(dice, pipeline, written)
+        if pipeline.temporaries and dice.random() < 0.45:
+            (add_tidy_solver if has_columns else add_tidy_stencils)(dice, pipeline, written)
+        else:
+            (add_column_solver if has_columns else add_stencils)(dice, pipeline, written)
     if not pipeline.statements:
         add_stencils(dice, pipeline, written)
     while dice.random() < (0.5 if pipeline.in_time else 0.15):

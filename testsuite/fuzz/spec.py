@@ -1,6 +1,7 @@
 """The structured form of a test case: what the generator makes and the shrinker edits."""
 
-from dataclasses import dataclass, field as member
+import dataclasses
+from dataclasses import dataclass
 
 import idioms
 
@@ -150,6 +151,6 @@ class Case:
     program: Program
     options: list[str]
     runs: list[Run]
-    plugin_options: list[str] = member(default_factory=list)
+    plugin_options: list[str] = dataclasses.field(default_factory=list)
     # The passes that the plugin reported, and that the runs showed.
-    passes: set[str] = member(default_factory=set, compare=False)
+    passes: set[str] = dataclasses.field(default_factory=set, compare=False)

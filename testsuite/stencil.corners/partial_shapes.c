@@ -1,5 +1,6 @@
 /* Nests that show only part of an array's shape, or pick their subscripts in unusual ways. */
 /* { dg-do run } */
+/* { dg-args 1 5 } */
 /* { dg-additional-options -fplugin-arg-stencil-strict } */
 #include "harness.h"
 
@@ -73,6 +74,13 @@ static void clamp_above_zero(int n, double *to, const double *from)
 		to[i] = from[i < 3 ? 3 : i];
 }
 
+static void clamp_fixed_column(int n, int column, double *to, double **rows)
+{
+#pragma stencil
+	for (int i = 0; i < n; i++)
+		to[i] = rows[i][column < 3 ? 3 : column];
+}
+
 /* This maximum forgets what came before a NaN, so its parts join in the loop's order. */
 static double downward_maximum(int n, double *to, const double *from)
 {
@@ -86,7 +94,7 @@ static double downward_maximum(int n, double *to, const double *from)
 	return most;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	enum { N = 13, CELLS = N * N * N };
 	double *v = random_doubles(CELLS);
@@ -101,6 +109,7 @@ int main(void)
 	PRINT_ARRAY(s.next, CELLS);
 	clamp_above_zero(CELLS, s.next, s.u);
 	PRINT_ARRAY(s.next, CELLS);
+	clamp_fixed_column(2, arg(argc, argv, 1, 5), v, (double *[]){ s.u, s.next });
 	v[CELLS - 1] = 9;
 	v[CELLS / 4] = NAN;
 	printf("%a\n", downward_maximum(CELLS, s.next, v));

@@ -11,7 +11,7 @@ enum { ROWS = 3 };
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
 {
-#pragma stencil target(WHERE), tile(SIZES) temp(SCRATCH) /* { dg-warning "'temp' is not implemented" } */
+#pragma stencil target(WHERE), tile(SIZES) temp(SCRATCH)
 	for (int t = 0; t < steps; t++) {
 		SWEEP(b, a);
 		SWEEP(a, b);

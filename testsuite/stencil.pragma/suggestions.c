@@ -19,11 +19,11 @@ void f(double *pressure)
 #pragma stencil target(cdua) /* { dg-error "unknown stencil target 'cdua'.*did you mean 'cuda'" .:24 } */
 	{}
 #pragma stencil temp(presure) /* { dg-error "'presure' .* names no variable here; did you mean 'pressure'" .:22 } */
-	{} /* { dg-warning "'temp' is not implemented" .-1 } */
+	{}
 #pragma stencil temp(pressure, globl_grid) /* { dg-error "did you mean 'global_grid'" .:32 } */
-	{} /* { dg-warning "'temp' is not implemented" .-1 } */
+	{}
 #pragma stencil temp(out_of_scope) /* { dg-error {'out_of_scope' .* names no variable here$} .:22 } */
-	{} /* { dg-warning "'temp' is not implemented" .-1 } */
+	{}
 #pragma stencil temp(real) /* { dg-error "'real' .* names no variable here" .:22 } */
-	{} /* { dg-warning "'temp' is not implemented" .-1 } */
+	{}
 }
