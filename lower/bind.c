@@ -160,6 +160,18 @@ static void store_box(struct builder *builder, struct expr *box, int d, struct e
 	emit_store(builder, offset_by(box, BOX(high) + 8 * (int64_t)d), high);
 }
 
+/* Where in a cache line the byte at BELOW of a private array should lie: where the nest's first
+   shared array has it, so that one peel aligns the vectors of both. It stays a multiple of 16,
+   which suits any element.  */
+static struct expr *place_in_line(struct builder *builder, struct expr *below)
+{
+	each (field, builder->sweep->fields)
+		if (!(*field)->private_array && !(*field)->tables)
+			return binary(OP_AND, plus(widen((*field)->base), below),
+				      number(builder->pool, 64 - 16));
+	return number(builder->pool, 0);
+}
+
 /* Gives each private array a place in the scratch memory, and returns the bytes that all take. */
 static struct expr *place_private_arrays(struct builder *builder)
 {
@@ -182,6 +194,7 @@ static struct expr *place_private_arrays(struct builder *builder)
 			used = choose(binary(OP_LESS, field->low[d], field->high[d]), used,
 				      truth(pool, false));
 		}
+		below = minus(below, emit_let(builder, "padding", place_in_line(builder, below)));
 		emit_set(builder, table_get(&builder->layout->offset_of, field),
 			 minus(total, below));
 

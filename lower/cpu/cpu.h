@@ -16,6 +16,9 @@ void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes,
 void prefetch_next_row(struct builder *builder, const struct loop *loop);
 /* The same, for the first vector. */
 void prefetch_before_row(struct builder *builder, const struct loop *loop);
+/* The same, for the partial vectors at both ends. The counter is FIRST, before and after. */
+void prefetch_next_ends(struct builder *builder, struct loop *loop, struct expr *first,
+			struct expr *end);
 /* interior.c: NULL if LOOP's statements are the same all along it. */
 struct interior *find_interior(struct sweep *sweep, const struct loop *loop);
 

@@ -73,6 +73,23 @@ void prefetch_next_row(struct builder *builder, const struct loop *loop)
 	builder->block = always;
 }
 
+void prefetch_next_ends(struct builder *builder, struct loop *loop, struct expr *first,
+			struct expr *end)
+{
+	/* A time tile is cold for one step in many, and the others would pay for the test. */
+	if (builder->sweep->phase->repeats)
+		return;
+
+	struct expr *counter = counter_local(builder, loop);
+	block *always = open_if(builder, builder->cold);
+
+	emit_set(builder, counter, offset_by(end, -1));
+	prefetch_fields(builder, loop, true);
+	emit_set(builder, counter, first);
+	prefetch_fields(builder, loop, true);
+	builder->block = always;
+}
+
 void prefetch_before_row(struct builder *builder, const struct loop *loop)
 {
 	const struct phase *phase = builder->sweep->phase;

@@ -183,6 +183,8 @@ static void emit_vectors(const struct row *row, const struct access *anchor, int
 	block *long_row = builder->block;
 
 	prefetch_before_row(builder, row->loop);
+	if (builder->isa == STENCIL_AVX512)
+		prefetch_next_ends(builder, row->loop, first, end);
 	emit_set(builder, start, minus(first, binary(OP_AND, element, number(pool, lanes - 1))));
 	open_if(builder, binary(OP_LESS, start, first));
 	emit_vector(row, lanes, lane_type, start, first, offset_by(start, lanes));
