@@ -144,25 +144,41 @@ static void keep_in_row(const struct shape *shape, struct split *split, int d)
 	split->subscript[d - 1] = poly_offset(split->subscript[d - 1], rows);
 }
 
-/* Whether TERM is a multiple of a plane's size: a product, or the size in bytes of a
-   variable-length array, which GCC divides by its alignment.  */
-static bool is_plane(const struct term *term)
+/* The size in bytes of a variable-length array, which GCC divides by its alignment. */
+static bool is_opaque_size(const struct expr *atom)
 {
-	const struct expr *atom = term->degree && !term->varying ? term->factor[0] : NULL;
+	return atom->op == OP_DIV && atom->type.kind == KIND_UNSIGNED && atom->type.bits == 64 &&
+	       atom->arg[0]->op == OP_VARIABLE && !atom->arg[0]->name;
+}
 
-	return atom &&
-	       (term->degree > 1 ||
-		(atom->op == OP_DIV && atom->type.kind == KIND_UNSIGNED && atom->type.bits == 64 &&
-		 atom->arg[0]->op == OP_VARIABLE && !atom->arg[0]->name));
+static bool has_opaque_size(const struct term *term)
+{
+	for (int i = 0; i < term->degree; i++)
+		if (is_opaque_size(term->factor[i]))
+			return true;
+	return false;
+}
+
+/* Whether TERM is a multiple of a plane's size: a product, or an opaque size. */
+static bool is_plane(const struct term *term, const struct shape *shape)
+{
+	if (!term->degree || term->varying)
+		return false;
+	if (!shape->hides_axis)
+		return term->degree > 1 || has_opaque_size(term);
+	/* Where rows have opaque sizes, no plain product is a multiple of one. */
+	return term->degree > 1 && !has_opaque_size(term) && shape->stride[0] &&
+	       has_opaque_size(shape->stride[0]->terms.at);
 }
 
 /* The sizes of variable-length arrays are opaque, so a plane's may not divide by a row's. */
-static const struct poly *without_planes(const struct poly *offset, const struct poly **planes)
+static const struct poly *without_planes(const struct poly *offset, const struct shape *shape,
+					 const struct poly **planes)
 {
 	const struct poly *rest = offset;
 
 	each (term, offset->terms)
-		if (is_plane(term)) {
+		if (is_plane(term, shape)) {
 			rest = poly_add(rest, poly_term(offset->pool, *term), -1);
 			*planes = poly_add(*planes, poly_term(offset->pool, *term), 1);
 		}
@@ -184,8 +200,8 @@ bool split_offset(const struct poly *offset, const struct shape *shape, struct s
 		if (poly_is_constant(stride)) {
 			int64_t bytes = constant_term(stride);
 
-			if (d && !shape->hides_axis)
-				offset = without_planes(offset, &planes);
+			if (d)
+				offset = without_planes(offset, shape, &planes);
 			constant += constant_term(offset);
 			offset = poly_offset(offset, -constant_term(offset));
 			whole = constant / bytes - (constant % bytes < 0);

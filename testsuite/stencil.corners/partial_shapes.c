@@ -47,6 +47,17 @@ static void damp_and_mirror(int n, double v[n][n][n])
 	}
 }
 
+static void damp_and_copy_plane(int n, double v[n][n][n])
+{
+#pragma stencil
+	for (int t = 0; t < 3; t++) {
+		for (int j = 0; j < n; j++)
+			for (int i = 0; i < n; i++)
+				v[0][j][i] = v[1][j][i];
+		damp(n, v);
+	}
+}
+
 /* Members of different types that are read only under a test of the data. */
 static void guarded_members(int n, struct state *s, const double *v)
 {
@@ -104,6 +115,7 @@ int main(int argc, char **argv)
 		((char *)mask)[i] = (char)(100 * noise());
 	mirror_rows(ROWS - 1);
 	damp_and_mirror(N, (void *)v);
+	damp_and_copy_plane(N, (void *)v);
 	guarded_members(CELLS, &s, v);
 	periodic_levels(N, s.u);
 	PRINT_ARRAY(s.next, CELLS);
