@@ -45,4 +45,5 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(PLUGIN_OBJECTS))
-include .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk bench/rules.mk examples/rules.mk
+include testsuite/standins/rules.mk .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk
+include bench/rules.mk examples/rules.mk

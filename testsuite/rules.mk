@@ -3,6 +3,7 @@
 .PHONY: check
 
 check: product
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) standins
 	@CC='$(CC)' BUILD='$(BUILD)' JOBS='$(JOBS)' TESTS='$(TESTS)' testsuite/run.sh
 
 # The core and the runtime again, under ASan and UBSan. The plugin's objects are the usual ones.
