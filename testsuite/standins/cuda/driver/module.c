@@ -1,0 +1,184 @@
+/* Modules, which are shared objects, and their functions. */
+#include "driver.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SPILLED_BYTES = 4096, REGISTERS = 64 };
+
+/* Keeps unloaded ones reachable too. */
+static CUmodule *modules;
+static size_t module_count;
+
+static CUresult open_module(CUmodule *result, int file, size_t bytes)
+{
+	char path[32];
+
+	/* The loader knows a library by its path, so FILE stays open while the module lives. */
+	snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+
+	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+
+	if (!library) {
+		standin_say("%s", dlerror());
+		return CUDA_ERROR_INVALID_IMAGE;
+	}
+
+	CUmodule module = must(malloc(sizeof *module));
+
+	*module = (struct CUmod_st){ .tag = TAG_MODULE,
+				     .library = library,
+				     .file = file,
+				     .spills = module_count < standin_settings.spilling_modules };
+	read_symbols(module, bytes);
+	modules = must(reallocarray(modules, module_count + 1, sizeof *modules));
+	*result = modules[module_count++] = module;
+	return CUDA_SUCCESS;
+}
+
+static CUresult load_module(CUmodule *module, const void *image)
+{
+	struct image_header header;
+
+	if (!module || !image)
+		return CUDA_ERROR_INVALID_VALUE;
+
+	int file = standin_injects(FAULT_LOAD) ? -1 : unpack_image(image, &header);
+
+	if (file < 0)
+		return CUDA_ERROR_INVALID_IMAGE;
+
+	CUresult error = header.architecture == ARCHITECTURE
+				 ? open_module(module, file, header.bytes)
+				 : CUDA_ERROR_NO_BINARY_FOR_GPU;
+
+	if (error)
+		close(file);
+	return error;
+}
+
+static CUresult unload_module(CUmodule module)
+{
+	if (!is_handle(module, TAG_MODULE))
+		return CUDA_ERROR_INVALID_HANDLE;
+
+	CUresult error = finish_everything();
+
+	module->tag = TAG_STALE;
+	for (CUfunction function = module->functions; function; function = function->next)
+		function->tag = TAG_STALE;
+	dlclose(module->library);
+	close(module->file);
+	return error;
+}
+
+static CUfunction new_function(CUmodule module, const char *name)
+{
+	char *symbol;
+
+	if (asprintf(&symbol, "__standin_kernel_%s", name) < 0)
+		must(NULL);
+
+	const struct __standin_kernel *kernel = dlsym(module->library, symbol);
+
+	free(symbol);
+	if (!kernel)
+		return NULL;
+
+	CUfunction function = must(malloc(sizeof *function));
+	unsigned shared = static_shared_bytes(module, name);
+
+	*function = (struct CUfunc_st){
+		.tag = TAG_FUNCTION,
+		.next = module->functions,
+		.module = module,
+		.name = must(strdup(name)),
+		.kernel = kernel,
+		.static_shared_bytes = shared,
+		.dynamic_shared_limit =
+			shared < USUAL_SHARED_BYTES ? USUAL_SHARED_BYTES - shared : 0,
+	};
+	return module->functions = function;
+}
+
+static CUresult get_function(CUfunction *result, CUmodule module, const char *name)
+{
+	if (!result || !name)
+		return CUDA_ERROR_INVALID_VALUE;
+	if (!is_handle(module, TAG_MODULE))
+		return CUDA_ERROR_INVALID_HANDLE;
+
+	CUfunction function = module->functions;
+
+	while (function && strcmp(function->name, name) != 0)
+		function = function->next;
+	*result = function ?: new_function(module, name);
+	return *result ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+static CUresult get_attribute(int *value, CUfunction_attribute attribute, CUfunction function)
+{
+	if (!value)
+		return CUDA_ERROR_INVALID_VALUE;
+	if (!is_handle(function, TAG_FUNCTION))
+		return CUDA_ERROR_INVALID_HANDLE;
+	switch (attribute) {
+	case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+		*value = function->kernel->max_threads;
+		return CUDA_SUCCESS;
+	case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
+		*value = function->static_shared_bytes;
+		return CUDA_SUCCESS;
+	case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
+		*value = function->module->spills ? SPILLED_BYTES : 0;
+		return CUDA_SUCCESS;
+	case CU_FUNC_ATTRIBUTE_NUM_REGS:
+		*value = REGISTERS;
+		return CUDA_SUCCESS;
+	case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+		*value = function->dynamic_shared_limit;
+		return CUDA_SUCCESS;
+	default:
+		standin_say("function attribute %d is not modelled", attribute);
+		return CUDA_ERROR_INVALID_VALUE;
+	}
+}
+
+static CUresult set_attribute(CUfunction function, CUfunction_attribute attribute, int value)
+{
+	if (!is_handle(function, TAG_FUNCTION))
+		return CUDA_ERROR_INVALID_HANDLE;
+	if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
+		return value >= -1 && value <= 100 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+	if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value < 0 ||
+	    value + function->static_shared_bytes > MAX_SHARED_BYTES)
+		return CUDA_ERROR_INVALID_VALUE;
+	function->dynamic_shared_limit = value;
+	return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+	return IN_CONTEXT(load_module(module, image));
+}
+
+CUresult cuModuleUnload(CUmodule module)
+{
+	return IN_CONTEXT(unload_module(module));
+}
+
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name)
+{
+	return IN_CONTEXT(get_function(function, module, name));
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function)
+{
+	return IN_CONTEXT(get_attribute(value, attribute, function));
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value)
+{
+	return IN_CONTEXT(set_attribute(function, attribute, value));
+}
