@@ -88,3 +88,13 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 	standin_say("device attribute %d is not modelled", attribute);
 	return CUDA_ERROR_INVALID_VALUE;
 }
+
+/* The real NVRTC asks any driver that it finds for private interfaces, and crashes without this. */
+CUresult cuGetExportTable(const void **table, const CUuuid *name)
+{
+	(void)name;
+	if (!table)
+		return CUDA_ERROR_INVALID_VALUE;
+	*table = NULL;
+	return CUDA_ERROR_NOT_FOUND;
+}

@@ -1,6 +1,7 @@
 /* Streams. Work runs as late as it may, on the thread that waits for it. */
 #include "driver.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fenv.h>
 #include <time.h>
@@ -46,17 +47,23 @@ double device_milliseconds(void)
 	return busy_milliseconds;
 }
 
-static void run_with_predecessors(struct work *work)
+/* The link to the oldest pending work that is ordered with STREAM. There must be some. */
+static struct work **oldest_ordered_with(CUstream stream)
 {
 	struct work **link = &pending;
 
-	while (*link != work)
-		if (are_ordered((*link)->stream, work->stream)) {
-			run_with_predecessors(*link);
-			link = &pending;
-		} else {
-			link = &(*link)->next;
-		}
+	while (*link && !are_ordered((*link)->stream, stream))
+		link = &(*link)->next;
+	assert(*link);
+	return link;
+}
+
+static void run_with_predecessors(struct work *work)
+{
+	struct work **link;
+
+	while (*(link = oldest_ordered_with(work->stream)) != work)
+		run_with_predecessors(*link);
 	*link = work->next;
 	if (!*link)
 		pending_end = link;
