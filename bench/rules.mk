@@ -5,3 +5,46 @@
 bench bench-passes: product
 	@python3 bench/bench.py --cc '$(CC)' --build '$(BUILD)' $(if $(ROUNDS),--rounds $(ROUNDS)) \
 		$(if $(filter bench-passes,$@),--passes) $(CASES)
+
+# make bench-gpu takes the same too. bench-gpu-build only fills $(GPU_BENCH), which can be carried
+# to a machine that has a GPU and no compiler: there, run `python3 bench/gpu.py --programs FOLDER`.
+# bench-gpu-smoke runs tiny sizes on the stand-in.
+
+.PHONY: bench-gpu bench-gpu-build bench-gpu-smoke
+
+GPU_BENCH = $(BUILD)/bench-gpu
+GPU_CASES = $(or $(CASES),jacobi2d heat3d wave3d hdiff vadv)
+GPU_BENCH_FLAGS = -std=c11 -O2 -ffp-contract=off -isystem examples $(WARNINGS)
+GPU_BENCH_HEADERS = $(wildcard bench/gpu/*.h) examples/case.h
+RUN_GPU_BENCH = python3 bench/gpu.py --programs '$(GPU_BENCH)' $(if $(ROUNDS),--rounds $(ROUNDS))
+
+bench-gpu: bench-gpu-build
+	@$(RUN_GPU_BENCH) $(CASES)
+
+bench-gpu-smoke: bench-gpu-build standins
+	@LD_LIBRARY_PATH='$(abspath $(STANDIN_LIB))' $(RUN_GPU_BENCH) --smoke $(CASES)
+
+bench-gpu-build: product
+	@$(MAKE) --no-print-directory --silent $(addprefix $(GPU_BENCH)/,libstencil.so bandwidth \
+		$(GPU_CASES:=-baseline) $(GPU_CASES:=-plugin))
+
+$(GPU_BENCH)/libstencil.so: $(BUILD)/libstencil.so
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(GPU_BENCH)/%-plugin: examples/%.c examples/case.h $(BUILD)/stencil.so $(GPU_BENCH)/libstencil.so
+	$(CC) -O2 -ffp-contract=off -fplugin=$(abspath $(BUILD))/stencil.so \
+		-fplugin-arg-stencil-target=cuda -fplugin-arg-stencil-strict -o $@ $< \
+		-L$(@D) -Wl,-rpath,'$$ORIGIN' -lstencil -lm
+
+$(GPU_BENCH)/%-baseline: bench/gpu/%.c bench/gpu/device.c bench/gpu/steps.c $(GPU_BENCH_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(GPU_BENCH_FLAGS) -o $@ $(filter %.c,$^) -ldl -lm
+
+$(GPU_BENCH)/bandwidth: bench/gpu/bandwidth.c bench/gpu/device.c $(GPU_BENCH_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(GPU_BENCH_FLAGS) -o $@ $(filter %.c,$^) -ldl
+
+GPU_BENCH_TIDY := $(addprefix tidy/,$(wildcard bench/gpu/*.c))
+$(GPU_BENCH_TIDY): TIDY_FLAGS = $(GPU_BENCH_FLAGS)
+lint-tidy: $(GPU_BENCH_TIDY)
