@@ -204,6 +204,7 @@ void check_argument_count(const struct node *call, const char *name, size_t leas
 /* Evaluates every global, then the comptime and layout blocks. */
 struct module *instantiate(struct unit *unit, const struct node *file,
 			   const struct record *arguments, const struct where *importer);
+void check_name_is_free(const struct node *declaration);
 struct binding *find_name(struct compiler *c, const struct node *name);
 struct binding *find_member(struct compiler *c, struct module *module, const struct node *member);
 

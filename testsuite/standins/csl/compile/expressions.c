@@ -15,8 +15,9 @@ struct value evaluate_as(struct compiler *c, const struct node *node, const stru
 struct value evaluate_known(struct compiler *c, const struct node *node, enum type_kind kind)
 {
 	struct compiler early = at_compile_time(c);
+	struct value value = require_known(node, evaluate_with_hint(&early, node, basic(kind)));
 
-	return require_known(node, evaluate_as(&early, node, basic(kind)));
+	return coerce(node, value, basic(kind));
 }
 
 const struct type *evaluate_type(struct compiler *c, const struct node *node)

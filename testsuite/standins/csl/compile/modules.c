@@ -104,6 +104,17 @@ static struct binding *find_in_list(struct binding *binding, const char *name)
 	return binding;
 }
 
+void check_name_is_free(const struct node *declaration)
+{
+	bool is_taken = find_in_list(predefined_names(), declaration->text) != NULL;
+
+	for (size_t i = 0; i < COUNT(refused_names); i++)
+		is_taken |= !strcmp(declaration->text, refused_names[i].name);
+	if (is_taken)
+		fail(&declaration->where, "the name '%s' belongs to the language",
+		     declaration->text);
+}
+
 struct binding *find_name(struct compiler *c, const struct node *name)
 {
 	struct binding *binding = find_in_list(c->locals, name->text);
@@ -141,8 +152,8 @@ static void collect_globals(struct module *module, const struct node *file)
 
 		if (is_block(declaration))
 			continue;
-		if (find_global(module, declaration->text) ||
-		    find_in_list(predefined_names(), declaration->text))
+		check_name_is_free(declaration);
+		if (find_global(module, declaration->text))
 			fail(&declaration->where, "'%s' is declared twice", declaration->text);
 		module->globals[module->global_count++] = (struct binding){
 			.name = declaration->text, .declaration = declaration, .state = UNRESOLVED

@@ -20,6 +20,7 @@ struct binding *bind_local(struct compiler *c, const struct node *declaration, s
 				   .previous = c->locals,
 				   .value = value };
 
+	check_name_is_free(declaration);
 	return c->locals = duplicate(&binding, sizeof binding);
 }
 
