@@ -8,7 +8,7 @@ WERROR =
 WARNINGS = -Wall -Wextra $(WERROR)
 CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c analysis/*.c analysis/*/*.c lower/*.c lower/*/*.c)
 CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(WARNINGS)
-RUNTIME_SOURCES := $(wildcard runtime/*.c)
+RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*/*.c)
 RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude $(WARNINGS)
 PLUGIN_SOURCES := $(wildcard plugin/*.cc)
 PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -Iinclude \
@@ -40,6 +40,9 @@ $(RUNTIME_OBJECTS): $(BUILD)/%.o: %.c
 $(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc
 	@mkdir -p $(@D)
 	$(CXX) $(PLUGIN_FLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -o $@ $<
+
+# A folder's texts.c embeds its .in files.
+$(foreach text,$(wildcard lower/*/*.in runtime/*/*.in),$(eval $(BUILD)/$(dir $(text))texts.o: $(text)))
 
 clean:
 	rm -rf $(BUILD)

@@ -30,7 +30,7 @@ install_missing() {
 
 if ! have_command apt-get; then
 	echo "No apt-get here, so nothing was installed. The build needs gcc, g++, GCC's plugin" \
-		"headers, ISL and GMP; the tests need DejaGnu and Python 3;" \
+		"headers, ISL and GMP; MPI is optional; the tests need DejaGnu, Python 3 and NumPy;" \
 		"the linters need clang-format, clang-tidy and LLVM's omp.h." >&2
 	exit 0
 fi
@@ -42,7 +42,8 @@ build)
 	have_command "${CXX%% *}" || install_missing g++
 	have_command python3 || install_missing python3
 	major=$($CC -dumpversion | cut -d. -f1)
-	install_missing "gcc-$major-plugin-dev" libisl-dev libgmp-dev dejagnu
+	install_missing "gcc-$major-plugin-dev" libisl-dev libgmp-dev dejagnu python3-numpy \
+		libopenmpi-dev openmpi-bin
 	;;
 lint)
 	# Clang cannot parse GCC's omp.h.

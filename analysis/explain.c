@@ -204,6 +204,10 @@ void explain_plan(struct plan *plan)
 		explain_tiles(NULL, plan);
 	each (fusion, plan->fusions)
 		tell(plan, (*fusion)->notes);
+	each (fusion, plan->device_fusions)
+		each (note, (*fusion)->notes)
+			remark(plan->region->log, REMARK_DECISION, note->where, "on the device: %s",
+			       note->text);
 	tell(plan, plan->notes);
 }
 

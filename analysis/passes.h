@@ -29,8 +29,9 @@ void form_phases(struct plan *plan);
 int64_t kind_of(const struct field *field);
 /* Gives the fused nest a phase, and adds it to the plan; unless that would end time tiles. */
 bool place_fusion(struct plan *plan, struct fusion *fusion);
+void place_device_fusion(struct plan *plan, struct fusion *fusion);
 /* fuse/fuse.c */
-void fuse_sweeps(struct plan *plan);
+void fuse_sweeps(struct plan *plan, bool for_device);
 /* shifts.c */
 void choose_shifts(struct plan *plan, struct phase *phase);
 

@@ -5,6 +5,8 @@
 #include "model.h"
 #include "passes.h"
 
+#include <string.h>
+
 typedef LIST(struct sweep *) sweep_list;
 
 struct numbering {
@@ -28,6 +30,18 @@ int64_t kind_of(const struct field *field)
 	return (field->stride[field->rank - 1]->value * 64 + field->tables) * 8 + field->rank;
 }
 
+/* A pointer that rotates names one array at the pragma, and another when the region ends. */
+static bool is_temporary(const struct region *region, struct expr *meaning)
+{
+	struct expr *root = meaning->varies ? NULL : root_of(poly_of(meaning));
+
+	each (name, region->clauses.temporaries)
+		if (root &&
+		    !strcmp(name->text, expr_text(root) + (root->op == OP_OBJECT && root->name)))
+			return true;
+	return false;
+}
+
 /* A base that changes from step to step, by a swap or by t % k, may next be any other such base of
    its kind. They form one group, whatever the rotation is.  */
 static int number_fields(struct plan *plan, sweep_list sweeps)
@@ -42,6 +56,7 @@ static int number_fields(struct plan *plan, sweep_list sweeps)
 			int64_t kind = kind_of(field);
 
 			field->meaning = base;
+			field->temporary = is_temporary(plan->region, base);
 			field->rotates = base->varies && (*sweep)->nest->time_loop >= 0;
 			field->id = number_for(plan, &numbering, base, kind);
 			field->group = field->rotates ? number_for(plan, &numbering, plan, kind)
@@ -217,6 +232,12 @@ static bool fits_phase(struct plan *plan, const struct fusion *fusion, const str
 		if (!(*field)->private_array && phase->written[(*field)->group])
 			axes &= measure_footprints(plan, sweep, *field, phase->rank);
 	return !(phase->free_axes & ~axes);
+}
+
+void place_device_fusion(struct plan *plan, struct fusion *fusion)
+{
+	give_own_phase(plan, fusion->sweep);
+	push(plan->arena, plan->device_fusions, fusion);
 }
 
 bool place_fusion(struct plan *plan, struct fusion *fusion)

@@ -19,7 +19,7 @@ FILE *open_dump(struct region *region, const char *name)
 	if (!folder)
 		return NULL;
 
-	const char *path = arena_printf(region->pool->arena, "%s/%s.%d.%s.txt", folder,
+	const char *path = arena_printf(region->pool->arena, "%s/%s.%d.%s", folder,
 					slash ? slash + 1 : region->file,
 					region->listing->line_of(region->where), name);
 	FILE *file = fopen(path, "w");
@@ -189,9 +189,9 @@ static void write_dumps(struct plan *plan)
 	static const struct {
 		const char *name;
 		void (*write)(FILE *out, struct plan *plan);
-	} dumps[] = { { "01-listing", dump_listing }, { "02-region", dump_region },
-		      { "03-model", dump_model },     { "04-phases", dump_phases },
-		      { "05-tiles", explain_tiles },  { "06-fuse", dump_fusions } };
+	} dumps[] = { { "01-listing.txt", dump_listing }, { "02-region.txt", dump_region },
+		      { "03-model.txt", dump_model },	  { "04-phases.txt", dump_phases },
+		      { "05-tiles.txt", explain_tiles },  { "06-fuse.txt", dump_fusions } };
 
 	for (int i = 0; i < COUNT(dumps); i++) {
 		FILE *out = open_dump(plan->region, dumps[i].name);
@@ -217,7 +217,9 @@ struct plan *plan_region(struct region *region)
 	*plan->skeleton = (struct skeleton){ .region = region, .flow = find_flow(region->listing) };
 	plan->meanings = find_meanings(region, plan->skeleton->flow);
 	settle(plan);
-	fuse_sweeps(plan);
+	fuse_sweeps(plan, false);
+	if (region->clauses.target != TARGET_ON_CPU)
+		fuse_sweeps(plan, true);
 	tell_refusals(plan);
 	write_dumps(plan);
 	if (!plan->sweeps.count) {

@@ -5,6 +5,7 @@
 #include "passes.h"
 
 #include <isl/ilp.h>
+#include <stdlib.h>
 
 /* Wider footprints would leave a tile no interior. */
 enum { MAX_OFFSET = 64, MAX_PARTS = 32 };
@@ -47,6 +48,23 @@ static struct stmt *stmt_in(struct loop *loop)
 
 	*always = (struct stmt){ .parent = loop, .when = truth(loop->counter->pool, true) };
 	return always;
+}
+
+struct expr *most_trips(struct sweep *sweep, struct loop *loop)
+{
+	struct pool *pool = loop->counter->pool;
+
+	isl_ctx_reset_error(sweep->model->plan->isl);
+	isl_ctx_reset_operations(sweep->model->plan->isl);
+
+	const struct range *range =
+		bound_range(sweep->model, poly_of(loop->counter), stmt_in(loop));
+
+	if (!range)
+		return number(pool, INT32_MAX);
+	return offset_by(binary(OP_FLOOR_DIV, minus(range->high, range->low),
+				number(pool, llabs(loop->step))),
+			 1);
 }
 
 static void follow_loop(struct sweep *sweep, int d, struct loop *loop, struct expr *offset)

@@ -15,18 +15,27 @@ struct token {
 	source_loc where;
 };
 
+/* A variable, or a member of one, as in "grid->flux". */
+struct path {
+	const char *text;
+	source_loc where;
+	/* The variable's name, and then the members'. */
+	LIST(const char *) names;
+};
+
+typedef LIST(struct path) path_list;
+
 struct clauses {
 	enum target target;
 	bool reassociate;
-	/* The pragma then marks a scope around regions, rather than a region. */
-	bool resident;
 	/* Zero leaves a size to the model. */
 	int64_t tile[MAX_TILE_SIZES];
 	int tile_count;
 	/* The variables that clauses name, for the caller to look up. */
 	LIST(struct token) names;
-	/* The arrays of `temp`, with their members, as in "grid->flux". */
-	LIST(const char *) temporaries;
+	/* The arrays that `temp` and `resident` name. With any of the latter, the pragma marks a
+	   scope around regions, rather than a region.  */
+	path_list temporaries, residents;
 };
 
 struct options {

@@ -42,6 +42,8 @@ struct field {
 	/* Equal across the nests of a phase for one array; GROUP also for buffers that rotate. */
 	int id, group;
 	bool rotates;
+	/* A `temp` clause names it. */
+	bool temporary;
 	/* A tile with origin O and size S on some axis reads, and writes, the subscripts from
 	   O + low to O + S - 1 + high.  */
 	struct offsets reads[MAX_RANK], writes[MAX_RANK];
@@ -126,7 +128,7 @@ struct sweep {
 	/* Holds when parts depend on each other, which only very thin grids bring about. */
 	struct expr *whole;
 	struct stencil_shift shift;
-	/* Of which it is a member, or the fused nest; or NULL. */
+	/* Of which it is the fused nest, or on the CPU a member; or NULL. */
 	struct fusion *fusion;
 };
 
@@ -191,7 +193,8 @@ struct plan {
 	/* One for each of the region's nests. */
 	LIST(struct sweep *) sweeps;
 	LIST(struct phase *) phases;
-	LIST(struct fusion *) fusions;
+	/* As they suit the CPU, and as they suit the region's device. */
+	LIST(struct fusion *) fusions, device_fusions;
 	/* Why nests were not fused, or levels not cached. */
 	note_list notes;
 	/* The strides of each array, as the nest that shows most of them has them. */
@@ -200,12 +203,30 @@ struct plan {
 	LIST(struct kept) kept;
 };
 
+/* A box that holds elements which a tile may write, or may read before it writes them. */
+struct reach {
+	const struct field *field;
+	/* Of stencil_reach_flag. */
+	unsigned flags;
+	/* LOW <= s < HIGH, where PRESENT holds. */
+	struct expr *present, *low[MAX_RANK], *high[MAX_RANK];
+};
+
+/* The reaches of the tile from LOW to before HIGH on the sweep's grid, loads first. */
+struct survey {
+	struct expr *low[MAX_RANK], *high[MAX_RANK];
+	LIST(struct reach) reaches;
+};
+
 /* NULL if the whole region stays as written. Either way its log has what the user should hear. */
 struct plan *plan_region(struct region *region);
 void free_plan(struct plan *plan);
 
 const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *loop);
-/* The file DIR/SOURCE.LINE.NAME.txt, or NULL if no dumps are wanted or it cannot be written. */
+/* At least as many iterations as LOOP ever has in one run. */
+struct expr *most_trips(struct sweep *sweep, struct loop *loop);
+struct survey survey_sweep(struct plan *plan, struct sweep *sweep);
+/* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
 FILE *open_dump(struct region *region, const char *name);
 
 #endif

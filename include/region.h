@@ -117,6 +117,8 @@ struct region {
 	bool in_construct;
 	/* The user's options vectorise the loops as written. */
 	bool vectorises;
+	/* They allow fused multiply-add; or any inexact arithmetic. */
+	bool contracts, fast_math;
 	/* Tells apart regions on one line of one file. */
 	int64_t id;
 

@@ -17,6 +17,8 @@ enum { STENCIL_ABI = 1, STENCIL_MAX_RANK = 5 };
 
 enum stencil_isa { STENCIL_PORTABLE, STENCIL_AVX2, STENCIL_AVX512, STENCIL_ISAS };
 
+enum stencil_target { STENCIL_ON_CPU, STENCIL_ON_CUDA, STENCIL_ON_CSL, STENCIL_TARGETS };
+
 /* A scalar takes as many words as it needs, and starts at the first. */
 typedef int64_t stencil_word;
 
@@ -28,6 +30,8 @@ struct stencil_box {
 /* The part of a field that one run of a nest may touch. Strides are in bytes. */
 struct stencil_view {
 	char *base;
+	/* The pointer in the source of which BASE is an offset. */
+	char *root;
 	int64_t stride[STENCIL_MAX_RANK];
 	struct stencil_box box;
 };
@@ -58,6 +62,10 @@ enum stencil_field_flag {
 	STENCIL_PRIVATE = 2,
 	/* The box may hold rows that the nest skips, so its row tables may be unreadable there. */
 	STENCIL_SPECULATIVE = 4,
+	/* Nothing reads what the region leaves in it. */
+	STENCIL_TEMPORARY = 8,
+	/* It is private, but for the last iteration, which uses the program's own. */
+	STENCIL_OUTLIVES = 16,
 };
 
 /* A scalar at byte OFFSET of each element. */
@@ -140,6 +148,20 @@ struct stencil_fusion {
 	const struct stencil_link *links;
 };
 
+enum stencil_reach_flag {
+	STENCIL_STORES = 1,
+	/* Each element of the box is touched, so its memory is the program's own. */
+	STENCIL_EXACT = 2,
+	/* And all that the field's members span of each is overwritten. */
+	STENCIL_FILLS = 4,
+};
+
+/* Elements that a tile of a nest may write, or may read before it writes them. */
+struct stencil_reach {
+	int64_t field, flags;
+	struct stencil_box box;
+};
+
 struct stencil_frame;
 
 struct stencil_tile {
@@ -180,9 +202,16 @@ struct stencil_nest {
 	const struct stencil_result *results;
 	/* The most calls of stencil_use_cell that bind makes. */
 	int64_t cell_count;
-	/* Of which it is the first member, or null. */
-	const struct stencil_fusion *fusion;
-	int64_t is_later_member;
+	/* For the CPU, and for a device: the fusion of which it is the first member, or null. */
+	const struct stencil_fusion *fusion[2];
+	int64_t is_later_member[2];
+	/* Only where the fields may have to move. For bound ARGS it gives a view of each field, and
+	   the reaches of TILE, loads first.  */
+	void (*survey)(const stencil_word *args, const struct stencil_box *tile,
+		       struct stencil_view *views, struct stencil_reach *reaches);
+	int64_t reach_count;
+	/* The descriptor for the region's target, or null if the nest cannot run there. */
+	const void *on_device;
 };
 
 enum stencil_team {
@@ -200,6 +229,11 @@ struct stencil_region {
 	const char *file;
 	int64_t line, team, nest_count;
 	const struct stencil_nest *nests;
+	/* A stencil_target, and its descriptor. */
+	int64_t target;
+	const void *on_device;
+	/* The user's options do not ask for exact arithmetic. */
+	int64_t fast_math;
 	/* The runtime's. */
 	struct stencil_record *record;
 };
@@ -223,13 +257,23 @@ STENCIL_API void stencil_ran_as_written(struct stencil_frame *frame, int64_t nes
 STENCIL_API void stencil_rejoin(void);
 /* Precedes a host statement that may touch anything. */
 STENCIL_API void stencil_flush(struct stencil_frame *frame);
-/* The same, called by every thread of a team, so that all of them work. */
+/* Precedes a clock read: the queue runs, but fields stay where they are. */
+STENCIL_API void stencil_wait(struct stencil_frame *frame);
+/* The same as stencil_flush, called by every thread of a team, so that all of them work. */
 STENCIL_API void stencil_flush_together(struct stencil_frame *frame);
 /* Precedes a host statement that touches only these bytes. */
 STENCIL_API void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes,
 			       int64_t writes);
+/* For bind, which is about to read this part of a field. */
+STENCIL_API void stencil_inspect(struct stencil_frame *frame, const struct stencil_view *view,
+				 int64_t rank, int64_t tables);
 /* For bind: the nest keeps these bytes in a register, so none of its fields may overlap them. */
 STENCIL_API void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
 				  int64_t writes);
+
+/* Until its release, only regions touch the array at ROOT. BYTES is its size, or zero. */
+STENCIL_API void stencil_hold(const void *root, int64_t bytes);
+/* Ends this thread's last COUNT holds. */
+STENCIL_API void stencil_release(int64_t count);
 
 #endif

@@ -16,6 +16,24 @@ static void emit_call(struct builder *builder, const char *callee, struct expr *
 		push(builder->arena, code->args, spell(builder, args[i]));
 }
 
+void store_box(struct builder *builder, struct expr *box, int d, struct expr *low,
+	       struct expr *high)
+{
+	emit_store(builder, offset_by(box, BOX(low) + 8 * (int64_t)d), low);
+	emit_store(builder, offset_by(box, BOX(high) + 8 * (int64_t)d), high);
+}
+
+void store_view(struct builder *builder, struct expr *view, const struct field *field,
+		struct expr *base)
+{
+	emit_store(builder, offset_by(view, VIEW(base)), base);
+	for (int d = 0; d < field->rank; d++) {
+		emit_store(builder, offset_by(view, VIEW(stride) + 8 * (int64_t)d),
+			   field->stride[d]);
+		store_box(builder, offset_by(view, VIEW(box)), d, field->low[d], field->high[d]);
+	}
+}
+
 static struct stencil_result *result_in(struct layout *layout, const struct expr *cell)
 {
 	each (result, layout->sweep->nest->live_outs)
@@ -113,9 +131,30 @@ static void slice_for_inspection(struct builder *builder)
 	}
 }
 
+/* The fields that the slice loads from must be up to date in the host's memory. */
+static void await_inspected_fields(struct builder *builder, struct expr *frame,
+				   struct expr *binding)
+{
+	struct expr *view = offset_by(binding, BINDING(views));
+
+	each (field, builder->sweep->fields) {
+		struct expr *args[] = { frame, view, number(builder->pool, (*field)->rank),
+					number(builder->pool, (*field)->tables) };
+		bool is_loaded = false;
+
+		each (access, builder->sweep->accesses)
+			is_loaded |= (*access)->field == *field &&
+				     !table_get(&builder->skipped, (*access)->stmt);
+		if (is_loaded) {
+			store_view(builder, view, *field, (*field)->base);
+			emit_call(builder, "stencil_inspect", args, COUNT(args));
+		}
+	}
+}
+
 /* Finds the ranges of computed subscripts, and returns whether it has. It runs only if nothing
    wraps while those subscripts are taken as zero.  */
-static struct expr *inspect(struct builder *builder, struct expr *frame)
+static struct expr *inspect(struct builder *builder, struct expr *frame, struct expr *binding)
 {
 	struct sweep *sweep = builder->sweep;
 	struct pool *pool = builder->pool;
@@ -129,12 +168,12 @@ static struct expr *inspect(struct builder *builder, struct expr *frame)
 	struct expr *inspected = emit_let(builder, "inspected", sweep->safe);
 	block *outer = open_if(builder, inspected);
 
-	emit_call(builder, "stencil_flush", &frame, 1);
+	slice_for_inspection(builder);
+	await_inspected_fields(builder, frame, binding);
 	each (inspection, sweep->inspections) {
 		emit_set(builder, inspection->low, beyond);
 		emit_set(builder, inspection->high, unary(OP_NEGATE, beyond));
 	}
-	slice_for_inspection(builder);
 	builder->emit_loop = emit_inspection_loop;
 	inspect_body(builder, &sweep->nest->top);
 	each (inspection, sweep->inspections) {
@@ -151,13 +190,6 @@ static struct expr *inspect(struct builder *builder, struct expr *frame)
 	}
 	builder->block = outer;
 	return inspected;
-}
-
-static void store_box(struct builder *builder, struct expr *box, int d, struct expr *low,
-		      struct expr *high)
-{
-	emit_store(builder, offset_by(box, BOX(low) + 8 * (int64_t)d), low);
-	emit_store(builder, offset_by(box, BOX(high) + 8 * (int64_t)d), high);
 }
 
 /* Where in a cache line the byte at BELOW of a private array should lie: where the nest's first
@@ -212,16 +244,11 @@ static void store_views(struct builder *builder, struct expr *binding)
 {
 	struct expr *view = offset_by(binding, BINDING(views));
 
-	each (item, builder->sweep->fields) {
-		const struct field *field = *item;
+	each (field, builder->sweep->fields) {
+		struct expr *root = root_of(poly_of((*field)->base));
 
-		emit_store(builder, offset_by(view, VIEW(base)), field->base);
-		for (int d = 0; d < field->rank; d++) {
-			emit_store(builder, offset_by(view, VIEW(stride) + 8 * (int64_t)d),
-				   field->stride[d]);
-			store_box(builder, offset_by(view, VIEW(box)), d, field->low[d],
-				  field->high[d]);
-		}
+		store_view(builder, view, *field, (*field)->base);
+		emit_store(builder, offset_by(view, VIEW(root)), root ? root : (*field)->base);
 		view = offset_by(view, sizeof(struct stencil_view));
 	}
 }
@@ -262,7 +289,7 @@ struct routine *build_bind(struct layout *layout)
 	each (field, sweep->fields)
 		emit_set(builder, table_get(&layout->base_of, *field), (*field)->base);
 	if (sweep->inspections.count)
-		safe = choose(inspect(builder, frame), safe, truth(pool, false));
+		safe = choose(inspect(builder, frame, binding), safe, truth(pool, false));
 	emit_store(builder, offset_by(binding, BINDING(verdict)),
 		   choose(safe,
 			  choose(sweep->whole, number(pool, STENCIL_WHOLE),

@@ -107,6 +107,13 @@ struct expr *merged(const struct carried *carried, struct expr *mine, struct exp
 
 /* bind.c. Bind comes last, as it stores what the others fetch. */
 struct routine *build_bind(struct layout *layout);
+/* Stores FIELD's view, with BASE, at the address VIEW. */
+void store_view(struct builder *builder, struct expr *view, const struct field *field,
+		struct expr *base);
+void store_box(struct builder *builder, struct expr *box, int d, struct expr *low,
+	       struct expr *high);
+/* survey.c */
+struct routine *build_survey(struct layout *layout, int *reach_count);
 /* results.c: NULL where the nest needs none. */
 struct routine *build_merge(struct layout *layout);
 struct routine *build_finish(struct layout *layout);
@@ -116,14 +123,32 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, bool *
 
 /* descriptors.c */
 struct nest_routines {
-	struct routine *bind, *merge, *finish, *kernel[STENCIL_ISAS];
+	struct routine *bind, *merge, *finish, *survey, *kernel[STENCIL_ISAS];
 	struct layout *layout;
 	bool vectorised;
-	/* For the first member of a fusion. */
-	const struct nest_routines *fused;
+	int reach_count;
+	/* On the CPU, and on the device: for the first member of a fusion; and for the others. */
+	struct nest_routines *fused[2];
+	bool is_later_member[2];
+	const struct datum *on_device;
 };
 /* NESTS has an element for each sweep. */
-void describe_region(struct plan *plan, const struct nest_routines *nests, struct module *module);
+void describe_region(struct plan *plan, const struct nest_routines *nests,
+		     const struct datum *on_device, struct module *module);
 struct stencil_member describe_scalar(struct type type);
+
+#define WORDS(T) ((int)(sizeof(struct T) / 8))
+/* The word of MEMBER in a struct T that begins at the word AT. */
+#define WORD(at, T, member) ((at) + offsetof(struct T, member) / 8)
+
+struct datum *new_datum(struct plan *plan, int words);
+/* After all that it refers to. NULL for one of no words. */
+const struct datum *add_datum(struct plan *plan, struct module *module, struct datum *datum);
+
+/* The back ends get the region's nests, and then those fused for the device, before any has its
+   bind routine. Each sets their ON_DEVICE, and returns the region's.  */
+typedef LIST(struct nest_routines *) nest_list;
+/* cuda/lower.c */
+const struct datum *lower_to_cuda(struct plan *plan, nest_list nests, struct module *module);
 
 #endif

@@ -26,25 +26,51 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->vectorised);
 		add_routine(plan, module, nest->kernel[isa]);
 	}
+	if (plan->region->clauses.target != TARGET_ON_CPU)
+		add_routine(plan, module,
+			    nest->survey = build_survey(nest->layout, &nest->reach_count));
 	add_routine(plan, module, nest->merge = build_merge(nest->layout));
 	add_routine(plan, module, nest->finish = build_finish(nest->layout));
 	add_routine(plan, module, nest->bind = build_bind(nest->layout));
 }
 
-/* Before the members, NESTS, are lowered, so that they keep a word for each value that it needs. */
-static void lower_fusion(const struct fusion *fusion, struct nest_routines *nests, unsigned isas,
-			 struct module *module)
+/* Before its members are lowered, so that they keep a word for each value that it needs. */
+static struct nest_routines *link_fusion(struct plan *plan, const struct fusion *fusion,
+					 struct nest_routines *nests, bool on_device)
 {
-	struct plan *plan = nests->layout->plan;
-	struct nest_routines *fused = make(plan->arena, struct nest_routines);
+	struct nest_routines *members = nests + (fusion->members - plan->sweeps.at);
+	struct nest_routines *fused = members->fused[on_device] =
+		make(plan->arena, struct nest_routines);
 
 	fused->layout = layout_for(plan, fusion->sweep, "fused");
 	each (link, fusion->links) {
-		linked_word(nests[link->member].layout, link);
+		linked_word(members[link->member].layout, link);
 		word_for(fused->layout, link->input);
 	}
-	lower_nest(fused, isas, module);
-	nests->fused = fused;
+	for (int i = 1; i < fusion->member_count; i++)
+		members[i].is_later_member[on_device] = true;
+	return fused;
+}
+
+static const struct datum *lower_to_device(struct plan *plan, struct nest_routines *nests,
+					   struct module *module)
+{
+	nest_list all = { 0 };
+	const struct datum *descriptor = NULL;
+
+	for (int i = 0; i < plan->sweeps.count; i++)
+		push(plan->arena, all, &nests[i]);
+	each (fusion, plan->device_fusions) {
+		struct nest_routines *fused = link_fusion(plan, *fusion, nests, true);
+
+		push(plan->arena, all, fused);
+	}
+	if (plan->region->clauses.target == TARGET_ON_CUDA)
+		descriptor = lower_to_cuda(plan, all, module);
+	/* Their CPU kernels only serve when the device fails. */
+	for (int i = plan->sweeps.count; i < all.count; i++)
+		lower_nest(all.at[i], 0, module);
+	return descriptor;
 }
 
 static struct dispatch dispatch_for(struct plan *plan, const struct layout *layout)
@@ -94,16 +120,19 @@ struct module *compile_region(struct region *region, unsigned isas)
 	for (int i = 0; i < plan->sweeps.count; i++)
 		nests[i].layout = layout_for(plan, plan->sweeps.at[i], "stencil");
 	each (fusion, plan->fusions)
-		lower_fusion(*fusion, nests + ((*fusion)->members - plan->sweeps.at), isas, module);
+		lower_nest(link_fusion(plan, *fusion, nests, false), isas, module);
+
+	const struct datum *on_device = lower_to_device(plan, nests, module);
+
 	for (int i = 0; i < plan->sweeps.count; i++) {
 		lower_nest(&nests[i], isas, module);
 		push(plan->arena, module->dispatches, dispatch_for(plan, nests[i].layout));
 	}
-	describe_region(plan, nests, module);
+	describe_region(plan, nests, on_device, module);
 	add_routine(plan, module, registration(plan, ROUTINE_CONSTRUCTOR, "stencil_register"));
 	add_routine(plan, module, registration(plan, ROUTINE_DESTRUCTOR, "stencil_unregister"));
 
-	FILE *out = open_dump(region, "07-kernels");
+	FILE *out = open_dump(region, "07-kernels.txt");
 
 	if (out) {
 		each (routine, module->routines)

@@ -3,10 +3,6 @@
 
 #include <stddef.h>
 
-#define WORDS(T) ((int)(sizeof(struct T) / 8))
-/* The word of MEMBER in a struct T that begins at the word AT. */
-#define WORD(at, T, member) ((at) + offsetof(struct T, member) / 8)
-
 /* What a point costs more for each loop inside it that the grid does not show. */
 enum { HIDDEN_TRIPS = 32, CALL_COST = 100, MAX_COST = 1 << 24 };
 
@@ -16,17 +12,22 @@ struct describer {
 	struct table phases;
 };
 
-static struct datum *new_datum(struct describer *describer, int count)
+struct datum *new_datum(struct plan *plan, int words)
 {
-	struct datum *datum = make(describer->plan->arena, struct datum);
+	struct datum *datum = make(plan->arena, struct datum);
 
-	*datum = (struct datum){ make_many(describer->plan->arena, struct word, count), count };
+	*datum = (struct datum){ make_many(plan->arena, struct word, words), words };
 	return datum;
+}
+
+const struct datum *add_datum(struct plan *plan, struct module *module, struct datum *datum)
+{
+	return datum->count ? *push(plan->arena, module->data, datum) : NULL;
 }
 
 static const struct datum *add(struct describer *describer, struct datum *datum)
 {
-	return datum->count ? *push(describer->plan->arena, describer->module->data, datum) : NULL;
+	return add_datum(describer->plan, describer->module, datum);
 }
 
 static void set_integers(struct word *words, const int64_t *values)
@@ -53,7 +54,8 @@ struct stencil_member describe_scalar(struct type type)
 static const struct datum *describe_members(struct describer *describer, const struct field *field,
 					    int64_t *element_bytes)
 {
-	struct datum *datum = new_datum(describer, field->members.count * WORDS(stencil_member));
+	struct datum *datum =
+		new_datum(describer->plan, field->members.count * WORDS(stencil_member));
 	struct word *at = datum->words;
 
 	each (member, field->members) {
@@ -70,7 +72,7 @@ static const struct datum *describe_members(struct describer *describer, const s
 static const struct datum *describe_fields(struct describer *describer, struct layout *layout)
 {
 	struct datum *datum =
-		new_datum(describer, layout->sweep->fields.count * WORDS(stencil_field));
+		new_datum(describer->plan, layout->sweep->fields.count * WORDS(stencil_field));
 	struct word *at = datum->words;
 
 	each (item, layout->sweep->fields) {
@@ -80,7 +82,9 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 		WORD(at, stencil_field, flags)->integer =
 			(field->written ? STENCIL_WRITTEN : 0) |
 			(field->private_array && !field->outlives ? STENCIL_PRIVATE : 0) |
-			(field->speculative ? STENCIL_SPECULATIVE : 0);
+			(field->speculative ? STENCIL_SPECULATIVE : 0) |
+			(field->temporary ? STENCIL_TEMPORARY : 0) |
+			(field->outlives ? STENCIL_OUTLIVES : 0);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
 		WORD(at, stencil_field, id)->integer = field->id;
@@ -98,7 +102,8 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 static const struct datum *describe_results(struct describer *describer,
 					    const struct layout *layout)
 {
-	struct datum *datum = new_datum(describer, layout->results.count * WORDS(stencil_result));
+	struct datum *datum =
+		new_datum(describer->plan, layout->results.count * WORDS(stencil_result));
 	struct word *at = datum->words;
 
 	each (result, layout->results) {
@@ -121,7 +126,7 @@ static const struct datum *describe_phase(struct describer *describer, const str
 
 	if (datum)
 		return datum;
-	datum = new_datum(describer, WORDS(stencil_phase));
+	datum = new_datum(describer->plan, WORDS(stencil_phase));
 	each (window, phase->windows)
 		for (int d = 0; d < phase->rank; d++)
 			if (window->layers[d].high - window->layers[d].low >= layers[d])
@@ -196,17 +201,21 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, result_count)->integer = layout->results.count;
 	WORD(at, stencil_nest, results)->datum = describe_results(describer, layout);
 	WORD(at, stencil_nest, cell_count)->integer = sweep->nest->cell_reads.count;
+	WORD(at, stencil_nest, survey)->routine = nest->survey;
+	WORD(at, stencil_nest, reach_count)->integer = nest->reach_count;
+	WORD(at, stencil_nest, on_device)->datum = nest->on_device;
 }
 
 /* MEMBERS is where the fusion's members begin among the region's nests. */
 static const struct datum *describe_fusion(struct describer *describer,
-					   const struct nest_routines *members)
+					   const struct nest_routines *members,
+					   const struct nest_routines *fused)
 {
-	struct layout *layout = members->fused->layout;
+	struct layout *layout = fused->layout;
 	const struct fusion *fusion = layout->sweep->fusion;
-	struct datum *datum = new_datum(describer, WORDS(stencil_fusion));
-	struct datum *nest = new_datum(describer, WORDS(stencil_nest));
-	struct datum *links = new_datum(describer, fusion->links.count * WORDS(stencil_link));
+	struct datum *datum = new_datum(describer->plan, WORDS(stencil_fusion));
+	struct datum *nest = new_datum(describer->plan, WORDS(stencil_nest));
+	struct datum *links = new_datum(describer->plan, fusion->links.count * WORDS(stencil_link));
 	struct word *at = links->words;
 
 	each (link, fusion->links) {
@@ -218,7 +227,7 @@ static const struct datum *describe_fusion(struct describer *describer,
 		WORD(at, stencil_link, flags)->integer = link->flags;
 		at += WORDS(stencil_link);
 	}
-	describe_nest(describer, nest->words, members->fused);
+	describe_nest(describer, nest->words, fused);
 	WORD(datum->words, stencil_fusion, nest)->datum = add(describer, nest);
 	WORD(datum->words, stencil_fusion, member_count)->integer = fusion->member_count;
 	WORD(datum->words, stencil_fusion, link_count)->integer = fusion->links.count;
@@ -226,22 +235,25 @@ static const struct datum *describe_fusion(struct describer *describer,
 	return add(describer, datum);
 }
 
-void describe_region(struct plan *plan, const struct nest_routines *nests, struct module *module)
+void describe_region(struct plan *plan, const struct nest_routines *nests,
+		     const struct datum *on_device, struct module *module)
 {
 	const struct region *region = plan->region;
 	struct describer describer = { .plan = plan, .module = module };
-	struct datum *all = new_datum(&describer, plan->sweeps.count * WORDS(stencil_nest));
-	struct datum *datum = new_datum(&describer, WORDS(stencil_region));
+	struct datum *all = new_datum(plan, plan->sweeps.count * WORDS(stencil_nest));
+	struct datum *datum = new_datum(plan, WORDS(stencil_region));
 	struct word *at = all->words;
 
 	for (int i = 0; i < plan->sweeps.count; i++, at += WORDS(stencil_nest)) {
 		describe_nest(&describer, at, &nests[i]);
-		if (nests[i].fused)
-			WORD(at, stencil_nest, fusion)->datum =
-				describe_fusion(&describer, &nests[i]);
-		else
-			WORD(at, stencil_nest, is_later_member)->integer =
-				plan->sweeps.at[i]->fusion != NULL;
+		for (int k = 0; k < 2; k++) {
+			if (nests[i].fused[k])
+				WORD(at, stencil_nest, fusion)
+				[k].datum =
+					describe_fusion(&describer, &nests[i], nests[i].fused[k]);
+			WORD(at, stencil_nest, is_later_member)
+			[k].integer = nests[i].is_later_member[k];
+		}
 	}
 	at = datum->words;
 	WORD(at, stencil_region, abi)->integer = STENCIL_ABI;
@@ -253,5 +265,8 @@ void describe_region(struct plan *plan, const struct nest_routines *nests, struc
 								       : STENCIL_NO_TEAM;
 	WORD(at, stencil_region, nest_count)->integer = plan->sweeps.count;
 	WORD(at, stencil_region, nests)->datum = add(&describer, all);
+	WORD(at, stencil_region, target)->integer = region->clauses.target - TARGET_ON_CPU;
+	WORD(at, stencil_region, on_device)->datum = on_device;
+	WORD(at, stencil_region, fast_math)->integer = region->fast_math;
 	add(&describer, datum);
 }

@@ -57,6 +57,7 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 	core::pool *pool = function.listing.pool;
 	core::log log = { pool->arena, {} };
 	core::region region = {};
+	const core::module *module = nullptr;
 
 	region.listing = &function.listing;
 	region.pool = pool;
@@ -64,11 +65,16 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 	region.options = &plugin_options;
 	region.clauses = marked.source->clauses;
 	region.clauses.reassociate |= flag_associative_math != 0;
+	if (!region.clauses.target)
+		region.clauses.target =
+			plugin_options.target ? plugin_options.target : core::TARGET_ON_CPU;
 	region.where = marked.source->where;
 	region.file = LOCATION_FILE(region.where);
 	region.begin = marked.begin;
 	region.end = marked.end;
 	region.vectorises = optimize >= 3;
+	region.contracts = flag_fp_contract_mode == FP_CONTRACT_FAST;
+	region.fast_math = flag_unsafe_math_optimizations;
 	region.in_construct = marked.in_construct;
 	region.id = region_id(region, &marked - function.regions.data());
 	if (marked.in_region)
@@ -79,8 +85,12 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 		core::remark_refusal(
 			&log, plugin_options.strict ? core::REMARK_ERROR : core::REMARK_WARNING,
 			"stencil region", { core::REFUSE_NESTED_FUNCTION, region.where, nullptr });
-	else if (const core::module *module = core::compile_region(&region, available_isas()))
+	else
+		module = core::compile_region(&region, available_isas());
+	if (module)
 		edits.add_region(marked, region, *module);
+	else if (!marked.in_region)
+		edits.add_recall(marked);
 	print_remarks(log);
 }
 

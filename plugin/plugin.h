@@ -24,6 +24,12 @@ bool unit_has_regions();
 /* The pragma whose region STMT is, or null. */
 const pragma *pragma_of(gimple *stmt);
 
+/* operands.cc: the front end's expressions for what clauses name. Null after an error. */
+tree operand_for(const core::path &path);
+/* A call to a function of the runtime that returns nothing. */
+tree runtime_call(location_t where, const char *name, std::vector<tree> args);
+tree hold_call(const core::path &path);
+
 /* types.cc. False for a type that kernels do not have. */
 bool to_core_type(tree type, core::type *result);
 tree to_tree_type(core::type type);
@@ -74,6 +80,8 @@ public:
 	}
 	void add_region(const marked_region &marked, const core::region &region,
 			const core::module &module);
+	/* For a region that stays as written, which may yet use resident arrays. */
+	void add_recall(const marked_region &marked);
 	/* Also removes the markers of the regions that stay as written. */
 	void apply();
 

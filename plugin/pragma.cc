@@ -136,8 +136,11 @@ void handle_pragma(cpp_reader *)
 
 	ok = check_names(found.clauses, log) && ok && can_stand_here(found.where, log);
 	print_remarks(log);
-	if (!ok || found.clauses.resident)
+	if (!ok)
 		return;
+	each (path, found.clauses.residents)
+		if (tree hold = hold_call(*path))
+			add_stmt(hold);
 
 	tree marker =
 		build_fn_decl(marker_name, build_function_type_list(void_type_node,
@@ -206,6 +209,16 @@ tree_stmt_iterator end_of_region(tree_stmt_iterator at)
 	return {};
 }
 
+/* The scope of `resident` is no region, and needs only to end its holds. */
+tree cleanup_for(tree marker)
+{
+	int holds = pragmas[tree_to_uhwi(CALL_EXPR_ARG(marker, 0))].clauses.residents.count;
+
+	return holds ? runtime_call(EXPR_LOCATION(marker), "stencil_release",
+				    { build_int_cst(long_long_integer_type_node, holds) })
+		     : marker;
+}
+
 void wrap_regions(tree list, hash_set<tree> &placed)
 {
 	for (tree_stmt_iterator at = tsi_start(list); !tsi_end_p(at); tsi_next(&at)) {
@@ -224,7 +237,7 @@ void wrap_regions(tree list, hash_set<tree> &placed)
 			tsi_delink(&next);
 		}
 		*tsi_stmt_ptr(at) = build2_loc(EXPR_LOCATION(marker), TRY_FINALLY_EXPR,
-					       void_type_node, body, marker);
+					       void_type_node, body, cleanup_for(marker));
 		placed.add(marker);
 	}
 }

@@ -37,6 +37,32 @@ bool can_touch(gimple *stmt)
 	return true;
 }
 
+/* It touches only what its pointers point to, and waits so that it tells the truth. */
+bool reads_clock(gimple *stmt)
+{
+	static const std::set<std::string> clocks = { "clock",	  "clock_gettime", "gettimeofday",
+						      "time",	  "timespec_get",  "omp_get_wtime",
+						      "MPI_Wtime" };
+	tree callee = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : NULL_TREE;
+
+	return callee && DECL_EXTERNAL(callee) && !DECL_INITIAL(callee) &&
+	       clocks.count(IDENTIFIER_POINTER(DECL_NAME(callee))) &&
+	       (!gimple_call_lhs(stmt) || is_gimple_reg(gimple_call_lhs(stmt)));
+}
+
+void wait_for_clock(writer &out, tree frame, gimple *call)
+{
+	/* The largest that any of them fills, a timespec. */
+	const int64_t bytes = 16;
+
+	out.call("stencil_wait", void_type_node, { frame });
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+		if (POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(call, i))))
+			out.call("stencil_touch", void_type_node,
+				 { frame, unshare_expr(gimple_call_arg(call, i)), word(bytes),
+				   word(true) });
+}
+
 /* Threads that a region starts each need the frame. */
 tree share_frame(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
 {
@@ -67,6 +93,8 @@ void rewriter::add_fence(tree frame, int number, core::fence fence)
 	if (fence == core::FENCE_TOUCH && can_touch(stmt)) {
 		touch(out, frame, gimple_assign_rhs1(stmt), false);
 		touch(out, frame, gimple_assign_lhs(stmt), true);
+	} else if (fence == core::FENCE_FLUSH && reads_clock(stmt)) {
+		wait_for_clock(out, frame, stmt);
 	} else {
 		out.call(fence == core::FENCE_FLUSH_TOGETHER ? "stencil_flush_together"
 							     : "stencil_flush",
@@ -138,6 +166,14 @@ void rewriter::add_region(const marked_region &marked, const core::region &regio
 	edits[marked.stmt].replacement = enter.finish();
 	if (region.inner_team)
 		teams.emplace_back(edits[marked.stmt].replacement, frame);
+}
+
+void rewriter::add_recall(const marked_region &marked)
+{
+	writer out(marked.source->where);
+
+	out.call("stencil_flush", void_type_node, { null_pointer_node });
+	gimple_seq_add_stmt(&edits[marked.stmt].before, out.finish());
 }
 
 tree rewriter::edit_stmt(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)

@@ -130,17 +130,31 @@ static bool parse_name(struct parser *parser)
 	return true;
 }
 
-static bool parse_temporary(struct parser *parser)
+static bool parse_path(struct parser *parser, path_list *paths)
 {
+	struct arena *arena = parser->log->arena;
 	const struct token *token = parser->next;
-	const char *text = "";
+	struct path path = { .text = "", .where = token->where };
 
 	if (!parse_name(parser))
 		return false;
-	for (; token < parser->next; token++)
-		text = arena_printf(parser->log->arena, "%s%s", text, token->text);
-	push(parser->log->arena, parser->clauses->temporaries, text);
+	for (; token < parser->next; token++) {
+		path.text = arena_printf(arena, "%s%s", path.text, token->text);
+		if (token->kind == TOKEN_WORD)
+			push(arena, path.names, token->text);
+	}
+	push(arena, *paths, path);
 	return true;
+}
+
+static bool parse_temporary(struct parser *parser)
+{
+	return parse_path(parser, &parser->clauses->temporaries);
+}
+
+static bool parse_resident(struct parser *parser)
+{
+	return parse_path(parser, &parser->clauses->residents);
 }
 
 static bool parse_target_name(struct parser *parser)
@@ -176,7 +190,7 @@ static const struct {
 	[LOCAL] = { NULL, false, false, REMARK_ERROR, "remove it to run in one process" },
 	[HALO] = { parse_name, true, false, REMARK_ERROR, "write the exchanges by hand" },
 	[COMM] = { parse_name, false, false, REMARK_ERROR, "write the exchanges by hand" },
-	[RESIDENT] = { parse_name, true, false, REMARK_WARNING, "the arrays stay in host memory" },
+	[RESIDENT] = { .argument = parse_resident, .many = true },
 };
 
 static bool parse_arguments(struct parser *parser, int clause)
@@ -229,8 +243,14 @@ bool parse_clauses(const struct token *tokens, struct clauses *clauses, struct l
 		       "stencil clauses 'halo' and 'comm' need each other");
 		return false;
 	}
+	for (int i = 0; i < RESIDENT && seen[RESIDENT]; i++)
+		if (seen[i]) {
+			remark(log, REMARK_ERROR, seen[i]->where,
+			       "'resident' marks a scope around regions, so '%s' belongs on the pragmas inside it",
+			       names[i]);
+			return false;
+		}
 	clauses->reassociate = seen[REASSOCIATE];
-	clauses->resident = seen[RESIDENT];
 	for (int i = 0; i < CLAUSES; i++)
 		if (seen[i] && grammar[i].if_missing) {
 			remark(log, grammar[i].severity, seen[i]->where,

@@ -1,29 +1,9 @@
 /* The checks that make the compiler's model true. A frame's checked buffers share no memory that
    any of them writes. That stays known from one nest, step and entry to the next, so a nest that
    uses known buffers costs only a look-up for each.  */
-#include "internal.h"
+#include "replicas.h"
 
 static const struct problem no_problem = { 0 };
-
-static bool is_only_zero(const struct stencil_box *box, int d)
-{
-	return !box->low[d] && box->high[d] == 1;
-}
-
-/* A stride does not matter to a view whose only subscript there is zero. */
-static bool is_same_grid(const struct buffer *buffer, const struct stencil_field *field,
-			 const struct stencil_view *view)
-{
-	if (buffer->view.base != view->base || buffer->rank != field->rank ||
-	    buffer->tables != field->tables)
-		return false;
-	for (int d = 0; d < field->rank; d++)
-		if (buffer->view.stride[d] != view->stride[d] &&
-		    (d + 1 == field->rank ||
-		     !(is_only_zero(&view->box, d) || is_only_zero(&buffer->view.box, d))))
-			return false;
-	return true;
-}
 
 struct buffer *find_buffer(struct stencil_frame *frame, const struct stencil_field *field,
 			   const struct stencil_view *view)
@@ -41,32 +21,12 @@ void forget_buffers(struct stencil_frame *frame)
 		free_buffer(&frame->buffers[--frame->buffer_count]);
 }
 
-static struct buffer buffer_for(const struct stencil_field *field, const struct stencil_view *view)
-{
-	return (struct buffer){ .name = field->name,
-				.rank = field->rank,
-				.tables = field->tables,
-				.element_bytes = field->element_bytes,
-				.view = *view };
-}
-
 static struct buffer *add_buffer(struct stencil_frame *frame, const struct stencil_field *field,
 				 const struct stencil_view *view)
 {
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a frame always has its buffers. */
 	frame->buffers[frame->buffer_count] = buffer_for(field, view);
 	return &frame->buffers[frame->buffer_count++];
-}
-
-static bool covers(const struct buffer *buffer, const struct stencil_field *field,
-		   const struct stencil_view *view)
-{
-	bool inside = buffer->data.count && field->element_bytes <= buffer->element_bytes;
-
-	for (int d = 0; d < field->rank; d++)
-		inside &= view->box.low[d] >= buffer->view.box.low[d] &&
-			  view->box.high[d] <= buffer->view.box.high[d];
-	return inside;
 }
 
 static bool has_box(const struct buffer *buffer, const struct stencil_view *view)
@@ -76,25 +36,6 @@ static bool has_box(const struct buffer *buffer, const struct stencil_view *view
 		    view->box.high[d] != buffer->view.box.high[d])
 			return false;
 	return true;
-}
-
-static void grow(struct buffer *buffer, const struct stencil_field *field,
-		 const struct stencil_view *view)
-{
-	struct stencil_box *box = &buffer->view.box;
-	bool is_square = true;
-
-	for (int d = 0; d < field->rank; d++) {
-		if (!is_only_zero(&view->box, d))
-			buffer->view.stride[d] = view->stride[d];
-		is_square &= view->box.low[d] <= box->low[d] && view->box.high[d] >= box->high[d];
-		box->low[d] = smaller(box->low[d], view->box.low[d]);
-		box->high[d] = larger(box->high[d], view->box.high[d]);
-	}
-	buffer->element_bytes = larger(buffer->element_bytes, field->element_bytes);
-	/* The corners of two boxes' hull belong to neither. */
-	buffer->speculative |= field->flags & STENCIL_SPECULATIVE ||
-			       (!is_square && buffer->tables & (buffer->tables - 1));
 }
 
 static bool disturbs(const struct buffer *writer, const struct buffer *other)
@@ -159,7 +100,7 @@ static struct problem claim_field(struct stencil_frame *frame, const struct sten
 	    (buffer->tables && !buffer->queue.used && !tables_unchanged(buffer))) {
 		if (buffer->shadow)
 			return (struct problem){ "has outgrown its copy", field->name };
-		grow(buffer, field, view);
+		grow_buffer(buffer, field, view);
 		buffer->unchecked = true;
 		if (!map_buffer(buffer))
 			return (struct problem){ "has rows that cannot be listed", field->name };
@@ -211,6 +152,7 @@ struct problem claim_memory(struct stencil_frame *frame, const struct stencil_ne
 				problem = (struct problem){ "has subscripts that leave their row",
 							    field->name };
 		} else {
+			note_if_resident(view);
 			problem = claim_field(frame, field, view);
 		}
 	}

@@ -1,6 +1,6 @@
 /* The entry points that generated host code calls. Where a team of the user's threads runs the
    skeleton, they share one frame under its lock, and a nest is submitted by one for all.  */
-#include "internal.h"
+#include "device.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -39,8 +39,8 @@ static bool make_room_for_fusions(struct stencil_frame *frame)
 	size_t stages = (size_t)frame->stage_capacity;
 	int64_t fields = 0;
 
-	for (int64_t i = 0; i < region->nest_count; i++) {
-		const struct stencil_fusion *fusion = region->nests[i].fusion;
+	for (int64_t i = 0; i < 2 * region->nest_count; i++) {
+		const struct stencil_fusion *fusion = region->nests[i / 2].fusion[i % 2];
 
 		if (!fusion)
 			continue;
@@ -94,6 +94,7 @@ static struct stencil_frame *open_frame(struct stencil_region *region)
 {
 	struct stencil_record *record = region->record;
 
+	check_demanded_device();
 	if (record->disabled) {
 		count_fallback(record, record->disabled, NULL);
 		return NULL;
@@ -131,6 +132,8 @@ static void close_frame(struct stencil_frame *frame)
 	frame->closing = true;
 	if (frame->latest)
 		flush_queue(frame);
+	if (!recall_unless_resident(frame))
+		frame->forgone = 0;
 	if (settings.report) {
 		record->fused += frame->fused;
 		record->nanoseconds += now() - frame->started;
@@ -179,8 +182,10 @@ static void unlock(struct stencil_frame *frame)
 
 int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word *args)
 {
-	if (!frame)
+	if (!frame) {
+		recall_all();
 		return STENCIL_DECLINED;
+	}
 
 	const struct stencil_nest *nest = &frame->region->nests[number];
 
@@ -229,34 +234,64 @@ void stencil_rejoin(void)
 #pragma omp barrier
 }
 
-void stencil_flush(struct stencil_frame *frame)
+void stencil_wait(struct stencil_frame *frame)
 {
 	if (!frame)
 		return;
 	lock(frame);
 	if (frame->latest)
 		flush_queue(frame);
-	frame->era++;
 	unlock(frame);
+}
+
+void stencil_flush(struct stencil_frame *frame)
+{
+	if (frame) {
+		lock(frame);
+		if (frame->latest)
+			flush_queue(frame);
+		frame->era++;
+		frame->forgone = 0;
+		unlock(frame);
+	}
+	recall_all();
 }
 
 void stencil_flush_together(struct stencil_frame *frame)
 {
-	if (!frame)
+	if (!frame) {
+		recall_all();
 		return;
+	}
 #pragma omp single
 	stencil_flush(frame);
 }
 
 void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes, int64_t writes)
 {
-	if (!frame)
-		return;
-	lock(frame);
-	if (frame->latest &&
-	    awaits_queue(frame, (struct span){ (char *)address, (char *)address + bytes }, writes))
-		flush_queue(frame);
-	unlock(frame);
+	struct span span = { (char *)address, (char *)address + bytes };
+
+	if (frame) {
+		lock(frame);
+		if (frame->latest && awaits_queue(frame, span, writes))
+			flush_queue(frame);
+		unlock(frame);
+	}
+	recall_span(span, writes);
+}
+
+void stencil_inspect(struct stencil_frame *frame, const struct stencil_view *view, int64_t rank,
+		     int64_t tables)
+{
+	struct buffer buffer = { .rank = rank,
+				 .element_bytes = view->stride[rank - 1],
+				 .view = *view };
+
+	stencil_wait(frame);
+	if (tables)
+		recall_span((struct span){ NULL, (char *)UINTPTR_MAX }, false);
+	else if (!is_empty(&view->box, rank))
+		recall_span(level_span(&buffer, view->base, 0), false);
 }
 
 void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,

@@ -30,11 +30,10 @@ static bool is_ambiguous(struct stencil_frame *frame, const stencil_word *base)
 	return count > 1;
 }
 
-/* Whether the stages from FIRST, and before END, are all the members of its fusion. */
-static bool has_members(const struct stage *first, const struct stage *end)
+/* Whether the stages from FIRST, and before END, are all the members of FUSION. */
+static bool has_members(const struct stencil_fusion *fusion, const struct stage *first,
+			const struct stage *end)
 {
-	const struct stencil_fusion *fusion = first->nest->fusion;
-
 	if (!fusion || end - first < fusion->member_count)
 		return false;
 	for (int64_t i = 1; i < fusion->member_count; i++)
@@ -44,9 +43,10 @@ static bool has_members(const struct stage *first, const struct stage *end)
 }
 
 /* The fused stage for the members from FIRST, or null if their arguments do not suit it. */
-static const struct stage *bind_fusion(struct stencil_frame *frame, const struct stage *first)
+static const struct stage *bind_fusion(struct stencil_frame *frame,
+				       const struct stencil_fusion *fusion,
+				       const struct stage *first)
 {
-	const struct stencil_fusion *fusion = first->nest->fusion;
 	struct stencil_binding *binding = frame->fused_binding;
 	struct stage *trial = &frame->trials[first - frame->stages];
 	stencil_word *args = frame->fused_words + (first - frame->stages) * frame->fused_share;
@@ -133,17 +133,18 @@ static void note_unstored(struct stencil_frame *frame, const struct stencil_fusi
 }
 
 /* The first of the members that end before END; or else the last stage before it. */
-static const struct stage *group_before(const struct stencil_frame *frame, const struct stage *end)
+static const struct stage *group_before(const struct stencil_frame *frame, const struct stage *end,
+					bool on_device)
 {
 	const struct stage *first = end - 1;
 
-	while (first > frame->stages && first->nest->is_later_member &&
+	while (first > frame->stages && first->nest->is_later_member[on_device] &&
 	       first[-1].nest == first->nest - 1)
 		first--;
 	return first;
 }
 
-struct batch fuse_queue(struct stencil_frame *frame)
+struct batch fuse_queue(struct stencil_frame *frame, bool on_device)
 {
 	struct stage *const last = frame->fused_stages + frame->stage_count, *placed = last;
 
@@ -153,13 +154,15 @@ struct batch fuse_queue(struct stencil_frame *frame)
 		buffer->rewriter = buffer->unread_by = NULL;
 	}
 	for (const struct stage *end = frame->stages + frame->stage_count; end > frame->stages;) {
-		const struct stage *first = group_before(frame, end);
-		const struct stage *fused =
-			has_members(first, end) && !frame->whole ? bind_fusion(frame, first) : NULL;
-		bool runs = fused && loses_nothing(frame, first->nest->fusion, fused);
+		const struct stage *first = group_before(frame, end, on_device);
+		const struct stencil_fusion *fusion = first->nest->fusion[on_device];
+		const struct stage *fused = has_members(fusion, first, end) && !frame->whole
+						    ? bind_fusion(frame, fusion, first)
+						    : NULL;
+		bool runs = fused && loses_nothing(frame, fusion, fused);
 
 		if (fused)
-			note_unstored(frame, first->nest->fusion, fused, runs);
+			note_unstored(frame, fusion, fused, runs);
 		if (runs)
 			*--placed = *fused;
 		frame->fused |= runs;

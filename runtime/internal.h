@@ -38,11 +38,16 @@ struct settings {
 	bool report, verify, original;
 	/* Use threads however small the problem. */
 	bool forced;
+	/* Use each region's device however small the problem; and end the program if the one that
+	   is DEMANDED fails.  */
+	bool offloads;
+	enum stencil_target demanded;
 	/* libgomp's threads do not survive a fork, and it would wait for them. */
 	bool forked;
 	const char *skip;
 	enum stencil_isa isa;
 	int64_t l1_bytes, l2_bytes;
+	int rank_on_node;
 };
 
 extern struct settings settings;
@@ -50,6 +55,10 @@ void read_settings(void);
 bool is_skipped(const char *file, int64_t line);
 stencil_kernel *kernel_of(const struct stencil_nest *nest);
 _Noreturn void quit(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Zeroed, or else the program ends. */
+void *allocate(int64_t count, size_t size) __attribute__((returns_nonnull));
+void *reallocate(void *memory, int64_t count, size_t size) __attribute__((returns_nonnull));
+char *new_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 /* records.c: one for each region, which outlives the library that holds it. */
 struct stencil_record {
@@ -61,13 +70,20 @@ struct stencil_record {
 	/* Why every entry runs as written, or null. */
 	const char *disabled;
 	atomic_llong runs, fallbacks, fused, nanoseconds;
-	/* Of the first fallback. */
-	_Atomic(char *) reason;
+	/* Of the first fallback; and why the region's device was first passed over. */
+	_Atomic(char *) reason, passed_over;
+	atomic_bool offloaded;
+	atomic_llong kernel_nanoseconds, bytes_to_device, bytes_from_device;
+	/* The most steps that one kernel on the device has run. */
+	atomic_llong depth;
+	enum stencil_target target;
 	/* A frame that no entry is using. */
 	_Atomic(struct stencil_frame *) spare;
 };
 
 void count_fallback(struct stencil_record *record, const char *reason, const char *subject);
+void note_passed_over(struct stencil_record *record, const char *reason);
+bool has_region_for(enum stencil_target target);
 int64_t now(void);
 
 /* spans.c */
@@ -123,8 +139,19 @@ struct buffer {
 	struct shadow *shadow;
 };
 
+/* An unmapped buffer for just this use. */
+struct buffer buffer_for(const struct stencil_field *field, const struct stencil_view *view);
+bool is_same_grid(const struct buffer *buffer, const struct stencil_field *field,
+		  const struct stencil_view *view);
+bool covers(const struct buffer *buffer, const struct stencil_field *field,
+	    const struct stencil_view *view);
+/* Makes BUFFER cover this use too, after which it must be mapped again. */
+void grow_buffer(struct buffer *buffer, const struct stencil_field *field,
+		 const struct stencil_view *view);
 /* Whether distinct subscripts within each row, and the rows of flat arrays, are distinct memory. */
 bool rows_fit(const struct buffer *buffer);
+/* The last subscript that counts from the same pointer as D. */
+int last_of_level(const struct buffer *buffer, int d);
 /* The bytes that the subscripts from FIRST up to the next table, or the last, span from BASE. */
 struct span level_span(const struct buffer *buffer, char *base, int first);
 /* Finds the buffer's spans anew. False if a table cannot be read, or memory cannot be had. */
@@ -173,6 +200,8 @@ struct stencil_frame {
 	int64_t started, submissions;
 	/* Counts the times when the program may have freed memory. */
 	int64_t era;
+	/* The seconds that the device would have saved since the fields were last needed here. */
+	double forgone;
 	/* Threads at most, and OpenMP's nesting level, on entry. */
 	int threads, level;
 	/* Held by a team's thread while it uses the frame. */
@@ -212,6 +241,8 @@ struct stencil_frame {
 void free_frame(struct stencil_frame *frame);
 
 /* queue.c */
+void run_on_cpu(struct stencil_frame *frame, struct batch all);
+bool share_tiles(const struct stage *a, const struct stage *b);
 void flush_queue(struct stencil_frame *frame);
 bool reserve_private_memory(struct stencil_frame *frame, int64_t scratch_bytes);
 int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest,
@@ -220,7 +251,7 @@ void check_as_written(struct stencil_frame *frame, const struct stencil_nest *ne
 		      const stencil_word *args);
 
 /* fusions.c: the queue, with fused nests in place of their members where they may be. */
-struct batch fuse_queue(struct stencil_frame *frame);
+struct batch fuse_queue(struct stencil_frame *frame, bool on_device);
 
 /* claims.c */
 struct problem {

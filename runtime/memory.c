@@ -8,7 +8,66 @@
 /* No array is this large, so sums of such spans cannot overflow. */
 #define MAX_SPAN 0x1p52
 
-static int last_of_level(const struct buffer *buffer, int d)
+static bool is_only_zero(const struct stencil_box *box, int d)
+{
+	return !box->low[d] && box->high[d] == 1;
+}
+
+/* A stride does not matter to a view whose only subscript there is zero. */
+bool is_same_grid(const struct buffer *buffer, const struct stencil_field *field,
+		  const struct stencil_view *view)
+{
+	if (buffer->view.base != view->base || buffer->rank != field->rank ||
+	    buffer->tables != field->tables)
+		return false;
+	for (int d = 0; d < field->rank; d++)
+		if (buffer->view.stride[d] != view->stride[d] &&
+		    (d + 1 == field->rank ||
+		     !(is_only_zero(&view->box, d) || is_only_zero(&buffer->view.box, d))))
+			return false;
+	return true;
+}
+
+struct buffer buffer_for(const struct stencil_field *field, const struct stencil_view *view)
+{
+	return (struct buffer){ .name = field->name,
+				.rank = field->rank,
+				.tables = field->tables,
+				.element_bytes = field->element_bytes,
+				.view = *view };
+}
+
+bool covers(const struct buffer *buffer, const struct stencil_field *field,
+	    const struct stencil_view *view)
+{
+	bool inside = buffer->data.count && field->element_bytes <= buffer->element_bytes;
+
+	for (int d = 0; d < field->rank; d++)
+		inside &= view->box.low[d] >= buffer->view.box.low[d] &&
+			  view->box.high[d] <= buffer->view.box.high[d];
+	return inside;
+}
+
+void grow_buffer(struct buffer *buffer, const struct stencil_field *field,
+		 const struct stencil_view *view)
+{
+	struct stencil_box *box = &buffer->view.box;
+	bool is_square = true;
+
+	for (int d = 0; d < field->rank; d++) {
+		if (!is_only_zero(&view->box, d))
+			buffer->view.stride[d] = view->stride[d];
+		is_square &= view->box.low[d] <= box->low[d] && view->box.high[d] >= box->high[d];
+		box->low[d] = smaller(box->low[d], view->box.low[d]);
+		box->high[d] = larger(box->high[d], view->box.high[d]);
+	}
+	buffer->element_bytes = larger(buffer->element_bytes, field->element_bytes);
+	/* The corners of two boxes' hull belong to neither. */
+	buffer->speculative |= field->flags & STENCIL_SPECULATIVE ||
+			       (!is_square && buffer->tables & (buffer->tables - 1));
+}
+
+int last_of_level(const struct buffer *buffer, int d)
 {
 	while (d + 1 < buffer->rank && !(buffer->tables >> d & 1))
 		d++;

@@ -1,19 +1,21 @@
 /* Takes nests from the host, or declines them. Every check comes before a nest is queued, so one
    that is declined can run as written as soon as the queue has.  */
-#include "internal.h"
+#include "device.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { CACHE_LINE = 64 };
 
-static bool share_tiles(const struct stage *a, const struct stage *b)
+bool share_tiles(const struct stage *a, const struct stage *b)
 {
 	return a->nest->phase == b->nest->phase && (a->step == b->step || a->nest->phase->repeats);
 }
 
-static void run_by_phase(struct stencil_frame *frame, struct batch all)
+void run_on_cpu(struct stencil_frame *frame, struct batch all)
 {
+	if (all.first < all.end)
+		recall_buffers(frame, NULL);
 	for (struct batch batch = { all.first, all.first }; batch.end < all.end;) {
 		batch.first = batch.end++;
 		while (batch.end < all.end && share_tiles(batch.first, batch.end))
@@ -24,12 +26,16 @@ static void run_by_phase(struct stencil_frame *frame, struct batch all)
 
 void flush_queue(struct stencil_frame *frame)
 {
-	run_by_phase(frame,
-		     frame->fused_stages
-			     ? fuse_queue(frame)
-			     : (struct batch){ frame->stages, frame->stages + frame->stage_count });
-	if (settings.verify)
+	struct batch batch = { frame->stages, frame->stages + frame->stage_count };
+	const struct device *device = frame->region->target ? choose_device(frame, batch) : NULL;
+
+	if (frame->fused_stages)
+		batch = fuse_queue(frame, device);
+	run_here(frame, batch, device);
+	if (settings.verify) {
+		recall_all();
 		compare_shadows(frame);
+	}
 	for (int64_t i = 0; i < frame->buffer_count; i++)
 		frame->buffers[i].queue.used = frame->buffers[i].queue.written =
 			frame->buffers[i].queue.mixed = frame->buffers[i].queue.unstored = false;
@@ -42,6 +48,8 @@ static int64_t decline(struct stencil_frame *frame, struct problem problem)
 {
 	if (frame->latest)
 		flush_queue(frame);
+	recall_all();
+	frame->forgone = 0;
 	if (!frame->fell_back)
 		count_fallback(frame->region->record, problem.reason, problem.subject);
 	frame->fell_back = true;
@@ -77,7 +85,7 @@ static void take_turn(struct stencil_frame *frame, const struct stencil_nest *ne
 	bool ends_phase =
 		latest && (latest->phase != nest->phase || (wraps && !nest->phase->repeats));
 
-	if ((ends_phase && !frame->fused_stages) ||
+	if ((ends_phase && !frame->fused_stages && !frame->region->target) ||
 	    (latest && frame->binding->verdict != STENCIL_TILE) ||
 	    (wraps && frame->stage_count + frame->region->nest_count > frame->stage_capacity))
 		flush_queue(frame);

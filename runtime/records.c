@@ -1,5 +1,5 @@
 /* The program's regions, and the report on them at exit. */
-#include "internal.h"
+#include "device.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -52,6 +52,7 @@ void stencil_register(struct stencil_region *region)
 	record->file = memcpy(record + 1, region->file, length);
 	record->line = region->line;
 	record->id = region->id;
+	record->target = (enum stencil_target)region->target;
 	record->disabled = is_skipped(region->file, region->line) ? "STENCIL_SKIP names it"
 			   : settings.original			  ? "STENCIL_TARGET=original"
 								  : NULL;
@@ -97,20 +98,63 @@ void count_fallback(struct stencil_record *record, const char *reason, const cha
 		atomic_compare_exchange_strong(&record->reason, &none, text);
 }
 
+void note_passed_over(struct stencil_record *record, const char *reason)
+{
+	if (!settings.report || record->passed_over)
+		return;
+
+	char *text = new_text("%s", reason), *none = NULL;
+
+	if (!atomic_compare_exchange_strong(&record->passed_over, &none, text))
+		free(text);
+}
+
+bool has_region_for(enum stencil_target target)
+{
+	bool found = false;
+
+	pthread_mutex_lock(&records_lock);
+	for (const struct stencil_record *record = records; record; record = record->next)
+		found |= record->target == target;
+	pthread_mutex_unlock(&records_lock);
+	return found;
+}
+
+static void print_record(FILE *out, const struct stencil_record *record)
+{
+	const char *reason = record->reason ? record->reason : record->passed_over;
+
+	fprintf(out, "stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f",
+		record->file, (long long)record->line,
+		record->disabled
+			? "original"
+			: target_names[record->offloaded ? record->target : STENCIL_ON_CPU],
+		record->runs, record->fallbacks, 1e-9 * (double)record->nanoseconds);
+	if (record->fused)
+		fprintf(out, " fused=%lld", record->fused);
+	if (record->offloaded)
+		fprintf(out, " kernel_seconds=%.6f bytes_to_device=%lld bytes_from_device=%lld",
+			1e-9 * (double)record->kernel_nanoseconds, record->bytes_to_device,
+			record->bytes_from_device);
+	if (record->depth)
+		fprintf(out, " depth=%lld", record->depth);
+	if (reason)
+		fprintf(out, " reason=\"%s\"", reason);
+	fputc('\n', out);
+}
+
+/* In one piece, as other ranks may share the stream. */
 __attribute__((destructor)) static void print_report(void)
 {
-	for (const struct stencil_record *record = records; record && settings.report;
-	     record = record->next) {
-		const char *reason = record->reason;
-		char fused[32] = "";
+	char *text = NULL;
+	size_t length = 0;
+	FILE *out = settings.report ? open_memstream(&text, &length) : NULL;
 
-		if (record->fused)
-			snprintf(fused, sizeof fused, " fused=%lld", record->fused);
-		fprintf(stderr,
-			"stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f%s%s%s%s\n",
-			record->file, (long long)record->line,
-			record->disabled ? "original" : "cpu", record->runs, record->fallbacks,
-			1e-9 * (double)record->nanoseconds, fused, reason ? " reason=\"" : "",
-			reason ? reason : "", reason ? "\"" : "");
-	}
+	if (!out)
+		return;
+	for (const struct stencil_record *record = records; record; record = record->next)
+		print_record(out, record);
+	fclose(out);
+	fputs(text, stderr);
+	free(text);
 }

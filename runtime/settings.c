@@ -21,6 +21,36 @@ void quit(const char *format, ...)
 	exit(EXIT_FAILURE);
 }
 
+void *allocate(int64_t count, size_t size)
+{
+	void *memory = calloc((size_t)larger(count, 1), size ? size : 1);
+
+	if (!memory)
+		quit("there is no memory left");
+	return memory;
+}
+
+void *reallocate(void *memory, int64_t count, size_t size)
+{
+	void *moved = reallocarray(memory, (size_t)larger(count, 1), size);
+
+	if (!moved)
+		quit("there is no memory left");
+	return moved;
+}
+
+char *new_text(const char *format, ...)
+{
+	va_list values;
+	char *text;
+
+	va_start(values, format);
+	if (vasprintf(&text, format, values) < 0)
+		quit("there is no memory left");
+	va_end(values);
+	return text;
+}
+
 static const char *setting(const char *name)
 {
 	const char *value = getenv(name);
@@ -115,10 +145,13 @@ void read_settings(void)
 				      .l1_bytes = cache_size(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
 				      .l2_bytes = cache_size(_SC_LEVEL2_CACHE_SIZE, 512 << 10) };
 	pthread_atfork(NULL, NULL, note_fork);
-	if (!strcmp(target, "cuda") || !strcmp(target, "csl"))
-		quit("STENCIL_TARGET=%s, but the %s target is not implemented yet", target, target);
+	settings.demanded = !strcmp(target, "cuda")  ? STENCIL_ON_CUDA
+			    : !strcmp(target, "csl") ? STENCIL_ON_CSL
+						     : STENCIL_ON_CPU;
+	settings.offloads = settings.demanded || !strcmp(target, "offload");
+	settings.forced |= settings.offloads;
 	if (*target && !settings.original && !settings.forced)
-		quit("STENCIL_TARGET=%s is none of original, cpu, cuda and csl", target);
+		quit("STENCIL_TARGET=%s is none of original, cpu, cuda, csl and offload", target);
 }
 
 stencil_kernel *kernel_of(const struct stencil_nest *nest)

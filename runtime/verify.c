@@ -14,23 +14,14 @@ struct shadow {
 	char *base;
 };
 
-static void *allocate(size_t count, size_t size)
-{
-	void *memory = calloc(count + 1, size);
-
-	if (!memory)
-		quit("STENCIL_VERIFY has no memory for a copy of the arrays");
-	return memory;
-}
-
 static char **copy_spans(const struct spans *spans)
 {
-	char **copies = allocate((size_t)spans->count, sizeof *copies);
+	char **copies = allocate(spans->count + 1, sizeof *copies);
 
 	for (int64_t i = 0; i < spans->count; i++) {
 		size_t bytes = (size_t)(spans->at[i].high - spans->at[i].low);
 
-		copies[i] = memcpy(allocate(bytes, 1), spans->at[i].low, bytes);
+		copies[i] = memcpy(allocate(1, bytes), spans->at[i].low, bytes);
 	}
 	return copies;
 }

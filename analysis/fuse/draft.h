@@ -65,6 +65,8 @@ struct fuser {
 	struct plan *plan;
 	struct pool *pool;
 	struct arena *arena;
+	/* A device's threads each take a point or a column, so it wants no strips and no blocks. */
+	bool for_device;
 	/* For each of the plan's sweeps. */
 	struct import *imports;
 	/* By meaning. */

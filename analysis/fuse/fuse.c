@@ -73,8 +73,9 @@ static const char *try_merges(struct fuser *fuser, struct draft *first, struct d
 		return NULL;
 
 	bool by_access = !options->no_fuse_by_access && feeds(fuser, first, second);
-	const char *into_consumer =
-		by_access ? fuse_into_consumer(fuser, first, second, last_round) : by_domain;
+	const char *into_consumer = by_access ? fuse_into_consumer(fuser, first, second,
+								   last_round && !fuser->for_device)
+					      : by_domain;
 
 	if (!into_consumer ||
 	    (last_round && by_access && !fuse_into_producer(fuser, first, second)) ||
@@ -138,13 +139,17 @@ static void complete(struct fuser *fuser, struct draft *draft)
 	}
 	drop_unused_loads(fuser, draft);
 	explain_kcaches(fuser, draft);
-	if (needs_strips(fuser, draft))
+	if (!fuser->for_device && needs_strips(fuser, draft))
 		cut_into_strips(fuser, draft);
 	if (!draft->improved || (options->no_fuse && options->no_kcache))
 		return;
 
 	struct fusion *fusion = finish_draft(fuser, draft);
 
+	if (fusion && fuser->for_device)
+		place_device_fusion(plan, fusion);
+	if (fuser->for_device)
+		return;
 	if (fusion && place_fusion(plan, fusion))
 		return;
 	if (draft->last > draft->first)
@@ -187,9 +192,12 @@ static void note_stored_temporaries(struct fuser *fuser, slot_list slots)
 		}
 }
 
-void fuse_sweeps(struct plan *plan)
+void fuse_sweeps(struct plan *plan, bool for_device)
 {
-	struct fuser fuser = { plan, plan->pool, plan->arena,
+	struct fuser fuser = { plan,
+			       plan->pool,
+			       plan->arena,
+			       for_device,
 			       make_many(plan->arena, struct import, plan->sweeps.count),
 			       .input_count = 0 };
 	slot_list slots = { 0 };
@@ -203,6 +211,13 @@ void fuse_sweeps(struct plan *plan)
 	if (!plan->region->options->no_fuse) {
 		merge_all(&fuser, &slots, false);
 		merge_all(&fuser, &slots, true);
+	}
+	if (for_device) {
+		/* Its time tiles pass values on in registers as it is. */
+		each (slot, slots)
+			if (slot->draft && !slot->draft->time_tiled)
+				complete(&fuser, slot->draft);
+		return;
 	}
 	each (slot, slots) {
 		if (slot->apart)

@@ -4,8 +4,6 @@
 #include "../passes.h"
 #include "draft.h"
 
-#include <string.h>
-
 enum { MAX_ACCESSES = 256 };
 
 struct importer {
@@ -20,17 +18,6 @@ struct expr *new_input(struct fuser *fuser, struct type type, const char *name)
 	return leaf(fuser->pool, OP_VARIABLE, type, -++fuser->input_count, name);
 }
 
-/* A pointer that rotates names one array at the pragma, and another when the region ends. */
-static bool is_temporary(const struct region *region, struct expr *meaning)
-{
-	struct expr *root = meaning->varies ? NULL : root_of(poly_of(meaning));
-
-	each (name, region->clauses.temporaries)
-		if (root && !strcmp(*name, expr_text(root) + (root->op == OP_OBJECT && root->name)))
-			return true;
-	return false;
-}
-
 static struct array *array_for(struct fuser *fuser, const struct field *field)
 {
 	struct expr *kind = number(fuser->pool, kind_of(field));
@@ -42,7 +29,7 @@ static struct array *array_for(struct fuser *fuser, const struct field *field)
 					       .base = new_input(fuser, pointer_type, field->name),
 					       .rank = field->rank,
 					       .tables = field->tables };
-		array->temporary = is_temporary(fuser->plan->region, field->meaning);
+		array->temporary = array->field.temporary = field->temporary;
 		table_put2(fuser->arena, &fuser->arrays, field->meaning, kind, array);
 	}
 	return array;
@@ -215,6 +202,12 @@ static const char *obstacle(const struct sweep *sweep, const struct import *impo
 	return NULL;
 }
 
+/* A device can do so only if it may cut every axis. */
+static bool is_time_tiled(const struct fuser *fuser, const struct phase *phase)
+{
+	return phase->repeats && (!fuser->for_device || phase->free_axes + 1 == 1U << phase->rank);
+}
+
 struct draft *import_sweep(struct fuser *fuser, int number, const char **why)
 {
 	struct sweep *sweep = fuser->plan->sweeps.at[number];
@@ -231,7 +224,7 @@ struct draft *import_sweep(struct fuser *fuser, int number, const char **why)
 
 	*nest = (struct nest){ .where = sweep->nest->where, .time_loop = sweep->nest->time_loop };
 	*draft = (struct draft){ nest, number, number, truth(fuser->pool, true),
-				 .time_tiled = sweep->phase->repeats };
+				 .time_tiled = is_time_tiled(fuser, sweep->phase) };
 	link_inputs(&importer);
 	link_fields(&importer);
 

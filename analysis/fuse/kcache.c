@@ -224,7 +224,7 @@ void cache_levels(struct fuser *fuser, struct draft *draft)
 {
 	stmt_list statements = statements_in(fuser->arena, &draft->nest->top);
 
-	if (!windows_pay(fuser, draft)) {
+	if (!fuser->for_device && !windows_pay(fuser, draft)) {
 		push(fuser->arena, fuser->plan->notes,
 		     (struct note){
 			     draft->nest->where,

@@ -16,6 +16,7 @@ import idioms
 from emit import emit_program
 from generate import ImpossibleSelection, Selection, generate_case
 from pipeline import generate_pipeline
+from places import Place
 from shrink import shrink
 from trial import HERE, KINDS, Bench, arguments
 
@@ -54,6 +55,7 @@ def parse_options():
     add_idioms("--without", help="use none of these")
     add_idioms("--with", dest="required", help="use all of these in every program")
     add("--build", type=Path, default=HERE.parents[1] / "build", metavar="DIR", help="the plugin's")
+    add("--target", choices=["cpu", "cuda"], default="cpu", help="a device means its stand-in")
     add("--cc", default=os.environ.get("CC", "gcc"), help="the compiler (default: $CC or gcc)")
     add("--keep", type=Path, metavar="DIR", help="leave each failure there, with a script")
     add("--no-shrink", action="store_true", help="report failures as they were generated")
@@ -174,7 +176,8 @@ def main():
     if not options.self_check and not (build / "stencil.so").exists():
         return f"fuzz: no stencil.so in {build}; run make, or name the folder with --build"
     with tempfile.TemporaryDirectory(prefix="stencil-fuzz-") as scratch:
-        return fuzz(options, generate, Bench(options.cc, build, Path(scratch)))
+        place = Place(build, Path(scratch) / "cache", options.target)
+        return fuzz(options, generate, Bench(options.cc, place, Path(scratch)))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from spec import Run
 
 HERE = Path(__file__).resolve().parent
 COMPILE_SECONDS = 60
-RUN_SECONDS = 20
+RUN_SECONDS = 120
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
 # Gravest first. A bad program is the generator's fault or GCC's, not the plugin's.
@@ -98,10 +98,6 @@ def arguments(run):
     return [str(number) for number in (run.steps, *run.extents)]
 
 
-def environment(run):
-    return {"OMP_WAIT_POLICY": "passive", "STENCIL_REPORT": "1"} | run.environment
-
-
 def first_difference(expected, actual):
     pairs = itertools.zip_longest(expected.splitlines(), actual.splitlines())
     return next((f"expected {a!r}, got {b!r}" for a, b in pairs if a != b), "line ends differ")
@@ -119,9 +115,9 @@ def describe_exit(outcome):
 class Bench:
     """A compiler and a plugin build, with a scratch folder that the caller owns."""
 
-    def __init__(self, compiler, build, scratch):
+    def __init__(self, compiler, place, scratch):
         self.compiler = shlex.split(compiler)
-        self.build = build
+        self.place = place
         self.scratch = scratch
         self.support = scratch / "support.o"
         source = HERE / "support.c"
@@ -134,12 +130,11 @@ class Bench:
         return [*self.compiler, *options, *common, "-lm"]
 
     def plugin_command(self, case, support):
-        options = [*case.options, f"-fplugin={self.build}/stencil.so", *case.plugin_options]
-        options.append("-fplugin-arg-stencil-report")
+        options = [*case.options, f"-fplugin={self.place.build}/stencil.so", *case.plugin_options]
+        options += ["-fplugin-arg-stencil-report", *self.place.options]
         if not case.program.is_hostile:
             options.append("-fplugin-arg-stencil-strict")
-        runtime = [f"-L{self.build}", f"-Wl,-rpath,{self.build}", "-lstencil", "-lm"]
-        return self.plain_command(options, "stencil", support)[:-1] + runtime
+        return self.plain_command(options, "stencil", support)[:-1] + self.place.libraries
 
     def judge(self, case, self_check=False):
         """The gravest failure of CASE, or None."""
@@ -162,7 +157,7 @@ class Bench:
             shlex.join(self.plugin_command(case, "support.c")),
         ]
         if run := failure.run:
-            settings = " ".join(f"{name}={value}" for name, value in environment(run).items())
+            settings = shlex.join(map("=".join, self.place.environment(run).items()))
             lines += [
                 f"export {settings}",
                 *(
@@ -195,9 +190,8 @@ class Trial:
         return execute(command, self.folder, COMPILE_SECONDS)
 
     def run(self, executable, run):
-        return execute(
-            [f"./{executable}", *arguments(run)], self.folder, RUN_SECONDS, environment(run)
-        )
+        command = [f"./{executable}", *arguments(run)]
+        return execute(command, self.folder, RUN_SECONDS, self.bench.place.environment(run))
 
     def compare(self):
         case = self.case
@@ -249,11 +243,14 @@ class Trial:
             return Failure("wrong-output", difference, actual.stderr, run)
         if " fused=" in actual.stderr:
             self.case.passes.add("ran-fused")
+        if " depth=" in actual.stderr:
+            self.case.passes.add("streamed")
         if not run.must_use_kernels or self.case.program.is_hostile:
             return None
         counts = re.findall(r" runs=(\d+) fallbacks=(\d+)", actual.stderr)
         reason = "".join(re.findall(r'reason="(.*)"', actual.stderr)[:1]) or "no reason given"
-        if not any(int(runs) for runs, _ in counts):
+        is_there = self.bench.place.was_reached(actual.stderr)
+        if not is_there or not any(int(runs) for runs, _ in counts):
             return Failure("no-generated-code", reason, actual.stderr, run)
         if any(int(fallbacks) for _, fallbacks in counts):
             return Failure("fell-back", reason, actual.stderr, run)

@@ -17,7 +17,7 @@ void smooth(int n, int steps, double *a, double *b)
 /* { dg-final { set arg -fplugin-arg-stencil } } */
 /* { dg-final { scan-compiler-with $arg-report 0 {:7:\d+: note: stencil: time-tiled} } } */
 /* { dg-final { scan-compiler-with "$arg-strict $arg-target=cpu" 0 {\A\Z} } } */
-/* { dg-final { scan-compiler-with $arg-target=cuda 0 {warning: stencil target 'cuda' is not implemented yet} } } */
+/* { dg-final { scan-compiler-with $arg-target=cuda 0 {\A\Z} } } */
 /* { dg-final { scan-compiler-with $arg-target=csl 0 {warning: stencil target 'csl' is not implemented yet} } } */
 /* { dg-final { scan-compiler-with $arg-target=cpy 1 {error: unknown stencil target 'cpy'.*did you mean 'cpu'} } } */
 /* { dg-final { scan-compiler-with $arg-distribute 1 {error: .*distribute' is not implemented yet} } } */

@@ -4,13 +4,13 @@
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
 {
-#pragma stencil target(cuda) /* { dg-warning "target 'cuda' is not implemented yet; regions run on the CPU" .:24 } */
+#pragma stencil target(cuda)
 	SWEEP(b, a);
 #pragma stencil target(csl) /* { dg-warning "target 'csl' is not implemented yet" .:24 } */
 	SWEEP(a, b);
 #pragma stencil chunks(2) /* { dg-warning "'chunks' is not implemented yet; the region runs on the CPU" .:17 } */
 	SWEEP(a, b);
-#pragma stencil resident(a, b) /* { dg-warning "'resident' is not implemented yet; the arrays stay in host memory" .:17 } */
+#pragma stencil resident(a, b)
 	for (int t = 0; t < steps; t++) {
 #pragma stencil
 		SWEEP(b, a);

@@ -22,9 +22,9 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 /* { dg-final { with-runs {300} {STENCIL_TARGET=} {scan-report {:7: target=cpu runs=3 fallbacks=0}} } } */
 /* { dg-final { with-runs {3} {STENCIL_TARGET=cpu} {scan-report {:7: target=cpu runs=3 fallbacks=0}} } } */
 /* { dg-final { with-runs {""} {STENCIL_TARGET=original} {scan-report-not {runs=[1-9]|target=cpu}; fell-back STENCIL_TARGET=original} } } */
-/* { dg-final { with-runs {""} {STENCIL_TARGET=cuda} {fails-with {^stencil: .*cuda target is not implemented}} } } */
-/* { dg-final { with-runs {""} {STENCIL_TARGET=csl} {fails-with {^stencil: .*csl target is not implemented}} } } */
-/* { dg-final { with-runs {""} {STENCIL_TARGET=gpu} {fails-with {gpu is none of original, cpu, cuda and csl}} } } */
+/* { dg-final { with-runs {""} {STENCIL_TARGET=cuda} {fails-with {^stencil: .*no region was compiled with target\(cuda\)}} } } */
+/* { dg-final { with-runs {""} {STENCIL_TARGET=csl} {fails-with {^stencil: .*no region was compiled with target\(csl\)}} } } */
+/* { dg-final { with-runs {""} {STENCIL_TARGET=gpu} {fails-with {gpu is none of original, cpu, cuda, csl and offload}} } } */
 /* { dg-final { with-runs {""} {STENCIL_ISA=sse9} {fails-with {sse9 is none of portable, avx2 and avx512}} } } */
 
 /* { dg-final { proc skip {args} { lmap list $args {string cat STENCIL_SKIP=$list} } } } */

@@ -1,0 +1,224 @@
+/* A nest as a stage of the stream kernel: one layer of a thread's cells, from windows to windows.
+ */
+#include "cuda.h"
+
+#include <stdlib.h>
+
+#define TEXT(...) arena_printf(printer->arena, __VA_ARGS__)
+
+/* The cells of one layer that a part reads from other threads. */
+struct patch {
+	const struct field *field;
+	int64_t layer, up, down, left, right;
+	bool corners;
+	const char *name;
+};
+
+struct stage {
+	/* By field. */
+	struct table window_names;
+	LIST(struct patch) patches;
+};
+
+static const char *const axis_names[] = { "AXIS_Z", "AXIS_Y", "AXIS_X" };
+
+static const char *plus_text(const struct printer *printer, const char *text, int64_t amount)
+{
+	return amount ? TEXT("%s %c %ld", text, amount < 0 ? '-' : '+', labs(amount)) : text;
+}
+
+static const char *layer_text(const struct printer *printer, const struct field *field,
+			      int64_t layer)
+{
+	const struct stage *stage = printer->context;
+
+	return TEXT("%s.template layer<%s>()", (const char *)table_get(&stage->window_names, field),
+		    plus_text(printer, "-LAG", layer));
+}
+
+static struct patch *patch_for(struct printer *printer, const struct field *field, int64_t layer)
+{
+	struct stage *stage = printer->context;
+
+	each (patch, stage->patches)
+		if (patch->field == field && patch->layer == layer)
+			return patch;
+	return push(printer->arena, stage->patches,
+		    (struct patch){ .field = field, .layer = layer });
+}
+
+static int64_t larger(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
+
+static void print_patches(struct printer *printer)
+{
+	const struct sweep *sweep = printer->mapping->sweep;
+	struct stage *stage = printer->context;
+
+	stage->patches.count = 0;
+	each (item, sweep->accesses) {
+		const struct access *access = *item;
+
+		if (!(access->parts >> printer->part & 1) ||
+		    !window_of(printer->mapping, access->field)->type)
+			continue;
+
+		struct shift shift = shift_of(sweep, access, printer->part);
+		bool along_y = shift.low[STENCIL_Y] || shift.high[STENCIL_Y],
+		     along_x = shift.low[STENCIL_X] || shift.high[STENCIL_X];
+
+		for (int64_t layer = shift.low[STENCIL_Z];
+		     layer <= shift.high[STENCIL_Z] && (along_y || along_x); layer++) {
+			struct patch *patch = patch_for(printer, access->field, layer);
+
+			patch->up = larger(patch->up, -shift.low[STENCIL_Y]);
+			patch->down = larger(patch->down, shift.high[STENCIL_Y]);
+			patch->left = larger(patch->left, -shift.low[STENCIL_X]);
+			patch->right = larger(patch->right, shift.high[STENCIL_X]);
+			patch->corners |= along_y && along_x;
+		}
+	}
+	each (patch, stage->patches) {
+		patch->name = fresh_name(printer->names,
+					 TEXT("%s_around", name_of(printer, patch->field)));
+		print_line(printer,
+			   "const auto %s = at.template surround<%ld, %ld, %ld, %ld, %s>(%s);",
+			   patch->name, (long)patch->up, (long)patch->down, (long)patch->left,
+			   (long)patch->right, patch->corners ? "true" : "false",
+			   layer_text(printer, patch->field, patch->layer));
+	}
+}
+
+static const char *cell_text(struct printer *printer, const struct field *field,
+			     const int64_t *offset)
+{
+	if (!offset[STENCIL_Y] && !offset[STENCIL_X])
+		return TEXT("%s[row].at[column]", layer_text(printer, field, offset[STENCIL_Z]));
+	return TEXT("%s(%s, %s)", patch_for(printer, field, offset[STENCIL_Z])->name,
+		    plus_text(printer, "row", offset[STENCIL_Y]),
+		    plus_text(printer, "column", offset[STENCIL_X]));
+}
+
+/* A clamped subscript picks among the cells that it may mean, on the grid's axes from D on. */
+static const char *choice_text(struct printer *printer, const struct access *access,
+			       const struct shift *shift, int64_t *offset, int d)
+{
+	const struct sweep *sweep = printer->mapping->sweep;
+
+	if (d == sweep->phase->rank)
+		return cell_text(printer, access->field, offset);
+
+	int axis = stencil_stream_axis(sweep->phase->rank, d);
+	const char *text = NULL, *actual = NULL;
+
+	if (shift->low[axis] < shift->high[axis]) {
+		actual = fresh_name(printer->names, "offset");
+		print_line(printer, "const i64 %s = %s;", actual,
+			   text_of(printer,
+				   poly_expr(offset_from_point(sweep, access, printer->part, d))));
+	}
+	for (offset[axis] = shift->low[axis]; offset[axis] <= shift->high[axis]; offset[axis]++) {
+		const char *cell = choice_text(printer, access, shift, offset, d + 1);
+
+		text = text ? TEXT("(%s == %ld ? %s : %s)", actual, (long)offset[axis], cell, text)
+			    : cell;
+	}
+	return text;
+}
+
+static const char *element_text(struct printer *printer, const struct access *access)
+{
+	if (!window_of(printer->mapping, access->field)->type)
+		return NULL;
+
+	struct shift shift = shift_of(printer->mapping->sweep, access, printer->part);
+	int64_t offset[STENCIL_AXES] = { 0 };
+
+	return choice_text(printer, access, &shift, offset, 0);
+}
+
+static void print_loop(struct printer *printer, const struct loop *loop)
+{
+	if (!printer->mapping->dense)
+		open_scope(printer, "if (%s.has(%s))", iterations_text(printer, loop),
+			   printer->counter[loop->depth]);
+	print_body(printer, loop);
+	if (!printer->mapping->dense)
+		close_scope(printer, "");
+}
+
+static void print_counters(struct printer *printer)
+{
+	static const char *const coordinates[] = { "at.z - LAG", "at.y + row", "at.x + column" };
+	const struct sweep *sweep = printer->mapping->sweep;
+
+	for (int d = 0; d < sweep->phase->rank; d++) {
+		const struct axis *axis = &sweep->axis[d];
+
+		if (!axis->loop)
+			continue;
+		printer->counter[axis->loop->depth] = name_of(printer, axis->loop->counter);
+		print_line(printer, "[[maybe_unused]] const i64 %s = %s%s;",
+			   printer->counter[axis->loop->depth],
+			   coordinates[stencil_stream_axis(sweep->phase->rank, d)],
+			   is_constant(axis->offset, 0)
+				   ? ""
+				   : TEXT(" - %s", operand_text(printer, axis->offset)));
+	}
+}
+
+static void print_part(struct printer *printer)
+{
+	const struct sweep *sweep = printer->mapping->sweep;
+	const char *area = "area_of(tile)", *unless = printer->mapping->dense ? "!AT_EDGE || " : "";
+
+	for (int d = 0; d < sweep->phase->rank; d++)
+		if (!sweep->axis[d].loop)
+			area = TEXT(
+				"%s.at(%s, %s)", area,
+				axis_names[stencil_stream_axis(sweep->phase->rank, d)],
+				text_of(printer,
+					poly_expr(sweep->parts.at[printer->part].coordinate[d])));
+	open_scope(printer, "if (const area part = %s; %sat.meets(part, LAG))", area, unless);
+	print_patches(printer);
+	print_line(printer, "#pragma unroll");
+	open_scope(printer, "for (int row = 0; row < PLACE::ROWS; row++)");
+	print_line(printer, "#pragma unroll");
+	open_scope(printer, "for (int column = 0; column < PLACE::COLUMNS; column++)");
+	print_counters(printer);
+	open_scope(printer, "if (%sat.holds(part, row, column))", unless);
+	print_body(printer, &sweep->nest->top);
+	for (int i = 0; i < 4; i++)
+		close_scope(printer, "");
+}
+
+void print_stage(struct printer *printer)
+{
+	const struct sweep *sweep = printer->mapping->sweep;
+	struct stage stage = { 0 };
+	const char *types = "", *parameters = "";
+
+	each (field, sweep->fields) {
+		if (!window_of(printer->mapping, *field)->type)
+			continue;
+
+		const char *name =
+			fresh_name(printer->names, TEXT("%s_window", name_of(printer, *field)));
+		int number = (int)(field - sweep->fields.at);
+
+		table_put(printer->arena, &stage.window_names, *field, (void *)name);
+		types = TEXT("%s, class WINDOW_%d", types, number);
+		parameters = TEXT("%s, WINDOW_%d &%s", parameters, number, name);
+	}
+	printer->context = &stage;
+	printer->print_loop = print_loop;
+	printer->element_text = element_text;
+	print_line(printer, "template <int LAG, bool AT_EDGE, class PLACE%s>", types);
+	open_scope(printer, "INLINE void stream(PLACE &at%s) const", parameters);
+	for (printer->part = 0; printer->part < sweep->parts.count; printer->part++)
+		print_part(printer);
+	close_scope(printer, "");
+	printer->context = NULL;
+}

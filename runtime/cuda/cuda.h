@@ -1,0 +1,94 @@
+/* What the parts of the CUDA target share. Functions that fail leave the cause in the card. */
+#ifndef STENCIL_RUNTIME_CUDA_H
+#define STENCIL_RUNTIME_CUDA_H
+
+#include "../device.h"
+#include "driver.h"
+#include "stencil_cuda.h"
+
+/* texts.c */
+extern const char copy_kernel_text[];
+
+/* modules.c. A module's text is its region's nests, its SCHEDULE, and their kernels. */
+void *copy_kernel(void);
+void *sweep_kernel(const struct stencil_region *region, const struct stencil_cuda_nest *nest);
+/* Null too if it spills, which sets *SPILLS. */
+void *stream_kernel(const struct stencil_region *region, const char *schedule, bool *spills);
+/* False if it is known to spill, or would be one stream too many for the region. */
+bool may_stream(const struct stencil_region *region, const char *schedule);
+
+/* A dense copy of a box, with the host's spacing of elements. */
+struct array {
+	device_address memory;
+	int64_t bytes, rank, stride[RANK];
+	/* From MEMORY to the element at subscripts 0. */
+	int64_t origin;
+};
+
+struct mirror {
+	struct replica replica;
+	struct stencil_box box;
+	struct array array;
+	/* A second allocation of the same size, for streams that cannot work in place; or zero. */
+	device_address spare;
+	/* Where the array has the latest values, and where only it has them. */
+	struct boxes valid, dirty;
+	/* While a batch is prepared: what is valid by the time of the stage at hand. */
+	struct boxes supplied;
+};
+
+static inline struct mirror *mirror_of(const struct task *task, int64_t field)
+{
+	return (struct mirror *)task->replicas[field];
+}
+
+static inline const struct stencil_cuda_nest *cuda_nest_of(const struct task *task)
+{
+	return task->stage->nest->on_device;
+}
+
+/* mirrors.c */
+extern const struct keeper mirror_keeper;
+/* With no memory. PITCH is the last stride. */
+struct array array_for(const struct stencil_box *box, int64_t rank, int64_t pitch);
+/* Allocates and uploads what the errand needs. */
+bool supply_errand(const struct errand *errand);
+bool reserve_spare(struct mirror *mirror);
+void note_stores(const struct task *task);
+/* Fetches and forgets all of each mirror whose sets have become intricate. */
+void simplify_mirrors(void);
+bool has_dirty_mirror(void);
+/* With no fetch. */
+void drop_mirrors(void);
+bool is_mirrored(const struct buffer *buffer);
+
+/* transfers.c */
+bool open_transfers(void);
+bool copy_box(const struct array *to, const struct array *from, const struct stencil_box *box,
+	      int64_t element_bytes);
+bool upload(struct mirror *mirror, const struct stencil_box *box);
+bool download(struct mirror *mirror, const struct stencil_box *box);
+/* Adds COUNT states at RESULTS, in order, and leaves the total in STAGE's arguments. */
+bool merge_results(const struct stage *stage, device_address results, int64_t count);
+
+/* arguments.c: what the struct of a nest holds besides its task. */
+struct workspace {
+	/* How many threads' private arrays are interleaved. */
+	int64_t threads;
+	device_address scratch, results;
+};
+
+int64_t argument_words(const struct stencil_nest *nest);
+int64_t private_bytes(const struct task *task);
+/* The iterations of STAGE's loops along x, y and z. */
+void count_trips(const struct stage *stage, int64_t *trips);
+/* Returns the end of the struct. */
+stencil_word *write_arguments(stencil_word *at, const struct task *task,
+			      const struct workspace *workspace);
+
+/* sweeps.c */
+bool run_sweep(const struct stencil_region *region, const struct task *task);
+/* Once the card has finished a batch whose last sweep was STAGE. */
+bool finish_sweep(const struct stage *stage);
+
+#endif

@@ -1,0 +1,255 @@
+/* The cost model: how many stages a stream takes, and the shape of its blocks. A launch takes as
+   long as the scarcest of memory, arithmetic, issue slots and one block's chain of waits needs.  */
+#include "stream.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define LAUNCH_SECONDS 4e-6
+
+enum {
+	MOST_REGISTERS = 255,
+	/* For addresses, coordinates and the arithmetic in flight. */
+	SPARE_REGISTERS = 36,
+	/* Threads that a processor issues to in a cycle. */
+	ISSUE_WIDTH = 4 * WARP,
+	/* In cycles. */
+	MEMORY_WAIT = 700,
+	STAGE_WAIT = 60,
+	/* Issue slots: of a cached load with its address, and of a value from another thread. */
+	LOAD_SLOTS = 3,
+	EXCHANGE_SLOTS = 4,
+	/* Each further stage must gain this many thousandths, as the kernel grows with it. */
+	STAGE_TOLL = 10,
+};
+
+static const struct shape flat_shapes[] = { { 4, 1, 1 }, { 2, 1, 1 } };
+static const struct shape solid_shapes[] = { { 4, 4, 8 },  { 4, 2, 16 }, { 4, 2, 8 }, { 4, 1, 16 },
+					     { 2, 4, 8 },  { 2, 2, 16 }, { 2, 2, 8 }, { 2, 1, 16 },
+					     { 1, 2, 16 }, { 1, 2, 8 } };
+
+/* For one layer of one thread. */
+struct effort {
+	double doubles, slots;
+	int64_t registers;
+};
+
+static double extent_of(const struct area *area, int axis)
+{
+	return larger(area->high[axis] - area->low[axis], 0);
+}
+
+static double cells_of(const struct area *area)
+{
+	return extent_of(area, 0) * extent_of(area, 1) * extent_of(area, 2);
+}
+
+static double seconds_for(double bytes, double doubles, double slots)
+{
+	return fmax(bytes / card.bandwidth,
+		    fmax(doubles / card.double_rate,
+			 slots / (ISSUE_WIDTH * card.clock * card.processors)));
+}
+
+static double sweep_seconds(const struct task *task)
+{
+	const struct stencil_cuda_nest *kernel = cuda_nest_of(task);
+	const struct stencil_nest *nest = task->stage->nest;
+	double points = (double)volume_of(&task->stage->box, nest->phase->rank), bytes = 0;
+
+	for (int64_t i = 0; i < nest->field_count; i++)
+		if (kernel->windows[i].type)
+			bytes += (double)(nest->fields[i].element_bytes *
+					  (kernel->windows[i].reads +
+					   (nest->fields[i].flags & STENCIL_WRITTEN)));
+	return LAUNCH_SECONDS +
+	       seconds_for(points * bytes, points * (double)kernel->double_operations,
+			   points * (double)(kernel->double_operations + kernel->other_operations +
+					     LOAD_SLOTS * kernel->accesses));
+}
+
+static int64_t words_of(int64_t bytes)
+{
+	return divide_up(bytes, 4);
+}
+
+/* The registers that a stage takes from other threads. */
+static int64_t exchanged_by(const struct task *task, struct shape shape)
+{
+	int64_t words = 0;
+
+	for (int64_t i = 0; i < task->stage->nest->field_count; i++) {
+		const struct stencil_cuda_window *use = &cuda_nest_of(task)->windows[i];
+
+		words += words_of(task->stage->nest->fields[i].element_bytes) *
+			 ((use->high[STENCIL_X] - use->low[STENCIL_X]) * shape.cells_y +
+			  (use->high[STENCIL_Y] - use->low[STENCIL_Y]) * shape.cells_x);
+	}
+	return words;
+}
+
+static struct effort effort_of(const struct schedule *schedule, struct shape shape)
+{
+	int64_t cells = (int64_t)shape.cells_x * shape.cells_y, exchanged = 0;
+	struct effort effort = { 0 };
+
+	for (int i = 0; i < schedule->window_count; i++) {
+		const struct window *window = &schedule->windows[i];
+
+		effort.registers +=
+			(window->front - window->back + 2) * cells * words_of(window->cell_bytes);
+	}
+	/* Each is moved once a layer. */
+	effort.slots = (double)effort.registers;
+	for (const struct task *task = schedule->first; task < schedule->end; task++) {
+		const struct stencil_cuda_nest *kernel = cuda_nest_of(task);
+		struct area points = area_of(&task->stage->box, task->stage->nest->phase->rank);
+		double share = fmin(cells_of(&points) / cells_of(&schedule->tiles.all), 1);
+
+		exchanged = larger(exchanged, exchanged_by(task, shape));
+		effort.doubles += share * (double)(cells * kernel->double_operations);
+		effort.slots +=
+			LOAD_SLOTS + share * (double)(cells * (kernel->double_operations +
+							       kernel->other_operations) +
+						      EXCHANGE_SLOTS * exchanged_by(task, shape));
+	}
+	effort.registers += exchanged + SPARE_REGISTERS;
+	return effort;
+}
+
+/* Half of the halo's loads find their cells in the second-level cache. */
+static double traffic_of(const struct schedule *schedule, const struct tiles *tiles)
+{
+	double bytes = 0;
+
+	for (const struct window *window = schedule->windows;
+	     window < schedule->windows + schedule->window_count; window++) {
+		double repeats = 1,
+		       cells = cells_of(needs_spare(window) ? &tiles->all : &window->touched);
+
+		for (int axis = 0; axis < AXES; axis++)
+			repeats *=
+				1 + (double)(window->margin.low[axis] + window->margin.high[axis]) /
+					    tiles->size[axis] / (axis == STENCIL_Z ? 1 : 2);
+		bytes += window->cell_bytes *
+			 (fmax(cells - cells_of(&window->skipped), 0) * repeats +
+			  window->is_live * cells);
+	}
+	return bytes;
+}
+
+static int round_up(int value, int multiple)
+{
+	return (value + multiple - 1) & -multiple;
+}
+
+static bool cut_layers(struct tiles *tiles, const struct schedule *schedule, struct shape shape)
+{
+	*tiles = schedule->tiles;
+	tiles->all.low[STENCIL_X] &= -shape.cells_x;
+	tiles->all.high[STENCIL_X] = round_up(tiles->all.high[STENCIL_X], shape.cells_x);
+	tiles->halo[STENCIL_X] = round_up(schedule->halo.low[STENCIL_X], shape.cells_x);
+	tiles->halo[STENCIL_Y] = schedule->halo.low[STENCIL_Y];
+	tiles->size[STENCIL_X] = WARP * shape.cells_x - tiles->halo[STENCIL_X] -
+				 round_up(schedule->halo.high[STENCIL_X], shape.cells_x);
+	tiles->size[STENCIL_Y] = shape.warps * shape.cells_y - tiles->halo[STENCIL_Y] -
+				 schedule->halo.high[STENCIL_Y];
+	return tiles->size[STENCIL_X] > 0 && tiles->size[STENCIL_Y] > 0 &&
+	       extent_of(&tiles->all, STENCIL_Y) <= (double)tiles->size[STENCIL_Y] * MOST_BLOCKS_YZ;
+}
+
+/* Cuts the streamed axis so that the blocks fill the card a whole number of times. */
+static double stream_seconds(struct tiles *best, const struct schedule *schedule,
+			     struct shape shape)
+{
+	struct effort effort = effort_of(schedule, shape);
+	int64_t threads = (int64_t)WARP * shape.warps, shared = shared_bytes_of(schedule, shape);
+	int64_t together = smaller(smaller(card.blocks, card.threads / threads),
+				   smaller(card.registers / (threads * effort.registers),
+					   card.shared_bytes / (shared + 1)));
+	double seconds = INFINITY, places = (double)(together * card.processors);
+	struct tiles tiles;
+
+	if (effort.registers > MOST_REGISTERS || shared > SHARED_BYTES || !together ||
+	    !cut_layers(&tiles, schedule, shape))
+		return seconds;
+
+	double columns = ceil(extent_of(&tiles.all, STENCIL_X) / tiles.size[STENCIL_X]) *
+			 ceil(extent_of(&tiles.all, STENCIL_Y) / tiles.size[STENCIL_Y]);
+	double layers = extent_of(&tiles.all, STENCIL_Z),
+	       wait = fmax(MEMORY_WAIT, STAGE_WAIT * (double)(schedule->end - schedule->first));
+
+	for (int fills = 1; fills <= 16; fills += divide_up(fills, 3)) {
+		tiles.size[STENCIL_Z] = (int)ceil(
+			layers / fmin(fmax(floor(fills * places / columns), 1), MOST_BLOCKS_YZ));
+
+		double blocks = columns * ceil(layers / tiles.size[STENCIL_Z]),
+		       waves = ceil(blocks / places);
+		double walked = tiles.size[STENCIL_Z] + tiles.warm_up + tiles.cool_down;
+		double turns =
+			(double)threads * walked * ceil(blocks / card.processors) * card.processors;
+		double busy = seconds_for(traffic_of(schedule, &tiles), turns * effort.doubles,
+					  turns * effort.slots);
+		double total =
+			LAUNCH_SECONDS + hypot(busy, waves * (walked + 1) * wait / card.clock);
+
+		if (total < seconds) {
+			seconds = total;
+			*best = tiles;
+		}
+	}
+	return seconds;
+}
+
+static void try_shapes(struct stream *best, const struct stencil_region *region,
+		       const struct schedule *schedule, double worth)
+{
+	bool is_solid = schedule->first->stage->nest->phase->rank == AXES;
+	const struct shape *shapes = is_solid ? solid_shapes : flat_shapes;
+	size_t count = (is_solid ? sizeof solid_shapes : sizeof flat_shapes) / sizeof *shapes;
+
+	for (const struct shape *shape = shapes; shape < shapes + count; shape++) {
+		struct tiles tiles = { 0 };
+		double gain = worth / stream_seconds(&tiles, schedule, *shape);
+
+		if (gain <= best->gain)
+			continue;
+
+		char *text = schedule_text(schedule, *shape);
+
+		if (may_stream(region, text))
+			*best = (struct stream){ *schedule, *shape, tiles, gain };
+		free(text);
+	}
+}
+
+bool choose_stream(struct stream *best, const struct stencil_region *region,
+		   const struct task *first, const struct task *last)
+{
+	int64_t asked = first->stage->nest->phase->tile_steps;
+	struct schedule schedule;
+	double separately = 0, toll = 1;
+
+	best->gain = asked ? 0 : 1;
+	best->schedule.first = NULL;
+	for (const struct task *end = first + 1; end <= last && cuda_nest_of(end - 1)->windows;
+	     end++) {
+		const struct stage *stage = end[-1].stage;
+		int64_t steps = stage->step - first->stage->step + 1;
+
+		separately += sweep_seconds(end - 1);
+		toll += STAGE_TOLL * 1e-3;
+		/* Streams end where steps do, so that the same few kernels serve again and again.
+		 */
+		if (end < last && end->stage->step == stage->step &&
+		    share_tiles(stage, end->stage) && cuda_nest_of(end)->windows)
+			continue;
+		if ((asked && steps > asked) || !schedule_stream(&schedule, first, end, last))
+			break;
+		/* The user's depth, or the nearest that fits, beats any other. */
+		if (!is_void(&schedule.tiles.all))
+			try_shapes(best, region, &schedule,
+				   asked ? ldexp(separately, 10 * (int)steps) : separately / toll);
+	}
+	return best->schedule.first;
+}

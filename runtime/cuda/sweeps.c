@@ -1,0 +1,112 @@
+/* Launches one nest by itself, with a thread for each point or column. */
+#include "cuda.h"
+
+enum { BLOCK_THREADS = 256, WIDEST_ROW = 128, DEEPEST_BLOCK = 64, REDUCING_BLOCKS = 1024 };
+
+#define MOST_SCRATCH_BYTES (INT64_C(1) << 30)
+
+/* Device memory that only grows. */
+struct pool {
+	device_address memory;
+	int64_t bytes;
+};
+
+static struct pool scratch, results;
+static int64_t result_count;
+
+static bool reserve(struct pool *pool, int64_t bytes)
+{
+	if (bytes <= pool->bytes)
+		return true;
+	if (pool->memory &&
+	    !(wait_for_card() && succeeds(cuMemFree(pool->memory), "free device memory")))
+		return false;
+	*pool = (struct pool){ 0 };
+	if (!succeeds(cuMemAlloc(&pool->memory, (size_t)bytes), "allocate device memory"))
+		return false;
+	pool->bytes = bytes;
+	return true;
+}
+
+static int64_t product_of(const int64_t *sizes)
+{
+	return sizes[0] * sizes[1] * sizes[2];
+}
+
+static int64_t power_of_two(int64_t wanted, int64_t most)
+{
+	int64_t power = 1;
+
+	while (power < wanted && 2 * power <= most)
+		power *= 2;
+	return power;
+}
+
+/* Blocks of whole warps, since reductions shuffle. */
+static struct launch shape_launch(const struct task *task, int64_t most_threads)
+{
+	const struct stencil_cuda_nest *nest = cuda_nest_of(task);
+	struct launch launch = { .threads = { 1, 1, 1 } };
+	int64_t trips[3], *threads = launch.threads;
+
+	count_trips(task->stage, trips);
+	threads[0] = power_of_two(trips[0],
+				  trips[1] > 1 ? smaller(WIDEST_ROW, most_threads) : most_threads);
+	for (int i = 1; i < 3; i++)
+		threads[i] = power_of_two(
+			trips[i], smaller(most_threads / product_of(threads), DEEPEST_BLOCK));
+	while (nest->loop_count && product_of(threads) < WARP)
+		threads[0] *= 2;
+	for (int i = 0; i < 3; i++)
+		launch.blocks[i] = divide_up(trips[i], threads[i]);
+	return launch;
+}
+
+/* Threads then take several iterations each. */
+static void limit_blocks(struct launch *launch, int64_t most)
+{
+	for (int i = 0; i < 3; i++) {
+		launch->blocks[i] = larger(
+			smaller(launch->blocks[i], smaller(most, i ? MOST_BLOCKS_YZ : INT32_MAX)),
+			1);
+		most /= launch->blocks[i];
+	}
+}
+
+bool run_sweep(const struct stencil_region *region, const struct task *task)
+{
+	int64_t state_bytes = 8 * task->stage->nest->state_words, own_bytes = private_bytes(task);
+	int64_t sharers =
+		own_bytes ? (SHARED_BYTES - WARP * state_bytes) / own_bytes : BLOCK_THREADS;
+	bool uses_scratch = sharers < WARP;
+	struct launch launch =
+		shape_launch(task, uses_scratch ? BLOCK_THREADS : smaller(sharers, BLOCK_THREADS));
+	struct workspace workspace = { .threads = product_of(launch.threads) };
+	int64_t most = state_bytes ? REDUCING_BLOCKS : INT64_MAX;
+	stencil_word words[ARGUMENT_BYTES / 8];
+
+	if (uses_scratch)
+		most = smaller(2 * (int64_t)card.processors,
+			       MOST_SCRATCH_BYTES / own_bytes / workspace.threads);
+	limit_blocks(&launch, cuda_nest_of(task)->ordered ? INT64_MAX : most);
+	result_count = product_of(launch.blocks);
+	if (uses_scratch)
+		workspace.threads *= result_count;
+	else
+		launch.shared_bytes = own_bytes * workspace.threads;
+	if (!reserve(&scratch, uses_scratch * own_bytes * workspace.threads) ||
+	    !reserve(&results, result_count * state_bytes))
+		return false;
+	workspace.scratch = uses_scratch ? scratch.memory : 0;
+	workspace.results = results.memory;
+	write_arguments(words, task, &workspace);
+
+	void *kernel = sweep_kernel(region, cuda_nest_of(task));
+
+	return kernel && start_stopwatch() && launch_kernel(kernel, &launch, words);
+}
+
+bool finish_sweep(const struct stage *stage)
+{
+	return !stage->nest->state_words || merge_results(stage, results.memory, result_count);
+}

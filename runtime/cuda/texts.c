@@ -1,0 +1,3 @@
+#include "embed.h"
+
+EMBED(copy_kernel_text, "runtime/cuda/copy.cu.in");
