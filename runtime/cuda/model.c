@@ -10,14 +10,15 @@
 enum {
 	MOST_REGISTERS = 255,
 	/* For addresses, coordinates and the arithmetic in flight. */
-	SPARE_REGISTERS = 36,
+	SPARE_REGISTERS = 44,
 	/* Threads that a processor issues to in a cycle. */
 	ISSUE_WIDTH = 4 * WARP,
 	/* In cycles. */
 	MEMORY_WAIT = 700,
 	STAGE_WAIT = 60,
-	/* Issue slots: of a cached load with its address, and of a value from another thread. */
-	LOAD_SLOTS = 3,
+	/* Issue slots: of a cached load, of a value from another thread, and of a stage's tests. */
+	LOAD_SLOTS = 8,
+	STAGE_SLOTS = 3,
 	EXCHANGE_SLOTS = 4,
 	/* Each further stage must gain this many thousandths, as the kernel grows with it. */
 	STAGE_TOLL = 10,
@@ -109,9 +110,9 @@ static struct effort effort_of(const struct schedule *schedule, struct shape sha
 		exchanged = larger(exchanged, exchanged_by(task, shape));
 		effort.doubles += share * (double)(cells * kernel->double_operations);
 		effort.slots +=
-			LOAD_SLOTS + share * (double)(cells * (kernel->double_operations +
-							       kernel->other_operations) +
-						      EXCHANGE_SLOTS * exchanged_by(task, shape));
+			STAGE_SLOTS + share * (double)(cells * (kernel->double_operations +
+								kernel->other_operations) +
+						       EXCHANGE_SLOTS * exchanged_by(task, shape));
 	}
 	effort.registers += exchanged + SPARE_REGISTERS;
 	return effort;

@@ -16,7 +16,7 @@ import idioms
 from emit import emit_program
 from generate import ImpossibleSelection, Selection, generate_case
 from pipeline import generate_pipeline
-from places import Place
+from places import LACKING, Place
 from shrink import shrink
 from trial import HERE, KINDS, Bench, arguments
 
@@ -163,7 +163,8 @@ def fuzz(options, generate, bench):
 def main():
     sys.stdout.reconfigure(line_buffering=True)
     options = parse_options()
-    selection = Selection(options.only, options.without, options.required)
+    without = options.without | LACKING.get(options.target, set())
+    selection = Selection(options.only, without, options.required)
     generate = (
         generate_pipeline
         if options.pipelines

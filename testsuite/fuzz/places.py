@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+# The idioms that a target leaves to the CPU, with a warning.
+LACKING = {"cuda": {"type-long-double"}}
+
 
 @dataclass
 class Place:
