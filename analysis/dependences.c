@@ -47,6 +47,18 @@ static bool add_dependence(struct plan *plan, struct sweep *sweep, struct access
 	return true;
 }
 
+struct expr *may_occur(struct plan *plan, const struct dependence *dependence)
+{
+	isl_ctx_reset_error(plan->isl);
+	isl_ctx_reset_operations(plan->isl);
+
+	own(set) sizes = isl_set_coalesce(
+		isl_set_remove_divs(isl_map_params(isl_map_copy(dependence->relation))));
+	struct expr *condition = sizes ? set_to_expr(plan->pool, sizes) : NULL;
+
+	return condition ? condition : truth(plan->pool, true);
+}
+
 isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop)
 {
 	return (loop->step > 0 ? isl_map_order_lt : isl_map_order_gt)(

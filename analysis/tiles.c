@@ -253,6 +253,26 @@ static void widen_offsets(struct offsets *offsets, bool *empty, __isl_keep isl_m
 	*empty = false;
 }
 
+struct offsets measure_offsets(struct sweep *sweep, const struct poly *value, struct stmt *stmt)
+{
+	int64_t constant = constant_term(value);
+	struct offsets offsets = { constant, constant, llabs(constant) <= MAX_OFFSET };
+	bool empty = true;
+
+	if (poly_is_constant(value))
+		return offsets;
+	isl_ctx_reset_error(sweep->model->plan->isl);
+	isl_ctx_reset_operations(sweep->model->plan->isl);
+
+	const struct range *range = range_of(sweep->model, poly_offset(value, -constant), stmt);
+
+	offsets = (struct offsets){ .bounded = range != NULL };
+	if (range)
+		widen_offsets(&offsets, &empty, range->values, constant);
+	offsets.bounded &= !isl_ctx_last_error(sweep->model->plan->isl);
+	return offsets;
+}
+
 static struct offsets footprint(struct sweep *sweep, const struct field *field, enum stmt_kind kind,
 				int axis_number, int d)
 {

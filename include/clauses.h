@@ -31,6 +31,8 @@ struct clauses {
 	/* Zero leaves a size to the model. */
 	int64_t tile[MAX_TILE_SIZES];
 	int tile_count;
+	/* The pieces in which the wafer exchanges a column. Zero leaves them to the model. */
+	int64_t chunks;
 	/* The variables that clauses name, for the caller to look up. */
 	LIST(struct token) names;
 	/* The arrays that `temp` and `resident` name. With any of the latter, the pragma marks a

@@ -226,6 +226,10 @@ const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *
 /* At least as many iterations as LOOP ever has in one run. */
 struct expr *most_trips(struct sweep *sweep, struct loop *loop);
 struct survey survey_sweep(struct plan *plan, struct sweep *sweep);
+/* The least and greatest that VALUE can be in STMT, whatever the sizes are. */
+struct offsets measure_offsets(struct sweep *sweep, const struct poly *value, struct stmt *stmt);
+/* A condition on the sizes that holds wherever DEPENDENCE links two iterations. */
+struct expr *may_occur(struct plan *plan, const struct dependence *dependence);
 /* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
 FILE *open_dump(struct region *region, const char *name);
 

@@ -150,5 +150,7 @@ const struct datum *add_datum(struct plan *plan, struct module *module, struct d
 typedef LIST(struct nest_routines *) nest_list;
 /* cuda/lower.c */
 const struct datum *lower_to_cuda(struct plan *plan, nest_list nests, struct module *module);
+/* csl/lower.c. It also withdraws the fusions that the wafer cannot run. */
+const struct datum *lower_to_csl(struct plan *plan, nest_list nests, struct module *module);
 
 #endif

@@ -67,6 +67,8 @@ static const struct datum *lower_to_device(struct plan *plan, struct nest_routin
 	}
 	if (plan->region->clauses.target == TARGET_ON_CUDA)
 		descriptor = lower_to_cuda(plan, all, module);
+	if (plan->region->clauses.target == TARGET_ON_CSL)
+		descriptor = lower_to_csl(plan, all, module);
 	/* Their CPU kernels only serve when the device fails. */
 	for (int i = plan->sweeps.count; i < all.count; i++)
 		lower_nest(all.at[i], 0, module);

@@ -101,6 +101,12 @@ static bool parse_count(struct parser *parser)
 	return parse_sum(parser, &count) && check_range(parser, count, 1);
 }
 
+static bool parse_chunks(struct parser *parser)
+{
+	return parse_sum(parser, &parser->clauses->chunks) &&
+	       check_range(parser, parser->clauses->chunks, 1);
+}
+
 static bool parse_tile_size(struct parser *parser)
 {
 	struct clauses *clauses = parser->clauses;
@@ -185,7 +191,7 @@ static const struct {
 	[TARGET] = { .argument = parse_target_name },
 	[TEMP] = { .argument = parse_temporary, .many = true },
 	[TILE] = { .argument = parse_tile_size, .many = true },
-	[CHUNKS] = { parse_count, false, false, REMARK_WARNING, "the region runs on the CPU" },
+	[CHUNKS] = { .argument = parse_chunks },
 	[DISTRIBUTE] = { parse_count, true, true, REMARK_ERROR, "remove it to run in one process" },
 	[LOCAL] = { NULL, false, false, REMARK_ERROR, "remove it to run in one process" },
 	[HALO] = { parse_name, true, false, REMARK_ERROR, "write the exchanges by hand" },

@@ -19,8 +19,5 @@ enum target parse_target(const char *name, source_loc where, struct log *log)
 		remark(log, REMARK_ERROR, where,
 		       "unknown stencil target '%s' (the targets are cpu, cuda and csl)%s", name,
 		       suggestion(log->arena, name, names, COUNT(names)));
-	else if (target == TARGET_ON_CSL)
-		remark(log, REMARK_WARNING, where,
-		       "stencil target '%s' is not implemented yet; regions run on the CPU", name);
 	return target;
 }

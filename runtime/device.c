@@ -7,13 +7,15 @@
 
 const char *const target_names[STENCIL_TARGETS] = { "cpu", "cuda", "csl" };
 
-static const struct device *const devices[STENCIL_TARGETS] = { [STENCIL_ON_CUDA] = &cuda_device };
+static const struct device *const devices[STENCIL_TARGETS] = {
+	[STENCIL_ON_CUDA] = &cuda_device, [STENCIL_ON_CSL] = &csl_device
+};
 
 static const char *open_device(enum stencil_target target)
 {
 	if (settings.forked)
 		return "a forked child cannot use its parent's device";
-	return devices[target] ? devices[target]->open() : "the csl target is not implemented yet";
+	return devices[target]->open();
 }
 
 static void check_once(void)
@@ -60,7 +62,7 @@ static const char *why_not(struct stencil_frame *frame, struct batch batch)
 	if (!frame->region->fast_math && flushes_to_zero())
 		return "the device does not flush subnormal numbers to zero";
 	lock_replicas();
-	if (!settings.offloads && device && device->weigh)
+	if (!settings.offloads && device->weigh)
 		why = device->weigh(frame, batch);
 	if (!why)
 		why = open_device(target);
@@ -98,7 +100,7 @@ void run_here(struct stencil_frame *frame, struct batch batch, const struct devi
 		if (why)
 			note_passed_over(region->record, why);
 		unlock_replicas();
-		if (batch.first > first)
+		if (batch.first > first && !failed)
 			region->record->offloaded = true;
 		if (why && !failed) {
 			run_on_cpu(frame, (struct batch){ batch.first, batch.first + 1 });

@@ -19,7 +19,7 @@ struct device {
 };
 
 extern const char *const target_names[STENCIL_TARGETS];
-extern const struct device cuda_device;
+extern const struct device cuda_device, csl_device;
 
 /* Ends the program if STENCIL_TARGET names a device that cannot be had. */
 void check_demanded_device(void);

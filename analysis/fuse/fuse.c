@@ -213,9 +213,11 @@ void fuse_sweeps(struct plan *plan, bool for_device)
 		merge_all(&fuser, &slots, true);
 	}
 	if (for_device) {
-		/* Its time tiles pass values on in registers as it is. */
+		/* A GPU's time tiles pass values on in registers as it is. A wafer has none. */
+		bool is_wafer = plan->region->clauses.target == TARGET_ON_CSL;
+
 		each (slot, slots)
-			if (slot->draft && !slot->draft->time_tiled)
+			if (slot->draft && (is_wafer || !slot->draft->time_tiled))
 				complete(&fuser, slot->draft);
 		return;
 	}

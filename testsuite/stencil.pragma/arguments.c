@@ -18,7 +18,7 @@ void smooth(int n, int steps, double *a, double *b)
 /* { dg-final { scan-compiler-with $arg-report 0 {:7:\d+: note: stencil: time-tiled} } } */
 /* { dg-final { scan-compiler-with "$arg-strict $arg-target=cpu" 0 {\A\Z} } } */
 /* { dg-final { scan-compiler-with $arg-target=cuda 0 {\A\Z} } } */
-/* { dg-final { scan-compiler-with $arg-target=csl 0 {warning: stencil target 'csl' is not implemented yet} } } */
+/* { dg-final { scan-compiler-with $arg-target=csl 0 {warning: this loop runs on the CPU, not the wafer} } } */
 /* { dg-final { scan-compiler-with $arg-target=cpy 1 {error: unknown stencil target 'cpy'.*did you mean 'cpu'} } } */
 /* { dg-final { scan-compiler-with $arg-distribute 1 {error: .*distribute' is not implemented yet} } } */
 /* { dg-final { scan-compiler-with $arg-report=r.json 1 {error: .*report=FILE' is not implemented yet} } } */

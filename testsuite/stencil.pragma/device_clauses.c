@@ -1,4 +1,4 @@
-/* A clause that only tunes says that it is missing, and the region still runs on the CPU. */
+/* Whatever clauses name or tune a device, the region can still run on the CPU. */
 /* { dg-do run } */
 #include "two_grids.h"
 
@@ -6,9 +6,9 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 {
 #pragma stencil target(cuda)
 	SWEEP(b, a);
-#pragma stencil target(csl) /* { dg-warning "target 'csl' is not implemented yet" .:24 } */
-	SWEEP(a, b);
-#pragma stencil chunks(2) /* { dg-warning "'chunks' is not implemented yet; the region runs on the CPU" .:17 } */
+#pragma stencil target(csl)
+	SWEEP(a, b); /* { dg-warning "runs on the CPU, not the wafer" } */
+#pragma stencil chunks(2)
 	SWEEP(a, b);
 #pragma stencil resident(a, b)
 	for (int t = 0; t < steps; t++) {
