@@ -7,7 +7,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 #pragma stencil target(cuda)
 	SWEEP(b, a);
 #pragma stencil target(csl)
-	SWEEP(a, b); /* { dg-warning "runs on the CPU, not the wafer" } */
+	SWEEP(a, b); /* { dg-warning "runs on the CPU, not the wafer" 0 } */
 #pragma stencil chunks(2)
 	SWEEP(a, b);
 #pragma stencil resident(a, b)
