@@ -1,5 +1,6 @@
 CC = gcc
 CXX = g++
+MPICC = mpicc
 BUILD = build
 CFLAGS = -O2 -g
 CXXFLAGS = -O1 -g
@@ -8,7 +9,8 @@ WERROR =
 WARNINGS = -Wall -Wextra $(WERROR)
 CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c analysis/*.c analysis/*/*.c lower/*.c lower/*/*.c)
 CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(WARNINGS)
-RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*/*.c)
+MPI_SOURCES := $(wildcard runtime/mpi/*.c)
+RUNTIME_SOURCES := $(filter-out $(MPI_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
 RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude $(WARNINGS)
 PLUGIN_SOURCES := $(wildcard plugin/*.cc)
 PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -Iinclude \
@@ -16,11 +18,13 @@ PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -Iinclude \
 
 CORE_OBJECTS = $(CORE_SOURCES:%.c=$(BUILD)/%.o)
 RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
+MPI_OBJECTS = $(MPI_SOURCES:%.c=$(BUILD)/%.o)
 PLUGIN_OBJECTS = $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
 OBJECT_FLAGS = -fPIC -fvisibility=hidden -MMD -MP -c
 
 .PHONY: all clean
 all: $(BUILD)/stencil.so $(BUILD)/libstencil.so
+all: $(if $(shell command -v $(MPICC)),$(BUILD)/libstencil_mpi.so)
 
 $(BUILD)/stencil.so: $(PLUGIN_OBJECTS) $(CORE_OBJECTS)
 	$(CXX) -shared $(LDFLAGS) -o $@ $^ -lisl
@@ -28,6 +32,13 @@ $(BUILD)/stencil.so: $(PLUGIN_OBJECTS) $(CORE_OBJECTS)
 # Threads of libgomp may outlive a library that the program unloads.
 $(BUILD)/libstencil.so: $(RUNTIME_OBJECTS)
 	$(CC) -shared -fopenmp -Wl,-soname,libstencil.so,-z,nodelete $(LDFLAGS) -o $@ $^ -lm
+
+$(BUILD)/libstencil_mpi.so: $(MPI_OBJECTS) $(BUILD)/libstencil.so
+	$(MPICC) -shared -Wl,-soname,$(@F),-z,nodelete,-rpath,'$$ORIGIN' $(LDFLAGS) -o $@ $^
+
+$(MPI_OBJECTS): $(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(MPICC) $(RUNTIME_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
 
 $(CORE_OBJECTS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -47,6 +58,6 @@ $(foreach text,$(wildcard lower/*/*.in runtime/*/*.in),$(eval $(BUILD)/$(dir $(t
 clean:
 	rm -rf $(BUILD)
 
--include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(PLUGIN_OBJECTS))
+-include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS) $(PLUGIN_OBJECTS))
 include testsuite/standins/rules.mk .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk
 include bench/rules.mk examples/rules.mk

@@ -43,11 +43,14 @@ lint-python: $(VENV)/installed
 lint-tidy:
 	@$(MAKE) --no-print-directory --keep-going --output-sync \
 		$(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) \
-		$(addprefix tidy/,$(PLUGIN_SOURCES) $(CORE_SOURCES) $(RUNTIME_SOURCES) $(STANDIN_SOURCES))
+		$(addprefix tidy/,$(PLUGIN_SOURCES) $(CORE_SOURCES) $(RUNTIME_SOURCES) $(MPI_SOURCES) \
+			$(STANDIN_SOURCES))
 
 # `make tidy/FILE` checks one source.
 $(addprefix tidy/,$(CORE_SOURCES)): TIDY_FLAGS = $(CORE_FLAGS)
 $(addprefix tidy/,$(RUNTIME_SOURCES)): TIDY_FLAGS = $(RUNTIME_FLAGS)
+$(addprefix tidy/,$(MPI_SOURCES)): TIDY_FLAGS = $(RUNTIME_FLAGS) \
+	$(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 $(addprefix tidy/,$(PLUGIN_SOURCES)): TIDY_FLAGS = $(PLUGIN_FLAGS)
 $(addprefix tidy/,$(STANDIN_SOURCES)): TIDY_FLAGS = $(STANDIN_FLAGS)
 tidy/%: %

@@ -96,6 +96,14 @@ static void explain_checks(struct plan *plan, const struct sweep *sweep)
 	       names, checks);
 }
 
+static bool is_flag_in(const struct loop *loop, const struct carried *flag)
+{
+	each (carried, loop->carried)
+		if ((*carried)->forgets == flag)
+			return true;
+	return false;
+}
+
 static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 {
 	struct log *log = plan->region->log;
@@ -116,7 +124,7 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 		remark(log, REMARK_DECISION, where, "loops interchanged to follow memory order");
 	if (sweep->nest->outermost)
 		each (item, sweep->nest->outermost->carried)
-			if ((*item)->merge && (*item)->merge->op != OP_TEMP)
+			if ((*item)->merge && !is_flag_in(sweep->nest->outermost, *item))
 				remark(log, REMARK_DECISION, where, "reduction on '%s', %s",
 				       (*item)->name,
 				       (*item)->approximate ? "reordered as allowed"

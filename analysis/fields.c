@@ -247,6 +247,18 @@ static int64_t origin_for(struct finder *finder, const struct route *route, int6
 	return subscript;
 }
 
+/* Under `halo`, the g of a[i + g] is part of the index, which tells the ghosts. The number of rows,
+   as in a[1][i], shows in the loops' bounds.  */
+static bool is_ghost_width(struct finder *finder, const struct route *route,
+			   const struct term *term)
+{
+	bool is_width = finder->plan->region->clauses.halos.count;
+
+	for (const struct loop *loop = route->stmt->parent; loop->depth; loop = loop->stmt->parent)
+		is_width &= !contains(poly_expr(poly_of(loop->end)), term->factor[0]);
+	return is_width;
+}
+
 /* What picks a plane rather than a row, as t % 2 does in a[t % 2][i][j], goes to the base. */
 static const struct poly *plane_in(struct finder *finder, const struct route *route,
 				   const struct poly *subscript)
@@ -272,7 +284,8 @@ static const struct poly *plane_in(struct finder *finder, const struct route *ro
 
 	/* A multiple that is less than the counter's picks a component, as in a[i][t % 2]. */
 	each (term, subscript->terms)
-		if (term->degree && ((direction > 0 && llabs(term->coefficient) >= step) ||
+		if (term->degree && ((direction > 0 && llabs(term->coefficient) >= step &&
+				      !is_ghost_width(finder, route, term)) ||
 				     term->degree > 1 || llabs(term->coefficient) > MAX_ROW_FACTOR))
 			plane = poly_add(plane, poly_term(pool, *term), 1);
 	return plane;

@@ -25,6 +25,8 @@ bool interchange_loops(struct plan *plan, struct sweep *sweep);
 bool may_interchange(const struct sweep *sweep);
 /* phases.c */
 void form_phases(struct plan *plan);
+/* Whether NAME in a clause stands for the array with this MEANING. */
+bool is_called(struct expr *meaning, const struct path *name);
 /* Fields with one meaning are one array only if this is equal too. */
 int64_t kind_of(const struct field *field);
 /* Gives the fused nest a phase, and adds it to the plan; unless that would end time tiles. */
@@ -34,6 +36,23 @@ void place_device_fusion(struct plan *plan, struct fusion *fusion);
 void fuse_sweeps(struct plan *plan, bool for_device);
 /* shifts.c */
 void choose_shifts(struct plan *plan, struct phase *phase);
+
+/* ranks/grids.c: before the phases, and after them. Errors are in the log. */
+void ask_for_grids(struct plan *plan);
+void place_on_ranks(struct plan *plan);
+/* Whether the user may have given ranks to NEST's loops, which must then keep their order. */
+bool has_loop_grid(const struct region *region, const struct nest *nest);
+/* ranks/sums.c: whether all that LOOP's iterations share is sums that may be regrouped. */
+bool only_sums(const struct plan *plan, const struct sweep *sweep, const struct loop *loop);
+/* ranks/local.c: gives the group's nests one grid, or says why they clash. */
+void join_group(struct plan *plan, const struct placement *group);
+/* ranks/halos.c */
+void derive_halos(struct plan *plan);
+int moving_subscripts(const struct access *access);
+/* ranks/owned.c */
+void find_owned_box(struct plan *plan);
+/* ranks/explain.c */
+void explain_ranks(struct plan *plan);
 
 /* tiles.c: lays the sweep on a grid of RANK axes. False if it has no field of that rank. */
 bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank);

@@ -30,14 +30,18 @@ int64_t kind_of(const struct field *field)
 	return (field->stride[field->rank - 1]->value * 64 + field->tables) * 8 + field->rank;
 }
 
+bool is_called(struct expr *meaning, const struct path *name)
+{
+	struct expr *root = root_of(poly_of(meaning));
+
+	return root && !strcmp(name->text, expr_text(root) + (root->op == OP_OBJECT && root->name));
+}
+
 /* A pointer that rotates names one array at the pragma, and another when the region ends. */
 static bool is_temporary(const struct region *region, struct expr *meaning)
 {
-	struct expr *root = meaning->varies ? NULL : root_of(poly_of(meaning));
-
 	each (name, region->clauses.temporaries)
-		if (root &&
-		    !strcmp(name->text, expr_text(root) + (root->op == OP_OBJECT && root->name)))
+		if (!meaning->varies && is_called(meaning, name))
 			return true;
 	return false;
 }
@@ -154,7 +158,9 @@ static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phas
 	each (sweep, sweeps) {
 		isl_ctx_reset_error(plan->isl);
 		isl_ctx_reset_operations(plan->isl);
-		(*sweep)->phase = place_on_grid(plan, *sweep, phase->rank) ? phase : NULL;
+		(*sweep)->phase = !(*sweep)->ranks[0] && place_on_grid(plan, *sweep, phase->rank)
+					  ? phase
+					  : NULL;
 		if ((*sweep)->phase && (*sweep)->nest->outermost)
 			mark_written(*sweep, written);
 	}

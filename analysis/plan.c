@@ -86,7 +86,8 @@ static bool analyse(struct plan *plan, struct sweep *sweep)
 		if (!ok)
 			return false;
 	}
-	if (sweep->interchanged || !interchange_loops(plan, sweep))
+	if (sweep->interchanged || has_loop_grid(plan->region, sweep->nest) ||
+	    !interchange_loops(plan, sweep))
 		return true;
 	*sweep = (struct sweep){ .nest = sweep->nest, .interchanged = true };
 	return analyse(plan, sweep);
@@ -151,6 +152,7 @@ static void settle(struct plan *plan)
 		}
 		if (!analyse_all(plan))
 			continue;
+		ask_for_grids(plan);
 		form_phases(plan);
 		if (keep_points(plan))
 			return;
@@ -161,22 +163,30 @@ static void tell_refusals(struct plan *plan)
 {
 	struct region *region = plan->region;
 	struct refusal *first = &plan->skeleton->first_refusal;
+	/* Exchanges can precede only the loops that are understood. */
+	bool needs_all = region->clauses.halos.count;
 	int told = 0;
 
 	if (!plan->sweeps.count) {
 		if (region->host_loops.count && first->reason != REFUSE_SWEEP_ELSEWHERE)
 			first = region->host_loops.at;
 		refuse(first, REFUSE_NO_SWEEP, region->where, NULL);
-		remark_refusal(region->log, region->options->strict ? REMARK_ERROR : REMARK_WARNING,
+		remark_refusal(region->log,
+			       region->options->strict || needs_all ? REMARK_ERROR : REMARK_WARNING,
 			       "stencil region",
 			       region->refusals.count ? region->refusals.at[told++] : *first);
 		remark(region->log, REMARK_HINT, region->where, "the region begins here");
 	}
 	for (; told < region->refusals.count; told++)
-		remark_refusal(region->log, REMARK_WARNING, "loop in stencil region",
-			       region->refusals.at[told]);
+		remark_refusal(region->log, needs_all ? REMARK_ERROR : REMARK_WARNING,
+			       "loop in stencil region", region->refusals.at[told]);
 	for (int i = 0; i < region->host_loops.count && plan->sweeps.count; i++)
-		remark_refusal(region->log, REMARK_DECISION, "loop", region->host_loops.at[i]);
+		remark_refusal(region->log, needs_all ? REMARK_WARNING : REMARK_DECISION,
+			       needs_all ? "loop, which gets no ghosts," : "loop",
+			       region->host_loops.at[i]);
+	if (needs_all && (!plan->sweeps.count || region->refusals.count))
+		remark(region->log, REMARK_HINT, region->where,
+		       "the exchanges of 'halo' cannot be derived without it");
 }
 
 static void dump_listing(FILE *out, struct plan *plan)
@@ -221,12 +231,15 @@ struct plan *plan_region(struct region *region)
 	if (region->clauses.target != TARGET_ON_CPU)
 		fuse_sweeps(plan, true);
 	tell_refusals(plan);
+	place_on_ranks(plan);
+	derive_halos(plan);
 	write_dumps(plan);
 	if (!plan->sweeps.count) {
 		free_plan(plan);
 		return NULL;
 	}
 	explain_plan(plan);
+	explain_ranks(plan);
 	return plan;
 }
 

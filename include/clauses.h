@@ -4,7 +4,7 @@
 
 #include "remark.h"
 
-enum { MAX_TILE_SIZES = 6 };
+enum { MAX_TILE_SIZES = 6, MAX_GRID_AXES = 5 };
 
 enum target { TARGET_UNSET, TARGET_ON_CPU, TARGET_ON_CUDA, TARGET_ON_CSL };
 
@@ -33,6 +33,11 @@ struct clauses {
 	int tile_count;
 	/* The pieces in which the wafer exchanges a column. Zero leaves them to the model. */
 	int64_t chunks;
+	bool distribute, local;
+	int64_t grid[MAX_GRID_AXES];
+	int grid_count;
+	/* The arrays that `halo` names, and the one communicator. */
+	path_list halos, communicators;
 	/* The variables that clauses name, for the caller to look up. */
 	LIST(struct token) names;
 	/* The arrays that `temp` and `resident` name. With any of the latter, the pragma marks a
@@ -42,7 +47,7 @@ struct clauses {
 
 struct options {
 	enum target target;
-	bool strict, report;
+	bool strict, report, distribute;
 	/* NO_FUSE also keeps nests from sharing tiles. */
 	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
 	const char *dump_folder;

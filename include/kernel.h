@@ -47,6 +47,8 @@ enum routine_role {
 	/* Optimised for vectors of its instruction set, whatever the user's level is. */
 	ROUTINE_KERNEL,
 	ROUTINE_CONSTRUCTOR,
+	/* Before those of the program. */
+	ROUTINE_FIRST_CONSTRUCTOR,
 	ROUTINE_DESTRUCTOR,
 };
 
@@ -94,6 +96,9 @@ struct module {
 	LIST(struct datum *) data;
 	/* By nest number. */
 	LIST(struct dispatch) dispatches;
+	/* Under `halo`: the routine of that name, and the words that it gets on entry. */
+	struct routine *measure_block;
+	struct dispatch entry;
 };
 
 /* Bit I of ISAS: the compiler can generate instruction set I. NULL if the region stays as written.

@@ -7,6 +7,8 @@
 #include "stencil_runtime.h"
 
 enum { MAX_RANK = STENCIL_MAX_RANK };
+/* A count of ranks that shrinks to any job. */
+enum { ALL_RANKS = INT32_MAX };
 
 /* LOW <= x <= HIGH, if BOUNDED. */
 struct offsets {
@@ -44,6 +46,8 @@ struct field {
 	bool rotates;
 	/* A `temp` clause names it. */
 	bool temporary;
+	/* As STENCIL_HALO and STENCIL_UNTRACKED. */
+	bool has_ghosts, is_untracked;
 	/* A tile with origin O and size S on some axis reads, and writes, the subscripts from
 	   O + low to O + S - 1 + high.  */
 	struct offsets reads[MAX_RANK], writes[MAX_RANK];
@@ -130,6 +134,13 @@ struct sweep {
 	struct stencil_shift shift;
 	/* Of which it is the fused nest, or on the CPU a member; or NULL. */
 	struct fusion *fusion;
+
+	/* Where it has a process grid of its own: the ranks for each loop of the band. Else zeros.
+	 */
+	int64_t ranks[MAX_RANK];
+	/* The `local` block that holds it, or NULL. */
+	const struct placement *group;
+	enum stencil_ghosts ghosts;
 };
 
 /* A decision, for the report. */
@@ -179,6 +190,9 @@ struct phase {
 	LIST(struct window) windows;
 	/* From the tile clause. */
 	int64_t tile_steps, tile[MAX_RANK];
+	struct stencil_grid grid;
+	/* Those of the free axes that only ranks may cut, since they are summed over. */
+	unsigned summed_axes;
 };
 
 struct plan {
@@ -195,6 +209,8 @@ struct plan {
 	LIST(struct phase *) phases;
 	/* As they suit the CPU, and as they suit the region's device. */
 	LIST(struct fusion *) fusions, device_fusions;
+	/* Under `halo`, from the values at the pragma: LOW <= s < HIGH. */
+	struct expr *owned_low[MAX_RANK], *owned_high[MAX_RANK];
 	/* Why nests were not fused, or levels not cached. */
 	note_list notes;
 	/* The strides of each array, as the nest that shows most of them has them. */

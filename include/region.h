@@ -104,6 +104,13 @@ struct host_fence {
 	enum fence fence;
 };
 
+/* A pragma with `distribute` or `local`, around the instructions from BEGIN to before END. */
+struct placement {
+	const struct clauses *clauses;
+	source_loc where;
+	int begin, end;
+};
+
 struct region {
 	struct listing *listing;
 	struct pool *pool;
@@ -121,6 +128,9 @@ struct region {
 	bool contracts, fast_math;
 	/* Tells apart regions on one line of one file. */
 	int64_t id;
+
+	/* Those inside it, in source order. */
+	LIST(struct placement) placements;
 
 	/* In source order. */
 	LIST(struct nest *) nests;

@@ -66,6 +66,11 @@ enum stencil_field_flag {
 	STENCIL_TEMPORARY = 8,
 	/* It is private, but for the last iteration, which uses the program's own. */
 	STENCIL_OUTLIVES = 16,
+	STENCIL_READ = 32,
+	/* It has ghosts. */
+	STENCIL_HALO = 64,
+	/* Some ranks may change it when others do not, so its ghosts never count as fresh. */
+	STENCIL_UNTRACKED = 128,
 };
 
 /* A scalar at byte OFFSET of each element. */
@@ -108,6 +113,13 @@ struct stencil_shift {
 	int64_t lag[STENCIL_MAX_RANK], lead[STENCIL_MAX_RANK];
 };
 
+/* The process grid that the user asks for; or all zeros. */
+struct stencil_grid {
+	int64_t ranks[STENCIL_MAX_RANK];
+	/* For each axis of the phase: the grid's axis that cuts it, or -1. */
+	int64_t follows[STENCIL_MAX_RANK];
+};
+
 /* Nests that may share tiles. One pass over them, in order, is a step. */
 struct stencil_phase {
 	int64_t rank;
@@ -120,6 +132,9 @@ struct stencil_phase {
 	int64_t window[STENCIL_MAX_RANK];
 	/* The user's sizes, or zero. */
 	int64_t tile_steps, tile[STENCIL_MAX_RANK];
+	struct stencil_grid grid;
+	/* Bit D: the nest only adds to its fields along axis D, so ranks may each sum a part. */
+	int64_t summed_axes;
 };
 
 enum stencil_link_flag {
@@ -175,6 +190,15 @@ struct stencil_tile {
 typedef void stencil_kernel(const stencil_word *args, const struct stencil_tile *tile,
 			    stencil_word *state, void *scratch);
 
+/* Which ghosts a nest of a `halo` region reads. */
+enum stencil_ghosts {
+	/* None that others could provide, and perhaps only some ranks run it. */
+	STENCIL_NO_GHOSTS,
+	/* The same at each step. */
+	STENCIL_STEADY_GHOSTS,
+	STENCIL_CHANGING_GHOSTS,
+};
+
 struct stencil_nest {
 	int64_t line;
 	const struct stencil_phase *phase;
@@ -210,6 +234,9 @@ struct stencil_nest {
 	void (*survey)(const stencil_word *args, const struct stencil_box *tile,
 		       struct stencil_view *views, struct stencil_reach *reaches);
 	int64_t reach_count;
+	/* Its accumulators need the points in order. */
+	int64_t ordered;
+	int64_t ghosts;
 	/* The descriptor for the region's target, or null if the nest cannot run there. */
 	const void *on_device;
 };
@@ -221,6 +248,8 @@ enum stencil_team {
 	/* A team enters the region together. */
 	STENCIL_OUTER_TEAM,
 };
+
+enum stencil_ranks { STENCIL_ONE_RANK, STENCIL_DISTRIBUTED, STENCIL_HALOS };
 
 struct stencil_region {
 	int64_t abi;
@@ -234,6 +263,10 @@ struct stencil_region {
 	const void *on_device;
 	/* The user's options do not ask for exact arithmetic. */
 	int64_t fast_math;
+	/* A stencil_ranks. With halos: the cells that this rank owns, from stencil_own_block's
+	 * ARGS. */
+	int64_t ranks;
+	void (*measure_block)(const stencil_word *args, struct stencil_box *owned);
 	/* The runtime's. */
 	struct stencil_record *record;
 };
@@ -241,9 +274,9 @@ struct stencil_region {
 enum stencil_outcome { STENCIL_DECLINED, STENCIL_TAKEN, STENCIL_TAKEN_BY_OTHER };
 
 STENCIL_API void stencil_register(struct stencil_region *region);
+/* In libstencil_mpi: the same, for a region that uses ranks. */
+STENCIL_API void stencil_mpi_register(struct stencil_region *region);
 STENCIL_API void stencil_unregister(struct stencil_region *region);
-/* The kernel for this processor, or a null pointer. */
-STENCIL_API stencil_kernel *stencil_find_kernel(int64_t region_id, int64_t nest);
 
 /* Every function below accepts the null frame, under which all nests run as written. */
 STENCIL_API struct stencil_frame *stencil_enter(struct stencil_region *region);
@@ -270,6 +303,10 @@ STENCIL_API void stencil_inspect(struct stencil_frame *frame, const struct stenc
 /* For bind: the nest keeps these bytes in a register, so none of its fields may overlap them. */
 STENCIL_API void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
 				  int64_t writes);
+
+/* These two precede and follow the entry into a `halo` region. */
+STENCIL_API void stencil_use_communicator(intptr_t communicator);
+STENCIL_API void stencil_own_block(struct stencil_frame *frame, const stencil_word *args);
 
 /* Until its release, only regions touch the array at ROOT. BYTES is its size, or zero. */
 STENCIL_API void stencil_hold(const void *root, int64_t bytes);

@@ -114,6 +114,8 @@ void store_box(struct builder *builder, struct expr *box, int d, struct expr *lo
 	       struct expr *high);
 /* survey.c */
 struct routine *build_survey(struct layout *layout, int *reach_count);
+/* block.c: for `halo`. ENTRY gets the variables that it reads. */
+struct routine *build_measure_block(struct layout *layout, struct dispatch *entry);
 /* results.c: NULL where the nest needs none. */
 struct routine *build_merge(struct layout *layout);
 struct routine *build_finish(struct layout *layout);
@@ -135,6 +137,7 @@ struct nest_routines {
 /* NESTS has an element for each sweep. */
 void describe_region(struct plan *plan, const struct nest_routines *nests,
 		     const struct datum *on_device, struct module *module);
+enum stencil_ranks ranks_of(const struct region *region);
 struct stencil_member describe_scalar(struct type type);
 
 #define WORDS(T) ((int)(sizeof(struct T) / 8))

@@ -26,7 +26,7 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->vectorised);
 		add_routine(plan, module, nest->kernel[isa]);
 	}
-	if (plan->region->clauses.target != TARGET_ON_CPU)
+	if (plan->region->clauses.target != TARGET_ON_CPU || ranks_of(plan->region))
 		add_routine(plan, module,
 			    nest->survey = build_survey(nest->layout, &nest->reach_count));
 	add_routine(plan, module, nest->merge = build_merge(nest->layout));
@@ -114,6 +114,11 @@ struct module *compile_region(struct region *region, unsigned isas)
 
 	if (!plan)
 		return NULL;
+	each (note, region->log->remarks)
+		if (note->severity == REMARK_ERROR) {
+			free_plan(plan);
+			return NULL;
+		}
 
 	struct module *module = make(plan->arena, struct module);
 	struct nest_routines *nests =
@@ -130,8 +135,16 @@ struct module *compile_region(struct region *region, unsigned isas)
 		lower_nest(&nests[i], isas, module);
 		push(plan->arena, module->dispatches, dispatch_for(plan, nests[i].layout));
 	}
+	if (region->clauses.halos.count)
+		add_routine(plan, module,
+			    module->measure_block = build_measure_block(
+				    layout_for(plan, plan->sweeps.at[0], "halo"), &module->entry));
 	describe_region(plan, nests, on_device, module);
-	add_routine(plan, module, registration(plan, ROUTINE_CONSTRUCTOR, "stencil_register"));
+	add_routine(plan, module,
+		    registration(plan,
+				 region->clauses.distribute ? ROUTINE_FIRST_CONSTRUCTOR
+							    : ROUTINE_CONSTRUCTOR,
+				 ranks_of(region) ? "stencil_mpi_register" : "stencil_register"));
 	add_routine(plan, module, registration(plan, ROUTINE_DESTRUCTOR, "stencil_unregister"));
 
 	FILE *out = open_dump(region, "07-kernels.txt");

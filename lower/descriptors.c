@@ -84,7 +84,9 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 			(field->private_array && !field->outlives ? STENCIL_PRIVATE : 0) |
 			(field->speculative ? STENCIL_SPECULATIVE : 0) |
 			(field->temporary ? STENCIL_TEMPORARY : 0) |
-			(field->outlives ? STENCIL_OUTLIVES : 0);
+			(field->outlives ? STENCIL_OUTLIVES : 0) |
+			(field->read ? STENCIL_READ : 0) | (field->has_ghosts ? STENCIL_HALO : 0) |
+			(field->is_untracked ? STENCIL_UNTRACKED : 0);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
 		WORD(at, stencil_field, id)->integer = field->id;
@@ -132,7 +134,11 @@ static const struct datum *describe_phase(struct describer *describer, const str
 			if (window->layers[d].high - window->layers[d].low >= layers[d])
 				layers[d] = window->layers[d].high - window->layers[d].low + 1;
 	WORD(datum->words, stencil_phase, rank)->integer = phase->rank;
-	WORD(datum->words, stencil_phase, free_axes)->integer = phase->free_axes;
+	WORD(datum->words, stencil_phase, free_axes)->integer =
+		phase->free_axes & ~phase->summed_axes;
+	WORD(datum->words, stencil_phase, summed_axes)->integer = phase->summed_axes;
+	set_integers(WORD(datum->words, stencil_phase, grid.ranks), phase->grid.ranks);
+	set_integers(WORD(datum->words, stencil_phase, grid.follows), phase->grid.follows);
 	WORD(datum->words, stencil_phase, repeats)->integer = phase->repeats;
 	WORD(datum->words, stencil_phase, tile_steps)->integer = phase->tile_steps;
 	set_shift(WORD(datum->words, stencil_phase, per_step), &phase->per_step);
@@ -203,6 +209,8 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, cell_count)->integer = sweep->nest->cell_reads.count;
 	WORD(at, stencil_nest, survey)->routine = nest->survey;
 	WORD(at, stencil_nest, reach_count)->integer = nest->reach_count;
+	WORD(at, stencil_nest, ordered)->integer = sweep->ordered;
+	WORD(at, stencil_nest, ghosts)->integer = sweep->ghosts;
 	WORD(at, stencil_nest, on_device)->datum = nest->on_device;
 }
 
@@ -235,6 +243,13 @@ static const struct datum *describe_fusion(struct describer *describer,
 	return add(describer, datum);
 }
 
+enum stencil_ranks ranks_of(const struct region *region)
+{
+	return region->clauses.halos.count  ? STENCIL_HALOS
+	       : region->clauses.distribute ? STENCIL_DISTRIBUTED
+					    : STENCIL_ONE_RANK;
+}
+
 void describe_region(struct plan *plan, const struct nest_routines *nests,
 		     const struct datum *on_device, struct module *module)
 {
@@ -249,8 +264,7 @@ void describe_region(struct plan *plan, const struct nest_routines *nests,
 		for (int k = 0; k < 2; k++) {
 			if (nests[i].fused[k])
 				WORD(at, stencil_nest, fusion)
-				[k].datum =
-					describe_fusion(&describer, &nests[i], nests[i].fused[k]);
+			[k].datum = describe_fusion(&describer, &nests[i], nests[i].fused[k]);
 			WORD(at, stencil_nest, is_later_member)
 			[k].integer = nests[i].is_later_member[k];
 		}
@@ -267,6 +281,8 @@ void describe_region(struct plan *plan, const struct nest_routines *nests,
 	WORD(at, stencil_region, nests)->datum = add(&describer, all);
 	WORD(at, stencil_region, target)->integer = region->clauses.target - TARGET_ON_CPU;
 	WORD(at, stencil_region, on_device)->datum = on_device;
+	WORD(at, stencil_region, ranks)->integer = ranks_of(region);
+	WORD(at, stencil_region, measure_block)->routine = module->measure_block;
 	WORD(at, stencil_region, fast_math)->integer = region->fast_math;
 	add(&describer, datum);
 }

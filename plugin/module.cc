@@ -74,7 +74,8 @@ tree declare_routine(const core::routine &routine, user_options user)
 	TREE_STATIC(decl) = TREE_USED(decl) = TREE_NOTHROW(decl) = 1;
 	DECL_ARTIFICIAL(decl) = DECL_UNINLINABLE(decl) =
 		DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) = 1;
-	DECL_STATIC_CONSTRUCTOR(decl) = routine.role == core::ROUTINE_CONSTRUCTOR;
+	DECL_STATIC_CONSTRUCTOR(decl) = routine.role == core::ROUTINE_CONSTRUCTOR ||
+					routine.role == core::ROUTINE_FIRST_CONSTRUCTOR;
 	DECL_STATIC_DESTRUCTOR(decl) = routine.role == core::ROUTINE_DESTRUCTOR;
 	DECL_INITIAL(decl) = make_node(BLOCK);
 	BLOCK_SUPERCONTEXT(DECL_INITIAL(decl)) = decl;
@@ -93,6 +94,8 @@ tree declare_routine(const core::routine &routine, user_options user)
 		DECL_ARGUMENTS(decl) = param;
 	}
 	decl_attributes(&decl, attributes_for(routine, user), 0);
+	if (routine.role == core::ROUTINE_FIRST_CONSTRUCTOR)
+		decl_init_priority_insert(decl, MAX_RESERVED_INIT_PRIORITY);
 	return decl;
 }
 

@@ -83,3 +83,17 @@ tree hold_call(const core::path &path)
 			    { fold_convert(ptr_type_node, array),
 			      fold_convert(long_long_integer_type_node, bytes) });
 }
+
+tree communicator_call(const core::path &path)
+{
+	tree communicator = operand_for(path);
+
+	if (!communicator)
+		return NULL_TREE;
+	if (!POINTER_TYPE_P(TREE_TYPE(communicator)) && !INTEGRAL_TYPE_P(TREE_TYPE(communicator))) {
+		error_at(path.where, "%qs in %<comm%> is not an %<MPI_Comm%>", path.text);
+		return NULL_TREE;
+	}
+	return runtime_call(path.where, "stencil_use_communicator",
+			    { fold_convert(long_integer_type_node, communicator) });
+}

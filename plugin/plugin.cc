@@ -42,7 +42,35 @@ void print_remarks(const core::log &log)
 	}
 }
 
+core::severity severity_of_refusal(const core::clauses &clauses)
+{
+	return plugin_options.strict || clauses.halos.count ? core::REMARK_ERROR
+							    : core::REMARK_WARNING;
+}
+
 namespace {
+bool is_distributed(const core::clauses &clauses)
+{
+	return clauses.distribute || (plugin_options.distribute && !clauses.halos.count);
+}
+
+bool encloses(const marked_region &outer, const marked_region &inner)
+{
+	return &outer < &inner && outer.begin <= inner.begin && inner.end <= outer.end;
+}
+
+/* Whether MARKED only says how a distributed region around it is to use the ranks. */
+bool is_placement(const exported &function, const marked_region &marked)
+{
+	const core::clauses &clauses = marked.source->clauses;
+
+	for (const marked_region &outer : function.regions)
+		if (!outer.in_region && encloses(outer, marked))
+			return (clauses.distribute || clauses.local) &&
+			       is_distributed(outer.source->clauses);
+	return false;
+}
+
 int64_t region_id(const core::region &region, size_t index)
 {
 	const char *key = core::arena_printf(
@@ -77,14 +105,25 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 	region.fast_math = flag_unsafe_math_optimizations;
 	region.in_construct = marked.in_construct;
 	region.id = region_id(region, &marked - function.regions.data());
-	if (marked.in_region)
+	region.clauses.distribute = is_distributed(region.clauses);
+	for (const marked_region &inner : function.regions)
+		if (&inner == &marked ? region.clauses.local
+				      : encloses(marked, inner) && is_placement(function, inner))
+			push(pool->arena, region.placements,
+			     core::placement{ &inner.source->clauses, inner.source->where,
+					      inner.begin, inner.end });
+	if (region.clauses.local && (marked.in_region || !region.clauses.distribute))
+		core::add_remark(&log, core::REMARK_ERROR, region.where,
+				 "'local' belongs on a block inside a region with 'distribute'");
+	else if (marked.in_region)
 		core::add_remark(
-			&log, core::REMARK_WARNING, region.where,
+			&log,
+			region.clauses.halos.count ? core::REMARK_ERROR : core::REMARK_WARNING,
+			region.where,
 			"this '#pragma stencil' is inside another region, whose clauses apply instead");
 	else if (cfun->has_nonlocal_label)
-		core::remark_refusal(
-			&log, plugin_options.strict ? core::REMARK_ERROR : core::REMARK_WARNING,
-			"stencil region", { core::REFUSE_NESTED_FUNCTION, region.where, nullptr });
+		core::remark_refusal(&log, severity_of_refusal(region.clauses), "stencil region",
+				     { core::REFUSE_NESTED_FUNCTION, region.where, nullptr });
 	else
 		module = core::compile_region(&region, available_isas());
 	if (module)
@@ -104,7 +143,8 @@ void compile_function(tree decl)
 	push_cfun(DECL_STRUCT_FUNCTION(decl));
 	export_function(core::pool_new(arena), function);
 	for (const marked_region &marked : function.regions)
-		compile_marked(function, marked, edits);
+		if (!is_placement(function, marked))
+			compile_marked(function, marked, edits);
 	edits.apply();
 	pop_cfun();
 	core::arena_free(arena);

@@ -9,6 +9,8 @@ extern core::options plugin_options;
 /* For what lasts as long as the compilation. */
 extern core::arena *lasting_arena;
 void print_remarks(const core::log &log);
+/* For a region that is left wholly as written. */
+core::severity severity_of_refusal(const core::clauses &clauses);
 
 /* pragma.cc. A region is the body of a try statement whose cleanup is a call to a marker. */
 struct pragma {
@@ -29,6 +31,7 @@ tree operand_for(const core::path &path);
 /* A call to a function of the runtime that returns nothing. */
 tree runtime_call(location_t where, const char *name, std::vector<tree> args);
 tree hold_call(const core::path &path);
+tree communicator_call(const core::path &path);
 
 /* types.cc. False for a type that kernels do not have. */
 bool to_core_type(tree type, core::type *result);

@@ -102,20 +102,27 @@ bool check_names(const core::clauses &clauses, core::log &log)
 	return ok;
 }
 
-bool can_stand_here(location_t where, core::log &log)
+bool can_stand_here(const pragma &found, core::log &log)
 {
+	location_t where = found.where;
+
 	if (!cfun || !building_stmt_list_p())
 		error_at(where,
 			 "%<#pragma stencil%> must stand in a function, before a loop or a block");
 	else if (POINTER_SIZE != 64)
 		sorry_at(where, "%<#pragma stencil%> needs a 64-bit target");
 	else if (decl_function_context(current_function_decl))
-		core::remark_refusal(
-			&log, plugin_options.strict ? core::REMARK_ERROR : core::REMARK_WARNING,
-			"stencil region", { core::REFUSE_NESTED_FUNCTION, where, nullptr });
+		core::remark_refusal(&log, severity_of_refusal(found.clauses), "stencil region",
+				     { core::REFUSE_NESTED_FUNCTION, where, nullptr });
 	else
 		return true;
 	return false;
+}
+
+bool names_halo(const std::vector<core::token> &tokens)
+{
+	return std::any_of(tokens.begin(), tokens.end(),
+			   [](const core::token &token) { return !strcmp(token.text, "halo"); });
 }
 
 void handle_pragma(cpp_reader *)
@@ -126,7 +133,8 @@ void handle_pragma(cpp_reader *)
 
 	if (!keep_next_level) {
 		emit_diagnostic(
-			plugin_options.strict ? DK_ERROR : DK_WARNING, found.where, 0,
+			plugin_options.strict || names_halo(tokens) ? DK_ERROR : DK_WARNING,
+			found.where, 0,
 			"%<#pragma stencil%> is not implemented for C++ yet; the region is left as written");
 		return;
 	}
@@ -134,13 +142,16 @@ void handle_pragma(cpp_reader *)
 
 	bool ok = core::parse_clauses(tokens.data(), &found.clauses, &log);
 
-	ok = check_names(found.clauses, log) && ok && can_stand_here(found.where, log);
+	ok = check_names(found.clauses, log) && ok && can_stand_here(found, log);
 	print_remarks(log);
 	if (!ok)
 		return;
 	each (path, found.clauses.residents)
 		if (tree hold = hold_call(*path))
 			add_stmt(hold);
+	each (path, found.clauses.communicators)
+		if (tree use = communicator_call(*path))
+			add_stmt(use);
 
 	tree marker =
 		build_fn_decl(marker_name, build_function_type_list(void_type_node,

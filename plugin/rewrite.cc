@@ -63,6 +63,18 @@ void wait_for_clock(writer &out, tree frame, gimple *call)
 				   word(true) });
 }
 
+tree store_inputs(writer &out, const exported &function, const core::dispatch &dispatch)
+{
+	tree words = out.array(8 * int64_t(dispatch.word_count), 8);
+
+	each (input, dispatch.inputs)
+		out.store(words, 8 * int64_t(input->word),
+			  input->leaf->op == core::OP_OBJECT
+				  ? out.address_of(function.objects[input->leaf->value])
+				  : function.variables[input->leaf->value]);
+	return words;
+}
+
 /* Threads that a region starts each need the frame. */
 tree share_frame(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
 {
@@ -106,14 +118,7 @@ void rewriter::add_fence(tree frame, int number, core::fence fence)
 void rewriter::add_dispatch(tree frame, int number, const core::dispatch &dispatch)
 {
 	writer before(dispatch.where), after(dispatch.where);
-	tree done = before.new_label(), words = before.array(8 * int64_t(dispatch.word_count), 8);
-
-	each (input, dispatch.inputs)
-		before.store(words, 8 * int64_t(input->word),
-			     input->leaf->op == core::OP_OBJECT
-				     ? before.address_of(function.objects[input->leaf->value])
-				     : function.variables[input->leaf->value]);
-
+	tree done = before.new_label(), words = store_inputs(before, function, dispatch);
 	tree outcome =
 		before.call("stencil_submit", TREE_TYPE(word(0)), { frame, word(number), words });
 	tree declined = before.unless(outcome);
@@ -151,6 +156,9 @@ void rewriter::add_region(const marked_region &marked, const core::region &regio
 				{ enter.address_of(define_module(module)) });
 	std::map<int, core::fence> fences;
 
+	if (module.measure_block)
+		enter.call("stencil_own_block", void_type_node,
+			   { frame, store_inputs(enter, function, module.entry) });
 	each (fence, region.fences) {
 		core::fence &strongest = fences[function.listing.instrs.at[fence->at].site];
 

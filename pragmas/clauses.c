@@ -94,17 +94,25 @@ static bool parse_sum(struct parser *parser, int64_t *value)
 	return ok;
 }
 
-static bool parse_count(struct parser *parser)
-{
-	int64_t count = 0;
-
-	return parse_sum(parser, &count) && check_range(parser, count, 1);
-}
-
 static bool parse_chunks(struct parser *parser)
 {
 	return parse_sum(parser, &parser->clauses->chunks) &&
 	       check_range(parser, parser->clauses->chunks, 1);
+}
+
+static bool parse_ranks(struct parser *parser)
+{
+	struct clauses *clauses = parser->clauses;
+
+	if (clauses->grid_count == MAX_GRID_AXES) {
+		remark(parser->log, REMARK_ERROR, parser->next->where,
+		       "'distribute' takes at most %d counts", MAX_GRID_AXES);
+		return false;
+	}
+
+	int64_t *ranks = &clauses->grid[clauses->grid_count++];
+
+	return parse_sum(parser, ranks) && check_range(parser, *ranks, 1);
 }
 
 static bool parse_tile_size(struct parser *parser)
@@ -163,6 +171,16 @@ static bool parse_resident(struct parser *parser)
 	return parse_path(parser, &parser->clauses->residents);
 }
 
+static bool parse_halo(struct parser *parser)
+{
+	return parse_path(parser, &parser->clauses->halos);
+}
+
+static bool parse_communicator(struct parser *parser)
+{
+	return parse_path(parser, &parser->clauses->communicators);
+}
+
 static bool parse_target_name(struct parser *parser)
 {
 	const struct token *name = parser->next;
@@ -181,21 +199,17 @@ static const char *const names[CLAUSES] = {
 	"distribute", "local", "halo",	      "comm", "resident"
 };
 
-/* A missing feature is an error where the program would mean something else without it. */
 static const struct {
 	bool (*argument)(struct parser *parser);
 	bool many, optional;
-	enum severity severity;
-	const char *if_missing;
 } grammar[CLAUSES] = {
 	[TARGET] = { .argument = parse_target_name },
 	[TEMP] = { .argument = parse_temporary, .many = true },
 	[TILE] = { .argument = parse_tile_size, .many = true },
 	[CHUNKS] = { .argument = parse_chunks },
-	[DISTRIBUTE] = { parse_count, true, true, REMARK_ERROR, "remove it to run in one process" },
-	[LOCAL] = { NULL, false, false, REMARK_ERROR, "remove it to run in one process" },
-	[HALO] = { parse_name, true, false, REMARK_ERROR, "write the exchanges by hand" },
-	[COMM] = { parse_name, false, false, REMARK_ERROR, "write the exchanges by hand" },
+	[DISTRIBUTE] = { .argument = parse_ranks, .many = true, .optional = true },
+	[HALO] = { .argument = parse_halo, .many = true },
+	[COMM] = { .argument = parse_communicator },
 	[RESIDENT] = { .argument = parse_resident, .many = true },
 };
 
@@ -239,7 +253,6 @@ bool parse_clauses(const struct token *tokens, struct clauses *clauses, struct l
 {
 	struct parser parser = { tokens, clauses, log, 0 };
 	const struct token *seen[CLAUSES] = { 0 };
-	bool ok = true;
 
 	for (; parser.next->kind != TOKEN_END; accept_mark(&parser, ","))
 		if (!parse_clause(&parser, seen))
@@ -256,13 +269,14 @@ bool parse_clauses(const struct token *tokens, struct clauses *clauses, struct l
 			       names[i]);
 			return false;
 		}
+	if (seen[HALO] && (seen[DISTRIBUTE] || seen[LOCAL])) {
+		remark(log, REMARK_ERROR, seen[HALO]->where,
+		       "'halo' is for programs that use MPI themselves, and '%s' for serial ones; keep one",
+		       names[seen[DISTRIBUTE] ? DISTRIBUTE : LOCAL]);
+		return false;
+	}
 	clauses->reassociate = seen[REASSOCIATE];
-	for (int i = 0; i < CLAUSES; i++)
-		if (seen[i] && grammar[i].if_missing) {
-			remark(log, grammar[i].severity, seen[i]->where,
-			       "stencil clause '%s' is not implemented yet; %s", names[i],
-			       grammar[i].if_missing);
-			ok &= grammar[i].severity != REMARK_ERROR;
-		}
-	return ok;
+	clauses->distribute = seen[DISTRIBUTE];
+	clauses->local = seen[LOCAL];
+	return true;
 }

@@ -55,7 +55,8 @@ bool parse_option(const char *key, const char *value, struct options *options, s
 		return !value ||
 		       reject(log, "report=FILE", "is not implemented yet; use plain 'report'");
 	case DISTRIBUTE:
-		return reject(log, key, "is not implemented yet");
+		options->distribute = true;
+		return !value || reject(log, key, "takes no value");
 	case TARGET:
 		options->target = parse_target(value, 0, log);
 		return options->target != TARGET_UNSET;

@@ -82,6 +82,20 @@ const struct device *choose_device(struct stencil_frame *frame, struct batch bat
 	return why ? NULL : devices[frame->region->target];
 }
 
+const struct device *device_if_present(struct stencil_frame *frame)
+{
+	enum stencil_target target = (enum stencil_target)frame->region->target;
+
+	lock_replicas();
+
+	const char *why = open_device(target);
+
+	unlock_replicas();
+	if (why && settings.demanded)
+		quit("STENCIL_TARGET=%s, but on one of the ranks %s", target_names[target], why);
+	return why ? NULL : devices[target];
+}
+
 void run_here(struct stencil_frame *frame, struct batch batch, const struct device *device)
 {
 	const struct stencil_region *region = frame->region;

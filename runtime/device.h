@@ -25,6 +25,8 @@ extern const struct device cuda_device, csl_device;
 void check_demanded_device(void);
 /* The region's device, if BATCH should run there; or null. */
 const struct device *choose_device(struct stencil_frame *frame, struct batch batch);
+/* For a rank that has been told to use the region's device. Null if it has none. */
+const struct device *device_if_present(struct stencil_frame *frame);
 /* DEVICE may be null. */
 void run_here(struct stencil_frame *frame, struct batch batch, const struct device *device);
 

@@ -47,7 +47,10 @@ static bool find_replicas(struct task *task, struct stencil_frame *frame,
 		const struct stencil_field *field = &nest->fields[i];
 		struct stencil_view view = task->views[i];
 
-		view.box = (struct stencil_box){ 0 };
+		/* Kernels for the CPU may load more than they use. */
+		if (!keeper->remote || field->flags & STENCIL_PRIVATE ||
+		    is_empty(&view.box, field->rank))
+			view.box = (struct stencil_box){ 0 };
 		each_reach (reach, task)
 			if (reach->field == i)
 				view.box = hull_of(&view.box, &reach->box, field->rank);

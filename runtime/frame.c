@@ -1,6 +1,6 @@
 /* The entry points that generated host code calls. Where a team of the user's threads runs the
    skeleton, they share one frame under its lock, and a nest is submitted by one for all.  */
-#include "device.h"
+#include "ranks/ranks.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -24,6 +24,7 @@ void free_frame(struct stencil_frame *frame)
 	free(frame->fused_words);
 	free(frame->fused_binding);
 	free(frame->private_memory);
+	free_halo(frame->halo);
 	free(frame);
 }
 
@@ -90,38 +91,54 @@ static struct stencil_frame *new_frame(struct stencil_region *region)
 	return NULL;
 }
 
-static struct stencil_frame *open_frame(struct stencil_region *region)
+void limit_threads(struct stencil_frame *frame)
 {
-	struct stencil_record *record = region->record;
+	if (settings.most_threads)
+		frame->threads = (int)smaller(frame->threads, settings.most_threads);
+}
 
-	check_demanded_device();
-	if (record->disabled) {
-		count_fallback(record, record->disabled, NULL);
+struct stencil_frame *take_frame(struct stencil_region *region)
+{
+	struct stencil_frame *frame = atomic_exchange(&region->record->spare, NULL);
+
+	if (!frame && !(frame = new_frame(region)))
 		return NULL;
-	}
-
-	/* Vector code computes in lanes that it then drops, which could trap. */
-	if (fegetexcept()) {
-		count_fallback(record, "floating-point traps are enabled", NULL);
-		return NULL;
-	}
-
-	struct stencil_frame *frame = atomic_exchange(&record->spare, NULL);
-
-	if (!frame && !(frame = new_frame(region))) {
-		count_fallback(record, "there is no memory for the queue", NULL);
-		return NULL;
-	}
 	frame->ran = frame->fell_back = frame->fused = frame->closing = false;
 	frame->era++;
 	frame->started = settings.report ? now() : 0;
 	frame->level = omp_get_level();
-	if (region->team == STENCIL_OUTER_TEAM)
+	if (region->team == STENCIL_OUTER_TEAM && frame->level)
 		frame->threads = omp_get_num_threads();
 	else
 		frame->threads = omp_get_active_level() < omp_get_max_active_levels()
 					 ? omp_get_max_threads()
 					 : 1;
+	limit_threads(frame);
+	return frame;
+}
+
+void keep_frame(struct stencil_frame *frame)
+{
+	free_frame(atomic_exchange(&frame->region->record->spare, frame));
+}
+
+static struct stencil_frame *open_frame(struct stencil_region *region)
+{
+	const char *disabled = region->record->disabled;
+
+	check_demanded_device();
+	/* Vector code computes in lanes that it then drops, which could trap. */
+	if (!disabled && fegetexcept())
+		disabled = "floating-point traps are enabled";
+
+	struct stencil_frame *frame =
+		!disabled || region->ranks == STENCIL_HALOS ? take_frame(region) : NULL;
+
+	if (frame)
+		frame->disabled = disabled;
+	else
+		count_fallback(region->record,
+			       disabled ? disabled : "there is no memory for the queue", NULL);
 	return frame;
 }
 
@@ -138,7 +155,7 @@ static void close_frame(struct stencil_frame *frame)
 		record->fused += frame->fused;
 		record->nanoseconds += now() - frame->started;
 	}
-	free_frame(atomic_exchange(&record->spare, frame));
+	keep_frame(frame);
 }
 
 struct stencil_frame *stencil_enter(struct stencil_region *region)

@@ -47,7 +47,8 @@ struct settings {
 	const char *skip;
 	enum stencil_isa isa;
 	int64_t l1_bytes, l2_bytes;
-	int rank_on_node;
+	/* Zero stands for no limit. */
+	int rank_on_node, most_threads;
 };
 
 extern struct settings settings;
@@ -66,7 +67,7 @@ struct stencil_record {
 	/* Null once it is unloaded. */
 	struct stencil_region *region;
 	char *file;
-	int64_t line, id;
+	int64_t line;
 	/* Why every entry runs as written, or null. */
 	const char *disabled;
 	atomic_llong runs, fallbacks, fused, nanoseconds;
@@ -77,6 +78,9 @@ struct stencil_record {
 	/* The most steps that one kernel on the device has run. */
 	atomic_llong depth;
 	enum stencil_target target;
+	/* The most ranks that a stage has used, on this grid; and the most steps to an exchange. */
+	int64_t ranks, grid[RANK], halo_steps;
+	atomic_llong bytes_sent, overlaps, scatter_nanoseconds, gather_nanoseconds;
 	/* A frame that no entry is using. */
 	_Atomic(struct stencil_frame *) spare;
 };
@@ -195,6 +199,11 @@ struct cell {
 struct stencil_frame {
 	struct stencil_region *region;
 	bool ran, fell_back, fused;
+	/* Why this entry runs as written, or null. Only a `halo` region has a frame then. */
+	const char *disabled;
+	struct halo *halo;
+	/* The stages at hand are this rank's share of a distributed batch. */
+	bool is_share;
 	/* The region is ending, so its `temp` arrays are no longer wanted. */
 	bool closing;
 	int64_t started, submissions;
@@ -238,6 +247,11 @@ struct stencil_frame {
 };
 
 /* frame.c */
+/* The region's spare frame or a new one, or null; and back. */
+struct stencil_frame *take_frame(struct stencil_region *region);
+void keep_frame(struct stencil_frame *frame);
+/* To this rank's share of its node. */
+void limit_threads(struct stencil_frame *frame);
 void free_frame(struct stencil_frame *frame);
 
 /* queue.c */

@@ -1,6 +1,6 @@
 /* Takes nests from the host, or declines them. Every check comes before a nest is queued, so one
    that is declined can run as written as soon as the queue has.  */
-#include "device.h"
+#include "ranks/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +31,8 @@ void flush_queue(struct stencil_frame *frame)
 
 	if (frame->fused_stages)
 		batch = fuse_queue(frame, device);
-	run_here(frame, batch, device);
+	if (!run_on_ranks(frame, batch, device))
+		run_here(frame, batch, device);
 	if (settings.verify) {
 		recall_all();
 		compare_shadows(frame);
@@ -46,6 +47,7 @@ void flush_queue(struct stencil_frame *frame)
 
 static int64_t decline(struct stencil_frame *frame, struct problem problem)
 {
+	await_ghosts(frame);
 	if (frame->latest)
 		flush_queue(frame);
 	recall_all();
@@ -85,7 +87,8 @@ static void take_turn(struct stencil_frame *frame, const struct stencil_nest *ne
 	bool ends_phase =
 		latest && (latest->phase != nest->phase || (wraps && !nest->phase->repeats));
 
-	if ((ends_phase && !frame->fused_stages && !frame->region->target) ||
+	if ((ends_phase && !frame->fused_stages && !frame->region->target &&
+	     frame->region->ranks != STENCIL_DISTRIBUTED) ||
 	    (latest && frame->binding->verdict != STENCIL_TILE) ||
 	    (wraps && frame->stage_count + frame->region->nest_count > frame->stage_capacity))
 		flush_queue(frame);
@@ -160,11 +163,16 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest
 {
 	static const struct problem too_small = { "its loops are too small to gain", NULL };
 
-	if (skips_submission(&frame->thrift))
+	bool is_thrifty = frame->region->ranks == STENCIL_ONE_RANK;
+
+	if (is_thrifty && skips_submission(&frame->thrift))
 		return decline(frame, too_small);
 	frame->cell_count = 0;
 	nest->bind(frame, args, frame->binding);
-	if (is_too_small(&frame->thrift, nest, &frame->binding->box))
+	refresh_ghosts(frame, nest, args);
+	if (frame->disabled)
+		return decline(frame, (struct problem){ frame->disabled, NULL });
+	if (is_thrifty && is_too_small(&frame->thrift, nest, &frame->binding->box))
 		return decline(frame, too_small);
 	if (frame->binding->verdict == STENCIL_UNSAFE)
 		return decline(frame, (struct problem){ "a bound or subscript may wrap or collide",
@@ -190,6 +198,7 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest
 		frame->awaited = queued;
 		return STENCIL_DECLINED;
 	}
+	overlap_ghosts(frame);
 	finish(frame, nest, queued);
 	deliver(nest, queued, args);
 	return STENCIL_TAKEN;

@@ -51,8 +51,8 @@ void stencil_register(struct stencil_region *region)
 	record->region = region;
 	record->file = memcpy(record + 1, region->file, length);
 	record->line = region->line;
-	record->id = region->id;
 	record->target = (enum stencil_target)region->target;
+	record->ranks = region->ranks != STENCIL_ONE_RANK;
 	record->disabled = is_skipped(region->file, region->line) ? "STENCIL_SKIP names it"
 			   : settings.original			  ? "STENCIL_TARGET=original"
 								  : NULL;
@@ -72,19 +72,6 @@ void stencil_unregister(struct stencil_region *region)
 	record->region = NULL;
 	pthread_mutex_unlock(&records_lock);
 	free_frame(atomic_exchange(&record->spare, NULL));
-}
-
-stencil_kernel *stencil_find_kernel(int64_t region_id, int64_t nest)
-{
-	stencil_kernel *kernel = NULL;
-
-	pthread_mutex_lock(&records_lock);
-	for (const struct stencil_record *record = records; record; record = record->next)
-		if (record->id == region_id && record->region && nest >= 0 &&
-		    nest < record->region->nest_count)
-			kernel = kernel_of(&record->region->nests[nest]);
-	pthread_mutex_unlock(&records_lock);
-	return kernel;
 }
 
 void count_fallback(struct stencil_record *record, const char *reason, const char *subject)
@@ -120,6 +107,24 @@ bool has_region_for(enum stencil_target target)
 	return found;
 }
 
+static void print_ranks(FILE *out, const struct stencil_record *record)
+{
+	int axes = RANK;
+
+	while (axes && record->grid[axes - 1] < 2)
+		axes--;
+	fprintf(out, " ranks=%lld", (long long)record->ranks);
+	for (int axis = 0; axis < axes; axis++)
+		fprintf(out, "%s%lld", axis ? "x" : " grid=", (long long)record->grid[axis]);
+	fprintf(out, " bytes_sent=%lld", record->bytes_sent);
+	if (record->overlaps)
+		fprintf(out, " overlaps=%lld", record->overlaps);
+	if (record->halo_steps)
+		fprintf(out, " halo_steps=%lld scatter_seconds=%.3f gather_seconds=%.3f",
+			(long long)record->halo_steps, 1e-9 * (double)record->scatter_nanoseconds,
+			1e-9 * (double)record->gather_nanoseconds);
+}
+
 static void print_record(FILE *out, const struct stencil_record *record)
 {
 	const char *reason = record->reason ? record->reason : record->passed_over;
@@ -130,6 +135,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 			? "original"
 			: target_names[record->offloaded ? record->target : STENCIL_ON_CPU],
 		record->runs, record->fallbacks, 1e-9 * (double)record->nanoseconds);
+	if (record->ranks)
+		print_ranks(out, record);
 	if (record->fused)
 		fprintf(out, " fused=%lld", record->fused);
 	if (record->offloaded)

@@ -171,13 +171,24 @@ void recall_box(const struct buffer *grid, const struct stencil_box *box, bool o
 	unlock_replicas();
 }
 
+void drop_replicas_in(const struct buffer *memory)
+{
+	lock_replicas();
+	for (struct replica *replica = replicas, *next; replica; replica = next) {
+		next = replica->next;
+		if (spans_meet(&replica->buffer.data, &memory->data))
+			drop_replica(replica);
+	}
+	unlock_replicas();
+}
+
 void recall_buffers(const struct stencil_frame *frame, const struct keeper *keeper)
 {
 	if (!replica_count)
 		return;
 	lock_replicas();
 	for (struct replica *replica = replicas; replica; replica = replica->next) {
-		if (replica->keeper == keeper)
+		if (replica->keeper == keeper || (replica->keeper->remote && frame->is_share))
 			continue;
 		/* Under STENCIL_VERIFY the replicas are those of copies. */
 		for (const struct buffer *buffer = frame->buffers;

@@ -52,6 +52,8 @@ void recall_all(void);
 void recall_span(struct span span, bool writes);
 /* Readies BOX of GRID, as far as this process's devices hold it, for the host to use. */
 void recall_box(const struct buffer *grid, const struct stencil_box *box, bool overwrites);
+/* MEMORY is about to be freed. */
+void drop_replicas_in(const struct buffer *memory);
 /* Readies the queue's buffers for KEEPER, or for the CPU if that is null. */
 void recall_buffers(const struct stencil_frame *frame, const struct keeper *keeper);
 /* At the end of a region, or of a hold if FRAME is null. Returns whether any hold is left. */

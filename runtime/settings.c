@@ -1,4 +1,4 @@
-#include "internal.h"
+#include "ranks/ranks.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -18,6 +18,8 @@ void quit(const char *format, ...)
 	vfprintf(stderr, format, values);
 	fputc('\n', stderr);
 	va_end(values);
+	if (transport && !settings.forked)
+		transport->abort();
 	exit(EXIT_FAILURE);
 }
 

@@ -228,7 +228,8 @@ void run_stages(struct stencil_frame *frame, struct batch batch)
 {
 	const struct stage *last = batch.end - 1;
 	size_t state_bytes = (size_t)last->nest->state_words * sizeof(stencil_word);
-	bool in_team = frame->region->team == STENCIL_OUTER_TEAM || omp_get_level() > frame->level;
+	bool in_team = (frame->region->team == STENCIL_OUTER_TEAM && frame->level) ||
+		       omp_get_level() > frame->level;
 	int threads =
 		in_team ? (int)smaller(frame->threads, omp_get_num_threads()) : frame->threads;
 	struct run run = { .frame = frame,

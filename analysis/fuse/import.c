@@ -187,6 +187,8 @@ static const char *obstacle(const struct sweep *sweep, const struct import *impo
 		return "is a single store";
 	if (sweep->nest->outermost->carried.count)
 		return "carries a scalar through all its points";
+	if (sweep->ranks[0])
+		return "has a process grid of its own";
 	if (sweep->inspections.count)
 		return "has computed subscripts";
 	if (sweep->accesses.count > MAX_ACCESSES)

@@ -374,7 +374,8 @@ static void add_flag(struct matcher *matcher, struct loop *outermost)
 
 	*flag = (struct carried){ .name = "forgets",
 				  .type = truth_type,
-				  .merge = merge_hole(pool, PART_MINE, truth_type),
+				  .merge = either(merge_hole(pool, PART_MINE, truth_type),
+						  merge_hole(pool, PART_LATER, truth_type)),
 				  .neutral = truth(pool, false),
 				  .ordered = true };
 	carried->forgets = flag;

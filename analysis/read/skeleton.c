@@ -74,9 +74,10 @@ static int with_preamble(const struct skeleton *skeleton, int floor, int begin, 
 	return first;
 }
 
-static bool has_gain(struct arena *arena, const struct nest *nest, struct refusal *refusal)
+/* Under `halo` a serial reduction has one too: its ghosts. */
+static bool has_gain(const struct region *region, const struct nest *nest, struct refusal *refusal)
 {
-	stmt_list statements = statements_in(arena, &nest->top);
+	stmt_list statements = statements_in(region->pool->arena, &nest->top);
 	bool loads = false;
 
 	each (stmt, statements) {
@@ -87,7 +88,7 @@ static bool has_gain(struct arena *arena, const struct nest *nest, struct refusa
 	if (!nest->outermost || !loads)
 		return refuse(refusal, REFUSE_NO_SWEEP, nest->where, NULL);
 	each (carried, nest->outermost->carried)
-		if (!(*carried)->merge)
+		if (!(*carried)->merge && !region->clauses.halos.count)
 			return refuse(refusal, REFUSE_ORDER, nest->where, (*carried)->name);
 	return true;
 }
@@ -110,7 +111,7 @@ static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end,
 
 	struct nest *nest = read_nest(region, skeleton->flow, begin, end, &attempt->refusal);
 
-	if (nest && has_gain(arena, nest, &attempt->refusal) &&
+	if (nest && has_gain(region, nest, &attempt->refusal) &&
 	    !(may_be_time && is_time_loop(arena, nest)))
 		attempt->nest = nest;
 	return attempt;

@@ -7,6 +7,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 {
 	double largest = -1, least = 9;
 	long count = 7;
+	double after_nan = -9;
 	int where = -1;
 
 	for (int i = 0; i < n; i++)
@@ -18,8 +19,10 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		EACH_INNER_CELL(i, j, n) largest = b[i][j] >= largest ? b[i][j] : largest;
 		EACH_INNER_CELL(i, j, n) least = a[i][j] < least ? a[i][j] : least;
 		EACH_INNER_CELL(i, j, n) where = a[i][j] > 0.5 ? i * n + j : where;
+		EACH_INNER_CELL(i, j, n)
+		after_nan = after_nan >= b[i][j] + a[i][j] ? after_nan : b[i][j] + a[i][j];
 	}
-	printf("%ld %a %a %d\n", count, largest, least, where);
+	printf("%ld %a %a %a %d\n", count, largest, least, fabs(after_nan), where);
 }
 
 /* { dg-args 3 37 600 } */

@@ -1,0 +1,48 @@
+/* `halo`: each rank runs the program on its own block, and nests wait for their ghosts. */
+#ifndef STENCIL_HALO_H
+#define STENCIL_HALO_H
+
+#include "exchange.h"
+
+/* A direction has a digit for each axis of the communicator. */
+enum side { BELOW, ABOVE, LEVEL, SIDES };
+enum { MOST_DIRECTIONS = 243 };
+
+/* The ghosts of one field that a nest reads. Those of all ranks join by their maximum. */
+struct ghosts {
+	/* Along the communicator's axes, how deep they are; along the others, minus the low edge,
+	   and the high edge.  */
+	int64_t extent[RANK][2];
+	int64_t element_bytes;
+	int64_t is_read[MOST_DIRECTIONS];
+};
+
+/* Ghosts that hold what their owners do. */
+struct fresh {
+	const char *base, *root;
+	struct ghosts ghosts;
+};
+
+struct halo {
+	const struct stencil_region *region;
+	struct stencil_box owned;
+	struct exchange exchange;
+	/* By nest and field, once the ranks have agreed on them. */
+	struct ghosts **agreed;
+	struct fresh *fresh;
+	int64_t fresh_count;
+	/* The most layers that the exchange under way brings. */
+	int64_t depth;
+};
+
+/* ghosts.c */
+int direction_count(const struct stencil_group *group);
+enum side side_of(int direction, int d);
+struct ghosts ghosts_read(const struct halo *halo, const struct task *survey, int64_t field);
+bool includes(const struct stencil_group *group, const struct ghosts *outer,
+	      const struct ghosts *inner, int direction);
+/* What this rank sends and receives so that every rank gets its ghosts in DIRECTION. */
+void add_ghost_moves(struct halo *halo, const struct buffer *buffer, const struct ghosts *ghosts,
+		     int direction);
+
+#endif

@@ -1,0 +1,62 @@
+/* Starts the ranks of a distributed program before its own code runs, and ends them after it. */
+#include "distribute.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const struct stencil_transport *transport;
+struct stencil_group *job;
+
+void settle_on_node(const struct stencil_group *group)
+{
+	settings.rank_on_node = group->rank_on_node;
+	if (!getenv("OMP_NUM_THREADS"))
+		settings.most_threads = group->cores;
+}
+
+static void end_job(void)
+{
+	if (settings.forked)
+		return;
+	lock_replicas();
+	recall_all();
+	for (int rank = 1; rank < job->size; rank++)
+		add_order(rank, BEFORE_SEGMENT, ORDER_STOP, NULL, NULL, 0);
+	issue_orders(NULL);
+	fflush(NULL);
+	transport->stop();
+	job = NULL;
+	unlock_replicas();
+}
+
+/* The program's constructors have not run here, so its destructors must not. */
+static _Noreturn void serve(void)
+{
+	for (bool more = true; more;) {
+		int count;
+		stencil_word *orders = transport->deal(job, NULL, NULL, &count);
+
+		more = obey(NULL, orders, count);
+		free(orders);
+	}
+	transport->stop();
+	fflush(NULL);
+	_exit(EXIT_SUCCESS);
+}
+
+void stencil_attach(const struct stencil_transport *lent, struct stencil_region *region)
+{
+	transport = lent;
+	stencil_register(region);
+	if (region->ranks != STENCIL_DISTRIBUTED || job)
+		return;
+	job = transport->start();
+	if (!job)
+		quit("%s:%lld: 'distribute' is for serial programs, but this one starts MPI itself; use 'halo(...) comm(...)'",
+		     region->file, (long long)region->line);
+	settle_on_node(job);
+	if (job->rank)
+		serve();
+	atexit(end_job);
+}

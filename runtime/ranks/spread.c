@@ -1,0 +1,334 @@
+/* Plans a batch for all ranks. Stages that share tiles run several to an exchange: each rank also
+   computes, around its block, the points on which its later ones depend.  */
+#include "division.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A halo may be a tenth of a block deep, or a few layers of a small one. Time tiles need no more
+   than the deepest.  */
+enum { BLOCK_TO_HALO = 10, SHALLOW_HALO = 4, DEEPEST_HALO = 50 };
+
+/* Stages between two exchanges. */
+struct run {
+	struct grid grid;
+	struct division *first, *end;
+};
+
+static const struct stage *stage_of(const struct division *division)
+{
+	return division->task->stage;
+}
+
+static bool is_cut(const struct grid *grid, int d)
+{
+	return grid->follows[d] >= 0 && grid->ranks[grid->follows[d]] > 1;
+}
+
+static bool may_deepen(const struct run *run, const struct task *task)
+{
+	const struct stage *first = stage_of(run->first), *stage = task->stage;
+	const struct stencil_phase *phase = stage->nest->phase;
+
+	if (!share_tiles(first, stage) || !may_be_repeated(run->first->task) ||
+	    !may_be_repeated(task))
+		return false;
+	if (phase->tile_steps)
+		return stage->step - first->step < phase->tile_steps;
+	for (int d = 0; d < phase->rank; d++) {
+		if (!is_cut(&run->grid, d))
+			continue;
+
+		int64_t block = (run->grid.hull.high[d] - run->grid.hull.low[d]) /
+				run->grid.ranks[run->grid.follows[d]];
+		int64_t limit =
+			smaller(larger(block / BLOCK_TO_HALO, smaller(block / 2, SHALLOW_HALO)),
+				DEEPEST_HALO);
+
+		if (lag_of(stage, d) - lag_of(first, d) >= limit ||
+		    lead_of(stage, d) - lead_of(first, d) >= limit)
+			return false;
+	}
+	return true;
+}
+
+/* The shifts bound how far any dependence between the stages reaches. */
+static struct stencil_box computed_tile(const struct run *run, const struct division *division,
+					int rank)
+{
+	const struct stage *stage = stage_of(division);
+	struct stencil_box block = block_of(&run->grid, rank), tile = block;
+
+	if (division->portions[rank].is_twin && !division->portions[rank].survey.stage)
+		return (struct stencil_box){ 0 };
+	for (const struct division *later = division + 1;
+	     later < run->end && !is_empty(&block, stage->nest->phase->rank); later++)
+		for (int d = 0; d < stage->nest->phase->rank; d++) {
+			tile.low[d] =
+				smaller(tile.low[d], block.low[d] - lead_of(stage_of(later), d) +
+							     lead_of(stage, d));
+			tile.high[d] =
+				larger(tile.high[d], block.high[d] + lag_of(stage_of(later), d) -
+							     lag_of(stage, d));
+		}
+	return overlap_of(&tile, &stage->box);
+}
+
+static bool is_partial(const struct division *division, int rank, const struct stencil_reach *reach)
+{
+	return division->portions[rank].leader != rank &&
+	       stage_of(division)->nest->fields[reach->field].flags & STENCIL_WRITTEN;
+}
+
+static void state_needs(const struct run *run, int rank)
+{
+	for (const struct division *division = run->first; division < run->end; division++) {
+		const struct task *task = division->task;
+		struct stencil_box tile = computed_tile(run, division, rank);
+
+		if (is_empty(&tile, task->stage->nest->phase->rank))
+			continue;
+
+		struct task survey = survey_stage(task->stage, &tile);
+
+		each_reach (reach, &survey)
+			if (task->replicas[reach->field] && !is_partial(division, rank, reach))
+				need_box(rank, task->replicas[reach->field], &reach->box,
+					 overwrites_box(task, reach));
+		free_task(&survey);
+	}
+}
+
+static bool counts(const struct portion *portion)
+{
+	return portion->survey.stage && !portion->is_twin;
+}
+
+static void order_stage(const struct stencil_frame *frame, const struct division *division,
+			int rank, const struct stencil_box *tile)
+{
+	const struct stage *stage = stage_of(division);
+	const struct stencil_nest *nest = stage->nest;
+	struct stage_order *order =
+		add_order(rank, AFTER_EXCHANGE, ORDER_STAGE, NULL, tile,
+			  sizeof *order + 8 * (size_t)(nest->word_count + nest->field_count));
+
+	order->nest_offset = (const char *)nest - (const char *)frame->region;
+	order->step = stage->step;
+	memcpy(mempcpy(order->args, stage->args, 8 * (size_t)nest->word_count),
+	       division->task->replicas, 8 * (size_t)nest->field_count);
+	/* The accumulators' first values count once. */
+	for (int earlier = 0; earlier < rank && nest->state_words; earlier++)
+		if (counts(&division->portions[earlier]))
+			memcpy(order->args, stage->args + nest->state_words,
+			       8 * (size_t)nest->state_words);
+}
+
+/* For each store of each rank. */
+typedef void store_visitor(const struct division *division, int rank,
+			   const struct stencil_reach *reach, struct replica *array);
+
+static void visit_stores(const struct division *division, store_visitor *visit)
+{
+	for (int rank = 0; rank < division->size; rank++) {
+		const struct task *survey = &division->portions[rank].survey;
+
+		if (!survey->stage)
+			continue;
+		each_reach (reach, survey) {
+			struct replica *array = division->task->replicas[reach->field];
+
+			if (reach->flags & STENCIL_STORES && array &&
+			    !is_empty(&reach->box, array->buffer.rank))
+				visit(division, rank, reach, array);
+		}
+	}
+}
+
+static const struct stencil_member *member_of(const struct division *division,
+					      const struct stencil_reach *reach)
+{
+	return stage_of(division)->nest->fields[reach->field].members;
+}
+
+/* Adding minus zero changes no real. */
+static void clear_partial_sum(const struct division *division, int rank,
+			      const struct stencil_reach *reach, struct replica *array)
+{
+	const struct stencil_member *sum = member_of(division, reach);
+
+	if (is_partial(division, rank, reach))
+		*(uint64_t *)add_order(rank, AFTER_EXCHANGE, ORDER_FILL, array, &reach->box, 8) =
+			(uint64_t)(sum->scalar == STENCIL_REAL) << (8 * sum->bytes - 1);
+}
+
+static void add_partial_sum(const struct division *division, int rank,
+			    const struct stencil_reach *reach, struct replica *array)
+{
+	if (is_partial(division, rank, reach))
+		order_move(rank, division->portions[rank].leader, array, &reach->box,
+			   member_of(division, reach));
+}
+
+static void outdate(const struct division *division, int rank, const struct stencil_reach *reach,
+		    struct replica *array)
+{
+	(void)division, (void)rank;
+	note_written(array, &reach->box);
+}
+
+static void credit(const struct division *division, int rank, const struct stencil_reach *reach,
+		   struct replica *array)
+{
+	if (!is_partial(division, rank, reach))
+		note_held(rank, array, &reach->box);
+	if (!rank)
+		add_order(rank, AFTER_EXCHANGE, ORDER_DISOWN, array, &reach->box, 0);
+}
+
+static void order_run(const struct stencil_frame *frame, const struct run *run)
+{
+	for (int rank = 0; rank < run->grid.size; rank++)
+		state_needs(run, rank);
+	meet_needs();
+	for (const struct division *division = run->first; division < run->end; division++) {
+		visit_stores(division, clear_partial_sum);
+		for (int rank = 0; rank < run->grid.size; rank++) {
+			struct stencil_box tile = computed_tile(run, division, rank);
+
+			if (!is_empty(&tile, stage_of(division)->nest->phase->rank))
+				order_stage(frame, division, rank, &tile);
+		}
+		visit_stores(division, outdate);
+		visit_stores(division, credit);
+	}
+	if (stage_of(run->first)->nest->phase->summed_axes) {
+		close_segment();
+		visit_stores(run->first, add_partial_sum);
+		close_segment();
+	}
+}
+
+static void note_run(struct stencil_record *record, const struct run *run)
+{
+	int busy = 0;
+
+	for (int rank = 0; rank < run->grid.size; rank++) {
+		struct stencil_box block = block_of(&run->grid, rank);
+
+		busy += !is_empty(&block, stage_of(run->first)->nest->phase->rank);
+	}
+	if (busy > record->ranks) {
+		record->ranks = busy;
+		memcpy(record->grid, run->grid.ranks, sizeof record->grid);
+	}
+	record->halo_steps = larger(record->halo_steps,
+				    stage_of(run->end - 1)->step - stage_of(run->first)->step + 1);
+}
+
+static void order_region(const struct stencil_frame *frame, bool uses_device)
+{
+	struct link_map *map;
+	Dl_info unused;
+
+	if (!dladdr1(frame->region, &unused, (void **)&map, RTLD_DL_LINKMAP))
+		quit("'distribute' needs a dynamically linked program");
+	for (int rank = 0; rank < job->size; rank++) {
+		size_t length = strlen(map->l_name) + 1;
+		struct region_order *order = add_order(rank, BEFORE_SEGMENT, ORDER_REGION, NULL,
+						       NULL, sizeof *order + length);
+
+		order->offset = (int64_t)((uintptr_t)frame->region - map->l_addr);
+		order->id = frame->region->id;
+		order->scratch_bytes = frame->scratch_bytes;
+		order->uses_device = uses_device;
+		fegetenv(&order->environment);
+		memcpy(order->object, map->l_name, length);
+	}
+}
+
+/* Fills in a division for each task. */
+static void order_errand(struct stencil_frame *frame, struct batch batch,
+			 const struct errand *errand, struct division *divisions)
+{
+	struct run run = { .end = divisions };
+
+	for (const struct task *task = errand->tasks; task < errand->end;) {
+		run.first = run.end++;
+		run.grid = frame->whole ? lone_grid(task->stage) : choose_grid(task->stage, batch);
+
+		bool is_divided = divide_stage(run.first, task, &run.grid);
+
+		if (!is_divided) {
+			run.grid = lone_grid(task->stage);
+			divide_stage(run.first, task, &run.grid);
+		}
+		while (++task < errand->end && is_divided && !frame->whole &&
+		       may_deepen(&run, task) && divide_stage(run.end, task, &run.grid))
+			run.end++;
+		order_run(frame, &run);
+		note_run(frame->region->record, &run);
+	}
+	close_segment();
+}
+
+static void merge_states(const struct division *division)
+{
+	const struct stage *stage = stage_of(division);
+	int64_t words = stage->nest->state_words;
+	bool is_first = true;
+
+	for (int rank = 0; rank < division->size; rank++) {
+		if (!counts(&division->portions[rank]))
+			continue;
+		if (is_first)
+			memcpy(stage->args, collected_states + rank * words, 8 * (size_t)words);
+		else
+			stage->nest->merge(stage->args, collected_states + rank * words);
+		is_first = false;
+	}
+}
+
+static void run_errand(struct stencil_frame *frame, struct batch batch, const struct errand *errand,
+		       bool uses_device)
+{
+	int64_t count = batch.end - batch.first, state_words = batch.end[-1].nest->state_words;
+	struct division *divisions = allocate(count, sizeof *divisions);
+	bool scatters = prepare_arrays(errand);
+
+	order_region(frame, uses_device);
+	order_errand(frame, batch, errand, divisions);
+	for (int rank = 0; rank < job->size && state_words; rank++)
+		*(int64_t *)add_order(rank, BEFORE_SEGMENT, ORDER_COLLECT, NULL, NULL, 8) =
+			state_words;
+	issue_orders(frame);
+	frame->region->record->scatter_nanoseconds += scatters ? first_exchange_nanoseconds : 0;
+	if (state_words)
+		merge_states(&divisions[count - 1]);
+	while (count--)
+		free_division(&divisions[count]);
+	free(divisions);
+}
+
+bool run_on_ranks(struct stencil_frame *frame, struct batch batch, const struct device *device)
+{
+	struct errand errand;
+
+	if (frame->region->ranks != STENCIL_DISTRIBUTED || !job || job->size == 1 ||
+	    settings.forked || batch.first == batch.end)
+		return false;
+	lock_replicas();
+
+	bool opened = open_errand(&errand, frame, batch, &rank_keeper);
+
+	if (opened)
+		run_errand(frame, batch, &errand, device);
+	else
+		note_passed_over(frame->region->record,
+				 "the rows of an array cannot be listed for the ranks");
+	close_errand(&errand);
+	unlock_replicas();
+	return opened;
+}
