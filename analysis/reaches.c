@@ -182,6 +182,60 @@ static bool is_dense(struct model *model, struct access *access)
 	       isl_set_is_equal(product, points) == isl_bool_true;
 }
 
+/* VALUE's only varying atom, if it is that plus something invariant. */
+static struct expr *rising_atom(const struct poly *value)
+{
+	struct expr *atom = NULL;
+
+	each (term, value->terms) {
+		if (term->varying && (atom || term->degree || term->coefficient != 1))
+			return NULL;
+		atom = term->varying ? term->varying : atom;
+	}
+	return atom;
+}
+
+/* The counter i of (i + c) % n, or of ((i + c) % n + n) % n; or NULL. */
+static struct expr *wrapped_counter(const struct poly *value)
+{
+	struct expr *outer = rising_atom(value);
+
+	if (!outer || outer->op != OP_MOD || outer->arg[1]->varies)
+		return NULL;
+
+	struct expr *inner = rising_atom(poly_of(outer->arg[0]));
+
+	if (inner && inner->op == OP_MOD && inner->arg[1] == outer->arg[1] &&
+	    inner->type.kind == KIND_SIGNED)
+		inner = rising_atom(poly_of(inner->arg[0]));
+	return inner && inner->op == OP_COUNTER ? inner : NULL;
+}
+
+/* ISL knows only that a remainder lies within its period. But it never rises faster than its
+   counter, so if it has kept pace over the tile, it has not wrapped.  */
+static struct range within_period(struct model *model, const struct poly *value, struct stmt *stmt,
+				  struct range range)
+{
+	struct expr *counter = range.exact ? NULL : wrapped_counter(value);
+	const struct range *points = counter ? bound_range(model, poly_of(counter), stmt) : NULL;
+
+	if (!points)
+		return range;
+
+	struct expr *first =
+		replace(poly_expr(value), counter, convert(counter->type, points->low));
+	struct expr *last =
+		replace(poly_expr(value), counter, convert(counter->type, points->high));
+	struct expr *keeps_pace =
+		binary(OP_EQUAL, minus(last, first), minus(points->high, points->low));
+
+	if (first->varies)
+		return range;
+	range.low = choose(keeps_pace, binary(OP_MAX, first, range.low), range.low);
+	range.high = choose(keeps_pace, binary(OP_MIN, last, range.high), range.high);
+	return range;
+}
+
 static bool bound_cluster(struct surveyor *surveyor, const struct cluster *cluster,
 			  struct stmt *stmt, struct reach *reach)
 {
@@ -199,8 +253,11 @@ static bool bound_cluster(struct surveyor *surveyor, const struct cluster *clust
 			return false;
 		if (!range->exact)
 			reach->flags &= STENCIL_STORES;
-		reach->low[d] = offset_by(range->low, cluster->least[d]);
-		reach->high[d] = offset_by(range->high, cluster->greatest[d] + 1);
+
+		struct range bounds = within_period(model, moving, stmt, *range);
+
+		reach->low[d] = offset_by(bounds.low, cluster->least[d]);
+		reach->high[d] = offset_by(bounds.high, cluster->greatest[d] + 1);
 	}
 	reach->present = domain ? domain->nonempty : NULL;
 	return domain;

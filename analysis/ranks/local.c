@@ -35,7 +35,8 @@ static struct cut cut_of(const struct joiner *joiner, const struct sweep *sweep,
 	for (int d = 0; d < sweep->phase->rank; d++) {
 		const struct loop *loop = sweep->axis[d].loop;
 
-		if (sweep->ranks[d] < 2 || !loop || !poly_varies_at(subscript, loop->depth))
+		if (sweep->ranks[d] < 2 || !loop ||
+		    !(poly_expr(subscript)->varies >> loop->depth & 1))
 			continue;
 
 		const struct poly *offset = poly_add(subscript, poly_of(loop->counter), -1);

@@ -71,7 +71,7 @@ static bool may_regroup(const struct plan *plan, const struct access *store,
 	struct type type = store->member.type;
 
 	for (int d = 0; d < field->rank; d++)
-		if (poly_varies_at(store->subscript[d], loop->depth))
+		if (poly_expr(store->subscript[d])->varies >> loop->depth & 1)
 			return false;
 	return !field->private_array && field->members.count == 1 && !store->member.offset &&
 	       type.bits > 1 && type.bits <= 64 &&

@@ -143,6 +143,9 @@ static void plan_exchange(struct stencil_frame *frame, const struct stencil_nest
 	if (is_first)
 		*agreed = allocate(nest->field_count, sizeof **agreed);
 	halo->depth = 0;
+	/* Only bind knows their roots. */
+	memcpy(survey.views, frame->binding->views,
+	       (size_t)nest->field_count * sizeof *survey.views);
 	for (int64_t i = 0; i < nest->field_count; i++)
 		if (nest->fields[i].flags & STENCIL_HALO && nest->fields[i].flags & STENCIL_READ)
 			refresh_field(halo, &nest->fields[i], &frame->binding->views[i],

@@ -82,6 +82,44 @@ static bool is_partial(const struct division *division, int rank, const struct s
 	       stage_of(division)->nest->fields[reach->field].flags & STENCIL_WRITTEN;
 }
 
+static struct stencil_box reach_in(const struct task *task, int64_t number,
+				   const struct stencil_box *tile)
+{
+	struct task survey = survey_stage(task->stage, tile);
+	struct stencil_box box = survey.reaches[number].box;
+
+	free_task(&survey);
+	return box;
+}
+
+/* A load that wraps around a periodic grid spans all of it, though it touches only the ends.
+   Halving TILE, along the axes from D on, finds the seam: it lies in the one half that spans as
+   much.  */
+static void need_closely(const struct run *run, int rank, const struct task *task, int64_t number,
+			 struct stencil_box tile, int d)
+{
+	struct replica *array = task->replicas[task->reaches[number].field];
+	struct stencil_box whole = reach_in(task, number, &tile), halves[2] = { tile, tile };
+	bool is_as_wide[2];
+
+	if (d == task->stage->nest->phase->rank) {
+		need_box(rank, array, &whole, false);
+		return;
+	}
+	halves[0].high[d] = halves[1].low[d] = tile.low[d] + (tile.high[d] - tile.low[d]) / 2;
+	for (int i = 0; i < 2; i++) {
+		struct stencil_box part = reach_in(task, number, &halves[i]);
+
+		is_as_wide[i] = !is_cut(&run->grid, d) || halves[0].high[d] == tile.low[d] ||
+				encloses(&part, &whole, array->buffer.rank);
+	}
+	if (is_as_wide[0] && is_as_wide[1])
+		need_closely(run, rank, task, number, tile, d + 1);
+	else
+		for (int i = 0; i < 2; i++)
+			need_closely(run, rank, task, number, halves[i], d + !is_as_wide[i]);
+}
+
 static void state_needs(const struct run *run, int rank)
 {
 	for (const struct division *division = run->first; division < run->end; division++) {
@@ -93,10 +131,15 @@ static void state_needs(const struct run *run, int rank)
 
 		struct task survey = survey_stage(task->stage, &tile);
 
-		each_reach (reach, &survey)
-			if (task->replicas[reach->field] && !is_partial(division, rank, reach))
+		each_reach (reach, &survey) {
+			if (!task->replicas[reach->field] || is_partial(division, rank, reach))
+				continue;
+			if (reach->flags || task->stage->nest->phase->repeats)
 				need_box(rank, task->replicas[reach->field], &reach->box,
 					 overwrites_box(task, reach));
+			else
+				need_closely(run, rank, task, reach - survey.reaches, tile, 0);
+		}
 		free_task(&survey);
 	}
 }

@@ -56,6 +56,7 @@ def parse_options():
     add_idioms("--with", dest="required", help="use all of these in every program")
     add("--build", type=Path, default=HERE.parents[1] / "build", metavar="DIR", help="the plugin's")
     add("--target", choices=["cpu", "cuda"], default="cpu", help="a device means its stand-in")
+    add("--distribute", action="store_true", help="under mpirun, on 2 to 4 ranks")
     add("--cc", default=os.environ.get("CC", "gcc"), help="the compiler (default: $CC or gcc)")
     add("--keep", type=Path, metavar="DIR", help="leave each failure there, with a script")
     add("--no-shrink", action="store_true", help="report failures as they were generated")
@@ -177,7 +178,7 @@ def main():
     if not options.self_check and not (build / "stencil.so").exists():
         return f"fuzz: no stencil.so in {build}; run make, or name the folder with --build"
     with tempfile.TemporaryDirectory(prefix="stencil-fuzz-") as scratch:
-        place = Place(build, Path(scratch) / "cache", options.target)
+        place = Place(build, Path(scratch) / "cache", options.target, options.distribute)
         return fuzz(options, generate, Bench(options.cc, place, Path(scratch)))
 
 

@@ -6,6 +6,11 @@ from pathlib import Path
 # The idioms that a target leaves to the CPU, with a warning.
 LACKING = {"cuda": {"type-long-double"}}
 
+# Open MPI stays on this machine, and takes more ranks than cores.
+MPI_SETTINGS = dict(
+    line.split("=") for line in (Path(__file__).parents[1] / "lib/mpi.env").read_text().split()
+)
+
 
 @dataclass
 class Place:
@@ -14,17 +19,26 @@ class Place:
     build: Path
     cache: Path
     target: str
+    distributes: bool
 
     @property
     def options(self):
-        return [f"-fplugin-arg-stencil-target={self.target}"]
+        keys = [f"target={self.target}", *["distribute"] * self.distributes]
+        return [f"-fplugin-arg-stencil-{key}" for key in keys]
 
     @property
     def libraries(self):
-        return [f"-L{self.build}", f"-Wl,-rpath,{self.build}", "-lstencil", "-lm"]
+        names = [*["-lstencil_mpi"] * self.distributes, "-lstencil", "-lm"]
+        return [f"-L{self.build}", f"-Wl,-rpath,{self.build}", *names]
+
+    def launcher(self, run):
+        ranks = 2 + (run.steps + sum(run.extents)) % 3
+        return ["mpirun", "-n", str(ranks)] * self.distributes
 
     def environment(self, run):
         settings = {"OMP_WAIT_POLICY": "passive", "STENCIL_REPORT": "1"} | run.environment
+        if self.distributes:
+            settings |= MPI_SETTINGS
         if self.target == "cuda":
             settings["LD_LIBRARY_PATH"] = str(self.build / "standins/lib")
             settings["STANDIN_CUDA_SEED"] = str(run.steps)
@@ -35,4 +49,4 @@ class Place:
         return settings
 
     def was_reached(self, report):
-        return f" target={self.target} " in report
+        return f" target={self.target} " in report and (" ranks=" in report) == self.distributes

@@ -136,6 +136,10 @@ class Bench:
             options.append("-fplugin-arg-stencil-strict")
         return self.plain_command(options, "stencil", support)[:-1] + self.place.libraries
 
+    def run_command(self, executable, run):
+        launcher = self.place.launcher(run) if executable == "stencil" else []
+        return [*launcher, f"./{executable}", *arguments(run)]
+
     def judge(self, case, self_check=False):
         """The gravest failure of CASE, or None."""
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
@@ -161,7 +165,7 @@ class Bench:
             lines += [
                 f"export {settings}",
                 *(
-                    f"./{name} {' '.join(arguments(run))} >{name}.out"
+                    f"{shlex.join(self.run_command(name, run))} >{name}.out"
                     for name in ("plain", "stencil")
                 ),
                 "diff plain.out stencil.out",
@@ -190,7 +194,7 @@ class Trial:
         return execute(command, self.folder, COMPILE_SECONDS)
 
     def run(self, executable, run):
-        command = [f"./{executable}", *arguments(run)]
+        command = self.bench.run_command(executable, run)
         return execute(command, self.folder, RUN_SECONDS, self.bench.place.environment(run))
 
     def compare(self):
@@ -243,6 +247,10 @@ class Trial:
             return Failure("wrong-output", difference, actual.stderr, run)
         if " fused=" in actual.stderr:
             self.case.passes.add("ran-fused")
+        if re.search(r" ranks=[2-9].* halo_steps=([2-9]|\d\d)", actual.stderr):
+            self.case.passes.add("deep-halo")
+        if re.search(r" ranks=[2-9]", actual.stderr):
+            self.case.passes.add("distributed")
         if " depth=" in actual.stderr:
             self.case.passes.add("streamed")
         if not run.must_use_kernels or self.case.program.is_hostile:

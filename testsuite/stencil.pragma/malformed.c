@@ -54,6 +54,14 @@ void f(double *a, double *b, int n)
 	{}
 #pragma stencil distribute(2, 0) /* { dg-error "must be between 1 and" .:31 } */
 	{}
+#pragma stencil distribute(1, 1, 1, 1, 1, 1) /* { dg-error "'distribute' takes at most 5 counts" } */
+	{}
+#pragma stencil distribute halo(a) comm(n) /* { dg-error "'halo' is for programs that use MPI themselves" .:28 } */
+	{}
+#pragma stencil resident(a) target(cuda) /* { dg-error "'target' belongs on the pragmas inside it" .:29 } */
+	{}
+#pragma stencil resident(n) /* { dg-error "'n' in 'resident' is neither an array nor a pointer" .:26 } */
+	{}
 #pragma stencil local(a) /* { dg-error {expected a clause before '\('} .:22 } */
 	{}
 #pragma stencil temp() /* { dg-error {expected the name of a variable before '\)'} .:22 } */
