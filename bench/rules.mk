@@ -1,10 +1,16 @@
 # make bench [CASES="jacobi2d heat3d"] [ROUNDS=5]; bench-passes takes the same.
+# With no CASES, bench goes on to bench-ranks.
 
-.PHONY: bench bench-passes
+.PHONY: bench bench-passes bench-ranks
 
 bench bench-passes: product
 	@python3 bench/bench.py --cc '$(CC)' --build '$(BUILD)' $(if $(ROUNDS),--rounds $(ROUNDS)) \
 		$(if $(filter bench-passes,$@),--passes) $(CASES)
+	@$(if $(CASES)$(filter bench-passes,$@),,$(MAKE) --no-print-directory bench-ranks)
+
+bench-ranks: product
+	@python3 bench/ranks.py --cc '$(CC)' --mpicc '$(MPICC)' --build '$(BUILD)' \
+		$(if $(ROUNDS),--rounds $(ROUNDS))
 
 # make bench-gpu takes the same too. bench-gpu-build only fills $(GPU_BENCH), which can be carried
 # to a machine that has a GPU and no compiler: there, run `python3 bench/gpu.py --programs FOLDER`.

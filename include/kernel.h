@@ -104,6 +104,8 @@ struct module {
 /* Bit I of ISAS: the compiler can generate instruction set I. NULL if the region stays as written.
  */
 struct module *compile_region(struct region *region, unsigned isas);
+/* For a distributed region that stays as written, since its program must still run only once. */
+struct module *start_ranks_only(const struct region *region);
 void print_routine(FILE *out, const struct routine *routine);
 
 #endif

@@ -96,16 +96,38 @@ static struct dispatch dispatch_for(struct plan *plan, const struct layout *layo
 	return dispatch;
 }
 
-static struct routine *registration(struct plan *plan, enum routine_role role, const char *callee)
+/* A routine that passes the region's descriptor to CALLEE. */
+static struct routine *registration(const struct region *region, enum routine_role role,
+				    const char *callee)
 {
-	struct routine *routine = make(plan->arena, struct routine);
-	struct code *code = make(plan->arena, struct code);
+	struct arena *arena = region->pool->arena;
+	struct routine *routine = make(arena, struct routine);
+	struct code *code = make(arena, struct code);
 
-	*routine = (struct routine){ .name = callee, .where = plan->region->where, .role = role };
+	*routine = (struct routine){ .name = callee, .where = region->where, .role = role };
 	*code = (struct code){ CODE_CALL, routine->where, .callee = callee };
-	push(plan->arena, code->args, leaf(plan->pool, OP_OBJECT, pointer_type, -1, "region"));
-	push(plan->arena, routine->body, code);
+	push(arena, code->args, leaf(region->pool, OP_OBJECT, pointer_type, -1, "region"));
+	push(arena, routine->body, code);
 	return routine;
+}
+
+struct module *start_ranks_only(const struct region *region)
+{
+	struct arena *arena = region->pool->arena;
+	struct module *module = make(arena, struct module);
+	struct datum *datum = make(arena, struct datum);
+	struct routine *start =
+		registration(region, ROUTINE_FIRST_CONSTRUCTOR, "stencil_mpi_register");
+
+	*datum = (struct datum){ make_many(arena, struct word, WORDS(stencil_region)),
+				 WORDS(stencil_region) };
+	WORD(datum->words, stencil_region, abi)->integer = STENCIL_ABI;
+	WORD(datum->words, stencil_region, file)->text = region->file;
+	WORD(datum->words, stencil_region, line)->integer = region->listing->line_of(region->where);
+	WORD(datum->words, stencil_region, ranks)->integer = STENCIL_DISTRIBUTED;
+	push(arena, module->data, datum);
+	push(arena, module->routines, start);
+	return module;
 }
 
 struct module *compile_region(struct region *region, unsigned isas)
@@ -141,11 +163,11 @@ struct module *compile_region(struct region *region, unsigned isas)
 				    layout_for(plan, plan->sweeps.at[0], "halo"), &module->entry));
 	describe_region(plan, nests, on_device, module);
 	add_routine(plan, module,
-		    registration(plan,
+		    registration(region,
 				 region->clauses.distribute ? ROUTINE_FIRST_CONSTRUCTOR
 							    : ROUTINE_CONSTRUCTOR,
 				 ranks_of(region) ? "stencil_mpi_register" : "stencil_register"));
-	add_routine(plan, module, registration(plan, ROUTINE_DESTRUCTOR, "stencil_unregister"));
+	add_routine(plan, module, registration(region, ROUTINE_DESTRUCTOR, "stencil_unregister"));
 
 	FILE *out = open_dump(region, "07-kernels.txt");
 

@@ -130,6 +130,8 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 		edits.add_region(marked, region, *module);
 	else if (!marked.in_region)
 		edits.add_recall(marked);
+	if (!module && !marked.in_region && region.clauses.distribute)
+		define_module(*core::start_ranks_only(&region));
 	print_remarks(log);
 }
 

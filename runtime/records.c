@@ -36,12 +36,10 @@ static void insert(struct stencil_record *record)
 /* A region with no record runs as written. */
 void stencil_register(struct stencil_region *region)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
 	if (region->abi > STENCIL_ABI)
 		quit("this program needs a newer libstencil (interface %lld, not %d)",
 		     (long long)region->abi, STENCIL_ABI);
-	pthread_once(&once, read_settings);
+	read_settings();
 
 	size_t length = strlen(region->file) + 1;
 	struct stencil_record *record = calloc(1, sizeof *record + length);

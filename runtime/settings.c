@@ -134,7 +134,7 @@ static void note_fork(void)
 	settings.forked = true;
 }
 
-void read_settings(void)
+static void read_once(void)
 {
 	const char *target = setting("STENCIL_TARGET");
 
@@ -154,6 +154,13 @@ void read_settings(void)
 	settings.forced |= settings.offloads;
 	if (*target && !settings.original && !settings.forced)
 		quit("STENCIL_TARGET=%s is none of original, cpu, cuda, csl and offload", target);
+}
+
+void read_settings(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, read_once);
 }
 
 stencil_kernel *kernel_of(const struct stencil_nest *nest)

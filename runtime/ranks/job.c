@@ -48,7 +48,9 @@ static _Noreturn void serve(void)
 void stencil_attach(const struct stencil_transport *lent, struct stencil_region *region)
 {
 	transport = lent;
-	stencil_register(region);
+	read_settings();
+	if (region->nest_count)
+		stencil_register(region);
 	if (region->ranks != STENCIL_DISTRIBUTED || job)
 		return;
 	job = transport->start();
