@@ -31,7 +31,9 @@ void flush_queue(struct stencil_frame *frame)
 
 	if (frame->fused_stages)
 		batch = fuse_queue(frame, device);
-	if (!run_on_ranks(frame, batch, device))
+	if (frame->halo)
+		run_with_ghosts(frame, batch, device);
+	else if (!run_on_ranks(frame, batch, device))
 		run_here(frame, batch, device);
 	if (settings.verify) {
 		recall_all();
@@ -47,8 +49,7 @@ void flush_queue(struct stencil_frame *frame)
 
 static int64_t decline(struct stencil_frame *frame, struct problem problem)
 {
-	await_ghosts(frame);
-	if (frame->latest)
+	if (frame->latest || frame->halo)
 		flush_queue(frame);
 	recall_all();
 	frame->forgone = 0;
@@ -198,7 +199,6 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest
 		frame->awaited = queued;
 		return STENCIL_DECLINED;
 	}
-	overlap_ghosts(frame);
 	finish(frame, nest, queued);
 	deliver(nest, queued, args);
 	return STENCIL_TAKEN;

@@ -169,18 +169,6 @@ bool end_exchange(struct exchange *exchange)
 	return true;
 }
 
-bool is_awaited(const struct exchange *exchange, const char *base, const struct stencil_box *box)
-{
-	for (int64_t i = 0; i < exchange->piece_count; i++) {
-		const struct move *move = &exchange->pieces[i].move;
-
-		if (move->way != SENDS && move->buffer.view.base == base &&
-		    boxes_meet(&move->box, box, move->buffer.rank))
-			return true;
-	}
-	return false;
-}
-
 void free_exchange(struct exchange *exchange)
 {
 	free(exchange->pieces);

@@ -36,7 +36,6 @@ void add_move(struct exchange *exchange, const struct move *move);
 void begin_exchange(struct exchange *exchange);
 /* False if the ranks disagree on the sizes. */
 bool end_exchange(struct exchange *exchange);
-bool is_awaited(const struct exchange *exchange, const char *base, const struct stencil_box *box);
 void free_exchange(struct exchange *exchange);
 
 #endif

@@ -19,7 +19,7 @@ enum side side_of(int direction, int d)
 	return (enum side)(direction % SIDES);
 }
 
-static bool has_neighbour(const struct stencil_group *group, int d, enum side side)
+bool has_neighbour(const struct stencil_group *group, int d, enum side side)
 {
 	return side != LEVEL &&
 	       (group->periodic[d] || group->at[d] != (side == BELOW ? 0 : group->ranks[d] - 1));
@@ -207,7 +207,11 @@ static void add_route(struct halo *halo, const struct buffer *buffer, const stru
 	for (int d = 0; d < axes; d++)
 		if (route->crossings >> d & 1)
 			halo->depth = larger(halo->depth, move.box.high[d] - move.box.low[d]);
-	add_move(&halo->exchange, &move);
+	if (halo->move_count == halo->move_capacity) {
+		halo->move_capacity = 2 * halo->move_count + 8;
+		halo->moves = reallocate(halo->moves, halo->move_capacity, sizeof *halo->moves);
+	}
+	halo->moves[halo->move_count++].move = move;
 }
 
 void add_ghost_moves(struct halo *halo, const struct buffer *buffer, const struct ghosts *ghosts,

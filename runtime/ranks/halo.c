@@ -7,6 +7,8 @@
 #include <string.h>
 
 enum { LARGEST_MESSAGE = 1 << 28 };
+/* How far the rim that waits for ghosts may grow while the rest runs ahead. */
+enum { PLANE_RIM = 48, SPACE_RIM = 24 };
 
 static _Thread_local intptr_t next_communicator;
 
@@ -18,8 +20,8 @@ void stencil_use_communicator(intptr_t communicator)
 static void forget_agreements(struct halo *halo)
 {
 	for (int64_t i = 0; i < halo->region->nest_count; i++) {
-		free(halo->agreed[i]);
-		halo->agreed[i] = NULL;
+		free(halo->agreements[i]);
+		halo->agreements[i] = NULL;
 	}
 }
 
@@ -29,7 +31,8 @@ void free_halo(struct halo *halo)
 		return;
 	forget_agreements(halo);
 	free_exchange(&halo->exchange);
-	free(halo->agreed);
+	free(halo->agreements);
+	free(halo->moves);
 	free(halo->fresh);
 	free(halo);
 }
@@ -45,11 +48,11 @@ static void open_halo(struct stencil_frame *frame, const stencil_word *args)
 	if (!frame->halo) {
 		frame->halo = allocate(1, sizeof *frame->halo);
 		frame->halo->region = region;
-		frame->halo->agreed = allocate(region->nest_count, sizeof(struct ghosts *));
+		frame->halo->agreements = allocate(region->nest_count, sizeof(struct agreement *));
 		frame->halo->exchange.message_limit = LARGEST_MESSAGE;
 	}
 	forget_agreements(frame->halo);
-	frame->halo->fresh_count = 0;
+	frame->halo->fresh_count = frame->halo->layers = 0;
 	frame->halo->exchange.group = group;
 	region->measure_block(args, &frame->halo->owned);
 	settle_on_node(group);
@@ -72,26 +75,66 @@ void stencil_own_block(struct stencil_frame *frame, const stencil_word *args)
 #pragma omp barrier
 }
 
-static const struct ghosts *agree(struct halo *halo, const struct task *survey, int64_t field,
-				  bool is_first)
+static bool reads_ghosts(const struct stencil_field *field)
+{
+	return field->flags & STENCIL_HALO && field->flags & STENCIL_READ;
+}
+
+static void check_agreement(const struct halo *halo, const struct task *survey, int64_t field,
+			    const struct ghosts *agreed)
 {
 	const struct stencil_nest *nest = survey->stage->nest;
-	struct stencil_group *group = halo->exchange.group;
-	struct ghosts mine = ghosts_read(halo, survey, field),
-		      *agreed = &halo->agreed[nest - halo->region->nests][field];
+	struct ghosts mine = ghosts_read(halo, survey, field);
 
-	if (is_first || nest->ghosts == STENCIL_CHANGING_GHOSTS) {
-		*agreed = mine;
-		transport->maximum(group, &agreed->extent[0][0],
-				   (int)(offsetof(struct ghosts, is_read) / 8) +
-					   direction_count(group));
-	}
-	for (int direction = 0; direction < direction_count(group); direction++)
-		if (mine.is_read[direction] && !includes(group, agreed, &mine, direction))
+	for (int direction = 0; direction < direction_count(halo->exchange.group); direction++)
+		if (mine.is_read[direction] &&
+		    !includes(halo->exchange.group, agreed, &mine, direction))
 			quit("%s:%lld: the loop at line %lld reads more ghosts of '%s' than it did at first; keep its bounds in local variables",
 			     halo->region->file, (long long)halo->region->line,
 			     (long long)nest->line, nest->fields[field].name);
-	return agreed;
+}
+
+/* The queue runs first, since a neighbour may be waiting in one of its exchanges. */
+static void reach_agreement(struct stencil_frame *frame, const struct task *survey, int64_t field,
+			    struct ghosts *agreed)
+{
+	struct stencil_group *group = frame->halo->exchange.group;
+
+	if (frame->halo->move_count)
+		flush_queue(frame);
+	*agreed = ghosts_read(frame->halo, survey, field);
+	transport->maximum(group, (int64_t *)agreed,
+			   (int)(offsetof(struct ghosts, is_read) / 8) + direction_count(group));
+}
+
+static const struct agreement *agree(struct stencil_frame *frame, const struct stencil_nest *nest,
+				     const stencil_word *args)
+{
+	struct agreement **slot = &frame->halo->agreements[nest - frame->region->nests];
+	struct stage stage = { .nest = nest,
+			       .args = (stencil_word *)args,
+			       .box = frame->binding->box };
+	bool is_new = !*slot || nest->ghosts == STENCIL_CHANGING_GHOSTS;
+
+	if (!is_new && encloses(&(*slot)->box, &stage.box, nest->phase->rank))
+		return *slot;
+	if (!*slot)
+		*slot = allocate(1,
+				 sizeof **slot + (size_t)nest->field_count * sizeof(struct ghosts));
+	(*slot)->box = stage.box;
+
+	struct task survey = survey_stage(&stage, &stage.box);
+
+	/* Only bind knows their roots. */
+	memcpy(survey.views, frame->binding->views,
+	       (size_t)nest->field_count * sizeof *survey.views);
+	for (int64_t i = 0; i < nest->field_count; i++)
+		if (reads_ghosts(&nest->fields[i]) && is_new)
+			reach_agreement(frame, &survey, i, &(*slot)->ghosts[i]);
+		else if (reads_ghosts(&nest->fields[i]))
+			check_agreement(frame->halo, &survey, i, &(*slot)->ghosts[i]);
+	free_task(&survey);
+	return *slot;
 }
 
 static bool is_fresh(const struct halo *halo, const char *base, const struct ghosts *ghosts,
@@ -129,28 +172,35 @@ static void outdate(struct halo *halo, const struct stencil_view *written)
 			halo->fresh[i] = halo->fresh[--halo->fresh_count];
 }
 
-static void plan_exchange(struct stencil_frame *frame, const struct stencil_nest *nest,
-			  const stencil_word *args)
+/* How deep the stale ghosts are that NEST reads; the same on all ranks. */
+static int64_t stale_layers(const struct stencil_frame *frame, const struct stencil_nest *nest,
+			    const struct agreement *agreement)
 {
-	struct halo *halo = frame->halo;
-	struct ghosts **agreed = &halo->agreed[nest - halo->region->nests];
-	struct stage stage = { .nest = nest,
-			       .args = (stencil_word *)args,
-			       .box = frame->binding->box };
-	struct task survey = survey_stage(&stage, &stage.box);
-	bool is_first = !*agreed;
+	const struct stencil_group *group = frame->halo->exchange.group;
+	int64_t layers = 0;
 
-	if (is_first)
-		*agreed = allocate(nest->field_count, sizeof **agreed);
-	halo->depth = 0;
-	/* Only bind knows their roots. */
-	memcpy(survey.views, frame->binding->views,
-	       (size_t)nest->field_count * sizeof *survey.views);
 	for (int64_t i = 0; i < nest->field_count; i++)
-		if (nest->fields[i].flags & STENCIL_HALO && nest->fields[i].flags & STENCIL_READ)
-			refresh_field(halo, &nest->fields[i], &frame->binding->views[i],
-				      agree(halo, &survey, i, is_first));
-	free_task(&survey);
+		for (int direction = 0; direction < direction_count(group); direction++) {
+			const struct ghosts *ghosts = &agreement->ghosts[i];
+
+			if (!ghosts->is_read[direction] ||
+			    is_fresh(frame->halo, frame->binding->views[i].base, ghosts, direction))
+				continue;
+			for (int d = 0; d < group->axes; d++)
+				layers = larger(layers, larger(ghosts->extent[d][BELOW],
+							       ghosts->extent[d][ABOVE]));
+		}
+	return layers;
+}
+
+/* No fused nest, device's batch or comparison may span an exchange. Otherwise all ranks run their queues
+   at the same exchanges, or each would wait for the other's interior.  */
+static bool may_wait(const struct stencil_frame *frame, const struct stencil_nest *nest)
+{
+	int64_t rim = smaller(nest->phase->rank > 2 ? SPACE_RIM : PLANE_RIM,
+			      frame->stage_capacity / frame->region->nest_count - 2);
+
+	return !settings.verify && !frame->fused_stages && !frame->region->target && frame->halo->layers <= rim;
 }
 
 void refresh_ghosts(struct stencil_frame *frame, const struct stencil_nest *nest,
@@ -160,29 +210,29 @@ void refresh_ghosts(struct stencil_frame *frame, const struct stencil_nest *nest
 
 	if (nest->ghosts == STENCIL_NO_GHOSTS)
 		return;
-	plan_exchange(frame, nest, args);
+
+	const struct agreement *agreement = agree(frame, nest, args);
+	int64_t layers = stale_layers(frame, nest, agreement);
+
+	halo->layers += layers;
+	if (layers && !may_wait(frame, nest)) {
+		flush_queue(frame);
+		halo->layers = layers;
+	}
+
+	int64_t first = halo->move_count;
+
+	for (int64_t i = 0; i < nest->field_count && layers; i++)
+		refresh_field(halo, &nest->fields[i], &frame->binding->views[i],
+			      &agreement->ghosts[i]);
+	for (halo->serial++; first < halo->move_count; first++) {
+		halo->moves[first].position = frame->stage_count;
+		halo->moves[first].serial = halo->serial;
+	}
 	for (int64_t i = 0; i < nest->field_count; i++)
 		if (nest->fields[i].flags & STENCIL_WRITTEN)
 			outdate(halo, &frame->binding->views[i]);
-	if (!halo->exchange.rounds)
-		return;
-	if (frame->latest)
-		flush_queue(frame);
-	begin_exchange(&halo->exchange);
 	/* Verification copies the fields at once. */
-	if (settings.verify || frame->region->target || halo->exchange.rounds > 1)
-		await_ghosts(frame);
-}
-
-void await_ghosts(struct stencil_frame *frame)
-{
-	struct halo *halo = frame->halo;
-
-	if (!halo || !halo->exchange.rounds)
-		return;
-	if (!end_exchange(&halo->exchange))
-		quit("%s:%lld: rank %d's block does not fit its neighbours'; the cells that they write must have faces of equal size",
-		     halo->region->file, (long long)halo->region->line, halo->exchange.group->rank);
-	halo->region->record->bytes_sent += halo->exchange.bytes_sent;
-	halo->exchange.bytes_sent = 0;
+	if (settings.verify && halo->move_count)
+		flush_queue(frame);
 }

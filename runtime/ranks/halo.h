@@ -23,15 +23,35 @@ struct fresh {
 	struct ghosts ghosts;
 };
 
+/* A move that waits in the queue, before the stage at POSITION. Those with one SERIAL go together.
+ */
+struct queued_move {
+	struct move move;
+	int64_t position, serial;
+};
+
+/* What the ranks have agreed that a nest reads. */
+struct agreement {
+	/* The nest's points when this rank last looked. */
+	struct stencil_box box;
+	/* By field. */
+	struct ghosts ghosts[];
+};
+
 struct halo {
 	const struct stencil_region *region;
 	struct stencil_box owned;
 	struct exchange exchange;
-	/* By nest and field, once the ranks have agreed on them. */
-	struct ghosts **agreed;
+	/* By nest, or null. */
+	struct agreement **agreements;
+	struct queued_move *moves;
+	int64_t move_count, move_capacity;
+	/* The exchanges since entry; and the layers that they have brought since the queue last ran
+	   on all ranks together.  */
+	int64_t serial, layers;
 	struct fresh *fresh;
 	int64_t fresh_count;
-	/* The most layers that the exchange under way brings. */
+	/* The deepest of the queued moves. */
 	int64_t depth;
 };
 
@@ -41,7 +61,8 @@ enum side side_of(int direction, int d);
 struct ghosts ghosts_read(const struct halo *halo, const struct task *survey, int64_t field);
 bool includes(const struct stencil_group *group, const struct ghosts *outer,
 	      const struct ghosts *inner, int direction);
-/* What this rank sends and receives so that every rank gets its ghosts in DIRECTION. */
+bool has_neighbour(const struct stencil_group *group, int d, enum side side);
+/* Queues what this rank sends and receives so that every rank gets its ghosts in DIRECTION. */
 void add_ghost_moves(struct halo *halo, const struct buffer *buffer, const struct ghosts *ghosts,
 		     int direction);
 

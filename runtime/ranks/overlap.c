@@ -1,76 +1,181 @@
-/* Runs the points of a nest that need no ghosts while those are on their way. */
+/* Runs a queue that has exchanges in it. The points that depend on no awaited ghost form a
+   trapezoid in time, which runs first, in ordinary time tiles, while the first exchange is on its
+   way. The rim around it then runs stage by stage, between the exchanges. So one layer of ghosts is
+   enough.  */
 #include "halo.h"
 
 #include <stdlib.h>
 
-/* With fewer points, cutting them up costs more than the wait. */
-enum { LEAST_POINTS = 1 << 12 };
+#define FAR (INT64_C(1) << 60)
+/* With fewer points in a stage, cutting it up costs more than it gains. */
+enum { LEAST_POINTS = 1 << 15 };
 
-static bool needs_ghosts(const struct halo *halo, const struct stage *stage,
-			 const struct stencil_box *tile)
+struct runner {
+	struct stencil_frame *frame;
+	struct halo *halo;
+	/* The queue's first stage, from which the moves' positions count. */
+	const struct stage *origin;
+	/* The first move that has not begun. */
+	const struct queued_move *next;
+};
+
+static bool is_due(const struct runner *runner, const struct stage *stage)
 {
-	struct task survey = survey_stage(stage, tile);
-	bool needs = false;
-
-	each_reach (reach, &survey)
-		needs |= is_awaited(&halo->exchange, survey.views[reach->field].base, &reach->box);
-	free_task(&survey);
-	return needs;
+	return runner->next < runner->halo->moves + runner->halo->move_count &&
+	       runner->origin + runner->next->position <= stage;
 }
 
-/* Takes a rim off as few sides as it can. Empty if the rest still needs ghosts. */
-static struct stencil_box interior_of(const struct halo *halo, const struct stage *stage)
+static void begin_next(struct runner *runner)
 {
-	const struct stencil_phase *phase = stage->nest->phase;
-	struct stencil_box interior = stage->box;
+	struct halo *halo = runner->halo;
 
-	for (int d = 0; d < phase->rank; d++)
-		if (phase->free_axes >> d & 1) {
-			interior.low[d] += halo->depth;
-			interior.high[d] -= halo->depth;
+	for (int64_t serial = runner->next->serial;
+	     runner->next < halo->moves + halo->move_count && runner->next->serial == serial;)
+		add_move(&halo->exchange, &runner->next++->move);
+	begin_exchange(&halo->exchange);
+}
+
+static void end_current(struct halo *halo)
+{
+	if (!end_exchange(&halo->exchange))
+		quit("%s:%lld: rank %d's block does not fit its neighbours'; the cells that they write must have faces of equal size",
+		     halo->region->file, (long long)halo->region->line, halo->exchange.group->rank);
+}
+
+static void exchange_before(struct runner *runner, const struct stage *stage)
+{
+	end_current(runner->halo);
+	while (is_due(runner, stage)) {
+		begin_next(runner);
+		end_current(runner->halo);
+	}
+}
+
+static struct stencil_box interior_of(const struct halo *halo, struct batch batch,
+				      const struct stage *stage)
+{
+	const struct stencil_group *group = halo->exchange.group;
+	struct stencil_box box = stage->box;
+
+	for (int d = 0; d < group->axes && d < stage->nest->phase->rank; d++) {
+		int64_t lag = FAR, lead = FAR;
+
+		/* Shifts only grow from step to step. */
+		for (const struct stage *other = batch.first;
+		     other < batch.end && other->step <= batch.first->step + 1; other++) {
+			lag = smaller(lag, lag_of(other, d));
+			lead = smaller(lead, lead_of(other, d));
 		}
-	if (volume_of(&interior, phase->rank) < LEAST_POINTS ||
-	    needs_ghosts(halo, stage, &interior))
-		return (struct stencil_box){ 0 };
-	for (int side = 0; side < 2 * phase->rank; side++) {
-		struct stencil_box wider = interior;
-
-		(side % 2 ? wider.high : wider.low)[side / 2] =
-			(side % 2 ? stage->box.high : stage->box.low)[side / 2];
-		if (!needs_ghosts(halo, stage, &wider))
-			interior = wider;
+		if (!(stage->nest->phase->free_axes >> d & 1))
+			continue;
+		if (has_neighbour(group, d, BELOW))
+			box.low[d] = larger(box.low[d], halo->owned.low[d] + halo->depth +
+								lead_of(stage, d) - lead);
+		if (has_neighbour(group, d, ABOVE))
+			box.high[d] = smaller(box.high[d], halo->owned.high[d] - halo->depth -
+								   lag_of(stage, d) + lag);
 	}
-	return interior;
+	return box;
 }
 
-void overlap_ghosts(struct stencil_frame *frame)
+/* Whether running INTERIOR early would use a ghost, or change a cell that is still to be sent. */
+static bool is_in_the_way(const struct runner *runner, const struct stage *interior)
 {
-	if (!frame->halo || !frame->halo->exchange.rounds)
-		return;
+	const struct halo *halo = runner->halo;
+	struct task survey = survey_stage(interior, &interior->box);
+	bool meets = false;
 
-	struct stage stage = frame->stages[0];
-	struct boxes rim = { .rank = frame->latest->phase->rank };
-	bool may_cut = frame->stage_count == 1 && !frame->whole && !frame->latest->ordered;
+	for (const struct queued_move *queued = runner->next;
+	     queued < halo->moves + halo->move_count; queued++) {
+		const struct move *move = &queued->move;
 
-	if (may_cut) {
-		add_box(&rim, &stage.box);
-		stage.box = interior_of(frame->halo, &stage);
+		each_reach (reach, &survey)
+			meets |= (move->way != SENDS || reach->flags & STENCIL_STORES) &&
+				 survey.views[reach->field].base == move->buffer.view.base &&
+				 boxes_meet(&reach->box, &move->box, move->buffer.rank);
 	}
-	if (!may_cut || is_empty(&stage.box, rim.rank)) {
-		free_boxes(&rim);
-		await_ghosts(frame);
-		return;
+	free_task(&survey);
+	return meets;
+}
+
+/* Whether it has run the interiors of BATCH, whose stages share tiles. */
+static bool run_interiors(struct runner *runner, struct batch batch)
+{
+	const struct stencil_nest *last = batch.end[-1].nest;
+	int64_t rank = last->phase->rank, points = 0;
+
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
+		points = larger(points, volume_of(&stage->box, rank));
+	if (points < LEAST_POINTS || runner->frame->whole || last->ordered)
+		return false;
+
+	struct stage *interiors = allocate(batch.end - batch.first, sizeof *interiors),
+		     *end = interiors;
+	bool may_run = true;
+
+	for (const struct stage *stage = batch.first; stage < batch.end && may_run; stage++) {
+		*end = *stage;
+		end->box = interior_of(runner->halo, batch, stage);
+		if (!is_empty(&end->box, rank))
+			may_run = !is_in_the_way(runner, end++);
 	}
-	run_on_cpu(frame, (struct batch){ &stage, &stage + 1 });
-	await_ghosts(frame);
-	remove_box(&rim, &stage.box);
-	each_box (side, rim) {
-		stage.box = *side;
-		run_on_cpu(frame, (struct batch){ &stage, &stage + 1 });
+	if (may_run) {
+		if (is_due(runner, batch.first))
+			begin_next(runner);
+		run_on_cpu(runner->frame, (struct batch){ interiors, end });
+		runner->halo->region->record->overlaps++;
+	}
+	free(interiors);
+	return may_run;
+}
+
+static void run_rim(const struct runner *runner, struct batch batch, const struct stage *stage)
+{
+	struct stencil_box interior = interior_of(runner->halo, batch, stage);
+	struct boxes rim = { .rank = stage->nest->phase->rank };
+	struct stage side = *stage;
+
+	add_box(&rim, &stage->box);
+	remove_box(&rim, &interior);
+	each_box (box, rim) {
+		side.box = *box;
+		run_on_cpu(runner->frame, (struct batch){ &side, &side + 1 });
 	}
 	free_boxes(&rim);
-	frame->region->record->overlaps++;
-	frame->stage_count = 0;
-	/* Its queue is empty now, but still on record. */
-	flush_queue(frame);
+}
+
+static void run_phase(struct runner *runner, struct batch batch)
+{
+	bool has_run_interiors = is_due(runner, batch.end - 1) && run_interiors(runner, batch);
+
+	for (const struct stage *stage = batch.first, *end; stage < batch.end; stage = end) {
+		exchange_before(runner, stage);
+		for (end = stage + 1;
+		     !has_run_interiors && end < batch.end && !is_due(runner, end);)
+			end++;
+		if (has_run_interiors)
+			run_rim(runner, batch, stage);
+		else
+			run_on_cpu(runner->frame, (struct batch){ stage, end });
+	}
+}
+
+void run_with_ghosts(struct stencil_frame *frame, struct batch all, const struct device *device)
+{
+	struct halo *halo = frame->halo;
+	struct runner runner = { frame, halo, all.first, halo->moves };
+
+	if (device) {
+		exchange_before(&runner, all.first);
+		run_here(frame, all, device);
+	}
+	for (struct batch batch = { all.first, all.first }; !device && batch.end < all.end;) {
+		batch.first = batch.end++;
+		while (batch.end < all.end && share_tiles(batch.first, batch.end))
+			batch.end++;
+		run_phase(&runner, batch);
+	}
+	exchange_before(&runner, all.end);
+	halo->region->record->bytes_sent += halo->exchange.bytes_sent;
+	halo->exchange.bytes_sent = halo->move_count = halo->depth = 0;
 }

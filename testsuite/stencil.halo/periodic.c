@@ -34,3 +34,4 @@ static void run(MPI_Comm cart, int n, int m, int steps, GRID(u), GRID(v))
 /* { dg-options -O2 "-O0 -fopenmp" } */
 /* { dg-env RANKS=1 RANKS=2 RANKS=6 } */
 /* { dg-final { used-all-ranks } } */
+/* { dg-final { with-runs {"450 410 30"} RANKS=4 used-all-ranks } } */

@@ -25,3 +25,4 @@ static void run(MPI_Comm cart, int n, int m, int steps, GRID(u), GRID(v))
 
 /* { dg-env RANKS=4 RANKS=6 } */
 /* { dg-final { used-all-ranks; scan-notes {only some ranks may run this nest} } } */
+/* { dg-final { with-runs {"450 410 30"} RANKS=4 used-all-ranks } } */
