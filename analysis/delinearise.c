@@ -62,6 +62,41 @@ bool shows_more(const struct shape *a, const struct shape *b)
 	return constant_term(a->stride[a->rank - 1]) < constant_term(b->stride[b->rank - 1]);
 }
 
+/* The term that tells whole strides from offsets: n in n + 2 * g, since a[i][j + g] has a g too. */
+static const struct term *pivot_of(const struct poly *stride)
+{
+	const struct term *pivot = stride->terms.at;
+
+	each (term, stride->terms)
+		if (term->degree == pivot->degree && term->coefficient > 0 &&
+		    term->coefficient < pivot->coefficient)
+			pivot = term;
+	return pivot;
+}
+
+/* As poly_divide, but by the pivot. */
+static const struct poly *whole_strides(const struct poly *offset, const struct poly *stride,
+					const struct poly **rest)
+{
+	const struct term *pivot = pivot_of(stride);
+	const struct poly *count = poly_constant(offset->pool, 0), *unused;
+
+	if (pivot == stride->terms.at)
+		return poly_divide(offset, stride, rest);
+	for (int round = 0; round < MAX_DEGREE; round++) {
+		const struct poly *more =
+			poly_divide(offset, poly_term(offset->pool, *pivot), &unused);
+		const struct poly *bytes = poly_multiply(more, stride);
+
+		if (!bytes || !more->terms.count)
+			break;
+		count = poly_add(count, more, 1);
+		offset = poly_add(offset, bytes, -1);
+	}
+	*rest = offset;
+	return count;
+}
+
 void refine_shape(struct shape *shape, const struct poly *offset, int scalar_bytes)
 {
 	for (int d = 0; d < shape->rank; d++) {
@@ -70,7 +105,7 @@ void refine_shape(struct shape *shape, const struct poly *offset, int scalar_byt
 		if (!stride)
 			continue;
 
-		const struct term *lead = stride->terms.at;
+		const struct term *lead = pivot_of(stride);
 		int64_t divisor = lead->coefficient;
 
 		each (term, offset->terms)
@@ -83,7 +118,7 @@ void refine_shape(struct shape *shape, const struct poly *offset, int scalar_byt
 
 		if (!rest->terms.count && divisor >= scalar_bytes)
 			shape->stride[d] = finer;
-		poly_divide(offset, shape->stride[d], &offset);
+		whole_strides(offset, shape->stride[d], &offset);
 	}
 }
 
@@ -207,7 +242,7 @@ bool split_offset(const struct poly *offset, const struct shape *shape, struct s
 			whole = constant / bytes - (constant % bytes < 0);
 			constant -= whole * bytes;
 		}
-		split->subscript[d] = poly_offset(poly_divide(offset, stride, &offset), whole);
+		split->subscript[d] = poly_offset(whole_strides(offset, stride, &offset), whole);
 		each (term, split->subscript[d]->terms)
 			if (term->varying && term->degree)
 				return false;

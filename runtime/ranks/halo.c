@@ -99,9 +99,15 @@ static void reach_agreement(struct stencil_frame *frame, const struct task *surv
 			    struct ghosts *agreed)
 {
 	struct stencil_group *group = frame->halo->exchange.group;
+	struct buffer buffer =
+		buffer_for(&survey->stage->nest->fields[field], &survey->views[field]);
 
 	if (frame->halo->move_count)
 		flush_queue(frame);
+	if (!is_empty(&buffer.view.box, buffer.rank) && !rows_fit(&buffer))
+		quit("%s:%lld: the subscripts of '%s' at line %lld leave their rows, so its ghosts cannot be told",
+		     frame->region->file, (long long)frame->region->line, buffer.name,
+		     (long long)survey->stage->nest->line);
 	*agreed = ghosts_read(frame->halo, survey, field);
 	transport->maximum(group, (int64_t *)agreed,
 			   (int)(offsetof(struct ghosts, is_read) / 8) + direction_count(group));
@@ -193,14 +199,15 @@ static int64_t stale_layers(const struct stencil_frame *frame, const struct sten
 	return layers;
 }
 
-/* No fused nest, device's batch or comparison may span an exchange. Otherwise all ranks run their queues
-   at the same exchanges, or each would wait for the other's interior.  */
+/* No fused nest, device's batch or comparison may span an exchange. Otherwise all ranks run their
+   queues at the same exchanges, or each would wait for the other's interior.  */
 static bool may_wait(const struct stencil_frame *frame, const struct stencil_nest *nest)
 {
 	int64_t rim = smaller(nest->phase->rank > 2 ? SPACE_RIM : PLANE_RIM,
 			      frame->stage_capacity / frame->region->nest_count - 2);
 
-	return !settings.verify && !frame->fused_stages && !frame->region->target && frame->halo->layers <= rim;
+	return !settings.verify && !frame->fused_stages && !frame->region->target &&
+	       frame->halo->layers <= rim;
 }
 
 void refresh_ghosts(struct stencil_frame *frame, const struct stencil_nest *nest,
