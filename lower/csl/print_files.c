@@ -1,0 +1,116 @@
+/* The files of a region's program: the fixed texts, with their holes filled. */
+#include "csl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const csl_file_names[STENCIL_CSL_FILES] = { "layout.csl", "pe.csl", "halo.csl",
+							"link.csl", "run.py" };
+
+int most_grids(wafer_nest_list nests)
+{
+	int most = 1;
+
+	each (nest, nests)
+		each (pass, (*nest)->passes)
+			if ((*nest)->sweep->fields.count + (*pass)->accumulators > most)
+				most = (*nest)->sweep->fields.count + (*pass)->accumulators;
+	return most;
+}
+
+int most_pieces(wafer_nest_list nests)
+{
+	int most = 1;
+
+	each (nest, nests)
+		each (pass, (*nest)->passes)
+			most = (*pass)->pieces.count > most ? (*pass)->pieces.count : most;
+	return most;
+}
+
+static void print_nest_functions(FILE *out, const struct wafer_nest *nest)
+{
+	const struct sweep *sweep = nest->sweep;
+	int line = nest->plan->region->listing->line_of(sweep->nest->where);
+
+	if (sweep->fusion && sweep->fusion->sweep == sweep)
+		fprintf(out, "\n// In place of the %d nests from line %d on.",
+			sweep->fusion->member_count, line);
+	else
+		fprintf(out, "\n// The nest at line %d.", line);
+	each (pass, nest->passes)
+		for (enum pass_part part = 0; part < PASS_PARTS; part++)
+			if (has_part(nest, *pass, part)) {
+				fputc('\n', out);
+				print_function(out, nest, *pass, part);
+			}
+}
+
+static void print_dispatcher(FILE *out, wafer_nest_list nests, enum pass_part part)
+{
+	bool joins = part == PART_JOIN;
+
+	fprintf(out, "\nfn run_%s(pass: i16%s) void {\n", part_names[part],
+		joins ? ", mine: i32, later: i32" : "");
+	each (nest, nests)
+		each (pass, (*nest)->passes)
+			if (has_part(*nest, *pass, part))
+				fprintf(out, "  if (pass == %d) { %s(%s); }\n", (*pass)->number,
+					function_name(*nest, *pass, part),
+					joins ? "mine, later" : "");
+	fputs("}\n", out);
+}
+
+static bool skips(const char **text, const char *hole)
+{
+	bool found = !strncmp(*text, hole, strlen(hole));
+
+	*text += found ? strlen(hole) : 0;
+	return found;
+}
+
+static void fill(FILE *out, const char *text, const struct plan *plan, wafer_nest_list nests,
+		 const char *prefix)
+{
+	const struct region *region = plan->region;
+	const char *slash = strrchr(region->file, '/');
+
+	while (*text)
+		if (skips(&text, "@region@")) {
+			fprintf(out, "%s:%d",
+				as_plain_text(plan->arena, slash ? slash + 1 : region->file),
+				region->listing->line_of(region->where));
+		} else if (skips(&text, "@prefix@")) {
+			fputs(as_plain_text(plan->arena, prefix), out);
+		} else if (skips(&text, "@most_grids@")) {
+			fprintf(out, "%d", most_grids(nests));
+		} else if (skips(&text, "@most_pieces@")) {
+			fprintf(out, "%d", most_pieces(nests));
+		} else if (skips(&text, "@passes@")) {
+			each (nest, nests)
+				print_nest_functions(out, *nest);
+			for (enum pass_part part = 0; part < PASS_PARTS; part++)
+				print_dispatcher(out, nests, part);
+		} else {
+			fputc(*text++, out);
+		}
+}
+
+const char *file_text(const struct plan *plan, wafer_nest_list nests, int file, const char *prefix)
+{
+	const char *const texts[STENCIL_CSL_FILES] = { csl_layout, csl_program, csl_halo, csl_link,
+						       csl_host };
+	char *bytes = NULL;
+	size_t length = 0;
+	FILE *out = open_memstream(&bytes, &length);
+
+	if (!out)
+		abort();
+	fill(out, texts[file], plan, nests, prefix);
+	fclose(out);
+
+	const char *kept = arena_printf(plan->arena, "%s", bytes);
+
+	free(bytes);
+	return kept;
+}

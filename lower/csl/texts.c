@@ -1,0 +1,7 @@
+#include "embed.h"
+
+EMBED(csl_layout, "lower/csl/layout.csl.in");
+EMBED(csl_program, "lower/csl/pe.csl.in");
+EMBED(csl_halo, "lower/csl/halo.csl.in");
+EMBED(csl_link, "lower/csl/link.csl.in");
+EMBED(csl_host, "lower/csl/run.py.in");

@@ -1,0 +1,148 @@
+/* Finds the SDK's commands, and runs them with no shell. */
+#include "csl.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The PEs that memcpy takes; and those that a simulator, which pays for each, should be given. */
+enum { BORDER_X = 7, BORDER_Y = 2, SIMULATED_PES = 16 };
+
+struct sdk sdk;
+struct wafer wafer;
+
+bool fail_wafer(const char *format, ...)
+{
+	va_list values;
+
+	free(wafer.error);
+	va_start(values, format);
+	if (vasprintf(&wafer.error, format, values) < 0)
+		quit("there is no memory left");
+	va_end(values);
+	return false;
+}
+
+static const char *setting(const char *name)
+{
+	const char *value = secure_getenv(name);
+
+	return value && *value ? new_text("%s", value) : NULL;
+}
+
+/* Tools run in other folders, so the path is absolute. It is not resolved, as a tool may go by the
+   name of its link.  */
+static char *find_tool(const char *name)
+{
+	const char *list = secure_getenv("PATH");
+	char *here = getcwd(NULL, 0), *path = NULL;
+
+	while (list && !path) {
+		int length = (int)strcspn(list, ":");
+		struct stat status;
+
+		path = *list == '/' ? new_text("%.*s/%s", length, list, name)
+				    : new_text("%s/%.*s/%s", here ? here : ".", length, list, name);
+		if (access(path, X_OK) || stat(path, &status) || !S_ISREG(status.st_mode)) {
+			free(path);
+			path = NULL;
+		}
+		list = list[length] ? list + length + 1 : NULL;
+	}
+	free(here);
+	return path;
+}
+
+static void limit_fabric(const char *text)
+{
+	char *end = NULL;
+	int64_t width = strtoll(text, &end, 10),
+		height = *end == 'x' ? strtoll(end + 1, &end, 10) : 0;
+
+	if (*end || width < 1 || height < 1 || width > sdk.most[AXIS_X] ||
+	    height > sdk.most[AXIS_Y])
+		quit("STENCIL_CSL_FABRIC=%s is not WIDTHxHEIGHT, from 1x1 to %lldx%lld", text,
+		     (long long)sdk.most[AXIS_X], (long long)sdk.most[AXIS_Y]);
+	sdk.most[AXIS_X] = sdk.preferred[AXIS_X] = width;
+	sdk.most[AXIS_Y] = sdk.preferred[AXIS_Y] = height;
+}
+
+static void choose_fabric(void)
+{
+	static const int64_t wse2[] = { 757, 996 }, wse3[] = { 762, 1172 };
+	const char *name = secure_getenv("STENCIL_CSL_ARCH"),
+		   *limit = secure_getenv("STENCIL_CSL_FABRIC");
+	bool is_wse2 = name && !strcmp(name, "wse2");
+
+	if (name && *name && !is_wse2 && strcmp(name, "wse3") != 0)
+		quit("STENCIL_CSL_ARCH=%s is neither wse2 nor wse3", name);
+	sdk.architecture = is_wse2 ? "wse2" : "wse3";
+	for (int axis = AXIS_X; axis < AXIS_Z; axis++) {
+		sdk.border[axis] = axis == AXIS_X ? BORDER_X : BORDER_Y;
+		sdk.fabric[axis] = (is_wse2 ? wse2 : wse3)[axis];
+		sdk.most[axis] = sdk.fabric[axis] - sdk.border[axis];
+		sdk.preferred[axis] = sdk.address ? sdk.most[axis] : SIMULATED_PES;
+	}
+	if (limit && *limit)
+		limit_fabric(limit);
+}
+
+void find_sdk(void)
+{
+	if (sdk.architecture)
+		return;
+	sdk.address = setting("STENCIL_CSL_ADDRESS");
+	sdk.dump_folder = setting("STENCIL_DUMP");
+	choose_fabric();
+	sdk.compiler = find_tool("cslc");
+	sdk.python = find_tool("cs_python");
+	if (!sdk.compiler && !sdk.python)
+		sdk.missing = "the Cerebras SDK's cslc and cs_python are not on PATH";
+	else if (!sdk.compiler)
+		sdk.missing = "the Cerebras SDK's cslc is not on PATH";
+	else if (!sdk.python)
+		sdk.missing = "the Cerebras SDK's cs_python is not on PATH";
+}
+
+/* The program's own input and output are not the tool's. Its errors go where the program's do. */
+pid_t start_tool(char *const *arguments, const char *folder, int channel)
+{
+	posix_spawn_file_actions_t actions;
+	pid_t tool = -1;
+	int error = posix_spawn_file_actions_init(&actions);
+
+	if (!error) {
+		for (int stream = STDIN_FILENO; stream <= STDOUT_FILENO && !error; stream++)
+			error = channel < 0 ? posix_spawn_file_actions_addopen(
+						      &actions, stream, "/dev/null", O_RDWR, 0)
+					    : posix_spawn_file_actions_adddup2(&actions, channel,
+									       stream);
+		error = error ? error : posix_spawn_file_actions_addchdir_np(&actions, folder);
+		error = error ? error
+			      : posix_spawn(&tool, arguments[0], &actions, NULL, arguments,
+					    environ);
+		posix_spawn_file_actions_destroy(&actions);
+	}
+	if (error)
+		fail_wafer("%s cannot be started: %s", arguments[0], strerror(error));
+	return error ? -1 : tool;
+}
+
+/* A program that reaps its children itself leaves no status, and only the tool's work can tell. */
+bool await_tool(pid_t tool, const char *name)
+{
+	int status = 0;
+
+	while (waitpid(tool, &status, 0) < 0 && errno == EINTR)
+		;
+	if (WIFSIGNALED(status))
+		return fail_wafer("%s was ended by signal %d", name, WTERMSIG(status));
+	return !WEXITSTATUS(status) ||
+	       fail_wafer("%s failed with status %d", name, WEXITSTATUS(status));
+}
