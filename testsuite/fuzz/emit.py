@@ -8,6 +8,7 @@ from pipeline import Pipeline
 from spec import MAX_STEPS
 from storage import Layout, flat_index
 from timestep import region, swaps
+from wafer import in_floats
 
 OVERLAP = 3
 
@@ -15,6 +16,11 @@ OVERLAP = 3
 def emit_program(program):
     if isinstance(program, Pipeline):
         return program.source()
+    source = spell_program(program)
+    return in_floats(source) if program.has("all-float") else source
+
+
+def spell_program(program):
     layout = Layout(program)
     body = region_with_scalars(layout)
     if program.has("region-in-main"):

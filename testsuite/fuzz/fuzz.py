@@ -19,6 +19,7 @@ from pipeline import generate_pipeline
 from places import LACKING, Place
 from shrink import shrink
 from trial import HERE, KINDS, Bench, arguments
+from wafer import for_wafer
 
 SHRINKS_PER_SIGNATURE = 3
 SUSPECTS_SHOWN = 5
@@ -55,7 +56,7 @@ def parse_options():
     add_idioms("--without", help="use none of these")
     add_idioms("--with", dest="required", help="use all of these in every program")
     add("--build", type=Path, default=HERE.parents[1] / "build", metavar="DIR", help="the plugin's")
-    add("--target", choices=["cpu", "cuda"], default="cpu", help="a device means its stand-in")
+    add("--target", choices=["cpu", "cuda", "csl"], default="cpu", help="a device's stand-in")
     add("--distribute", action="store_true", help="under mpirun, on 2 to 4 ranks")
     add("--cc", default=os.environ.get("CC", "gcc"), help="the compiler (default: $CC or gcc)")
     add("--keep", type=Path, metavar="DIR", help="leave each failure there, with a script")
@@ -166,11 +167,13 @@ def main():
     options = parse_options()
     without = options.without | LACKING.get(options.target, set())
     selection = Selection(options.only, without, options.required)
-    generate = (
-        generate_pipeline
-        if options.pipelines
-        else functools.partial(generate_case, selection=selection)
-    )
+    if options.pipelines and options.target == "csl":
+        return "fuzz: pipelines are not made for the wafer"
+
+    def generate(seed):
+        case = generate_pipeline(seed) if options.pipelines else generate_case(seed, selection)
+        return for_wafer(case) if options.target == "csl" else case
+
     if options.show is not None:
         print(describe(generate(options.show)), end="")
         return 0

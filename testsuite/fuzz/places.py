@@ -1,10 +1,13 @@
 """Where a random program's regions run: its options, and how it is started there."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import wafer
+
 # The idioms that a target leaves to the CPU, with a warning.
-LACKING = {"cuda": {"type-long-double"}}
+LACKING = {"cuda": {"type-long-double"}, "csl": wafer.LACKING}
 
 # Open MPI stays on this machine, and takes more ranks than cores.
 MPI_SETTINGS = dict(
@@ -42,6 +45,9 @@ class Place:
         if self.target == "cuda":
             settings["LD_LIBRARY_PATH"] = str(self.build / "standins/lib")
             settings["STANDIN_CUDA_SEED"] = str(run.steps)
+        if self.target == "csl":
+            settings["PATH"] = f"{self.build}/standins/bin:{os.environ['PATH']}"
+            settings |= wafer.wafer_settings(run)
         if self.target != "cpu":
             settings["STENCIL_CACHE"] = str(self.cache)
             if "STENCIL_TARGET" in settings:

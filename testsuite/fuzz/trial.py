@@ -14,6 +14,7 @@ from pathlib import Path
 import idioms
 from emit import emit_program
 from spec import Run
+from wafer import LEFT_TO_CPU
 
 HERE = Path(__file__).resolve().parent
 COMPILE_SECONDS = 60
@@ -36,6 +37,7 @@ KINDS = [
 
 # What the compiler's notes say when a pass has changed a program.
 PASS_NOTES = {
+    "chunks": "for each chunk it reduces",
     "time-tile": "stencil: time-tiled",
     "by-domain": "fused by domain",
     "into-consumer": "fused by access into its consumer",
@@ -132,7 +134,7 @@ class Bench:
     def plugin_command(self, case, support):
         options = [*case.options, f"-fplugin={self.place.build}/stencil.so", *case.plugin_options]
         options += ["-fplugin-arg-stencil-report", *self.place.options]
-        if not case.program.is_hostile:
+        if not case.program.is_hostile and self.place.target != "csl":
             options.append("-fplugin-arg-stencil-strict")
         return self.plain_command(options, "stencil", support)[:-1] + self.place.libraries
 
@@ -188,6 +190,7 @@ class Trial:
         self.bench = bench
         self.case = case
         self.folder = folder
+        self.may_skip_device = False
 
     def compile_plain(self, options, output):
         command = self.bench.plain_command(options, output, self.bench.support)
@@ -211,6 +214,8 @@ class Trial:
         case.passes.update(name for name, note in PASS_NOTES.items() if note in built.stderr)
         usual = messages(plain.stderr, "warning")
         warnings = [text for text in messages(built.stderr, "warning") if text not in usual]
+        self.may_skip_device = any(LEFT_TO_CPU in text for text in warnings)
+        warnings = [text for text in warnings if LEFT_TO_CPU not in text]
         if warnings and not case.program.is_hostile:
             yield Failure("warned", warnings[0], built.stderr)
         for run in case.runs:
@@ -253,11 +258,13 @@ class Trial:
             self.case.passes.add("distributed")
         if " depth=" in actual.stderr:
             self.case.passes.add("streamed")
+        if " target=csl " in actual.stderr and run.must_use_kernels:
+            self.case.passes.add("partly-on-wafer" if "reason=" in actual.stderr else "on-wafer")
         if not run.must_use_kernels or self.case.program.is_hostile:
             return None
         counts = re.findall(r" runs=(\d+) fallbacks=(\d+)", actual.stderr)
         reason = "".join(re.findall(r'reason="(.*)"', actual.stderr)[:1]) or "no reason given"
-        is_there = self.bench.place.was_reached(actual.stderr)
+        is_there = self.may_skip_device or self.bench.place.was_reached(actual.stderr)
         if not is_there or not any(int(runs) for runs, _ in counts):
             return Failure("no-generated-code", reason, actual.stderr, run)
         if any(int(fallbacks) for _, fallbacks in counts):
