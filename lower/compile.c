@@ -70,8 +70,9 @@ static const struct datum *lower_to_device(struct plan *plan, struct nest_routin
 	if (plan->region->clauses.target == TARGET_ON_CSL)
 		descriptor = lower_to_csl(plan, all, module);
 	/* Their CPU kernels only serve when the device fails. */
-	for (int i = plan->sweeps.count; i < all.count; i++)
-		lower_nest(all.at[i], 0, module);
+	each (nest, all)
+		if (nest - all.at >= plan->sweeps.count)
+			lower_nest(*nest, 0, module);
 	return descriptor;
 }
 

@@ -41,7 +41,7 @@ static bool own_along(struct plan *plan, struct sweep *sweep, struct access *sto
 	own(set) nonempty =
 		isl_set_coalesce(isl_set_remove_divs(isl_set_params(isl_set_copy(values))));
 
-	if (!nonempty || isl_set_is_bounded(values) != isl_bool_true)
+	if (!range || !nonempty || isl_set_is_bounded(values) != isl_bool_true)
 		return false;
 	if (isl_set_is_empty(values) == isl_bool_true)
 		return true;

@@ -154,7 +154,7 @@ static void print_counters(struct printer *printer)
 	static const char *const coordinates[] = { "at.z - LAG", "at.y + row", "at.x + column" };
 	const struct sweep *sweep = printer->mapping->sweep;
 
-	for (int d = 0; d < sweep->phase->rank; d++) {
+	for (int d = 0; d < sweep->phase->rank && d < STENCIL_AXES; d++) {
 		const struct axis *axis = &sweep->axis[d];
 
 		if (!axis->loop)
@@ -174,7 +174,7 @@ static void print_part(struct printer *printer)
 	const struct sweep *sweep = printer->mapping->sweep;
 	const char *area = "area_of(tile)", *unless = printer->mapping->dense ? "!AT_EDGE || " : "";
 
-	for (int d = 0; d < sweep->phase->rank; d++)
+	for (int d = 0; d < sweep->phase->rank && d < STENCIL_AXES; d++)
 		if (!sweep->axis[d].loop)
 			area = TEXT(
 				"%s.at(%s, %s)", area,

@@ -141,7 +141,7 @@ static void find_lags(struct schedule *schedule)
 {
 	int writer_lag[MOST_WINDOWS], lag = 0;
 
-	for (int i = 0; i < schedule->window_count; i++)
+	for (int i = 0; i < MOST_WINDOWS; i++)
 		writer_lag[i] = -FARTHEST;
 	for (const struct task *task = schedule->first; task < schedule->end; task++) {
 		const struct stencil_cuda_window *uses = cuda_nest_of(task)->windows;

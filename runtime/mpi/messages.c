@@ -56,11 +56,11 @@ static void maximum(struct stencil_group *group, int64_t *values, int count)
 	MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, communicator_of(group));
 }
 
-static void doze_until(MPI_Request *request)
+static void doze_until(MPI_Request request)
 {
 	double since = MPI_Wtime();
 
-	for (int done; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;)
+	for (int done; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;)
 		if (MPI_Wtime() - since < EAGER_SECONDS)
 			sched_yield();
 		else
@@ -74,7 +74,8 @@ static stencil_word *deal(struct stencil_group *group, const stencil_word *all, 
 	MPI_Request request;
 
 	MPI_Iscatter(counts, 1, MPI_INT, count, 1, MPI_INT, 0, communicator_of(group), &request);
-	doze_until(&request);
+	doze_until(request);
+	MPI_Wait(&request, MPI_STATUS_IGNORE);
 
 	stencil_word *mine = allocate_or_abort((size_t)*count, sizeof *mine);
 

@@ -112,6 +112,7 @@ static void queue_stage(struct servant *servant, struct order *order)
 			stage->args[nest->fields[i].base_word] = (stencil_word)buffer->view.base;
 			note_use(servant->frame, buffer, nest->fields[i].flags & STENCIL_WRITTEN);
 		}
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a region's order comes first. */
 	servant->stages[servant->stage_count++] =
 		(struct stage){ nest, kernel_of(nest), stage->args, order->box, stage->step };
 	if (nest->state_words)
