@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import BenchError, Process, check_run, execute, median_seconds
+from runs import BenchError, Process, check_run, execute, median_seconds
 
 
 @dataclass(frozen=True)

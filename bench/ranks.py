@@ -8,17 +8,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench import (
-    EXAMPLES,
-    TUNED,
-    BenchError,
-    Process,
-    check_run,
-    execute,
-    median_seconds,
-    median_speedup,
-    plugin_flags,
-)
+from builds import TUNED, plugin_flags
+from cases import EXAMPLES
+from runs import BenchError, Process, check_run, execute, median_seconds, median_speedup
 
 HERE = Path(__file__).resolve().parent
 DISTRIBUTED = {"jacobi2d": "6000 400", "heat3d": "330 330 330 600"}

@@ -1,12 +1,32 @@
-# make bench [CASES="jacobi2d heat3d"] [ROUNDS=5]; bench-passes takes the same.
-# With no CASES, bench goes on to bench-ranks.
+# make bench [CASES="jacobi2d heat3d"] [ROUNDS=5] [ISA=avx2]; bench-others, bench-passes,
+# bench-sizes and bench-scale take the same. Those that draw a chart take CHART=FILE.
+# With no CASES and no ISA, bench goes on to bench-ranks.
 
-.PHONY: bench bench-passes bench-ranks
+.PHONY: bench bench-others bench-passes bench-sizes bench-scale bench-limits bench-ranks
 
-bench bench-passes: product
-	@python3 bench/bench.py --cc '$(CC)' --build '$(BUILD)' $(if $(ROUNDS),--rounds $(ROUNDS)) \
-		$(if $(filter bench-passes,$@),--passes) $(CASES)
-	@$(if $(CASES)$(filter bench-passes,$@),,$(MAKE) --no-print-directory bench-ranks)
+BENCH_OPTIONS = --cc '$(CC)' --build '$(BUILD)' $(if $(ROUNDS),--rounds $(ROUNDS)) \
+	$(if $(ISA),--isa $(ISA))
+CHART_OPTION = $(if $(CHART),--chart '$(CHART)')
+
+bench: product
+	@python3 bench/bench.py $(BENCH_OPTIONS) $(CHART_OPTION) $(CASES)
+	@$(if $(CASES)$(ISA),,$(MAKE) --no-print-directory bench-ranks)
+
+bench-others: product
+	@python3 bench/bench.py --others $(BENCH_OPTIONS) $(CHART_OPTION) $(CASES)
+
+bench-passes bench-sizes bench-scale: bench-%: product
+	@python3 bench/$*.py $(BENCH_OPTIONS) $(CASES)
+
+LIMITS_FLAGS = -std=c11 -D_GNU_SOURCE -O2 -march=native -fopenmp -ffp-contract=off $(WARNINGS)
+
+bench-limits:
+	@mkdir -p $(BUILD)/bench
+	@$(CC) $(LIMITS_FLAGS) -o $(BUILD)/bench/limits bench/limits.c
+	@$(BUILD)/bench/limits
+
+tidy/bench/limits.c: TIDY_FLAGS = $(LIMITS_FLAGS)
+lint-tidy: tidy/bench/limits.c
 
 bench-ranks: product
 	@python3 bench/ranks.py --cc '$(CC)' --mpicc '$(MPICC)' --build '$(BUILD)' \
