@@ -6,6 +6,10 @@ CFLAGS = -O2 -g
 CXXFLAGS = -O1 -g
 WERROR =
 
+VERSION = 0.1.0
+# It changes only if the runtime can no longer run older objects.
+SOVERSION = 1
+
 WARNINGS = -Wall -Wextra $(WERROR)
 CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c analysis/*.c analysis/*/*.c lower/*.c lower/*/*.c)
 CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(WARNINGS)
@@ -30,11 +34,16 @@ $(BUILD)/stencil.so: $(PLUGIN_OBJECTS) $(CORE_OBJECTS)
 	$(CXX) -shared $(LDFLAGS) -o $@ $^ -lisl
 
 # Threads of libgomp may outlive a library that the program unloads.
-$(BUILD)/libstencil.so: $(RUNTIME_OBJECTS)
-	$(CC) -shared -fopenmp -Wl,-soname,libstencil.so,-z,nodelete $(LDFLAGS) -o $@ $^ -lm
+LIBRARY_FLAGS = -shared -Wl,-soname,$(@F),-z,nodelete,--version-script,$(filter %.map,$^) $(LDFLAGS)
 
-$(BUILD)/libstencil_mpi.so: $(MPI_OBJECTS) $(BUILD)/libstencil.so
-	$(MPICC) -shared -Wl,-soname,$(@F),-z,nodelete,-rpath,'$$ORIGIN' $(LDFLAGS) -o $@ $^
+$(BUILD)/libstencil.so.$(SOVERSION): $(RUNTIME_OBJECTS) runtime/exports.map
+	$(CC) $(LIBRARY_FLAGS) -fopenmp -o $@ $(filter-out %.map,$^) -lm
+
+$(BUILD)/libstencil_mpi.so.$(SOVERSION): $(MPI_OBJECTS) $(BUILD)/libstencil.so runtime/mpi/exports.map
+	$(MPICC) $(LIBRARY_FLAGS) -Wl,-rpath,'$$ORIGIN' -o $@ $(filter-out %.map,$^)
+
+$(BUILD)/libstencil.so $(BUILD)/libstencil_mpi.so: %: %.$(SOVERSION)
+	ln -sf $(<F) $@
 
 $(MPI_OBJECTS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -60,4 +69,4 @@ clean:
 
 -include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS) $(PLUGIN_OBJECTS))
 include testsuite/standins/rules.mk .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk
-include bench/rules.mk examples/rules.mk
+include bench/rules.mk examples/rules.mk .ci/package/rules.mk

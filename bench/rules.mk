@@ -54,9 +54,10 @@ bench-gpu-build: product
 	@$(MAKE) --no-print-directory --silent $(addprefix $(GPU_BENCH)/,libstencil.so bandwidth \
 		$(GPU_CASES:=-baseline) $(GPU_CASES:=-plugin))
 
+# Under the name for the linker, and the name for the loader.
 $(GPU_BENCH)/libstencil.so: $(BUILD)/libstencil.so
 	@mkdir -p $(@D)
-	cp $< $@
+	cp $< $<.$(SOVERSION) $(@D)
 
 $(GPU_BENCH)/%-plugin: examples/%.c examples/case.h $(BUILD)/stencil.so $(GPU_BENCH)/libstencil.so
 	$(CC) -O2 -ffp-contract=off -fplugin=$(abspath $(BUILD))/stencil.so \

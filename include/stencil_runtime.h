@@ -251,6 +251,7 @@ enum stencil_team {
 
 enum stencil_ranks { STENCIL_ONE_RANK, STENCIL_DISTRIBUTED, STENCIL_HALOS };
 
+/* The members up to LINE never move, so that an older runtime can name a region that it refuses. */
 struct stencil_region {
 	int64_t abi;
 	/* The same in every process that runs this program. */

@@ -61,6 +61,9 @@ void *allocate(int64_t count, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *memory, int64_t count, size_t size) __attribute__((returns_nonnull));
 char *new_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+/* interface.c: ends the program if REGION was compiled for a newer runtime. */
+void require_interface(const struct stencil_region *region);
+
 /* records.c: one for each region, which outlives the library that holds it. */
 struct stencil_record {
 	struct stencil_record *next;

@@ -36,9 +36,7 @@ static void insert(struct stencil_record *record)
 /* A region with no record runs as written. */
 void stencil_register(struct stencil_region *region)
 {
-	if (region->abi > STENCIL_ABI)
-		quit("this program needs a newer libstencil (interface %lld, not %d)",
-		     (long long)region->abi, STENCIL_ABI);
+	require_interface(region);
 	read_settings();
 
 	size_t length = strlen(region->file) + 1;
