@@ -34,6 +34,8 @@ bool place_fusion(struct plan *plan, struct fusion *fusion);
 void place_device_fusion(struct plan *plan, struct fusion *fusion);
 /* fuse/fuse.c */
 void fuse_sweeps(struct plan *plan, bool for_device);
+/* steps.c: false too if something that runs at every step ends the tiles. */
+bool steps_share_tiles(const struct plan *plan, const struct phase *phase);
 /* shifts.c */
 void choose_shifts(struct plan *plan, struct phase *phase);
 

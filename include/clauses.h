@@ -47,7 +47,7 @@ struct clauses {
 
 struct options {
 	enum target target;
-	bool strict, report, distribute;
+	bool strict, report, suggest, distribute;
 	/* NO_FUSE also keeps nests from sharing tiles. */
 	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
 	const char *dump_folder;

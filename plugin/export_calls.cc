@@ -182,8 +182,9 @@ CASE_BUILT_IN_ALLOCA : {
 bool exporter::export_helper(gcall *call)
 {
 	tree callee = gimple_call_fndecl(call);
+	bool is_wanted = region_depth || !callers.empty() || result.copied_calls.count(call);
 
-	if (!region_depth || cleanup_depth || callers.size() == max_call_depth ||
+	if (!is_wanted || cleanup_depth || callers.size() == max_call_depth ||
 	    result.sites.size() > max_sites || std::count(callers.begin(), callers.end(), callee))
 		return false;
 

@@ -46,6 +46,7 @@ struct pool;
 struct datum;
 extern "C" {
 #include "kernel.h"
+#include "suggest.h"
 }
 } // namespace core
 

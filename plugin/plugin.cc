@@ -48,6 +48,24 @@ core::severity severity_of_refusal(const core::clauses &clauses)
 							    : core::REMARK_WARNING;
 }
 
+core::region region_in(exported &function, const core::clauses &clauses)
+{
+	core::region region = {};
+
+	region.listing = &function.listing;
+	region.pool = function.listing.pool;
+	region.options = &plugin_options;
+	region.clauses = clauses;
+	region.clauses.reassociate |= flag_associative_math != 0;
+	if (!region.clauses.target)
+		region.clauses.target =
+			plugin_options.target ? plugin_options.target : core::TARGET_ON_CPU;
+	region.vectorises = optimize >= 3;
+	region.contracts = flag_fp_contract_mode == FP_CONTRACT_FAST;
+	region.fast_math = flag_unsafe_math_optimizations;
+	return region;
+}
+
 namespace {
 bool is_distributed(const core::clauses &clauses)
 {
@@ -84,25 +102,14 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 {
 	core::pool *pool = function.listing.pool;
 	core::log log = { pool->arena, {} };
-	core::region region = {};
+	core::region region = region_in(function, marked.source->clauses);
 	const core::module *module = nullptr;
 
-	region.listing = &function.listing;
-	region.pool = pool;
 	region.log = &log;
-	region.options = &plugin_options;
-	region.clauses = marked.source->clauses;
-	region.clauses.reassociate |= flag_associative_math != 0;
-	if (!region.clauses.target)
-		region.clauses.target =
-			plugin_options.target ? plugin_options.target : core::TARGET_ON_CPU;
 	region.where = marked.source->where;
 	region.file = LOCATION_FILE(region.where);
 	region.begin = marked.begin;
 	region.end = marked.end;
-	region.vectorises = optimize >= 3;
-	region.contracts = flag_fp_contract_mode == FP_CONTRACT_FAST;
-	region.fast_math = flag_unsafe_math_optimizations;
 	region.in_construct = marked.in_construct;
 	region.id = region_id(region, &marked - function.regions.data());
 	region.clauses.distribute = is_distributed(region.clauses);
@@ -167,7 +174,7 @@ struct stencil_pass : gimple_opt_pass {
 
 	bool gate(function *) override
 	{
-		return !done && unit_has_regions() && !seen_error();
+		return !done && (unit_has_regions() || plugin_options.suggest) && !seen_error();
 	}
 
 	unsigned execute(function *) override
@@ -176,6 +183,8 @@ struct stencil_pass : gimple_opt_pass {
 		cgraph_node *node;
 
 		done = true;
+		if (plugin_options.suggest)
+			suggest_regions();
 		FOR_EACH_DEFINED_FUNCTION(node)
 		{
 			if (has_region(node->decl))
@@ -186,6 +195,13 @@ struct stencil_pass : gimple_opt_pass {
 		return 0;
 	}
 };
+
+void finish_file(void *, void *)
+{
+	/* No pass runs then. */
+	if (plugin_options.suggest && flag_syntax_only && !flag_preprocess_only && !seen_error())
+		suggest_regions();
+}
 } // namespace
 
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
@@ -214,6 +230,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 
 	register_callback(plugin->base_name, PLUGIN_PRAGMAS, register_pragma, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, mark_regions, nullptr);
+	register_callback(plugin->base_name, PLUGIN_FINISH, finish_file, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
 	return 0;
 }

@@ -66,7 +66,15 @@ struct exported {
 	std::vector<site> sites;
 	std::vector<tree> variables, objects;
 	std::vector<marked_region> regions;
+	/* Given by the caller: calls outside regions whose helpers are to be copied in too. */
+	std::set<gimple *> copied_calls;
 };
+
+/* plugin.cc: a region with these clauses under the user's options, but for its place and log. */
+core::region region_in(exported &function, const core::clauses &clauses);
+
+/* suggest.cc: before any function is lowered. */
+void suggest_regions();
 
 /* export.cc */
 void export_function(core::pool *pool, exported &result);

@@ -39,8 +39,8 @@ static bool reject(struct log *log, const char *key, const char *problem)
 
 bool parse_option(const char *key, const char *value, struct options *options, struct log *log)
 {
-	enum { STRICT, REPORT, DISTRIBUTE, TARGET, DUMP, DISABLE };
-	static const char *const keys[] = { "strict", "report", "distribute",
+	enum { STRICT, REPORT, SUGGEST, DISTRIBUTE, TARGET, DUMP, DISABLE };
+	static const char *const keys[] = { "strict", "report", "suggest", "distribute",
 					    "target", "dump",	"disable" };
 	int which = find_word(key, keys, COUNT(keys));
 
@@ -54,6 +54,9 @@ bool parse_option(const char *key, const char *value, struct options *options, s
 		options->report = true;
 		return !value ||
 		       reject(log, "report=FILE", "is not implemented yet; use plain 'report'");
+	case SUGGEST:
+		options->suggest = true;
+		return !value || reject(log, key, "takes no value");
 	case DISTRIBUTE:
 		options->distribute = true;
 		return !value || reject(log, key, "takes no value");
