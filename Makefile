@@ -1,5 +1,6 @@
 CC = gcc
-CXX = g++
+# The C++ compiler of the same GCC: g++-11 for gcc-11, DIR/g++ for DIR/gcc.
+CXX = $(shell echo '$(CC)' | sed -E 's,gcc([^/ ]*)( |$$),g++\1\2,; s,(^|[/ ])cc( |$$),\1c++\2,')
 MPICC = mpicc
 BUILD = build
 CFLAGS = -O2 -g
@@ -24,14 +25,24 @@ CORE_OBJECTS = $(CORE_SOURCES:%.c=$(BUILD)/%.o)
 RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
 MPI_OBJECTS = $(MPI_SOURCES:%.c=$(BUILD)/%.o)
 PLUGIN_OBJECTS = $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
+LOADER_OBJECT = $(BUILD)/plugin/loader.o
 OBJECT_FLAGS = -fPIC -fvisibility=hidden -MMD -MP -c
 
-.PHONY: all clean
+.PHONY: all clean always
 all: $(BUILD)/stencil.so $(BUILD)/libstencil.so
 all: $(if $(shell command -v $(MPICC)),$(BUILD)/libstencil_mpi.so)
 
-$(BUILD)/stencil.so: $(PLUGIN_OBJECTS) $(CORE_OBJECTS)
+# The build ID makes the loader change with the body, since ccache looks only at the loader.
+$(BUILD)/stencil.so: $(LOADER_OBJECT) $(BUILD)/stencil-body.so
+	$(CXX) -shared -Wl,--build-id=0x$$(sha1sum <$(lastword $^) | cut -c-40) $(LDFLAGS) -o $@ $< -ldl
+
+$(BUILD)/stencil-body.so: $(filter-out $(LOADER_OBJECT),$(PLUGIN_OBJECTS)) $(CORE_OBJECTS)
 	$(CXX) -shared $(LDFLAGS) -o $@ $^ -lisl
+
+# It changes, and the plugin is rebuilt, when CC names another GCC.
+$(BUILD)/gcc-version: always
+	@mkdir -p $(@D)
+	@$(CC) --version | cmp -s - $@ || $(CC) --version >$@
 
 # Threads of libgomp may outlive a library that the program unloads.
 LIBRARY_FLAGS = -shared -Wl,-soname,$(@F),-z,nodelete,--version-script,$(filter %.map,$^) $(LDFLAGS)
@@ -57,7 +68,7 @@ $(RUNTIME_OBJECTS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
 
-$(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc
+$(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc $(BUILD)/gcc-version
 	@mkdir -p $(@D)
 	$(CXX) $(PLUGIN_FLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -o $@ $<
 

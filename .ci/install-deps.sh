@@ -38,8 +38,9 @@ fi
 case $1 in
 build)
 	# The compiler comes first, because its version names the plugin headers.
-	have_command "${CC%% *}" || install_missing gcc
-	have_command "${CXX%% *}" || install_missing g++
+	for compiler in "${CC%% *}" "${CXX%% *}"; do
+		have_command "$compiler" || install_missing "$compiler"
+	done
 	have_command python3 || install_missing python3
 	major=$($CC -dumpversion | cut -d. -f1)
 	install_missing "gcc-$major-plugin-dev" libisl-dev libgmp-dev dejagnu python3-numpy \

@@ -51,7 +51,8 @@ tree struct_pointer_of(tree ref)
 
 	for (; handled_component_p(ref); ref = TREE_OPERAND(ref, 0)) {
 		if (TREE_CODE(ref) == ARRAY_REF &&
-		    (TREE_CODE(TREE_OPERAND(ref, 1)) != INTEGER_CST || array_at_struct_end_p(ref)))
+		    (TREE_CODE(TREE_OPERAND(ref, 1)) != INTEGER_CST ||
+		     array_ref_flexible_size_p(ref)))
 			return NULL_TREE;
 		is_member = TREE_CODE(ref) == COMPONENT_REF;
 	}

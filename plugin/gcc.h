@@ -1,4 +1,5 @@
-/* GCC's headers, in the order that they need, and then the core's, in a namespace of their own. */
+/* GCC's headers, in the order that they need, and then the core's, in a namespace of their own.
+   Every test of GCC's version is here: older releases get the newer names.  */
 #ifndef STENCIL_GCC_H
 #define STENCIL_GCC_H
 
@@ -9,6 +10,7 @@
 #define INCLUDE_VECTOR
 #include "gcc-plugin.h"
 
+#include "bversion.h"
 #include "tree.h"
 #include "c-family/c-common.h"
 #include "c-family/c-pragma.h"
@@ -36,6 +38,25 @@
 #include "tree-pass.h"
 #include "tree-pretty-print.h"
 #include "tree-ssa.h"
+
+#if BUILDING_GCC_VERSION < 12000
+inline bool startswith(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+inline void suppress_warning(tree node)
+{
+	TREE_NO_WARNING(node) = 1;
+}
+#endif
+
+#if BUILDING_GCC_VERSION < 13000
+inline bool array_ref_flexible_size_p(tree ref)
+{
+	return array_at_struct_end_p(ref);
+}
+#endif
 
 namespace core {
 /* Declared first, so that the headers below do not find GCC's types of these names. */

@@ -1,13 +1,6 @@
 /* Registration, and the pass that hands each region to the core. */
 #include "plugin.h"
 
-#include "plugin-version.h"
-
-#pragma GCC visibility push(default)
-int plugin_is_GPL_compatible;
-int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version);
-#pragma GCC visibility pop
-
 core::options plugin_options;
 core::arena *lasting_arena;
 
@@ -204,14 +197,8 @@ void finish_file(void *, void *)
 }
 } // namespace
 
-int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
+void stencil_start(plugin_name_args *plugin)
 {
-	/* The other parts of the version differ between builds that are compatible. */
-	if (strcmp(version->basever, gcc_version.basever) != 0) {
-		error("the stencil plugin was built for GCC %s, not %s; rebuild it with %<make CC=%> this compiler",
-		      gcc_version.basever, version->basever);
-		return 1;
-	}
 	lasting_arena = core::arena_new();
 
 	core::log log = { lasting_arena, {} };
@@ -221,7 +208,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 				   &log);
 	print_remarks(log);
 	if (!has_c_front_end())
-		return 0;
+		return;
 	/* A failure shows when the first dump is opened. */
 	if (plugin_options.dump_folder)
 		mkdir(plugin_options.dump_folder, 0777);
@@ -232,5 +219,4 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 	register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, mark_regions, nullptr);
 	register_callback(plugin->base_name, PLUGIN_FINISH, finish_file, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
-	return 0;
 }

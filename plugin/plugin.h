@@ -5,6 +5,7 @@
 #include "gcc.h"
 
 /* plugin.cc */
+extern "C" __attribute__((visibility("default"))) void stencil_start(plugin_name_args *plugin);
 extern core::options plugin_options;
 /* For what lasts as long as the compilation. */
 extern core::arena *lasting_arena;

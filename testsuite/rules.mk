@@ -12,10 +12,12 @@ check: product
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED_CORE = $(CORE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 
-sanitized: $(PLUGIN_OBJECTS)
+sanitized: $(BUILD)/stencil.so
 	@$(MAKE) --no-print-directory BUILD='$(BUILD)/sanitized' CFLAGS='-O0 -g $(SANITIZERS)' \
 		LDFLAGS='$(SANITIZERS)' $(SANITIZED_CORE) $(BUILD)/sanitized/libstencil.so
-	$(CXX) -shared $(SANITIZERS) -o $(BUILD)/sanitized/stencil.so $^ $(SANITIZED_CORE) -lisl
+	$(CXX) -shared $(SANITIZERS) -o $(BUILD)/sanitized/stencil-body.so \
+		$(filter-out $(LOADER_OBJECT),$(PLUGIN_OBJECTS)) $(SANITIZED_CORE) -lisl
+	cp $< $(BUILD)/sanitized/
 
 check-sanitized:
 	@$(MAKE) --no-print-directory check TESTS=sanitized

@@ -36,7 +36,7 @@ needs() {
 
 # dpkg-shlibdeps reads this.
 : >"$work/debian/control"
-libraries=$(needs "$root/usr/lib/gcc-stencil/stencil.so" "$root/usr/lib/libstencil.so")
+libraries=$(needs "$root/usr/lib/gcc-stencil/"*.so "$root/usr/lib/libstencil.so")
 # Only programs that use ranks need MPI.
 mpi=
 [ ! -e "$root/usr/lib/libstencil_mpi.so" ] || mpi=", $(needs "$root/usr/lib/libstencil_mpi.so")"

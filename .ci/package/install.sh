@@ -50,7 +50,7 @@ install_all() {
 	*) rpath='-Wl,-rpath,${libdir} ' ;;
 	esac
 
-	install -D -m 644 -t "$lib/gcc-stencil" "$BUILD/stencil.so"
+	install -D -m 644 -t "$lib/gcc-stencil" "$BUILD/stencil.so" "$BUILD/stencil-body.so"
 	install_library libstencil.so
 	fill stencil.pc "$lib/pkgconfig"
 	if [ -e "$BUILD/libstencil_mpi.so" ]; then
