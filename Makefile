@@ -73,7 +73,7 @@ $(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc $(BUILD)/gcc-version
 	$(CXX) $(PLUGIN_FLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -o $@ $<
 
 # A folder's texts.c embeds its .in files.
-$(foreach text,$(wildcard lower/*/*.in runtime/*/*.in),$(eval $(BUILD)/$(dir $(text))texts.o: $(text)))
+$(foreach text,$(wildcard analysis/*/*.in lower/*/*.in runtime/*/*.in),$(eval $(BUILD)/$(dir $(text))texts.o: $(text)))
 
 clean:
 	rm -rf $(BUILD)

@@ -92,8 +92,8 @@ static void explain_checks(struct plan *plan, const struct sweep *sweep)
 		checks = append(plan->arena, checks, "the range of computed subscripts");
 	if (!is_constant(sweep->safe, 1))
 		checks = append(plan->arena, checks, "no integer wrap");
-	remark(plan->region->log, REMARK_DECISION, sweep->nest->where, "run-time checks on %s: %s",
-	       names, checks);
+	remark_detail(plan->region->log, sweep->nest->where, "run-time checks on %s: %s", names,
+		      checks);
 }
 
 static bool is_flag_in(const struct loop *loop, const struct carried *flag)
@@ -182,18 +182,22 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 		       vector_text(plan->arena, phase, phase->sweeps.at[i]->shift.lag));
 	if (phase->repeats)
 		remark(log, REMARK_DECISION, first->nest->where,
-		       "time-tiled, with skew %s a step; tile sizes are chosen at run time",
-		       vector_text(plan->arena, phase, phase->per_step.lag));
+		       "time-tiled, with skew %s a step; tile sizes are %schosen at run time",
+		       vector_text(plan->arena, phase, phase->per_step.lag),
+		       plan->region->clauses.tile_count ? "the clause's, or else " : "");
 	else if (first->nest->time_loop >= 0)
 		remark(log, REMARK_DECISION, first->nest->where, "not time-tiled: %s",
 		       why_not_time_tiled(plan, first));
+	if (phase->repeats && !steps_share_tiles(plan, phase))
+		remark(log, REMARK_DECISION, first->nest->where,
+		       "a time tile will hold one step, as the tiles are ended at every step");
 	if (phase->repeats)
 		explain_breaks(plan, phase);
 	each (window, phase->windows)
-		remark(log, REMARK_DECISION, first->nest->where,
-		       "'%s'%s keeps a window of %s layers", window->field->name,
-		       window->field->rotates ? ", a rotating buffer," : "",
-		       window_text(plan->arena, phase, window));
+		remark_detail(log, first->nest->where, "'%s'%s keeps a window of %s layers",
+			      window->field->name,
+			      window->field->rotates ? ", a rotating buffer," : "",
+			      window_text(plan->arena, phase, window));
 }
 
 static void tell(struct plan *plan, note_list notes)
@@ -204,11 +208,12 @@ static void tell(struct plan *plan, note_list notes)
 
 void explain_plan(struct plan *plan)
 {
+	plan->region->plan = plan;
 	each (sweep, plan->sweeps)
 		explain_sweep(plan, *sweep);
 	each (phase, plan->phases)
 		explain_phase(plan, *phase);
-	if (plan->region->options->report)
+	if (plan->region->options->explains)
 		explain_tiles(NULL, plan);
 	each (fusion, plan->fusions)
 		tell(plan, (*fusion)->notes);

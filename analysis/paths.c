@@ -180,7 +180,7 @@ static void tell(struct walker *walker, source_loc where, const char *text)
 	if (walker->out)
 		fprintf(walker->out, "%s\n", text);
 	else
-		remark(walker->plan->region->log, REMARK_DECISION, where, "%s", text);
+		remark_detail(walker->plan->region->log, where, "%s", text);
 }
 
 static void tell_constraints(struct walker *walker, source_loc where)

@@ -50,7 +50,9 @@ struct options {
 	bool strict, report, suggest, distribute;
 	/* NO_FUSE also keeps nests from sharing tiles. */
 	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
-	const char *dump_folder;
+	/* Something shows the notes, so that the costly ones are wanted too. */
+	bool explains;
+	const char *dump_folder, *json_report, *html_report;
 };
 
 /* TOKENS ends with a TOKEN_END. On false, LOG holds an error. */

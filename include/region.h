@@ -138,6 +138,9 @@ struct region {
 	/* Of the loops that stay as written: those that store to arrays, and the others. */
 	LIST(struct refusal) refusals, host_loops;
 	bool inner_team, outer_team;
+	/* For the report, once a nest is accepted. Its ISL objects end with the compilation of the
+	 * region. */
+	const struct plan *plan;
 };
 
 /* All statements of LOOP and of its inner loops, in source order. */

@@ -34,6 +34,10 @@ struct remark {
 	enum severity severity;
 	source_loc where;
 	const char *text;
+	/* A decision that matters only to those who tune. */
+	bool is_detail;
+	/* For a refusal: the reason's name, and the end of TEXT. */
+	const char *reason, *fix;
 };
 
 struct log {
@@ -41,9 +45,12 @@ struct log {
 	LIST(struct remark) remarks;
 };
 
-void add_remark(struct log *log, enum severity severity, source_loc where, const char *text);
+struct remark *add_remark(struct log *log, enum severity severity, source_loc where,
+			  const char *text);
 #define remark(log, severity, where, ...) \
 	add_remark(log, severity, where, arena_printf((log)->arena, __VA_ARGS__))
+#define remark_detail(log, where, ...) \
+	(remark(log, REMARK_DECISION, where, __VA_ARGS__)->is_detail = true)
 /* Says that WHAT is left as written, why, and the smallest fix. */
 void remark_refusal(struct log *log, enum severity severity, const char *what,
 		    struct refusal refusal);

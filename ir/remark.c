@@ -3,16 +3,17 @@
 #include <string.h>
 
 static const struct {
-	const char *message, *fix;
+	const char *name, *message, *fix;
 } reasons[] = {
-#define REFUSAL(name, message, fix) [REFUSE_##name] = { message, fix },
+#define REFUSAL(name, message, fix) [REFUSE_##name] = { #name, message, fix },
 #include "refusals.def"
 #undef REFUSAL
 };
 
-void add_remark(struct log *log, enum severity severity, source_loc where, const char *text)
+struct remark *add_remark(struct log *log, enum severity severity, source_loc where,
+			  const char *text)
 {
-	push(log->arena, log->remarks, (struct remark){ severity, where, text });
+	return push(log->arena, log->remarks, (struct remark){ severity, where, .text = text });
 }
 
 static const char *fill(struct arena *arena, const char *text, const char *subject)
@@ -28,9 +29,13 @@ static const char *fill(struct arena *arena, const char *text, const char *subje
 void remark_refusal(struct log *log, enum severity severity, const char *what,
 		    struct refusal refusal)
 {
-	remark(log, severity, refusal.where, "%s left as written: %s; %s", what,
-	       fill(log->arena, reasons[refusal.reason].message, refusal.subject),
-	       fill(log->arena, reasons[refusal.reason].fix, refusal.subject));
+	const char *fix = fill(log->arena, reasons[refusal.reason].fix, refusal.subject);
+	struct remark *added =
+		remark(log, severity, refusal.where, "%s left as written: %s; %s", what,
+		       fill(log->arena, reasons[refusal.reason].message, refusal.subject), fix);
+
+	added->reason = reasons[refusal.reason].name;
+	added->fix = fix;
 }
 
 bool refuse(struct refusal *refusal, enum reason reason, source_loc where, const char *subject)

@@ -67,6 +67,7 @@ struct pool;
 struct datum;
 extern "C" {
 #include "kernel.h"
+#include "report.h"
 #include "suggest.h"
 }
 } // namespace core

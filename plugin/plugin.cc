@@ -132,6 +132,8 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 		edits.add_recall(marked);
 	if (!module && !marked.in_region && region.clauses.distribute)
 		define_module(*core::start_ranks_only(&region));
+	if (core::report *report = wanted_report())
+		core::report_region(report, &region, module != nullptr);
 	print_remarks(log);
 }
 
@@ -176,6 +178,7 @@ struct stencil_pass : gimple_opt_pass {
 		cgraph_node *node;
 
 		done = true;
+		plugin_options.explains |= dump_enabled_p();
 		if (plugin_options.suggest)
 			suggest_regions();
 		FOR_EACH_DEFINED_FUNCTION(node)
@@ -194,6 +197,7 @@ void finish_file(void *, void *)
 	/* No pass runs then. */
 	if (plugin_options.suggest && flag_syntax_only && !flag_preprocess_only && !seen_error())
 		suggest_regions();
+	finish_report();
 }
 } // namespace
 

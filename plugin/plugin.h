@@ -74,6 +74,10 @@ struct exported {
 /* plugin.cc: a region with these clauses under the user's options, but for its place and log. */
 core::region region_in(exported &function, const core::clauses &clauses);
 
+/* report.cc. Null if no file is asked for. */
+core::report *wanted_report();
+void finish_report();
+
 /* suggest.cc: before any function is lowered. */
 void suggest_regions();
 

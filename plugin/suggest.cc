@@ -194,6 +194,8 @@ void tell(const core::advice &advice)
 	if (pragma)
 		place.add_fixit_insert_before(location_of(at, where), pragma);
 	inform(&place, "stencil: %s", advice.text);
+	if (core::report *report = wanted_report())
+		core::report_suggestion(report, where, advice.text);
 	core::arena_free(arena);
 }
 } // namespace

@@ -37,6 +37,23 @@ static bool reject(struct log *log, const char *key, const char *problem)
 	return false;
 }
 
+static bool parse_report(const char *file, struct options *options, struct log *log)
+{
+	const char *suffix = file && strrchr(file, '.') ? strrchr(file, '.') : "";
+
+	options->explains = true;
+	if (!file)
+		options->report = true;
+	else if (!strcmp(suffix, ".json"))
+		options->json_report = file;
+	else if (!strcmp(suffix, ".html"))
+		options->html_report = file;
+	else
+		return reject(log, arena_printf(log->arena, "report=%s", file),
+			      "needs a name that ends in .json or .html, and has no '='");
+	return true;
+}
+
 bool parse_option(const char *key, const char *value, struct options *options, struct log *log)
 {
 	enum { STRICT, REPORT, SUGGEST, DISTRIBUTE, TARGET, DUMP, DISABLE };
@@ -51,9 +68,7 @@ bool parse_option(const char *key, const char *value, struct options *options, s
 		options->strict = true;
 		return !value || reject(log, key, "takes no value");
 	case REPORT:
-		options->report = true;
-		return !value ||
-		       reject(log, "report=FILE", "is not implemented yet; use plain 'report'");
+		return parse_report(value, options, log);
 	case SUGGEST:
 		options->suggest = true;
 		return !value || reject(log, key, "takes no value");

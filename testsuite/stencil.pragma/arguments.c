@@ -21,7 +21,7 @@ void smooth(int n, int steps, double *a, double *b)
 /* { dg-final { scan-compiler-with $arg-target=csl 0 {warning: this loop runs on the CPU, not the wafer} } } */
 /* { dg-final { scan-compiler-with $arg-target=cpy 1 {error: unknown stencil target 'cpy'.*did you mean 'cpu'} } } */
 /* { dg-final { scan-compiler-with $arg-distribute=4 1 {error: .*distribute' takes no value} } } */
-/* { dg-final { scan-compiler-with $arg-report=r.json 1 {error: .*report=FILE' is not implemented yet} } } */
+/* { dg-final { scan-compiler-with $arg-report=r.txt 1 {error: .*report=r.txt' needs a name that ends in .json or .html} } } */
 /* { dg-final { scan-compiler-with $arg-strict=1 1 {error: .*strict' takes no value} } } */
 /* { dg-final { scan-compiler-with $arg-stirct 1 {error: .*stirct' is unknown; did you mean 'strict'} } } */
 /* { dg-final { scan-compiler-with $arg-target 1 {error: .*target' needs a value} } } */

@@ -1,0 +1,182 @@
+/* report=FILE.html: a card for each region, and then the source. */
+#include "page.h"
+
+#include <string.h>
+
+const char *html(const struct page *page, const char *text)
+{
+	return escape_for_html(page->arena, text, "UTF-8");
+}
+
+const char *plural_of(int64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+const char *anchor_at(const struct page *page, struct position at)
+{
+	const char *file = "";
+
+	for (const char *c = at.file; *c && strcmp(at.file, page->report->source) != 0; c++)
+		file = arena_printf(page->arena, "%s%02x", file, (unsigned char)*c);
+	return arena_printf(page->arena, "%s-%s-%d", page->key, file, at.line);
+}
+
+const char *link_to(const struct page *page, struct position at)
+{
+	const char *file = strrchr(at.file, '/') ? strrchr(at.file, '/') + 1 : at.file;
+	bool is_elsewhere = strcmp(at.file, page->report->source) != 0;
+
+	return arena_printf(page->arena, "<a href=\"#%s\">%s%s%d</a>", anchor_at(page, at),
+			    is_elsewhere ? html(page, file) : "line", is_elsewhere ? ":" : "&nbsp;",
+			    at.line);
+}
+
+void label_axes(const struct page *page, const char *across, const char *down)
+{
+	fprintf(page->out, "<text x=\"%d\" y=\"%d\">%s &rarr;</text>", MIDDLE,
+		down ? SIDE - 4 : MIDDLE + 28, html(page, across));
+	if (down)
+		fprintf(page->out,
+			"<text x=\"7\" y=\"%d\">%s</text><text x=\"7\" y=\"%d\">&darr;</text>",
+			MIDDLE - 3, html(page, down), MIDDLE + 11);
+}
+
+static void print_bar(const struct page *page, const char *kind, const char *label, double bytes,
+		      double most)
+{
+	fprintf(page->out,
+		"<span>%s</span><span><i class=\"%s\" style=\"width:%.1f%%\"></i></span><b>%.4g bytes</b>\n",
+		label, kind, 100 * bytes / most, bytes);
+}
+
+static void print_traffic(const struct page *page, const struct region_summary *region)
+{
+	int64_t steps = 1;
+
+	if (region->traffic_before <= 0)
+		return;
+	each (group, region->groups)
+		steps = group->steps > steps ? group->steps : steps;
+	fputs("<div><h4>Memory traffic <em>estimate</em></h4>\n<div class=\"bars\">\n", page->out);
+	print_bar(page, "before", "as written", region->traffic_before, region->traffic_before);
+	print_bar(page, "after", "with the plugin", region->traffic_after, region->traffic_before);
+	fputs("</div>\n<p class=\"aside\">For each point and step, on a CPU, with grids far larger than its caches",
+	      page->out);
+	if (steps > 1)
+		fprintf(page->out, " and %ld steps in a time tile", (long)steps);
+	fputs(". Nothing was measured.</p></div>\n", page->out);
+}
+
+static void print_arrays(const struct page *page, const struct nest_summary *nest, bool written)
+{
+	each (array, nest->arrays)
+		if (written ? array->written : array->read)
+			fprintf(page->out, " <code%s>%s</code>",
+				array->in_memory ? "" : " class=\"saved\"",
+				html(page, array->name));
+}
+
+static void draw_group(const struct page *page, const struct tile_group *group)
+{
+	const struct nest_summary *last = &group->nests.at[group->nests.count - 1];
+
+	fprintf(page->out, "<div class=\"group\"><small>%s</small>\n",
+		group->is_time_tiled	 ? "in time tiles"
+		: group->nests.count > 1 ? "in shared tiles"
+					 : "alone");
+	each (nest, group->nests) {
+		if (nest->merge >= 0 && (nest == group->nests.at || nest[-1].merge != nest->merge))
+			fputs("<div class=\"merge\"><small>fused into one nest</small>\n",
+			      page->out);
+		fprintf(page->out, "<div class=\"nest\">%s<br>", link_to(page, nest->at));
+		print_arrays(page, nest, false);
+		fputs(" &rarr;", page->out);
+		print_arrays(page, nest, true);
+		fputs("</div>\n", page->out);
+		if (nest->merge >= 0 && (nest == last || nest[1].merge != nest->merge))
+			fputs("</div>\n", page->out);
+	}
+	fputs("</div>\n", page->out);
+}
+
+static void draw_nests(const struct page *page, const struct region_summary *region)
+{
+	bool saves = false;
+
+	fputs("<div><h4>Nests</h4>\n<div class=\"groups\">\n", page->out);
+	each (group, region->groups) {
+		draw_group(page, group);
+		each (nest, group->nests)
+			each (array, nest->arrays)
+				saves |= !array->in_memory;
+	}
+	fprintf(page->out, "</div>\n%s</div>\n",
+		saves ? "<p class=\"aside\">An <code class=\"saved\">array</code> like this stays in registers or scratch memory.</p>"
+		      : "");
+}
+
+static void print_heading(const struct page *page, const struct region_summary *region)
+{
+	int nests = 0;
+
+	each (group, region->groups)
+		nests += group->nests.count;
+	fprintf(page->out, "<h3>Region at %s, in <code>%s</code>\n", link_to(page, region->at),
+		html(page, region->function));
+	if (region->is_accepted)
+		fprintf(page->out, "<span class=\"badge good\">%d nest%s accepted</span>\n", nests,
+			plural_of(nests));
+	else
+		fputs("<span class=\"badge bad\">left as written</span>\n", page->out);
+	fprintf(page->out, "<span class=\"badge\">target(%s)</span>\n", region->target);
+	if (region->ranks)
+		fprintf(page->out, "<span class=\"badge\">%s</span>\n", region->ranks);
+	fputs("</h3>\n", page->out);
+}
+
+static void print_region(const struct page *page, const struct region_summary *region)
+{
+	fputs("<section class=\"card\">\n", page->out);
+	print_heading(page, region);
+	each (note, region->remarks)
+		if (note->remark.severity != REMARK_DECISION) {
+			fprintf(page->out, "<div class=\"problem\">%s", link_to(page, note->at));
+			print_remark(page, &note->remark);
+			fputs("</div>\n", page->out);
+		}
+	if (region->is_accepted) {
+		fputs("<div class=\"overview\">\n", page->out);
+		draw_nests(page, region);
+		print_traffic(page, region);
+		fputs("</div>\n<div class=\"figures\">\n", page->out);
+		draw_footprints(page, region);
+		each (group, region->groups) {
+			draw_halo(page, region, group);
+			draw_tiles(page, group);
+		}
+		fputs("</div>\n", page->out);
+	}
+	fputs("</section>\n", page->out);
+}
+
+static void print_part(FILE *out, const struct report *report, const char *key)
+{
+	const struct page *page = &(struct page){ out, report->arena, report, key };
+
+	fprintf(out,
+		"\n<article><details open><summary><h2>%s</h2> <small title=\"%s\">%d region%s, compiled as %s</small></summary>\n",
+		html(page, report->source), key, report->regions.count,
+		plural_of(report->regions.count), html(page, report->output));
+	each (region, report->regions)
+		print_region(page, region);
+	print_sources(page);
+	fputs("</details>\n</article>", out);
+}
+
+const struct format html_format = { .skeleton = html_skeleton,
+				    .signature = "<!DOCTYPE html>\n<!-- gcc-stencil-report -->\n",
+				    .part_begins = "\n<article>",
+				    .part_ends = "\n</article>",
+				    .between_parts = "",
+				    .print_part = print_part };

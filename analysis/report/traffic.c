@@ -1,0 +1,47 @@
+/* Estimates the traffic between caches and memory, for grids far larger than the caches. A pass
+   loads each array that it touches once, and stores each that it writes once. As written, each nest
+   is a pass; with the plugin, each tile group is one for all the steps of a time tile.  */
+#include "summary.h"
+
+/* Borders and coefficient rows are negligible beside grids with this many axes. */
+static bool counts(const struct nest_summary *nest, const struct array_use *array, int axes)
+{
+	return nest->axis_count == axes && array->spans_nest;
+}
+
+/* The bytes of ARRAY in a pass over GROUP; or none, unless this is its first use there. */
+static int64_t share_of(const struct tile_group *group, const struct array_use *array, int axes)
+{
+	const struct array_use *first = NULL;
+	bool written = false;
+
+	each (nest, group->nests)
+		each (use, nest->arrays) {
+			if (!counts(nest, use, axes) || !use->in_memory)
+				continue;
+			if (use->id == array->id && !first)
+				first = use;
+			/* Over several steps, each of the rotating buffers is written. */
+			written |= use->written && (group->steps > 1 ? use->group == array->group
+								     : use->id == array->id);
+		}
+	return first == array ? array->element_bytes * (1 + written) : 0;
+}
+
+void estimate_traffic(struct region_summary *region)
+{
+	int axes = 0;
+
+	each (group, region->groups)
+		axes = group->deepest->axis_count > axes ? group->deepest->axis_count : axes;
+	each (group, region->groups)
+		each (nest, group->nests)
+			each (array, nest->arrays) {
+				if (!counts(nest, array, axes))
+					continue;
+				region->traffic_before +=
+					(double)(array->element_bytes * (1 + array->written));
+				region->traffic_after +=
+					(double)share_of(group, array, axes) / (double)group->steps;
+			}
+}
