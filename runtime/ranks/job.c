@@ -7,6 +7,7 @@
 
 const struct stencil_transport *transport;
 struct stencil_group *job;
+static bool has_served;
 
 void settle_on_node(const struct stencil_group *group)
 {
@@ -30,7 +31,16 @@ static void end_job(void)
 	unlock_replicas();
 }
 
-/* The program's constructors have not run here, so its destructors must not. */
+/* The program's constructors have not run on a rank that serves, so its destructors must not. The
+   exit handlers that MPI adds later still run: MPICH takes leave of its launcher in one.  */
+static void skip_destructors(void)
+{
+	if (!has_served)
+		return;
+	fflush(NULL);
+	_exit(EXIT_SUCCESS);
+}
+
 static _Noreturn void serve(void)
 {
 	for (bool more = true; more;) {
@@ -41,8 +51,8 @@ static _Noreturn void serve(void)
 		free(orders);
 	}
 	transport->stop();
-	fflush(NULL);
-	_exit(EXIT_SUCCESS);
+	has_served = true;
+	exit(EXIT_SUCCESS);
 }
 
 void stencil_attach(const struct stencil_transport *lent, struct stencil_region *region)
@@ -54,6 +64,7 @@ void stencil_attach(const struct stencil_transport *lent, struct stencil_region 
 		stencil_register(region);
 	if (region->ranks != STENCIL_DISTRIBUTED || job)
 		return;
+	atexit(skip_destructors);
 	job = transport->start();
 	if (!job)
 		quit("%s:%lld: 'distribute' is for serial programs, but this one starts MPI itself; use 'halo(...) comm(...)'",

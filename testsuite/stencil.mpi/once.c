@@ -2,6 +2,7 @@
 #include "two_grids.h"
 
 #include <fenv.h>
+#include <mpi.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,18 @@ __attribute__((constructor(101))) static void greet(void)
 __attribute__((destructor)) static void part(void)
 {
 	puts("after main");
+}
+
+static void take_leave(void)
+{
+	fputs("MPI's exit handler\n", stderr);
+}
+
+/* Like MPICH, whose launcher kills the job if a rank ends without its handler. */
+int MPI_Finalize(void)
+{
+	atexit(take_leave);
+	return PMPI_Finalize();
 }
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
@@ -38,7 +51,8 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-env RANKS=3 } */
-/* { dg-final { scan-report {:21: .* ranks=3 } } } */
+/* { dg-final { scan-report {:34: .* ranks=3 } } } */
+/* { dg-final { scan-stderr {(MPI's exit handler\n(.*\n)*){3}} } } */
 /* A grid too thin for its ranks uses fewer. */
-/* { dg-final { with-runs 3 RANKS=3 {scan-report {:21: .* ranks=1 }} } } */
+/* { dg-final { with-runs 3 RANKS=3 {scan-report {:34: .* ranks=1 }} } } */
 /* { dg-final { with-runs {"20 15"} RANKS=2 {fails-with {exit code: +3|Exit code: +3}} } } */
