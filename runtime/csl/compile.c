@@ -51,8 +51,7 @@ static bool run_compiler(const char *folder, char *options)
 	for (int i = 1; options; i++)
 		arguments[i] = strsep(&options, " ");
 
-	pid_t compiler = start_tool(arguments, folder, -1);
-	bool made = compiler >= 0 && await_tool(compiler, "cslc") &&
+	bool made = run_tool(arguments, folder, "cslc") &&
 		    (!access(summary, R_OK) || fail_wafer("cslc made no out.json"));
 
 	free(summary);

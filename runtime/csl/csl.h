@@ -3,7 +3,6 @@
 #define STENCIL_RUNTIME_CSL_H
 
 #include <stdio.h>
-#include <sys/types.h>
 
 #include "../device.h"
 #include "stencil_csl.h"
@@ -45,9 +44,10 @@ extern struct sdk sdk;
 void find_sdk(void);
 /* Returns false. */
 bool fail_wafer(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* CHANNEL becomes its standard input and output, unless it is -1. Returns -1 on failure. */
-pid_t start_tool(char *const *arguments, const char *folder, int channel);
-bool await_tool(pid_t tool, const char *name);
+bool run_tool(char *const *arguments, const char *folder, const char *name);
+/* CHANNEL becomes its standard input and output, and closes when it ends. It is no child of the
+   program, which may wait for all of those.  */
+bool start_tool(char *const *arguments, const char *folder, int channel);
 
 /* folders.c */
 bool write_file(const char *folder, const char *name, const void *bytes, size_t count);

@@ -110,11 +110,32 @@ void find_sdk(void)
 		sdk.missing = "the Cerebras SDK's cs_python is not on PATH";
 }
 
-/* The program's own input and output are not the tool's. Its errors go where the program's do. */
-pid_t start_tool(char *const *arguments, const char *folder, int channel)
+static int await_status(pid_t child)
+{
+	int status = 0;
+
+	while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+		;
+	return status;
+}
+
+/* As posix_spawn, but through a child that ends at once. */
+static int spawn_orphan(char *const *arguments, const posix_spawn_file_actions_t *actions)
+{
+	/* NOLINTBEGIN(clang-analyzer-*fork): fork would copy the program, and recall its arrays. */
+	pid_t child = vfork();
+
+	if (!child)
+		_exit(posix_spawn(NULL, arguments[0], actions, NULL, arguments, environ));
+	/* NOLINTEND(clang-analyzer-*fork) */
+	return child < 0 ? errno : WEXITSTATUS(await_status(child));
+}
+
+/* The program's own input and output are not the tool's. Its errors go where the program's do.
+   With no CHILD to receive its number, it is not the program's child.  */
+static bool spawn(char *const *arguments, const char *folder, int channel, pid_t *child)
 {
 	posix_spawn_file_actions_t actions;
-	pid_t tool = -1;
 	int error = posix_spawn_file_actions_init(&actions);
 
 	if (!error) {
@@ -124,23 +145,31 @@ pid_t start_tool(char *const *arguments, const char *folder, int channel)
 					    : posix_spawn_file_actions_adddup2(&actions, channel,
 									       stream);
 		error = error ? error : posix_spawn_file_actions_addchdir_np(&actions, folder);
-		error = error ? error
-			      : posix_spawn(&tool, arguments[0], &actions, NULL, arguments,
+		if (!error && child)
+			error = posix_spawn(child, arguments[0], &actions, NULL, arguments,
 					    environ);
+		else if (!error)
+			error = spawn_orphan(arguments, &actions);
 		posix_spawn_file_actions_destroy(&actions);
 	}
-	if (error)
-		fail_wafer("%s cannot be started: %s", arguments[0], strerror(error));
-	return error ? -1 : tool;
+	return !error || fail_wafer("%s cannot be started: %s", arguments[0], strerror(error));
+}
+
+bool start_tool(char *const *arguments, const char *folder, int channel)
+{
+	return spawn(arguments, folder, channel, NULL);
 }
 
 /* A program that reaps its children itself leaves no status, and only the tool's work can tell. */
-bool await_tool(pid_t tool, const char *name)
+bool run_tool(char *const *arguments, const char *folder, const char *name)
 {
-	int status = 0;
+	pid_t tool = -1;
 
-	while (waitpid(tool, &status, 0) < 0 && errno == EINTR)
-		;
+	if (!spawn(arguments, folder, -1, &tool))
+		return false;
+
+	int status = await_status(tool);
+
 	if (WIFSIGNALED(status))
 		return fail_wafer("%s was ended by signal %d", name, WTERMSIG(status));
 	return !WEXITSTATUS(status) ||

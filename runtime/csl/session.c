@@ -10,14 +10,14 @@
 static struct {
 	/* Holds the program, and the file through which cells pass. */
 	char *folder;
-	pid_t owner, python;
+	pid_t owner;
 	FILE *channel;
 } session;
 
 static const char cells_file[] = "cells.bin";
 
-/* The SDK may print what it likes in between. */
-static bool await_answer(void)
+/* The SDK may print what it likes in between. With no ANSWER it waits for the channel to close. */
+static bool await_answer(const char *answer)
 {
 	char *line = NULL;
 	size_t capacity = 0;
@@ -26,7 +26,7 @@ static bool await_answer(void)
 	while (!done) {
 		errno = 0;
 		if (getline(&line, &capacity, session.channel) >= 0)
-			done = !strcmp(line, "stencil: done\n");
+			done = answer && !strcmp(line, answer);
 		else if (errno == EINTR)
 			clearerr(session.channel);
 		else
@@ -42,11 +42,13 @@ static bool stop_python(void)
 	if (!session.channel)
 		return true;
 	shutdown(fileno(session.channel), SHUT_WR);
-	while (await_answer())
-		;
+
+	bool stopped = await_answer("stencil: stopped\n");
+
+	await_answer(NULL);
 	fclose(session.channel);
 	session.channel = NULL;
-	return await_tool(session.python, "cs_python");
+	return stopped;
 }
 
 /* Frees LINE. */
@@ -62,10 +64,12 @@ static bool command(char *line)
 		rest += larger(sent, 0);
 	}
 
-	bool done = !*rest && await_answer();
+	bool done = !*rest && await_answer("stencil: done\n");
 
 	free(line);
-	return done || (stop_python() && fail_wafer("cs_python ended before its work was done"));
+	if (!done)
+		stop_python();
+	return done || fail_wafer("cs_python ended before its work was done");
 }
 
 static bool start_python(void)
@@ -77,9 +81,10 @@ static bool start_python(void)
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
 		fail_wafer("there is no socket for cs_python: %s", strerror(errno));
 	} else {
-		session.python = start_tool(arguments, session.folder, ends[1]);
+		bool started = start_tool(arguments, session.folder, ends[1]);
+
 		close(ends[1]);
-		if (session.python < 0)
+		if (!started)
 			close(ends[0]);
 		else if (!(session.channel = fdopen(ends[0], "r")))
 			quit("there is no memory left");
@@ -103,7 +108,7 @@ static bool make_folder(void)
 void unload_program(void)
 {
 	if (!stop_python())
-		fprintf(stderr, "stencil: %s as it left the wafer\n", wafer.error);
+		fputs("stencil: cs_python failed as it left the wafer\n", stderr);
 	if (session.folder)
 		remove_folder(session.folder);
 	free(session.folder);
