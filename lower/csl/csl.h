@@ -167,8 +167,6 @@ void explain_wafer_nest(const struct wafer_nest *nest);
 typedef LIST(const char *) name_list;
 /* A name like WISH, which may be NULL, that neither CSL, pe.csl nor TAKEN has. It joins TAKEN. */
 const char *take_name(struct arena *arena, name_list *taken, const char *wish);
-/* TEXT, with all that could end a comment or a string replaced. */
-const char *as_plain_text(struct arena *arena, const char *text);
 
 /* print_pass.c */
 struct csl_printer {

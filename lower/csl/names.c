@@ -93,13 +93,3 @@ const char *take_name(struct arena *arena, name_list *taken, const char *wish)
 		name = arena_printf(arena, "%s_%d", stem, ++serial);
 	return *push(arena, *taken, name);
 }
-
-const char *as_plain_text(struct arena *arena, const char *text)
-{
-	char *safe = arena_printf(arena, "%s", text);
-
-	for (char *c = safe; *c; c++)
-		if (*c < ' ' || *c > '~' || strchr("\\\"@", *c))
-			*c = '_';
-	return safe;
-}

@@ -69,6 +69,16 @@ static bool skips(const char **text, const char *hole)
 	return found;
 }
 
+/* For a string or a comment, which TEXT must not end. */
+static void print_escaped(FILE *out, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("\\\"\n", *text))
+			fputc('\\', out);
+		fputc(*text == '\n' ? 'n' : *text, out);
+	}
+}
+
 static void fill(FILE *out, const char *text, const struct plan *plan, wafer_nest_list nests,
 		 const char *prefix)
 {
@@ -77,11 +87,10 @@ static void fill(FILE *out, const char *text, const struct plan *plan, wafer_nes
 
 	while (*text)
 		if (skips(&text, "@region@")) {
-			fprintf(out, "%s:%d",
-				as_plain_text(plan->arena, slash ? slash + 1 : region->file),
-				region->listing->line_of(region->where));
+			print_escaped(out, slash ? slash + 1 : region->file);
+			fprintf(out, ":%d", region->listing->line_of(region->where));
 		} else if (skips(&text, "@prefix@")) {
-			fputs(as_plain_text(plan->arena, prefix), out);
+			print_escaped(out, prefix);
 		} else if (skips(&text, "@most_grids@")) {
 			fprintf(out, "%d", most_grids(nests));
 		} else if (skips(&text, "@most_pieces@")) {
