@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import idioms
 from ctext import group, mentions
 from spec import MAX_EXTENTS
+from wafer import LARGEST_EXTENTS
 
 COUNTER_NAMES = "ijkl"
 TIME_SUBSCRIPTS = {
@@ -105,7 +106,8 @@ class Layout:
         self.extents = [f"{self.prefix}n{counter}" for counter in self.counters]
         self.fixed_extents = [f"MAX_{counter.upper()}" for counter in self.counters]
         self.minimum_extents = [1] * program.rank
-        self.maximum_extents = MAX_EXTENTS[program.rank]
+        extents = LARGEST_EXTENTS if "all-float" in program.traits else MAX_EXTENTS
+        self.maximum_extents = extents[program.rank]
 
         # Loop-invariant scalars, which live wherever the bounds do.
         self.settings = {f"n{counter}": self.bound_type for counter in self.counters}
