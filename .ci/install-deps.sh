@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: CC=gcc CXX=g++ install-deps.sh build|lint
+# usage: CC=gcc CXX=g++ install-deps.sh build|lint|peers
 # Installs the Debian packages that are missing, and touches nothing if none is.
 set -eu
 
@@ -50,8 +50,15 @@ lint)
 	# Clang cannot parse GCC's omp.h.
 	install_missing git clang-format clang-tidy libomp-dev python3-venv
 	;;
+peers)
+	# The newest clang on offer; Debian's includes Polly. A newer OpenMP library would evict lint's.
+	install_missing libomp-dev python3-venv
+	$updated || as_root apt-get update
+	updated=true
+	install_missing "$(apt-cache pkgnames clang- | grep -E '^clang-[0-9]+$' | sort -V | tail -n 1)"
+	;;
 *)
-	echo "usage: $0 build|lint" >&2
+	echo "usage: $0 build|lint|peers" >&2
 	exit 2
 	;;
 esac

@@ -18,6 +18,25 @@ bench-others: product
 bench-passes bench-sizes bench-scale: bench-%: product
 	@python3 bench/$*.py $(BENCH_OPTIONS) $(CASES)
 
+# make bench-peers [PEERS="clang Devito"] takes CASES, ROUNDS and CHART. CLANG names the compiler,
+# and PEERS_PYTHON an interpreter with Devito and Halide, if not those that deps-peers installs.
+# bench-peers-smoke checks their results at small sizes. bench/peers/__init__.py has their settings.
+
+.PHONY: bench-peers bench-peers-smoke deps-peers
+
+PEERS_VENV = $(BUILD)/peers-venv
+PEERS_PYTHON = $(or $(wildcard $(PEERS_VENV)/bin/python),python3)
+
+bench-peers bench-peers-smoke: product $(filter deps-peers,$(MAKECMDGOALS))
+	@PYTHONPATH=bench python3 -m peers $(CASES) $(BENCH_OPTIONS) $(CHART_OPTION) \
+		--python '$(PEERS_PYTHON)' $(if $(PEERS),--peers $(PEERS)) \
+		$(if $(filter %-smoke,$@),--smoke --rounds 2)
+
+deps-peers: after-deps
+	@.ci/install-deps.sh peers
+	python3 -m venv $(PEERS_VENV)
+	$(PEERS_VENV)/bin/pip install --quiet --disable-pip-version-check -r bench/peers/requirements.txt
+
 LIMITS_FLAGS = -std=c11 -D_GNU_SOURCE -O2 -march=native -fopenmp -ffp-contract=off $(WARNINGS)
 
 bench-limits:

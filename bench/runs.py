@@ -39,14 +39,16 @@ class Process:
         return float(line[1])
 
 
-def execute(command: Sequence[str], report: bool = True) -> Process:
+def execute(
+    command: Sequence[str], report: bool = True, timeout: float = TIMEOUT_SECONDS
+) -> Process:
     environment = {name: value for name, value in os.environ.items() if name != "STENCIL_REPORT"}
     if report:
         environment["STENCIL_REPORT"] = "1"
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=environment)
-        watchdog = threading.Timer(TIMEOUT_SECONDS, child.kill)
+        watchdog = threading.Timer(timeout, child.kill)
         watchdog.start()
         try:
             # Only wait4 gives the peak memory of one child.
