@@ -8,9 +8,11 @@
 #include "stencil_runtime.h"
 
 enum code_kind {
-	CODE_SET,   /* local = value */
-	CODE_LOAD,  /* local = *address */
-	CODE_STORE, /* *address = value */
+	CODE_SET,	      /* local = value */
+	CODE_LOAD,	      /* local = *address */
+	CODE_STORE,	      /* *address = value */
+	CODE_STREAM,	      /* the same for an aligned vector, past the caches */
+	CODE_STORE_ALTERNATE, /* the same for an AVX-512 vector's lanes whose parity is END */
 	CODE_ARRAY, /* local = the address of AMOUNT new bytes on the stack, aligned for any vector
 		     */
 	CODE_PREFETCH, /* address, which need not be valid, will be used soon */

@@ -246,6 +246,14 @@ struct survey survey_sweep(struct plan *plan, struct sweep *sweep);
 struct offsets measure_offsets(struct sweep *sweep, const struct poly *value, struct stmt *stmt);
 /* A condition on the sizes that holds wherever DEPENDENCE links two iterations. */
 struct expr *may_occur(struct plan *plan, const struct dependence *dependence);
+/* Of the sweep's box on its grid. */
+bool runs_every_point(const struct sweep *sweep);
+/* And the nest's loops are just those of the grid. */
+bool is_plain_sweep(const struct sweep *sweep);
+/* As a stencil_field's reach, STENCIL_FILLED and STENCIL_COPIED. */
+int64_t reach_of_field(const struct sweep *sweep, const struct field *field);
+bool fills_field(const struct sweep *sweep, const struct field *field);
+bool copies_field(const struct sweep *sweep, const struct field *field);
 /* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
 FILE *open_dump(struct region *region, const char *name);
 

@@ -122,8 +122,8 @@ struct region {
 	int begin, end;
 	/* It stands in an OpenMP construct, which shares only the variables that its code names. */
 	bool in_construct;
-	/* The user's options vectorise the loops as written. */
-	bool vectorises;
+	/* The user's options vectorise the loops as written; and allow AVX2. */
+	bool vectorises, wide_baseline;
 	/* They allow fused multiply-add; or any inexact arithmetic. */
 	bool contracts, fast_math;
 	/* Tells apart regions on one line of one file. */

@@ -17,6 +17,11 @@ enum { STENCIL_ABI = 1, STENCIL_MAX_RANK = 5 };
 
 enum stencil_isa { STENCIL_PORTABLE, STENCIL_AVX2, STENCIL_AVX512, STENCIL_ISAS };
 
+static inline int stencil_vector_bytes(enum stencil_isa isa)
+{
+	return isa == STENCIL_AVX512 ? 64 : 32;
+}
+
 enum stencil_target { STENCIL_ON_CPU, STENCIL_ON_CUDA, STENCIL_ON_CSL, STENCIL_TARGETS };
 
 /* A scalar takes as many words as it needs, and starts at the first. */
@@ -71,6 +76,10 @@ enum stencil_field_flag {
 	STENCIL_HALO = 64,
 	/* Some ranks may change it when others do not, so its ghosts never count as fresh. */
 	STENCIL_UNTRACKED = 128,
+	/* The nest does not read it, and overwrites just the elements of its own box. */
+	STENCIL_FILLED = 256,
+	/* The nest only copies it to the field that is filled. */
+	STENCIL_COPIED = 512,
 };
 
 /* A scalar at byte OFFSET of each element. */
@@ -92,6 +101,8 @@ struct stencil_field {
 	int64_t element_bytes;
 	int64_t member_count;
 	const struct stencil_member *members;
+	/* How far its subscripts lie from the point of the grid, at most; or -1. */
+	int64_t reach;
 };
 
 /* A scalar that outlives the nest. */
@@ -183,6 +194,8 @@ struct stencil_tile {
 	struct stencil_box box;
 	/* The fields there are probably not in the cache. */
 	int64_t cold;
+	/* What it stores would leave the caches unread. The caller fences stores that pass them. */
+	int64_t streams;
 };
 
 /* Runs the nest's points inside TILE. It reads nothing but ARGS and the fields at their bases, so
@@ -205,8 +218,9 @@ struct stencil_nest {
 	struct stencil_shift shift;
 	/* A whole team of threads submits it together, as for `omp for`. */
 	int64_t collective;
-	/* Operations at each point, and whether the innermost loops run in vectors. */
-	int64_t cost, vectorised;
+	/* Operations at each point; and the size of a lane, if the innermost loops run in vectors.
+	 */
+	int64_t cost, lane_bytes;
 	/* With fewer operations than this in all, the loops as written are as fast. */
 	int64_t least_work;
 	/* The arguments begin with the accumulators' first values, and then their neutral ones. */
@@ -264,6 +278,8 @@ struct stencil_region {
 	const void *on_device;
 	/* The user's options do not ask for exact arithmetic. */
 	int64_t fast_math;
+	/* They let the portable kernels use 32-byte vectors, or wider. */
+	int64_t wide_baseline;
 	/* A stencil_ranks. With halos: the cells that this rank owns, from stencil_own_block's
 	 * ARGS. */
 	int64_t ranks;

@@ -17,6 +17,14 @@ static void print_code(FILE *out, const struct code *code, int indent)
 	case CODE_STORE:
 		fprintf(out, "*(%s) = %s\n", expr_text(code->address), expr_text(code->value));
 		break;
+	case CODE_STREAM:
+		fprintf(out, "stream *(%s) = %s\n", expr_text(code->address),
+			expr_text(code->value));
+		break;
+	case CODE_STORE_ALTERNATE:
+		fprintf(out, "lanes of parity %s in *(%s) = %s\n", expr_text(code->end),
+			expr_text(code->address), expr_text(code->value));
+		break;
 	case CODE_ARRAY:
 		fprintf(out, "%s = %ld bytes\n", expr_text(code->local), (long)code->amount);
 		break;

@@ -272,6 +272,23 @@ static void store_states(struct builder *builder)
 	}
 }
 
+/* The model may widen a bound, but the box of a plain sweep must hold just its points. */
+static void store_axis(struct builder *builder, struct expr *box, int d)
+{
+	const struct axis *axis = &builder->sweep->axis[d];
+	struct expr *low = axis->low, *high = axis->high;
+
+	if (is_plain_sweep(builder->sweep)) {
+		const struct loop *loop = axis->loop;
+		struct expr *least = loop->step > 0 ? loop->first : offset_by(loop->end, 1),
+			    *end = loop->step > 0 ? loop->end : offset_by(loop->first, 1);
+
+		low = binary(OP_MAX, low, plus(least, axis->offset));
+		high = binary(OP_MIN, high, plus(end, axis->offset));
+	}
+	store_box(builder, box, d, low, high);
+}
+
 struct routine *build_bind(struct layout *layout)
 {
 	struct sweep *sweep = layout->sweep;
@@ -298,8 +315,7 @@ struct routine *build_bind(struct layout *layout)
 	emit_store(builder, offset_by(binding, BINDING(scratch_bytes)),
 		   place_private_arrays(builder));
 	for (int d = 0; d < sweep->phase->rank; d++)
-		store_box(builder, offset_by(binding, BINDING(box)), d, sweep->axis[d].low,
-			  sweep->axis[d].high);
+		store_axis(builder, offset_by(binding, BINDING(box)), d);
 	store_views(builder, binding);
 	store_states(builder);
 	for (int i = 0; i < layout->values.count; i++) {

@@ -42,8 +42,8 @@ struct builder {
 	block *block, prologue;
 	source_loc where;
 	struct expr *args, *scratch, *box;
-	/* Whether the tile's memory is worth prefetching. */
-	struct expr *cold;
+	/* The tile's flags of these names. */
+	struct expr *cold, *streams;
 	/* In bind, cells and bases are locals, not arguments. */
 	bool binding;
 	struct table spelled;
@@ -56,10 +56,14 @@ struct builder {
 	struct table rows;
 	/* Statements that are not to be emitted here. */
 	struct table skipped;
+	/* By store: an array of lanes that takes its values instead. */
+	struct table diverted;
+	struct table narrowed;
 	struct interior *interior;
 	void (*emit_loop)(struct builder *builder, struct loop *loop);
 	enum stencil_isa isa;
-	bool vectorised;
+	/* Of the rows that can run in vectors, or zero. */
+	int lane_bytes;
 };
 
 /* builder.c */
@@ -99,11 +103,18 @@ const struct poly *const *subscripts_of(const struct builder *builder, const str
 struct expr *address_of(struct builder *builder, const struct access *access);
 /* Loads now the row pointers of ACCESS that the loop at DEPTH does not change. */
 void hoist_rows(struct builder *builder, const struct access *access, int depth);
+/* The address of the current lane in an ARRAY of them. */
+struct expr *lane_in(struct builder *builder, struct expr *array, struct type type);
+/* When STMT runs, at this place in the kernel. */
+struct expr *condition_of(struct builder *builder, const struct stmt *stmt);
 void emit_stmt(struct builder *builder, const struct stmt *stmt);
 void emit_body(struct builder *builder, const struct loop *loop);
 /* The accumulator's value after a part MINE, and then a part LATER with the flag FORGETS. */
 struct expr *merged(const struct carried *carried, struct expr *mine, struct expr *later,
 		    struct expr *forgets);
+
+/* narrow.c: the same value, in narrower integers where that is exact. */
+struct expr *narrowed(struct builder *builder, struct expr *e);
 
 /* bind.c. Bind comes last, as it stores what the others fetch. */
 struct routine *build_bind(struct layout *layout);
@@ -121,14 +132,13 @@ struct routine *build_merge(struct layout *layout);
 struct routine *build_finish(struct layout *layout);
 
 /* cpu/kernel.c */
-struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, bool *vectorised);
+struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes);
 
 /* descriptors.c */
 struct nest_routines {
 	struct routine *bind, *merge, *finish, *survey, *kernel[STENCIL_ISAS];
 	struct layout *layout;
-	bool vectorised;
-	int reach_count;
+	int lane_bytes, reach_count;
 	/* On the CPU, and on the device: for the first member of a fusion; and for the others. */
 	struct nest_routines *fused[2];
 	bool is_later_member[2];

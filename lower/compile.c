@@ -22,8 +22,8 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 
 	for (int isa = 0; isa < STENCIL_ISAS; isa++) {
 		/* Wider vectors are of use only to a nest that has some. */
-		if (isa == STENCIL_PORTABLE || (isas >> isa & 1 && nest->vectorised))
-			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->vectorised);
+		if (isa == STENCIL_PORTABLE || (isas >> isa & 1 && nest->lane_bytes))
+			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->lane_bytes);
 		add_routine(plan, module, nest->kernel[isa]);
 	}
 	if (plan->region->clauses.target != TARGET_ON_CPU || ranks_of(plan->region))

@@ -86,7 +86,10 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 			(field->temporary ? STENCIL_TEMPORARY : 0) |
 			(field->outlives ? STENCIL_OUTLIVES : 0) |
 			(field->read ? STENCIL_READ : 0) | (field->has_ghosts ? STENCIL_HALO : 0) |
-			(field->is_untracked ? STENCIL_UNTRACKED : 0);
+			(field->is_untracked ? STENCIL_UNTRACKED : 0) |
+			(fills_field(layout->sweep, field) ? STENCIL_FILLED : 0) |
+			(copies_field(layout->sweep, field) ? STENCIL_COPIED : 0);
+		WORD(at, stencil_field, reach)->integer = reach_of_field(layout->sweep, field);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
 		WORD(at, stencil_field, id)->integer = field->id;
@@ -173,7 +176,7 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 /* A nest that starts a team as written costs more than any dispatch. */
 static int64_t least_work(const struct region *region, const struct nest *nest)
 {
-	enum { AGAINST_SCALARS = 400, AGAINST_VECTORS = 8000 };
+	enum { AGAINST_SCALARS = 400, AGAINST_VECTORS = 30000 };
 
 	if (nest->threaded && !nest->collective)
 		return 0;
@@ -194,7 +197,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, cost)->integer = cost_of(describer->plan, sweep);
 	WORD(at, stencil_nest, least_work)->integer =
 		least_work(describer->plan->region, sweep->nest);
-	WORD(at, stencil_nest, vectorised)->integer = nest->vectorised;
+	WORD(at, stencil_nest, lane_bytes)->integer = nest->lane_bytes;
 	WORD(at, stencil_nest, word_count)->integer = layout->word_count;
 	WORD(at, stencil_nest, state_words)->integer = layout->state_words;
 	WORD(at, stencil_nest, bind)->routine = nest->bind;
@@ -284,5 +287,6 @@ void describe_region(struct plan *plan, const struct nest_routines *nests,
 	WORD(at, stencil_region, ranks)->integer = ranks_of(region);
 	WORD(at, stencil_region, measure_block)->routine = module->measure_block;
 	WORD(at, stencil_region, fast_math)->integer = region->fast_math;
+	WORD(at, stencil_region, wide_baseline)->integer = region->wide_baseline;
 	add(&describer, datum);
 }

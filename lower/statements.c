@@ -118,10 +118,14 @@ void hoist_rows(struct builder *builder, const struct access *access, int depth)
 	}
 }
 
+struct expr *lane_in(struct builder *builder, struct expr *array, struct type type)
+{
+	return plus(array, multiply(builder->lane, number(builder->pool, type.bytes)));
+}
+
 static struct expr *lane_address(struct builder *builder, const struct carried *carried)
 {
-	return plus(table_get(&builder->lanes_of, carried),
-		    multiply(builder->lane, number(builder->pool, carried->type.bytes)));
+	return lane_in(builder, table_get(&builder->lanes_of, carried), carried->type);
 }
 
 /* Whether the tile holds the place where a store's part lies. */
@@ -143,10 +147,16 @@ static bool is_emitted(const struct builder *builder, const struct stmt *stmt)
 	return stmt->loop || table_get(&builder->sweep->access_of, stmt);
 }
 
+static struct expr *in_lanes(struct builder *builder, struct expr *e)
+{
+	return builder->lane ? narrowed(builder, e) : e;
+}
+
 static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
 {
 	const struct access *access = table_get(&builder->sweep->access_of, stmt);
-	struct expr *value = specialised(builder, stmt->value);
+	struct expr *value = in_lanes(builder, specialised(builder, stmt->value));
+	struct expr *lanes = table_get(&builder->diverted, stmt);
 
 	builder->where = stmt->where ? stmt->where : builder->where;
 	if (stmt->loop)
@@ -155,7 +165,10 @@ static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
 		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result,
 					     .address = address_of(builder, access) });
 	else if (stmt->kind == STMT_STORE)
-		emit_store(builder, address_of(builder, access), value);
+		emit_store(builder,
+			   lanes ? lane_in(builder, lanes, access->member.type)
+				 : address_of(builder, access),
+			   value);
 	else if (builder->lane && stmt->kind == STMT_GET)
 		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result,
 					     .address = lane_address(builder, stmt->carried) });
@@ -167,12 +180,51 @@ static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
 		emit_set(builder, carried_local(builder, stmt->carried), value);
 }
 
-static struct expr *condition_of(struct builder *builder, const struct stmt *stmt)
+struct expr *condition_of(struct builder *builder, const struct stmt *stmt)
 {
 	const struct access *access = table_get(&builder->sweep->access_of, stmt);
 	struct expr *when = specialised(builder, stmt->when);
 
 	return access ? both(when, in_tile(builder, access)) : when;
+}
+
+/* Whether its loop always touches the row of LOAD on both sides of it, so that it cannot fault. */
+static bool is_flanked(struct builder *builder, const struct access *load)
+{
+	int last = load->field->rank - 1;
+	bool below = false, above = false;
+
+	each (stmt, load->stmt->parent->body) {
+		const struct access *other = table_get(&builder->sweep->access_of, *stmt);
+		bool in_row = other && other->field == load->field &&
+			      other->member.offset == load->member.offset &&
+			      is_constant(condition_of(builder, *stmt), 1);
+
+		for (int d = 0; in_row && d <= last; d++) {
+			const struct poly *gap = poly_add(subscripts_of(builder, other)[d],
+							  subscripts_of(builder, load)[d], -1);
+
+			in_row = poly_is_constant(gap) && (d == last || !constant_term(gap));
+			below |= in_row && d == last && constant_term(gap) <= 0;
+			above |= in_row && d == last && constant_term(gap) >= 0;
+		}
+	}
+	return below && above;
+}
+
+/* Bytes and shorts have masked loads only under AVX-512, and a plain one is faster anyway. */
+static bool emit_without_mask(struct builder *builder, const struct stmt *stmt,
+			      struct expr *condition)
+{
+	const struct access *access = table_get(&builder->sweep->access_of, stmt);
+
+	if (!builder->lane || stmt->kind != STMT_LOAD || !is_flanked(builder, access))
+		return false;
+	emit_set(builder, stmt->result,
+		 choose(condition,
+			emit_load(builder, stmt->result->type, NULL, address_of(builder, access)),
+			stmt->result));
+	return true;
 }
 
 /* Neighbours under one condition share its test. A load that is skipped leaves zero. */
@@ -187,6 +239,10 @@ static void emit_all(struct builder *builder, const struct stmt *const *statemen
 					 zero(builder->pool, statements[end]->result->type));
 		if (is_constant(condition, 0))
 			continue;
+		condition = in_lanes(builder, condition);
+		while (begin < end && !is_constant(condition, 1) &&
+		       emit_without_mask(builder, statements[begin], condition))
+			begin++;
 
 		block *outer = open_if(builder, condition);
 

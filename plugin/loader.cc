@@ -21,6 +21,18 @@ int binding()
 
 	return dlsym(libc, "malloc") == dlsym(RTLD_DEFAULT, "malloc") ? RTLD_DEEPBIND : 0;
 }
+
+/* Not by $ORIGIN, which a preloaded wrapper of dlopen would take for its own. */
+std::string body_path()
+{
+	Dl_info self;
+
+	dladdr(reinterpret_cast<void *>(body_path), &self);
+
+	std::string path = self.dli_fname;
+
+	return path.substr(0, path.rfind('/') + 1) + "stencil-body.so";
+}
 } // namespace
 
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
@@ -34,7 +46,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 		return 1;
 	}
 
-	void *body = dlopen("$ORIGIN/stencil-body.so", RTLD_NOW | binding());
+	void *body = dlopen(body_path().c_str(), RTLD_NOW | binding());
 
 	if (!body) {
 		error("cannot load the rest of the stencil plugin: %s", dlerror());

@@ -54,6 +54,9 @@ core::region region_in(exported &function, const core::clauses &clauses)
 		region.clauses.target =
 			plugin_options.target ? plugin_options.target : core::TARGET_ON_CPU;
 	region.vectorises = optimize >= 3;
+#ifdef TARGET_AVX2
+	region.wide_baseline = TARGET_AVX2;
+#endif
 	region.contracts = flag_fp_contract_mode == FP_CONTRACT_FAST;
 	region.fast_math = flag_unsafe_math_optimizations;
 	return region;

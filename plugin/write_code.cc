@@ -234,6 +234,33 @@ void code_writer::write_loop(const core::code &loop)
 	place(exit);
 }
 
+/* As x86 assembly, since GCC's passes drop the streaming hint, and its masked stores are the
+   vectoriser's own.  */
+void code_writer::write_special_store(const core::code &code)
+{
+	auto operand = [](const char *constraint, tree value) {
+		tree text = build_string(int(strlen(constraint)) + 1, constraint);
+
+		return build_tree_list(build_tree_list(NULL_TREE, text), value);
+	};
+	tree vector = value(code.value), address = value(code.address);
+	vec<tree, va_gc> *inputs = nullptr, *outputs = nullptr;
+	const char *text = "vmovntps\t{%1, %0|%0, %1}";
+
+	vec_safe_push(outputs, operand("=m", memory_at(TREE_TYPE(vector), address, 0)));
+	vec_safe_push(inputs, operand("v", vector));
+	if (code.kind == core::CODE_STORE_ALTERNATE) {
+		tree even = build_int_cst(short_unsigned_type_node, 0x5555);
+
+		vec_safe_push(inputs, operand("Yk", compute(TREE_TYPE(even), LSHIFT_EXPR, even,
+							    value(code.end))));
+		vec_safe_push(inputs, operand("m", memory_at(TREE_TYPE(vector), address, 0)));
+		text = code.value->type.bytes == 8 ? "vmovupd\t{%1, %0%{%2%}|%0%{%2%}, %1}"
+						   : "vmovups\t{%1, %0%{%2%}|%0%{%2%}, %1}";
+	}
+	add(gimple_build_asm_vec(text, inputs, outputs, nullptr, nullptr));
+}
+
 void code_writer::write(const core::code &code)
 {
 	std::vector<tree> args;
@@ -251,6 +278,9 @@ void code_writer::write(const core::code &code)
 
 		return store(address, 0, value(code.value));
 	}
+	case core::CODE_STREAM:
+	case core::CODE_STORE_ALTERNATE:
+		return write_special_store(code);
 	case core::CODE_ARRAY:
 		return set(local(code.local), array(code.amount, 64));
 	case core::CODE_IF: {

@@ -1,6 +1,5 @@
 #include "writer.h"
 
-namespace {
 /* Generated code reads memory as any type, and its words are aligned only to eight bytes. */
 tree memory_at(tree type, tree address, int64_t offset)
 {
@@ -11,7 +10,6 @@ tree memory_at(tree type, tree address, int64_t offset)
 		MEM_REF, type, address,
 		build_int_cst(build_pointer_type_for_mode(char_type_node, ptr_mode, true), offset));
 }
-} // namespace
 
 gbind *writer::finish()
 {

@@ -4,6 +4,8 @@
 
 #include "plugin.h"
 
+tree memory_at(tree type, tree address, int64_t offset);
+
 class writer {
 public:
 	location_t where;
@@ -69,6 +71,7 @@ private:
 	tree slide(core::expr *e, tree type);
 	tree division(core::expr *e, tree type, tree a, tree b);
 	tree library_call(core::expr *e, tree type);
+	void write_special_store(const core::code &code);
 	void write_loop(const core::code &loop);
 	void write(const core::code &code);
 };

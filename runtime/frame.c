@@ -103,7 +103,7 @@ struct stencil_frame *take_frame(struct stencil_region *region)
 
 	if (!frame && !(frame = new_frame(region)))
 		return NULL;
-	frame->ran = frame->fell_back = frame->fused = frame->closing = false;
+	frame->ran = frame->fell_back = frame->fused = frame->closing = frame->keeps_copies = false;
 	frame->era++;
 	frame->started = settings.report ? now() : 0;
 	frame->level = omp_get_level();
@@ -147,7 +147,7 @@ static void close_frame(struct stencil_frame *frame)
 	struct stencil_record *record = frame->region->record;
 
 	frame->closing = true;
-	if (frame->latest)
+	if (has_work(frame))
 		flush_queue(frame);
 	if (!recall_unless_resident(frame))
 		frame->forgone = 0;
@@ -199,7 +199,8 @@ static void unlock(struct stencil_frame *frame)
 
 int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word *args)
 {
-	if (!frame) {
+	if (!frame ||
+	    (!frame->region->team && frame->fell_back && skips_submission(&frame->thrift))) {
 		recall_all();
 		return STENCIL_DECLINED;
 	}
@@ -256,7 +257,7 @@ void stencil_wait(struct stencil_frame *frame)
 	if (!frame)
 		return;
 	lock(frame);
-	if (frame->latest)
+	if (has_work(frame))
 		flush_queue(frame);
 	unlock(frame);
 }
@@ -265,7 +266,7 @@ void stencil_flush(struct stencil_frame *frame)
 {
 	if (frame) {
 		lock(frame);
-		if (frame->latest)
+		if (has_work(frame))
 			flush_queue(frame);
 		frame->era++;
 		frame->forgone = 0;
@@ -290,7 +291,7 @@ void stencil_touch(struct stencil_frame *frame, const void *address, int64_t byt
 
 	if (frame) {
 		lock(frame);
-		if (frame->latest && awaits_queue(frame, span, writes))
+		if (has_work(frame) && awaits_queue(frame, span, writes))
 			flush_queue(frame);
 		unlock(frame);
 	}

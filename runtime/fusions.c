@@ -66,8 +66,9 @@ static const struct stage *bind_fusion(struct stencil_frame *frame,
 	    is_empty(&binding->box, fusion->nest->phase->rank) ||
 	    (binding->scratch_bytes && !reserve_private_memory(frame, binding->scratch_bytes)))
 		return NULL;
-	*trial = (struct stage){ fusion->nest, kernel_of(fusion->nest), args, binding->box,
-				 first->step };
+	*trial =
+		(struct stage){ fusion->nest, kernel_of(frame->region, fusion->nest, &binding->box),
+				args, binding->box, first->step };
 	return trial;
 }
 

@@ -32,18 +32,6 @@ struct move {
 	struct snapshot *snapshot;
 };
 
-char *element_at(const struct buffer *buffer, const int64_t *subscripts)
-{
-	char *at = buffer->view.base;
-
-	for (int d = 0; d < buffer->rank; d++) {
-		at += subscripts[d] * buffer->view.stride[d];
-		if (buffer->tables >> d & 1)
-			at = *(char **)at;
-	}
-	return at;
-}
-
 static int64_t packed_offset(const struct buffer *buffer, const struct stencil_box *box,
 			     const int64_t *at)
 {

@@ -46,6 +46,7 @@ struct settings {
 	bool forked;
 	const char *skip;
 	enum stencil_isa isa;
+	bool isa_is_fixed;
 	int64_t l1_bytes, l2_bytes;
 	/* Zero stands for no limit. */
 	int rank_on_node, most_threads;
@@ -54,7 +55,8 @@ struct settings {
 extern struct settings settings;
 void read_settings(void);
 bool is_skipped(const char *file, int64_t line);
-stencil_kernel *kernel_of(const struct stencil_nest *nest);
+stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
+			  const struct stencil_box *box);
 _Noreturn void quit(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Zeroed, or else the program ends. */
 void *allocate(int64_t count, size_t size) __attribute__((returns_nonnull));
@@ -73,7 +75,7 @@ struct stencil_record {
 	int64_t line;
 	/* Why every entry runs as written, or null. */
 	const char *disabled;
-	atomic_llong runs, fallbacks, fused, nanoseconds;
+	atomic_llong runs, fallbacks, fused, copies_saved, nanoseconds;
 	/* Of the first fallback; and why the region's device was first passed over. */
 	_Atomic(char *) reason, passed_over;
 	atomic_bool offloaded;
@@ -165,17 +167,22 @@ struct span level_span(const struct buffer *buffer, char *base, int first);
 bool map_buffer(struct buffer *buffer);
 /* Whether its row tables still hold what map_buffer found. */
 bool tables_unchanged(const struct buffer *buffer);
+char *element_at(const struct buffer *buffer, const int64_t *subscripts);
 void free_buffer(struct buffer *buffer);
 
 /* thrift.c */
 struct thrift {
 	bool resting;
-	int64_t seen, skipped;
+	int64_t seen, skips;
 	double surplus;
 };
 
 /* Whether to decline without even binding the nest. */
-bool skips_submission(struct thrift *thrift);
+static inline bool skips_submission(struct thrift *thrift)
+{
+	return thrift->skips > 0 && thrift->skips--;
+}
+
 bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest,
 		  const struct stencil_box *box);
 
@@ -191,6 +198,12 @@ struct stage {
 /* Stages of one phase that run together. */
 struct batch {
 	const struct stage *first, *end;
+};
+
+/* A stage that copies one array to another. */
+struct copy_back {
+	struct buffer *from, *to;
+	struct stage stage;
 };
 
 struct cell {
@@ -241,6 +254,9 @@ struct stencil_frame {
 	int64_t step;
 	/* The one stage must not be cut. */
 	bool whole;
+	/* Unless its buffers are null, each holds the other's values within its box. */
+	struct copy_back exchanged;
+	bool keeps_copies;
 
 	/* For each thread: scratch arrays, and then two states. */
 	char *private_memory;
@@ -248,6 +264,11 @@ struct stencil_frame {
 	/* Under STENCIL_VERIFY: the arguments of the nest that is now running as written. */
 	stencil_word *awaited;
 };
+
+static inline bool has_work(const struct stencil_frame *frame)
+{
+	return frame->latest || frame->exchanged.to;
+}
 
 /* frame.c */
 /* The region's spare frame or a new one, or null; and back. */
@@ -266,6 +287,11 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_nest *nest
 		    stencil_word *args);
 void check_as_written(struct stencil_frame *frame, const struct stencil_nest *nest,
 		      const stencil_word *args);
+
+/* copy_back.c. False, with nothing done, unless BATCH is a copy and a sweep that allow it. */
+bool run_without_copy(struct stencil_frame *frame, struct batch batch);
+/* May run the first stage, and then takes it off BATCH. */
+void undo_exchange(struct stencil_frame *frame, struct batch *batch);
 
 /* fusions.c: the queue, with fused nests in place of their members where they may be. */
 struct batch fuse_queue(struct stencil_frame *frame, bool on_device);
@@ -290,6 +316,12 @@ struct tiling {
 	int split;
 	/* The fields do not fit the threads' second-level caches. */
 	bool spills;
+	/* Nor does one stage's block, so that even later steps find it cold. */
+	bool stays_cold;
+	/* One stage runs alone, over fields that no cache holds. */
+	bool streams;
+	/* The stages just run in turn. */
+	bool is_plain;
 	/* The most stages in a time tile. */
 	int64_t depth;
 	int64_t size[RANK];

@@ -67,6 +67,18 @@ void grow_buffer(struct buffer *buffer, const struct stencil_field *field,
 			       (!is_square && buffer->tables & (buffer->tables - 1));
 }
 
+char *element_at(const struct buffer *buffer, const int64_t *subscripts)
+{
+	char *at = buffer->view.base;
+
+	for (int d = 0; d < buffer->rank; d++) {
+		at += subscripts[d] * buffer->view.stride[d];
+		if (buffer->tables >> d & 1)
+			at = *(char **)at;
+	}
+	return at;
+}
+
 int last_of_level(const struct buffer *buffer, int d)
 {
 	while (d + 1 < buffer->rank && !(buffer->tables >> d & 1))

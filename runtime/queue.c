@@ -24,21 +24,8 @@ void run_on_cpu(struct stencil_frame *frame, struct batch all)
 	}
 }
 
-void flush_queue(struct stencil_frame *frame)
+static void clear_queue(struct stencil_frame *frame)
 {
-	struct batch batch = { frame->stages, frame->stages + frame->stage_count };
-	const struct device *device = frame->region->target ? choose_device(frame, batch) : NULL;
-
-	if (frame->fused_stages)
-		batch = fuse_queue(frame, device);
-	if (frame->halo)
-		run_with_ghosts(frame, batch, device);
-	else if (!run_on_ranks(frame, batch, device))
-		run_here(frame, batch, device);
-	if (settings.verify) {
-		recall_all();
-		compare_shadows(frame);
-	}
 	for (int64_t i = 0; i < frame->buffer_count; i++)
 		frame->buffers[i].queue.used = frame->buffers[i].queue.written =
 			frame->buffers[i].queue.mixed = frame->buffers[i].queue.unstored = false;
@@ -47,9 +34,29 @@ void flush_queue(struct stencil_frame *frame)
 	frame->whole = false;
 }
 
+void flush_queue(struct stencil_frame *frame)
+{
+	struct batch batch = { frame->stages, frame->stages + frame->stage_count };
+	const struct device *device = frame->region->target ? choose_device(frame, batch) : NULL;
+
+	if (frame->fused_stages)
+		batch = fuse_queue(frame, device);
+	if (frame->exchanged.to)
+		undo_exchange(frame, &batch);
+	if (frame->halo)
+		run_with_ghosts(frame, batch, device);
+	else if (!run_on_ranks(frame, batch, device))
+		run_here(frame, batch, device);
+	if (settings.verify) {
+		recall_all();
+		compare_shadows(frame);
+	}
+	clear_queue(frame);
+}
+
 static int64_t decline(struct stencil_frame *frame, struct problem problem)
 {
-	if (frame->latest || frame->halo)
+	if (has_work(frame) || frame->halo)
 		flush_queue(frame);
 	recall_all();
 	frame->forgone = 0;
@@ -127,14 +134,18 @@ static stencil_word *enqueue(struct stencil_frame *frame, const struct stencil_n
 	frame->whole = frame->binding->verdict == STENCIL_WHOLE;
 	if (!is_empty(&frame->binding->box, nest->phase->rank))
 		frame->stages[frame->stage_count++] =
-			(struct stage){ nest, kernel_of(nest), copy, frame->binding->box,
-					frame->step };
+			(struct stage){ nest, kernel_of(frame->region, nest, &frame->binding->box),
+					copy, frame->binding->box, frame->step };
 	return copy;
 }
 
 static void finish(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args)
 {
-	if (nest->state_words || frame->whole)
+	if (nest->state_words &&
+	    run_without_copy(frame,
+			     (struct batch){ frame->stages, frame->stages + frame->stage_count }))
+		clear_queue(frame);
+	else if (nest->state_words || frame->whole)
 		flush_queue(frame);
 	if (nest->finish)
 		nest->finish(args);

@@ -133,6 +133,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		record->runs, record->fallbacks, 1e-9 * (double)record->nanoseconds);
 	if (record->ranks)
 		print_ranks(out, record);
+	if (record->copies_saved)
+		fprintf(out, " copies_saved=%lld", record->copies_saved);
 	if (record->fused)
 		fprintf(out, " fused=%lld", record->fused);
 	if (record->offloaded)

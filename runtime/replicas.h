@@ -65,7 +65,6 @@ bool is_resident(const struct buffer *buffer);
 bool has_holds(void);
 
 /* host_copy.c. Packed boxes hold each element's ELEMENT_BYTES, the last subscript fastest. */
-char *element_at(const struct buffer *buffer, const int64_t *subscripts);
 /* These two need all of BOX to be the program's own memory. */
 void pack_box(const struct buffer *buffer, const struct stencil_box *box, char *packed);
 void unpack_box(const struct buffer *buffer, const struct stencil_box *box, const char *packed);

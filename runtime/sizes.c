@@ -16,9 +16,17 @@ enum {
 	SPACE_SKEW = 30,
 	/* Layers in a block along the streamed axis. */
 	BLOCK_LAYERS = 4,
+	/* The least height of a block, in skews of a step. */
+	RIMS = 6,
+	/* No thread's share of the last level is this many times its second. */
+	BEYOND_CACHES = 32,
 	LONGEST_ROW_BYTES = 32 << 10,
 	/* The least work that repays waking a thread and meeting it at barriers, in operations. */
 	THREAD_WORK = 12000,
+	/* The same for a time tile of light stages, whose wedges move from core to core. */
+	TILE_WORK = 100000,
+	/* What it costs to begin a row. */
+	ROW_WORK = 10,
 	/* Operations that vector code does in the time of one. */
 	VECTOR_GAIN = 6,
 };
@@ -52,7 +60,10 @@ static struct problem_size measure(const struct stencil_frame *frame, struct bat
 	*hull = first->box;
 	for (const struct stage *stage = first; stage <= last; stage++) {
 		double work =
-			(double)stage->nest->cost / (stage->nest->vectorised ? VECTOR_GAIN : 1);
+			(double)stage->nest->cost / (stage->nest->lane_bytes ? VECTOR_GAIN : 1) +
+			ROW_WORK / (double)larger(stage->box.high[size.rank - 1] -
+							  stage->box.low[size.rank - 1],
+						  1);
 
 		for (int d = 0; d < size.rank; d++) {
 			hull->low[d] = smaller(hull->low[d], stage->box.low[d]);
@@ -126,9 +137,11 @@ static void choose_threads(const struct problem_size *size, struct tiling *tilin
 		int64_t shared_depth =
 			smaller(depth, depth_within(size, size->lag[d] + size->lead[d], share));
 
+		double each = size->work / (double)size->stages / threads;
+
 		if (share &&
-		    (settings.forced || size->work * (double)shared_depth / (double)size->stages >=
-						(double)threads * THREAD_WORK)) {
+		    (settings.forced || each >= THREAD_WORK ||
+		     each * (double)shared_depth >= (size->lag[d] ? TILE_WORK : THREAD_WORK))) {
 			*tiling = (struct tiling){ .threads = threads,
 						   .split = d,
 						   .depth = shared_depth,
@@ -154,6 +167,15 @@ static int64_t cut(const struct problem_size *size, struct tiling *tiling, int d
 	return larger(smaller(tiling->size[d], size->extent[d]), 1);
 }
 
+/* A lone sweep needs only the rows of its window in the cache. */
+static void cut_sweep(const struct problem_size *size, struct tiling *tiling)
+{
+	int64_t rows = larger(size->phase->window[0], BLOCK_LAYERS - 1);
+
+	cut(size, tiling, 1, larger(settings.l2_bytes * 3 / 4 / (rows * size->cell_bytes), 128));
+	cut(size, tiling, 0, UNCUT);
+}
+
 static void cut_plane(const struct problem_size *size, struct tiling *tiling)
 {
 	int64_t rows =
@@ -173,6 +195,16 @@ static void cut_space(const struct problem_size *size, struct tiling *tiling)
 	int64_t rows = settings.l2_bytes * 3 / 4 / bytes,
 		layers = size->stages > 1 ? BLOCK_LAYERS + size->phase->window[0] : 2;
 
+	int64_t skew = divide_up(size->lag[0], size->steps);
+
+	/* Under a wide stencil such a block would be mostly rim, and the next step would find none
+	   of it. Then only the window of layers is kept in the second level.  */
+	if (size->rank == 3 && size->steps > 1 && skew > 1 && rows / layers < RIMS * skew) {
+		cut(size, tiling, 1, RIMS * skew);
+		cut(size, tiling, 0, 2 * skew);
+		tiling->stays_cold = true;
+		return;
+	}
 	for (int d = last - 1; d > 0; d--) {
 		int64_t taken = cut(
 			size, tiling, d,
@@ -181,6 +213,14 @@ static void cut_space(const struct problem_size *size, struct tiling *tiling)
 		rows /= taken;
 	}
 	cut(size, tiling, 0, larger(rows - size->phase->window[0], BLOCK_LAYERS));
+}
+
+static bool has_own_sizes(const struct stencil_phase *phase)
+{
+	for (int d = 0; d < phase->rank; d++)
+		if (phase->tile[d])
+			return true;
+	return false;
 }
 
 struct tiling choose_tiling(const struct stencil_frame *frame, struct batch batch, int threads)
@@ -192,12 +232,18 @@ struct tiling choose_tiling(const struct stencil_frame *frame, struct batch batc
 	choose_threads(&size, &tiling, threads);
 	for (int d = 0; d < size.rank; d++)
 		bytes *= (double)size.extent[d];
+	tiling.streams = size.stages == 1 &&
+			 bytes > (double)(tiling.threads * settings.l2_bytes * BEYOND_CACHES);
 	tiling.spills = bytes > (double)(tiling.threads * settings.l2_bytes);
-	if (size.rank == 1)
+	if (!tiling.spills && !settings.forced && !has_own_sizes(size.phase)) {
+		tiling.is_plain = tiling.threads == 1;
+		for (int d = 0; d < size.rank; d++)
+			tiling.size[d] = UNCUT;
+	} else if (size.rank == 1)
 		cut(&size, &tiling, 0,
 		    size.stages > 1 ? settings.l1_bytes / 2 / size.cell_bytes : UNCUT);
 	else if (size.rank == 2)
-		cut_plane(&size, &tiling);
+		(size.stages > 1 ? cut_plane : cut_sweep)(&size, &tiling);
 	else
 		cut_space(&size, &tiling);
 	return tiling;

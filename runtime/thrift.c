@@ -4,17 +4,12 @@
 
 enum {
 	/* Submissions between decisions. */
-	WINDOW = 4096,
+	WINDOW = 1024,
 	/* While resting, one submission in this many is looked at. A prime, to meet every nest. */
 	SAMPLE = 251,
 	/* A nest this many times the least worthwhile size ends the rest at once. */
 	LARGE = 32,
 };
-
-bool skips_submission(struct thrift *thrift)
-{
-	return thrift->resting && ++thrift->skipped % SAMPLE;
-}
 
 bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest,
 		  const struct stencil_box *box)
@@ -30,5 +25,6 @@ bool is_too_small(struct thrift *thrift, const struct stencil_nest *nest,
 		*thrift = (struct thrift){ .resting = thrift->surplus < 0 && !settings.forced &&
 						      !settings.verify };
 	}
+	thrift->skips = thrift->resting ? SAMPLE - 1 : 0;
 	return thrift->resting;
 }

@@ -92,7 +92,9 @@ static void run_tile(const struct run *run, const struct slab *slab, const struc
 
 		/* Each nest's first turn in the tile. */
 		tile.cold = run->tiling.spills &&
-			    stage->step - slab->first->step <= (stage->nest < slab->first->nest);
+			    (run->tiling.stays_cold ||
+			     stage->step - slab->first->step <= (stage->nest < slab->first->nest));
+		tile.streams = run->tiling.streams;
 		place_stage(run, slab, piece, stage, box, lag);
 		for (int d = 0; d < run->rank; d++) {
 			box->low[d] = larger(box->low[d], origin[d] - lag[d]);
@@ -161,6 +163,8 @@ static void run_share(const struct run *run, const struct slab *slab, int share,
 		piece.low = low + extent;
 		run_piece(run, slab, &piece);
 	}
+	if (tiling->streams)
+		atomic_thread_fence(memory_order_seq_cst);
 }
 
 /* With the rounding and flushing modes of the thread that would have run the loops. */
@@ -223,6 +227,16 @@ static void run_alone(const struct run *run)
 	}
 }
 
+static void run_in_turn(const struct run *run)
+{
+	char *scratch = run->frame->private_memory;
+
+	for (const struct stage *stage = run->batch.first; stage < run->batch.end; stage++)
+		if (!is_empty(&stage->box, run->rank))
+			stage->kernel(stage->args, &(struct stencil_tile){ .box = stage->box },
+				      scratch ? state_of(run->frame, 0, false) : NULL, scratch);
+}
+
 /* Only the last stage can have accumulators, since the host waits for them. */
 void run_stages(struct stencil_frame *frame, struct batch batch)
 {
@@ -243,7 +257,9 @@ void run_stages(struct stencil_frame *frame, struct batch batch)
 	for (int i = 0; i < 2 * run.tiling.threads && state_bytes; i++)
 		memcpy(state_of(frame, i / 2, i % 2),
 		       last->args + (i ? last->nest->state_words : 0), state_bytes);
-	if (run.tiling.threads == 1) {
+	if (run.tiling.is_plain) {
+		run_in_turn(&run);
+	} else if (run.tiling.threads == 1) {
 		run_alone(&run);
 	} else {
 		fegetenv(&run.environment);

@@ -136,7 +136,14 @@ static void close_state(struct builder *builder, struct expr *state, const struc
 	emit_store(builder, home, local);
 }
 
-struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, bool *vectorised)
+static struct expr *read_flag(struct builder *builder, const char *name, size_t offset)
+{
+	return binary(
+		OP_LESS, number(builder->pool, 0),
+		emit_load(builder, index_type, name, offset_by(builder->box, (int64_t)offset)));
+}
+
+struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes)
 {
 	static const char *const names[STENCIL_ISAS] = { "portable", "avx2", "avx512" };
 	struct builder *builder = begin_routine(layout, names[isa], ROUTINE_KERNEL);
@@ -150,16 +157,14 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, bool *
 	struct expr *state = new_param(builder, "state");
 
 	builder->scratch = new_param(builder, "scratch");
-	builder->cold =
-		binary(OP_LESS, number(builder->pool, 0),
-		       emit_load(builder, index_type, "cold",
-				 offset_by(builder->box, offsetof(struct stencil_tile, cold))));
+	builder->cold = read_flag(builder, "cold", offsetof(struct stencil_tile, cold));
+	builder->streams = read_flag(builder, "streams", offsetof(struct stencil_tile, streams));
 	open_if(builder, read_box(builder));
 	each (carried, scalars)
 		open_state(builder, state, *carried);
 	emit_body(builder, &layout->sweep->nest->top);
 	each (carried, scalars)
 		close_state(builder, state, *carried);
-	*vectorised |= builder->vectorised;
+	*lane_bytes = builder->lane_bytes;
 	return end_routine(builder);
 }

@@ -35,8 +35,10 @@ static bool leads(const struct access *a, const struct access *b, const struct l
 	return false;
 }
 
-static void prefetch_fields(struct builder *builder, const struct loop *loop, bool ahead)
+static void prefetch_fields(const struct row *row, bool ahead)
 {
+	struct builder *builder = row->builder;
+	const struct loop *loop = row->loop;
 	const struct sweep *sweep = builder->sweep;
 	const struct loop *outer = loop->stmt->parent;
 	int streams = 0;
@@ -58,43 +60,49 @@ static void prefetch_fields(struct builder *builder, const struct loop *loop, bo
 
 		struct expr *distance = ahead ? distance_ahead(builder, leader, outer)
 					      : number(builder->pool, -BEHIND_BYTES);
+		block *always = builder->block;
 
+		if (row->streams && leader == row->anchor)
+			open_if(builder, negation(row->streams));
 		emit(builder,
 		     (struct code){ CODE_PREFETCH,
 				    .address = plus(address_of(builder, leader), distance) });
+		builder->block = always;
 	}
 }
 
-void prefetch_next_row(struct builder *builder, const struct loop *loop)
+void prefetch_next_row(const struct row *row)
 {
-	block *always = open_if(builder, builder->cold);
+	block *always = open_if(row->builder, row->builder->cold);
 
-	prefetch_fields(builder, loop, true);
-	builder->block = always;
+	prefetch_fields(row, true);
+	row->builder->block = always;
 }
 
-void prefetch_next_ends(struct builder *builder, struct loop *loop, struct expr *first,
-			struct expr *end)
+void prefetch_next_ends(const struct row *row, struct expr *first, struct expr *end)
 {
-	/* A time tile is cold for one step in many, and the others would pay for the test. */
-	if (builder->sweep->phase->repeats)
+	struct builder *builder = row->builder;
+	const struct phase *phase = builder->sweep->phase;
+
+	/* A plane's time tile is cold for one step in many, and the others would pay for the test.
+	 */
+	if (phase->repeats && phase->rank < 3)
 		return;
 
-	struct expr *counter = counter_local(builder, loop);
 	block *always = open_if(builder, builder->cold);
 
-	emit_set(builder, counter, offset_by(end, -1));
-	prefetch_fields(builder, loop, true);
-	emit_set(builder, counter, first);
-	prefetch_fields(builder, loop, true);
+	emit_set(builder, row->counter, offset_by(end, -1));
+	prefetch_fields(row, true);
+	emit_set(builder, row->counter, first);
+	prefetch_fields(row, true);
 	builder->block = always;
 }
 
-void prefetch_before_row(struct builder *builder, const struct loop *loop)
+void prefetch_before_row(const struct row *row)
 {
-	const struct phase *phase = builder->sweep->phase;
+	const struct phase *phase = row->builder->sweep->phase;
 
 	/* Only a plane's rows are cut. */
 	if (phase->repeats && phase->rank == 2 && phase->per_step.lag[1])
-		prefetch_fields(builder, loop, false);
+		prefetch_fields(row, false);
 }

@@ -1,22 +1,9 @@
-/* Innermost loops. Where the processor has masks, a row runs as whole aligned vectors between a
-   masked head and a masked tail, since tiles make rows too short for scalar remainders. Each vector
-   is a loop over its lanes, which GCC's vectoriser turns into one instruction for each operation.
- */
+/* Innermost loops: what is hoisted out of them, their borders, and whether they run in vectors. */
 #include "cpu.h"
 
 #include <string.h>
 
-/* Vectors in the shortest row that repays aligning them. */
-enum { LONG_ROW = 8, LONG_ROW_IN_PLACE = 20 };
-
-struct row {
-	struct builder *builder;
-	struct loop *loop;
-	struct expr *counter;
-	bool independent;
-};
-
-static const struct access *access_of(const struct row *row, const struct stmt *stmt)
+const struct access *access_in(const struct row *row, const struct stmt *stmt)
 {
 	return table_get(&row->builder->skipped, stmt)
 		       ? NULL
@@ -75,7 +62,7 @@ static int narrowest_scalar(const struct row *row)
 	each (item, row->loop->body) {
 		const struct stmt *stmt = *item;
 		struct expr *parts[] = { stmt->when, stmt->value, stmt->result };
-		const struct access *access = access_of(row, stmt);
+		const struct access *access = access_in(row, stmt);
 
 		if (!access && !stmt->carried)
 			continue;
@@ -107,7 +94,7 @@ static const struct access *lane_anchor(const struct row *row)
 		if (!table_get(&row->builder->lanes_of, *carried))
 			return NULL;
 	each (stmt, row->loop->body) {
-		const struct access *access = access_of(row, *stmt);
+		const struct access *access = access_in(row, *stmt);
 
 		if (access && !is_contiguous(row, access))
 			return NULL;
@@ -118,33 +105,8 @@ static const struct access *lane_anchor(const struct row *row)
 	return anchor;
 }
 
-/* The vector that begins at START. With FIRST and END, only its lanes between them run. */
-static void emit_vector(const struct row *row, int lanes, struct type lane_type, struct expr *start,
-			struct expr *first, struct expr *end)
-{
-	struct builder *builder = row->builder;
-	struct pool *pool = builder->pool;
-	struct expr *lane = new_local(builder, index_type, "lane");
-	/* A counter as narrow as the data, so that the mask takes one vector. */
-	struct expr *place =
-		first ? emit_let(builder, "place", convert(lane_type, minus(start, first))) : NULL;
-	struct expr *count =
-		first ? emit_let(builder, "count", convert(lane_type, minus(end, first))) : NULL;
-	block *outer = open_for(builder, lane, number(pool, 0), number(pool, lanes), 1, LOOP_LANES);
-	block *body = open_if(builder, first ? binary(OP_LESS, place, count) : truth(pool, true));
-
-	emit_set(builder, row->counter, plus(start, lane));
-	builder->lane = lane;
-	emit_body(builder, row->loop);
-	builder->lane = NULL;
-	builder->block = body;
-	if (first)
-		emit_set(builder, place, plus(place, integer(pool, lane_type, 1)));
-	builder->block = outer;
-}
-
-static void emit_plain(const struct row *row, struct expr *first, struct expr *end, int64_t step,
-		       enum loop_tag tag)
+void emit_plain(const struct row *row, struct expr *first, struct expr *end, int64_t step,
+		enum loop_tag tag)
 {
 	block *outer = open_for(row->builder, row->counter, first, end, step, tag);
 
@@ -152,76 +114,21 @@ static void emit_plain(const struct row *row, struct expr *first, struct expr *e
 	row->builder->block = outer;
 }
 
-static bool updates_in_place(const struct row *row)
+static void emit_stretch(struct row row, struct expr *first, struct expr *end, int64_t step)
 {
-	each (field, row->builder->sweep->fields)
-		if ((*field)->read && (*field)->written)
-			return !row->loop->carried.count;
-	return false;
-}
+	struct builder *builder = row.builder;
 
-static void emit_vectors(const struct row *row, const struct access *anchor, int bytes,
-			 struct expr *first, struct expr *end)
-{
-	struct builder *builder = row->builder;
-	struct pool *pool = builder->pool;
-	int lanes = (builder->isa == STENCIL_AVX512 ? 64 : 32) / bytes;
-	struct type lane_type = integer_type(KIND_UNSIGNED, bytes);
-	block *outer = open_if(builder, binary(OP_LESS, first, end));
-
-	emit_set(builder, row->counter, first);
-
-	struct expr *element = binary(OP_SHIFT_RIGHT, widen(address_of(builder, anchor)),
-				      number(pool, __builtin_ctz(anchor->member.type.bytes)));
-	struct expr *start = emit_let(builder, "start", first);
-	struct expr *is_long = binary(
-		OP_LESS,
-		offset_by(first,
-			  (int64_t)(updates_in_place(row) ? LONG_ROW_IN_PLACE : LONG_ROW) * lanes),
-		end);
-	block *whole = open_if(builder, is_long);
-	block *long_row = builder->block;
-
-	prefetch_before_row(builder, row->loop);
-	if (builder->isa == STENCIL_AVX512)
-		prefetch_next_ends(builder, row->loop, first, end);
-	emit_set(builder, start, minus(first, binary(OP_AND, element, number(pool, lanes - 1))));
-	open_if(builder, binary(OP_LESS, start, first));
-	emit_vector(row, lanes, lane_type, start, first, offset_by(start, lanes));
-	emit_set(builder, start, offset_by(start, lanes));
-	builder->block = long_row;
-	if (builder->isa == STENCIL_AVX512)
-		emit_sliding_vectors(builder, row->loop, lanes, start, end);
-	/* A masked store would stall the next short row's loads, which begin within its vector. */
-	if (updates_in_place(row)) {
-		builder->block = whole;
-		open_if(builder, negation(is_long));
-		emit_plain(row, first, end, 1, LOOP_VECTOR);
-		whole = long_row;
+	row.lane_bytes = row.independent ? narrowest_scalar(&row) : 0;
+	if (row.lane_bytes && !builder->sweep->ordered && row.lane_bytes > builder->lane_bytes)
+		builder->lane_bytes = row.lane_bytes;
+	if (row.lane_bytes && builder->isa != STENCIL_PORTABLE) {
+		row.anchor = lane_anchor(&row);
+		row.lanes = stencil_vector_bytes(builder->isa) / row.lane_bytes;
 	}
-	builder->block = whole;
-	open_for(builder, start, start, offset_by(end, 1 - lanes), lanes, LOOP_SERIAL);
-	emit_set(builder, row->counter, start);
-	prefetch_next_row(builder, row->loop);
-	emit_vector(row, lanes, lane_type, start, NULL, NULL);
-	builder->block = whole;
-	open_if(builder, binary(OP_LESS, start, end));
-	emit_vector(row, lanes, lane_type, start, start, end);
-	builder->block = outer;
-}
-
-static void emit_stretch(const struct row *row, struct expr *first, struct expr *end, int64_t step)
-{
-	struct builder *builder = row->builder;
-	int bytes = row->independent ? narrowest_scalar(row) : 0;
-	const struct access *anchor =
-		bytes && step == 1 && builder->isa != STENCIL_PORTABLE ? lane_anchor(row) : NULL;
-
-	builder->vectorised |= bytes && !builder->sweep->ordered;
-	if (anchor)
-		emit_vectors(row, anchor, bytes, first, end);
+	if (row.anchor && (step == 1 || (step == 2 && can_slide(&row))))
+		emit_vectors(row, first, end);
 	else
-		emit_plain(row, first, end, step, row->independent ? LOOP_VECTOR : LOOP_SERIAL);
+		emit_plain(&row, first, end, step, row.independent ? LOOP_VECTOR : LOOP_SERIAL);
 }
 
 /* The general body runs before and after the interior, from one copy. */
@@ -244,7 +151,7 @@ static void emit_with_borders(const struct row *row, struct interior *interior, 
 		   LOOP_SERIAL);
 	open_if(builder, is_low);
 	builder->interior = interior;
-	emit_stretch(row, inner_first, inner_end, 1);
+	emit_stretch(*row, inner_first, inner_end, 1);
 	builder->interior = NULL;
 }
 
@@ -257,7 +164,7 @@ static void hoist_divisions_and_calls(const struct row *row)
 	expr_list nodes = { 0 };
 
 	each (stmt, row->loop->body) {
-		const struct access *access = access_of(row, *stmt);
+		const struct access *access = access_in(row, *stmt);
 
 		collect((*stmt)->when, &seen, &nodes);
 		if ((*stmt)->kind != STMT_ASSUME)
@@ -280,7 +187,7 @@ static void hoist_invariants(const struct row *row)
 
 	each (item, row->loop->body) {
 		struct stmt *stmt = *item;
-		const struct access *access = access_of(row, stmt);
+		const struct access *access = access_in(row, stmt);
 
 		if (!access)
 			continue;
@@ -303,8 +210,10 @@ static bool may_reverse(const struct row *row)
 
 void emit_row(struct builder *builder, struct loop *loop, struct expr *first, struct expr *end)
 {
-	struct row row = { builder, loop, counter_local(builder, loop),
-			   facts_of(builder->sweep, loop)->independent };
+	struct row row = { .builder = builder,
+			   .loop = loop,
+			   .counter = counter_local(builder, loop),
+			   .independent = facts_of(builder->sweep, loop)->independent };
 	struct table spelled = builder->spelled;
 	int64_t step = loop->step;
 
@@ -325,7 +234,7 @@ void emit_row(struct builder *builder, struct loop *loop, struct expr *first, st
 	if (interior)
 		emit_with_borders(&row, interior, first, end);
 	else
-		emit_stretch(&row, first, end, step);
+		emit_stretch(row, first, end, step);
 	builder->rows = (struct table){ 0 };
 	builder->spelled = spelled;
 	builder->block = outer;

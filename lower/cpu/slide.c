@@ -11,8 +11,11 @@ struct stream {
 };
 
 struct slider {
+	const struct row *row;
 	struct builder *builder;
 	struct loop *loop;
+	/* With a step of two: which lanes are stored. */
+	struct expr *parity;
 	struct type vector;
 	stmt_list statements;
 	LIST(struct stream) streams;
@@ -70,8 +73,7 @@ static struct stream *stream_for(struct slider *slider, const struct access *acc
 	int64_t offset = offset_of(slider, access);
 	struct stream wanted = { .centre = *access, .low = offset, .high = offset };
 
-	if (access->field->written || offset <= -slider->vector.lanes ||
-	    offset >= slider->vector.lanes)
+	if (offset <= -slider->vector.lanes || offset >= slider->vector.lanes)
 		return NULL;
 	for (int d = 0; d < access->field->rank; d++)
 		wanted.centre.subscript[d] =
@@ -95,7 +97,7 @@ static bool slides(const struct stream *stream)
 static bool find_streams(struct slider *slider)
 {
 	struct builder *builder = slider->builder;
-	bool any = false;
+	bool any = slider->loop->step == 2;
 
 	each (item, slider->loop->body) {
 		struct stmt *stmt = *item;
@@ -135,6 +137,14 @@ static struct expr *load_at(struct slider *slider, const struct access *access, 
 		offset_by(address_of(slider->builder, access), cells * slider->vector.bytes));
 }
 
+static void store_alternate(struct slider *slider, const struct access *access, struct expr *value)
+{
+	struct builder *builder = slider->builder;
+
+	emit(builder, (struct code){ CODE_STORE_ALTERNATE, .address = address_of(builder, access),
+				     .value = value, .end = slider->parity });
+}
+
 static void emit_vector_stmt(struct slider *slider, const struct stmt *stmt)
 {
 	struct builder *builder = slider->builder;
@@ -143,9 +153,12 @@ static void emit_vector_stmt(struct slider *slider, const struct stmt *stmt)
 	int offset = (int)offset_of(slider, access);
 
 	builder->where = stmt->where;
-	if (!stmt->result)
-		emit_store(builder, address_of(builder, access),
-			   in_vectors(slider, as_written(slider, stmt->value)));
+	if (!stmt->result && slider->parity)
+		store_alternate(slider, access,
+				in_vectors(slider, as_written(slider, stmt->value)));
+	else if (!stmt->result)
+		store_vector(slider->row, access,
+			     in_vectors(slider, as_written(slider, stmt->value)));
 	else
 		emit_set(builder, in_vectors(slider, stmt->result),
 			 !slides(stream) ? load_at(slider, access, 0)
@@ -154,24 +167,44 @@ static void emit_vector_stmt(struct slider *slider, const struct stmt *stmt)
 					 : slide(stream->here, stream->after, offset));
 }
 
-void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes, struct expr *start,
+static struct slider slider_for(const struct row *row)
+{
+	return (struct slider){ .row = row,
+				.builder = row->builder,
+				.loop = row->loop,
+				.vector = { KIND_REAL, 8 * row->lane_bytes, row->lane_bytes,
+					    row->lanes } };
+}
+
+/* A window may be older than the row's stores: no iteration reads what another one writes. */
+bool can_slide(const struct row *row)
+{
+	struct slider slider = slider_for(row);
+
+	return row->builder->isa == STENCIL_AVX512 && row->lane_bytes >= 4 &&
+	       row->builder->sweep->parts.count < 2 && !may_follow(row, STMT_STORE, STMT_LOAD) &&
+	       find_streams(&slider);
+}
+
+void emit_sliding_vectors(const struct row *row, struct expr *first, struct expr *start,
 			  struct expr *end)
 {
-	int bytes = 64 / lanes;
-	struct slider slider = { .builder = builder,
-				 .loop = loop,
-				 .vector = { KIND_REAL, 8 * bytes, bytes, lanes } };
-	struct expr *counter = counter_local(builder, loop);
-	int64_t least_reach = lanes;
+	struct builder *builder = row->builder;
+	struct slider slider = slider_for(row);
+	struct expr *counter = row->counter;
+	int64_t lanes = row->lanes, least_reach = lanes;
 
-	if (bytes < 4 || builder->sweep->parts.count > 1 || !find_streams(&slider))
-		return;
+	find_streams(&slider);
+	if (row->loop->step == 2)
+		slider.parity =
+			emit_let(builder, "parity",
+				 binary(OP_AND, minus(start, first), number(builder->pool, 1)));
 	each (stream, slider.streams)
 		if (slides(stream) && stream->high < least_reach)
 			least_reach = stream->high;
 
 	/* The vector after the last must still lie within what the loop reads. */
-	struct expr *limit = offset_by(end, least_reach - 2 * (int64_t)lanes + 1);
+	struct expr *limit = offset_by(end, least_reach - 2 * lanes + 1);
 	block *outer = open_if(builder, binary(OP_LESS, start, limit));
 
 	emit_set(builder, counter, start);
@@ -185,7 +218,7 @@ void emit_sliding_vectors(struct builder *builder, struct loop *loop, int lanes,
 		}
 	open_for(builder, start, start, limit, lanes, LOOP_SERIAL);
 	emit_set(builder, counter, start);
-	prefetch_next_row(builder, loop);
+	prefetch_next_row(row);
 	each (stream, slider.streams)
 		if (slides(stream))
 			stream->after = load_at(&slider, &stream->centre, lanes);

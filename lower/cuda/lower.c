@@ -70,6 +70,7 @@ static const struct datum *describe_nest(const struct mapping *mapping, struct l
 {
 	struct datum *datum = new_datum(mapping->plan, WORDS(stencil_cuda_nest));
 	struct word *at = datum->words;
+	struct word *axes = WORD(at, stencil_cuda_nest, axis);
 	struct routine *pack = build_pack(mapping, layout);
 
 	push(mapping->plan->arena, module->routines, pack);
@@ -78,8 +79,7 @@ static const struct datum *describe_nest(const struct mapping *mapping, struct l
 	WORD(at, stencil_cuda_nest, scalar_words)->integer = mapping->scalars.count;
 	WORD(at, stencil_cuda_nest, loop_count)->integer = mapping->loop_count;
 	for (int i = 0; i < mapping->loop_count; i++)
-		WORD(at, stencil_cuda_nest, axis)
-		[i].integer = cut_axis(mapping->sweep, mapping->loops[i]);
+		axes[i].integer = cut_axis(mapping->sweep, mapping->loops[i]);
 	WORD(at, stencil_cuda_nest, ordered)->integer = mapping->sweep->ordered;
 	WORD(at, stencil_cuda_nest, windows)->datum = describe_windows(mapping, module);
 	WORD(at, stencil_cuda_nest, dense)->integer = mapping->dense;

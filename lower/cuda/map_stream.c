@@ -113,18 +113,6 @@ static const char *check_shape(struct mapping *mapping)
 	return NULL;
 }
 
-static bool is_dense(const struct sweep *sweep)
-{
-	for (int d = 0; d < sweep->phase->rank; d++) {
-		const struct loop *loop = sweep->axis[d].loop;
-
-		if (!loop || llabs(loop->step) != 1 || loop->first->varies || loop->end->varies ||
-		    !is_constant(loop->stmt->when, 1))
-			return false;
-	}
-	return true;
-}
-
 const char *map_to_stream(struct mapping *mapping)
 {
 	const struct sweep *sweep = mapping->sweep;
@@ -148,6 +136,6 @@ const char *map_to_stream(struct mapping *mapping)
 	if (obstacle || !writes)
 		return obstacle ? obstacle : "it stores nothing";
 	mapping->windows = windows;
-	mapping->dense = is_dense(sweep);
+	mapping->dense = runs_every_point(sweep);
 	return NULL;
 }

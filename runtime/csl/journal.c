@@ -47,7 +47,7 @@ void replay_journal(stencil_word *state)
 		char *scratch = allocate(1, (size_t)entry->scratch_bytes + CACHE_LINE);
 
 		memcpy(own, stage->args + stage->nest->state_words, state_bytes);
-		stage->kernel(stage->args, &(struct stencil_tile){ stage->box, false }, own,
+		stage->kernel(stage->args, &(struct stencil_tile){ .box = stage->box }, own,
 			      scratch + (-(uintptr_t)scratch & (CACHE_LINE - 1)));
 		if (state && entry + 1 == entries + count)
 			memcpy(state, own, state_bytes);

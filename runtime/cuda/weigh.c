@@ -35,7 +35,7 @@ static double saving_of(const struct stencil_frame *frame, const struct stage *s
 
 	double threads = (double)trips[0] * (double)trips[1] * (double)trips[2];
 
-	return work / (nest->vectorised ? VECTOR_RATE : SCALAR_RATE) /
+	return work / (nest->lane_bytes ? VECTOR_RATE : SCALAR_RATE) /
 		       fmin(frame->threads, threads) -
 	       work / fmin(threads * GPU_THREAD_RATE, GPU_RATE) - LAUNCH_TIME;
 }

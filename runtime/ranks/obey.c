@@ -114,7 +114,8 @@ static void queue_stage(struct servant *servant, struct order *order)
 		}
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a region's order comes first. */
 	servant->stages[servant->stage_count++] =
-		(struct stage){ nest, kernel_of(nest), stage->args, order->box, stage->step };
+		(struct stage){ nest, kernel_of(servant->frame->region, nest, &order->box),
+				stage->args, order->box, stage->step };
 	if (nest->state_words)
 		servant->state = stage->args;
 }
