@@ -15,7 +15,7 @@ expr *read_constant(void *context, int object, int64_t offset, core::type type)
 	auto &function = *static_cast<exported *>(context);
 	tree decl = function.objects[object];
 	tree contents = decl && VAR_P(decl) && TREE_READONLY(decl) && TREE_STATIC(decl) &&
-					!DECL_WEAK(decl) && !TREE_THIS_VOLATILE(decl)
+					!is_replaceable(decl) && !TREE_THIS_VOLATILE(decl)
 				? DECL_INITIAL(decl)
 				: NULL_TREE;
 
@@ -37,7 +37,7 @@ exporter::exporter(core::pool *pool, exported &result)
 {
 	pool->wraps = flag_wrapv;
 	listing.pool = pool;
-	listing.function = IDENTIFIER_POINTER(DECL_NAME(current_function_decl));
+	listing.function = symbol_of(current_function_decl);
 	listing.read_constant = read_constant;
 	listing.line_of = line_of;
 	listing.context = &result;
@@ -88,6 +88,13 @@ void exporter::add_branch(expr *condition, int yes, int no)
 	branch.value = condition;
 	branch.label = yes;
 	branch.other_label = no;
+}
+
+void exporter::add_fork(int label)
+{
+	instr &fork = add(core::INSTR_HOST);
+
+	push(pool->arena, fork.exits, label);
 }
 
 int exporter::open_loop()
@@ -154,30 +161,10 @@ void exporter::export_scope(gbind *bind)
 			continue;
 		if (expr *leaf = leaf_of(decl))
 			add(core::INSTR_DECLARE).result = leaf;
+		if (DECL_ARTIFICIAL(decl) && !DECL_NAME(decl))
+			unused_temporaries.insert(decl);
 	}
 	export_sequence(gimple_bind_body(bind));
-}
-
-/* A jump out of the body skips the cleanup here. Cleanups only end lifetimes or call functions,
-   whose fences do not depend on how they are reached.  */
-void exporter::export_try(gtry *stmt)
-{
-	const pragma *source = pragma_of(stmt);
-	size_t index = result.regions.size();
-
-	if (!source) {
-		export_sequence(gimple_try_eval(stmt));
-		cleanup_depth++;
-		export_sequence(gimple_try_cleanup(stmt));
-		cleanup_depth--;
-		return;
-	}
-	result.regions.push_back(
-		{ stmt, source, listing.instrs.count, 0, construct_depth > 0, region_depth > 0 });
-	region_depth++;
-	export_sequence(gimple_try_eval(stmt));
-	region_depth--;
-	result.regions[index].end = listing.instrs.count;
 }
 
 void exporter::export_switch(gswitch *stmt)
@@ -298,6 +285,7 @@ void exporter::export_sequence(gimple_seq statements)
 {
 	int outer_sequence = sequence, outer_site = site;
 	location_t outer_where = where;
+	bool is_straight = false;
 
 	sequence = ++sequence_count;
 	for (gimple_stmt_iterator at = gsi_start(statements); !gsi_end_p(at); gsi_next(&at)) {
@@ -308,7 +296,12 @@ void exporter::export_sequence(gimple_seq statements)
 			continue;
 		site = int(result.sites.size());
 		result.sites.push_back({ stmt, caller, nullptr });
-		where = gimple_has_location(stmt) ? gimple_location(stmt) : where;
+		/* Warnings must point at the user's own code, or GCC would drop them. */
+		if (gimple_has_location(stmt) && (callers.empty() || !is_library(callers.back())))
+			where = gimple_location(stmt);
+		if (!is_straight)
+			declare_temporaries(at);
+		is_straight = is_gimple_assign(stmt) || is_gimple_call(stmt);
 		obstacle = nullptr;
 		export_stmt(stmt);
 	}

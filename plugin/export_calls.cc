@@ -14,7 +14,11 @@ const char *callee_name(gcall *call)
 	if (!gimple_call_fndecl(call))
 		return "a function pointer";
 
-	const char *name = IDENTIFIER_POINTER(DECL_NAME(gimple_call_fndecl(call)));
+	tree callee = gimple_call_fndecl(call);
+	/* A constructor is best known by its class. */
+	bool is_special = DECL_CXX_CONSTRUCTOR_P(callee) || DECL_CXX_DESTRUCTOR_P(callee);
+	const char *name = IDENTIFIER_POINTER(is_special ? TYPE_IDENTIFIER(DECL_CONTEXT(callee))
+							 : DECL_NAME(callee));
 
 	return startswith(name, "__builtin_") ? name + strlen("__builtin_") : name;
 }
@@ -65,6 +69,8 @@ core::reason reason_against(gcall *call)
 		return core::REFUSE_SANITIZER;
 	if (startswith(callee_name(call), "__atomic_") || startswith(callee_name(call), "__sync_"))
 		return core::REFUSE_VOLATILE;
+	if (callee && is_library(callee) && DECL_DECLARED_INLINE_P(callee) && lang_GNU_CXX())
+		return core::REFUSE_LIBRARY;
 	if (callee && !DECL_IN_SYSTEM_HEADER(callee) && !fndecl_built_in_p(callee) &&
 	    (passes_memory(call) || !gimple_call_lhs(call)))
 		return core::REFUSE_SWEEP_ELSEWHERE;
@@ -179,48 +185,62 @@ CASE_BUILT_IN_ALLOCA : {
 	}
 }
 
-bool exporter::export_helper(gcall *call)
+bool exporter::export_helper(gcall *call, tree callee)
 {
-	tree callee = gimple_call_fndecl(call);
 	bool is_wanted = region_depth || !callers.empty() || result.copied_calls.count(call);
 
 	if (!is_wanted || cleanup_depth || callers.size() == max_call_depth ||
 	    result.sites.size() > max_sites || std::count(callers.begin(), callers.end(), callee))
 		return false;
 
-	gbind *copy = inline_copy(call);
+	gbind *copy = inline_copy(call, callee);
 	int outer = caller;
+	const char *outer_receiver = receiver;
 
 	if (!copy)
 		return false;
 	result.sites[site].copy = copy;
 	caller = site;
+	if (callers.empty())
+		receiver = TREE_CODE(TREE_TYPE(callee)) == METHOD_TYPE
+				   ? object_text(gimple_call_arg(call, 0))
+				   : nullptr;
+	else if (!is_library(callers.back()))
+		receiver = nullptr;
 	callers.push_back(callee);
 	export_scope(copy);
 	add(core::INSTR_RELEASE);
 	callers.pop_back();
 	caller = outer;
+	receiver = outer_receiver;
 	return true;
+}
+
+void exporter::add_host_call(gcall *call, core::reason reason, core::fence fence)
+{
+	if (!gimple_call_nothrow_p(call))
+		add_throw();
+	add_host(call, reason, callee_name(call), fence).returns =
+		gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
 }
 
 void exporter::export_call(gcall *call)
 {
-	tree callee = gimple_call_fndecl(call), target = gimple_call_lhs(call);
-	const char *name = callee_name(call);
+	tree target = gimple_call_lhs(call);
 
 	if (gimple_call_internal_p(call, IFN_ANNOTATE) && target) {
 		add_assign(value_of(target), value_of(gimple_call_arg(call, 0)));
 	} else if (gimple_call_internal_p(call, IFN_ASAN_MARK)) {
 		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
-	} else if (is_helper(callee)) {
-		if (!export_helper(call))
-			add_host(call, core::REFUSE_HELPER, name, core::FENCE_FLUSH);
+	} else if (tree helper = helper_of(call)) {
+		if (!export_helper(call, helper))
+			add_host_call(call, core::REFUSE_HELPER, core::FENCE_FLUSH);
 	} else if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !export_builtin(call)) {
 		bool is_const = gimple_call_flags(call) & ECF_CONST && !passes_memory(call) &&
-				(!target || is_gimple_reg(target));
+				(!target || is_gimple_reg(target)) &&
+				(!flag_exceptions || gimple_call_nothrow_p(call));
 
-		add_host(call, reason_against(call), name,
-			 is_const || only_prints(call) ? core::FENCE_NONE : core::FENCE_FLUSH)
-			.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
+		add_host_call(call, reason_against(call),
+			      is_const || only_prints(call) ? core::FENCE_NONE : core::FENCE_FLUSH);
 	}
 }

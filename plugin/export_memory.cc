@@ -30,8 +30,9 @@ bool flatten(tree type, int64_t offset, std::vector<scalar> &scalars)
 	}
 	for (tree member = TREE_CODE(type) == RECORD_TYPE ? TYPE_FIELDS(type) : NULL_TREE; member;
 	     member = DECL_CHAIN(member))
-		if (DECL_BIT_FIELD(member) || DECL_PACKED(member) ||
-		    !flatten(TREE_TYPE(member), offset + int_byte_position(member), scalars))
+		if (TREE_CODE(member) == FIELD_DECL &&
+		    (DECL_BIT_FIELD(member) || DECL_PACKED(member) ||
+		     !flatten(TREE_TYPE(member), offset + int_byte_position(member), scalars)))
 			return false;
 	return TREE_CODE(type) == RECORD_TYPE && !TYPE_REVERSE_STORAGE_ORDER(type);
 }
@@ -62,21 +63,49 @@ tree struct_pointer_of(tree ref)
 	return is_gimple_reg(TREE_OPERAND(ref, 0)) ? TREE_OPERAND(ref, 0) : NULL_TREE;
 }
 
-const char *member_text(core::arena *arena, tree ref)
+bool is_this(tree decl)
+{
+	return DECL_P(decl) && DECL_ARTIFICIAL(decl) && DECL_NAME(decl) &&
+	       id_equal(DECL_NAME(decl), "this");
+}
+
+bool is_named(tree decl)
+{
+	return DECL_P(decl) && DECL_NAME(decl) && !DECL_ARTIFICIAL(decl);
+}
+} // namespace
+
+/* Clauses find arrays by these texts, so a method's members must not pass for another object's. The
+   pointer inside a container of the library goes by the container's name.  */
+const char *exporter::member_text(tree ref)
 {
 	if (TREE_CODE(ref) != COMPONENT_REF || !DECL_NAME(TREE_OPERAND(ref, 1)))
 		return nullptr;
+	if (!callers.empty() && is_library(callers.back()))
+		return POINTER_TYPE_P(TREE_TYPE(ref)) ? receiver : nullptr;
 
 	tree whole = TREE_OPERAND(ref, 0),
 	     owner = TREE_CODE(whole) == MEM_REF ? TREE_OPERAND(whole, 0) : whole;
 	const char *member = IDENTIFIER_POINTER(DECL_NAME(TREE_OPERAND(ref, 1)));
 
-	if (!DECL_P(owner) || !DECL_NAME(owner) || DECL_ARTIFICIAL(owner))
+	if (is_this(owner) && !callers.empty() && !(receiver && !strcmp(receiver, "this")))
+		return core::arena_printf(pool->arena, "%s.%s", receiver ? receiver : "?", member);
+	if (!is_named(owner))
 		return member;
-	return core::arena_printf(arena, "%s%s%s", IDENTIFIER_POINTER(DECL_NAME(owner)),
+	return core::arena_printf(pool->arena, "%s%s%s", IDENTIFIER_POINTER(DECL_NAME(owner)),
 				  owner == whole ? "." : "->", member);
 }
-} // namespace
+
+const char *exporter::object_text(tree pointer)
+{
+	if (TREE_CODE(pointer) == SSA_NAME && gimple_assign_single_p(SSA_NAME_DEF_STMT(pointer)))
+		pointer = gimple_assign_rhs1(SSA_NAME_DEF_STMT(pointer));
+
+	tree object = TREE_CODE(pointer) == ADDR_EXPR ? TREE_OPERAND(pointer, 0) : pointer;
+
+	return is_named(object) || is_this(object) ? IDENTIFIER_POINTER(DECL_NAME(object))
+						   : member_text(object);
+}
 
 /* Loads REF into RESULT, or stores VALUE in it. */
 bool exporter::export_access(tree ref, expr *result, expr *value)
@@ -101,7 +130,7 @@ bool exporter::export_access(tree ref, expr *result, expr *value)
 				     core::FENCE_TOUCH);
 
 	access.struct_pointer = owner;
-	access.subject = member_text(pool->arena, ref);
+	access.subject = member_text(ref);
 	return true;
 }
 

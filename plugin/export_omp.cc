@@ -279,11 +279,8 @@ void exporter::export_construct(gimple *stmt)
 	hidden_names hidden;
 
 	/* A given thread may or may not run the body. */
-	if (!is_plain) {
-		instr &fork = add(core::INSTR_HOST);
-
-		push(pool->arena, fork.exits, skip);
-	}
+	if (!is_plain)
+		add_fork(skip);
 	if (loop)
 		export_sequence(gimple_omp_for_pre_body(loop));
 	export_clauses(stmt, open, hidden);

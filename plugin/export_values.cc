@@ -151,7 +151,7 @@ expr *exporter::new_object(tree decl, bool automatic)
 {
 	expr *address = core::leaf(pool, core::OP_OBJECT, core::pointer_type, listing.objects.count,
 				   name_of(pool->arena, decl));
-	bool may_be_absent = decl && VAR_P(decl) && DECL_WEAK(decl);
+	bool may_be_absent = decl && VAR_P(decl) && is_replaceable(decl);
 	int64_t bytes = decl && !may_be_absent ? int_size_in_bytes(TREE_TYPE(decl)) : 0;
 	core::object object = { address, std::max<int64_t>(bytes, 0), automatic, INT_MAX, -1 };
 
@@ -182,6 +182,7 @@ expr *exporter::new_leaf(tree decl)
 
 expr *exporter::leaf_of(tree decl)
 {
+	unused_temporaries.erase(decl);
 	if (!leaves.count(decl))
 		leaves[decl] = new_leaf(decl);
 	return leaves[decl];

@@ -25,6 +25,11 @@ private:
 	std::vector<int> computed_jumps;
 	/* The helpers whose copies enclose the current statement. */
 	std::vector<tree> callers;
+	/* What the user calls the object whose method is being copied in, or null. */
+	const char *receiver = nullptr;
+	std::set<tree> unused_temporaries;
+	/* The label at which an exception would be caught, or -1. */
+	int handler = -1;
 	int site = -1, caller = -1, sequence = 0, sequence_count = 0;
 	int region_depth = 0, construct_depth = 0, cleanup_depth = 0;
 	location_t where = UNKNOWN_LOCATION;
@@ -38,6 +43,8 @@ private:
 	int new_label();
 	int label_of(tree label);
 	void add_branch(core::expr *condition, int yes, int no);
+	/* Control may go on, or to LABEL. */
+	void add_fork(int label);
 	/* Opens a loop whose test is at the bottom; the caller adds its body, and closes it. */
 	int open_loop();
 	void close_loop(int head, core::expr *counter, core::expr *next, core::expr *condition);
@@ -46,9 +53,16 @@ private:
 	void export_sequence(gimple_seq statements);
 	void export_stmt(gimple *stmt);
 	void export_scope(gbind *bind);
-	void export_try(gtry *stmt);
 	void export_switch(gswitch *stmt);
 	void note_mentions(core::expr *e, int at);
+
+	/* export_try.cc */
+	void declare_temporaries(gimple_stmt_iterator at);
+	void export_try(gtry *stmt);
+	void export_region(gtry *stmt, const pragma *source);
+	void export_finally(gtry *stmt);
+	void export_handlers(gtry *stmt);
+	void add_throw();
 
 	/* export_values.cc */
 	core::expr *new_variable(core::type type, tree decl);
@@ -64,6 +78,9 @@ private:
 	core::expr *address_of(tree ref);
 
 	/* export_memory.cc */
+	/* The source text of a member or a variable, or null. */
+	const char *member_text(tree ref);
+	const char *object_text(tree pointer);
 	bool export_assign(gassign *stmt);
 	core::instr &add_transfer(core::expr *address, core::expr *result, core::expr *value,
 				  core::fence fence);
@@ -76,7 +93,8 @@ private:
 	void export_call(gcall *call);
 	bool export_builtin(gcall *call);
 	bool export_pure_call(gcall *call);
-	bool export_helper(gcall *call);
+	bool export_helper(gcall *call, tree helper);
+	void add_host_call(gcall *call, core::reason reason, core::fence fence);
 
 	/* export_omp.cc */
 	void export_construct(gimple *stmt);

@@ -12,9 +12,11 @@
 
 #include "bversion.h"
 #include "tree.h"
+#ifdef STENCIL_CXX_TREES
+#include "cp/cp-tree.h"
+#endif
 #include "c-family/c-common.h"
 #include "c-family/c-pragma.h"
-#include "c-tree.h"
 #include "stringpool.h"
 #include "attribs.h"
 #include "builtins.h"
@@ -29,6 +31,7 @@
 #include "gimple-walk.h"
 #include "gimplify.h"
 #include "internal-fn.h"
+#include "langhooks.h"
 #include "ssa.h"
 #include "stor-layout.h"
 #include "toplev.h"
@@ -38,6 +41,9 @@
 #include "tree-pass.h"
 #include "tree-pretty-print.h"
 #include "tree-ssa.h"
+
+/* Before that, C took a pragma after `if (x)` or `for (;;)` for the whole body. */
+const bool c_pragma_can_begin_body = BUILDING_GCC_VERSION >= 12000;
 
 #if BUILDING_GCC_VERSION < 12000
 inline bool startswith(const char *text, const char *prefix)

@@ -10,14 +10,60 @@ void ensure_gimple(tree function)
 		gimplify_function_tree(function);
 }
 
-bool is_helper(tree function)
+bool is_nested(tree function)
 {
-	return function && DECL_STRUCT_FUNCTION(function) && !DECL_IN_SYSTEM_HEADER(function) &&
-	       (DECL_SAVED_TREE(function) || gimple_has_body_p(function));
+	return DECL_CONTEXT(function) && TREE_CODE(DECL_CONTEXT(function)) == FUNCTION_DECL;
+}
+
+bool is_library(tree function)
+{
+	return DECL_IN_SYSTEM_HEADER(function);
 }
 
 namespace {
 const int max_helper_statements = 20000;
+
+/* Two variants of a constructor may share one body. */
+tree definition_of(tree function)
+{
+	cgraph_node *node = cgraph_node::get(function);
+
+	if (node && node->cpp_implicit_alias)
+		node = node->ultimate_alias_target();
+	if (node && (node->alias || node->thunk))
+		return NULL_TREE;
+	function = node ? node->decl : function;
+	return DECL_STRUCT_FUNCTION(function) &&
+			       (DECL_SAVED_TREE(function) || gimple_has_body_p(function))
+		       ? function
+		       : NULL_TREE;
+}
+
+tree find_outside_call(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *)
+{
+	auto *call = dyn_cast<gcall *>(gsi_stmt(*at));
+
+	*handled = call && !gimple_call_internal_p(call) && !helper_of(call) &&
+		   !(gimple_call_builtin_p(call, BUILT_IN_NORMAL) &&
+		     (gimple_call_flags(call) & ECF_CONST ||
+		      SCALAR_FLOAT_TYPE_P(gimple_call_return_type(call))));
+	return *handled ? error_mark_node : NULL_TREE;
+}
+
+/* As operator[], std::max and std::swap are. Copies of the others would only bloat the host. */
+bool is_self_contained(tree function)
+{
+	static std::map<unsigned, bool> known;
+	walk_stmt_info info = {};
+
+	/* A recursive function meets this first answer. */
+	if (known.emplace(DECL_UID(function), false).second) {
+		ensure_gimple(function);
+		walk_gimple_seq(gimple_body(function), find_outside_call, nullptr, &info);
+		known[DECL_UID(function)] = !info.callback_result;
+	}
+	return known[DECL_UID(function)];
+}
 
 /* Whether CALL depends on the stack frame that it is made from. */
 bool needs_own_frame(gimple *call)
@@ -76,8 +122,9 @@ bool can_copy(gcall *call, tree callee)
 	walk_stmt_info info = {};
 	int statements = 0;
 
-	if (has_region(callee) || DECL_WEAK(callee) || stdarg_p(TREE_TYPE(callee)) ||
-	    decl_function_context(callee) || lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) ||
+	if (has_region(callee) || is_replaceable(callee) || stdarg_p(TREE_TYPE(callee)) ||
+	    is_nested(callee) || DECL_STRUCT_FUNCTION(callee)->coroutine_component ||
+	    lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) ||
 	    DECL_FUNCTION_SPECIFIC_TARGET(callee) !=
 		    DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl) ||
 	    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(callee) !=
@@ -210,7 +257,9 @@ tree copy_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 		if (!gimple_call_internal_p(call))
 			gimple_call_set_fntype(call,
 					       remap_type(gimple_call_fntype(call), &self->map));
-		gimple_call_set_return_slot_opt(call, false);
+		/* An object with a copy constructor must be built in its place. */
+		if (!TREE_ADDRESSABLE(gimple_call_return_type(call)))
+			gimple_call_set_return_slot_opt(call, false);
 	}
 	return NULL_TREE;
 }
@@ -228,9 +277,46 @@ void assign(gimple_seq *body, tree to, tree from, location_t where)
 }
 } // namespace
 
-gbind *inline_copy(gcall *call)
+bool is_own_function(tree function)
 {
-	tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
+	return function && !is_library(function) && definition_of(function) == function;
+}
+
+tree helper_of(gcall *call)
+{
+	tree callee = gimple_call_fndecl(call);
+
+	callee = callee ? definition_of(callee) : NULL_TREE;
+	if (!callee || !is_library(callee))
+		return callee;
+	return lang_GNU_CXX() && !fndecl_built_in_p(callee) && is_self_contained(callee)
+		       ? callee
+		       : NULL_TREE;
+}
+
+/* GCC expects to analyse each function that has GIMPLE and is still mentioned. It would pass over a
+   constructor that only its alias mentions, so the alias gets a reference, which GCC later drops.
+   Without optimisation it also passes over an extern inline function, whose body it never needs. */
+void settle_helpers()
+{
+	cgraph_node *node, *current = cgraph_node::get(current_function_decl);
+	ipa_ref *alias;
+
+	FOR_EACH_DEFINED_FUNCTION(node)
+	{
+		if (node == current || node->analyzed || !gimple_has_body_p(node->decl))
+			continue;
+		if (node->iterate_direct_aliases(0, alias))
+			current->create_reference(alias->referring, IPA_REF_ADDR);
+		else if (DECL_EXTERNAL(node->decl) && !opt_for_fn(node->decl, optimize) &&
+			 !lookup_attribute("always_inline", DECL_ATTRIBUTES(node->decl)))
+			node->release_body(true);
+	}
+}
+
+gbind *inline_copy(gcall *call, tree callee)
+{
+	tree result = gimple_call_lhs(call);
 
 	if (!can_copy(call, callee))
 		return nullptr;

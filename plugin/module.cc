@@ -71,6 +71,7 @@ tree declare_routine(const core::routine &routine, user_options user)
 		routine.where, FUNCTION_DECL, unique_name(routine.name),
 		build_function_type_array(void_type_node, int(types.size()), types.data()));
 
+	with_plain_symbol(decl);
 	TREE_STATIC(decl) = TREE_USED(decl) = TREE_NOTHROW(decl) = 1;
 	DECL_ARTIFICIAL(decl) = DECL_UNINLINABLE(decl) =
 		DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) = 1;
@@ -126,6 +127,7 @@ tree declare_datum(const core::datum &datum, bool writable)
 	tree decl = build_decl(UNKNOWN_LOCATION, VAR_DECL, unique_name("stencil.data"),
 			       build_array_type_nelts(ptr_type_node, datum.count));
 
+	with_plain_symbol(decl);
 	TREE_STATIC(decl) = TREE_USED(decl) = TREE_ADDRESSABLE(decl) = 1;
 	DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = 1;
 	TREE_READONLY(decl) = !writable;

@@ -1,14 +1,12 @@
-/* What clauses name, as expressions of the C front end, and the calls that take them. */
-#include "plugin.h"
+/* What clauses name, as expressions of the front end, and the calls that take them. */
+#include "front_end.h"
 
-extern tree lookup_name(tree) __attribute__((weak));
-extern bool c_mark_addressable(tree, bool) __attribute__((weak));
-
-namespace {
-/* Looks inside anonymous members too. */
 tree member_of(tree whole, tree name)
 {
 	for (tree field = TYPE_FIELDS(TREE_TYPE(whole)); field; field = DECL_CHAIN(field)) {
+		if (TREE_CODE(field) != FIELD_DECL)
+			continue;
+
 		tree member = build3(COMPONENT_REF, TREE_TYPE(field), whole, field, NULL_TREE);
 
 		if (DECL_NAME(field) == name)
@@ -19,18 +17,44 @@ tree member_of(tree whole, tree name)
 	}
 	return NULL_TREE;
 }
+
+namespace {
+tree pointed_to(tree pointer)
+{
+	return build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(pointer)), pointer);
+}
+
+tree without_reference(tree operand)
+{
+	return TREE_CODE(TREE_TYPE(operand)) == REFERENCE_TYPE ? pointed_to(operand) : operand;
+}
 } // namespace
 
-tree operand_for(const core::path &path)
+/* If the operand is not needed, the lack of it is only a warning. */
+static tree operand_for(const core::path &path, bool is_needed)
 {
-	tree operand = lookup_name(get_identifier(path.names.at[0]));
+	tree decl = lookup_name(get_identifier(path.names.at[0])),
+	     operand = language().variable(decl);
 
-	if (TREE_TYPE(operand) == error_mark_node)
+	if (TREE_TYPE(decl) == error_mark_node)
 		return NULL_TREE;
-	TREE_USED(operand) = DECL_READ_P(operand) = 1;
+	if (!operand) {
+		const char *text =
+			"%<#pragma stencil%> cannot evaluate %qs in a template or a lambda";
+
+		if (is_needed)
+			error_at(path.where, text, path.text);
+		else
+			warning_at(path.where, 0, text, path.text);
+		return NULL_TREE;
+	}
+	TREE_USED(decl) = 1;
+	if (TREE_CODE(decl) != FIELD_DECL)
+		DECL_READ_P(decl) = 1;
 	for (int i = 1; i < path.names.count; i++) {
+		operand = without_reference(operand);
 		if (POINTER_TYPE_P(TREE_TYPE(operand)))
-			operand = build1(INDIRECT_REF, TREE_TYPE(TREE_TYPE(operand)), operand);
+			operand = pointed_to(operand);
 		operand = RECORD_OR_UNION_TYPE_P(TREE_TYPE(operand))
 				  ? member_of(operand, get_identifier(path.names.at[i]))
 				  : NULL_TREE;
@@ -40,39 +64,30 @@ tree operand_for(const core::path &path)
 			return NULL_TREE;
 		}
 	}
-	return operand;
+	return without_reference(operand);
 }
 
 tree runtime_call(location_t where, const char *name, std::vector<tree> args)
 {
-	symtab_node *declared = symtab_node::get_for_asmname(get_identifier(name));
 	std::vector<tree> types;
 
 	types.reserve(args.size());
 	for (tree arg : args)
 		types.push_back(TREE_TYPE(arg));
-
-	tree callee = declared ? declared->decl
-			       : build_fn_decl(name, build_function_type_array(void_type_node,
-									       int(types.size()),
-									       types.data()));
-
-	DECL_VISIBILITY_SPECIFIED(callee) = 1;
-	DECL_ASSEMBLER_NAME(callee);
-	cgraph_node::get_create(callee);
-	return build_call_expr_loc_array(where, callee, int(args.size()), args.data());
+	return build_call_expr_loc_array(where, external_function(name, void_type_node, types),
+					 int(args.size()), args.data());
 }
 
 tree hold_call(const core::path &path)
 {
-	tree array = operand_for(path), bytes = size_zero_node;
+	tree array = operand_for(path, false), bytes = size_zero_node;
 
 	if (!array)
 		return NULL_TREE;
 	if (TREE_CODE(TREE_TYPE(array)) == ARRAY_TYPE) {
 		if (TYPE_SIZE_UNIT(TREE_TYPE(array)))
 			bytes = TYPE_SIZE_UNIT(TREE_TYPE(array));
-		c_mark_addressable(array, false);
+		language().take_address(array);
 		array = build_fold_addr_expr(array);
 	} else if (!POINTER_TYPE_P(TREE_TYPE(array))) {
 		error_at(path.where, "%qs in %<resident%> is neither an array nor a pointer",
@@ -86,7 +101,7 @@ tree hold_call(const core::path &path)
 
 tree communicator_call(const core::path &path)
 {
-	tree communicator = operand_for(path);
+	tree communicator = operand_for(path, true);
 
 	if (!communicator)
 		return NULL_TREE;

@@ -35,10 +35,12 @@ void print_remarks(const core::log &log)
 	}
 }
 
-core::severity severity_of_refusal(const core::clauses &clauses)
+void refuse_function(core::log &log, const pragma &source, core::reason reason, const char *subject)
 {
-	return plugin_options.strict || clauses.halos.count ? core::REMARK_ERROR
-							    : core::REMARK_WARNING;
+	bool is_error = plugin_options.strict || source.clauses.halos.count;
+
+	core::remark_refusal(&log, is_error ? core::REMARK_ERROR : core::REMARK_WARNING,
+			     "stencil region", { reason, source.where, subject });
 }
 
 core::region region_in(exported &function, const core::clauses &clauses)
@@ -125,8 +127,12 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 			region.where,
 			"this '#pragma stencil' is inside another region, whose clauses apply instead");
 	else if (cfun->has_nonlocal_label)
-		core::remark_refusal(&log, severity_of_refusal(region.clauses), "stencil region",
-				     { core::REFUSE_NESTED_FUNCTION, region.where, nullptr });
+		refuse_function(log, *marked.source, core::REFUSE_NESTED_FUNCTION, nullptr);
+	else if (cfun->coroutine_component)
+		refuse_function(log, *marked.source, core::REFUSE_FUNCTION, "a coroutine");
+	else if (cfun->can_throw_non_call_exceptions && lang_GNU_CXX())
+		refuse_function(log, *marked.source, core::REFUSE_FUNCTION,
+				"built with -fnon-call-exceptions");
 	else
 		module = core::compile_region(&region, available_isas());
 	if (module)
@@ -191,6 +197,7 @@ struct stencil_pass : gimple_opt_pass {
 		}
 		for (auto &entry : in_source_order)
 			compile_function(entry.second);
+		settle_helpers();
 		return 0;
 	}
 };
@@ -223,6 +230,8 @@ void stencil_start(plugin_name_args *plugin)
 	register_pass_info position = { new stencil_pass, "omplower", 1, PASS_POS_INSERT_BEFORE };
 
 	register_callback(plugin->base_name, PLUGIN_PRAGMAS, register_pragma, nullptr);
+	register_callback(plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION, end_template_regions,
+			  nullptr);
 	register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, mark_regions, nullptr);
 	register_callback(plugin->base_name, PLUGIN_FINISH, finish_file, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);

@@ -10,29 +10,46 @@ extern core::options plugin_options;
 /* For what lasts as long as the compilation. */
 extern core::arena *lasting_arena;
 void print_remarks(const core::log &log);
-/* For a region that is left wholly as written. */
-core::severity severity_of_refusal(const core::clauses &clauses);
+/* Says that the region is left wholly as written, because of the function that holds it. */
+void refuse_function(core::log &log, const struct pragma &source, core::reason reason,
+		     const char *subject);
 
 /* pragma.cc. A region is the body of a try statement whose cleanup is a call to a marker. */
 struct pragma {
 	location_t where;
 	core::clauses clauses;
+	/* The arrays of `resident` that are held. */
+	int holds;
+	/* In a template a second marker ends the region, since an instance may lose its scope. */
+	bool in_template, has_end_marker;
 };
 
 bool has_c_front_end();
 void register_pragma(void *, void *);
+void end_template_regions(void *function, void *);
 void mark_regions(void *function, void *);
 bool has_region(tree function);
 bool unit_has_regions();
 /* The pragma whose region STMT is, or null. */
 const pragma *pragma_of(gimple *stmt);
 
-/* operands.cc: the front end's expressions for what clauses name. Null after an error. */
-tree operand_for(const core::path &path);
+/* operands.cc: the front end's expressions for what clauses name. Null after a diagnostic. */
+/* Looks inside anonymous members and base classes too. */
+tree member_of(tree whole, tree name);
 /* A call to a function of the runtime that returns nothing. */
 tree runtime_call(location_t where, const char *name, std::vector<tree> args);
 tree hold_call(const core::path &path);
 tree communicator_call(const core::path &path);
+
+/* symbols.cc */
+/* The name by which the linker knows DECL. */
+const char *symbol_of(tree decl);
+/* Whether the linker may drop DECL for something that differs. */
+bool is_replaceable(tree decl);
+/* Gives DECL its own name as its symbol, which C++ would mangle. */
+tree with_plain_symbol(tree decl);
+/* The external function with this symbol, which is declared if it has not been. */
+tree external_function(const char *symbol, tree result, std::vector<tree> params);
 
 /* types.cc. False for a type that kernels do not have. */
 bool to_core_type(tree type, core::type *result);
@@ -40,10 +57,19 @@ tree to_tree_type(core::type type);
 
 /* helpers.cc */
 void ensure_gimple(tree function);
-/* Whether FUNCTION is the user's own, and defined in this file. */
-bool is_helper(tree function);
+/* Whether FUNCTION is inside another, as GNU C allows. */
+bool is_nested(tree function);
+/* Whether FUNCTION comes from a system header, as those of the C++ library do. */
+bool is_library(tree function);
+/* Whether FUNCTION is the user's, with its body in this file. */
+bool is_own_function(tree function);
+/* The function of this file that CALL runs, or null. The library's count only if they call nothing
+   but each other and pure built-in functions.  */
+tree helper_of(gcall *call);
 /* Statements for the current function that do what CALL to a helper does, or null. */
-gbind *inline_copy(gcall *call);
+gbind *inline_copy(gcall *call, tree callee);
+/* Hands back the functions that were turned into GIMPLE early, once no more copies are needed. */
+void settle_helpers();
 
 /* A statement of the function, or of a copy of a helper. */
 struct site {

@@ -1,15 +1,12 @@
 /* Reads `#pragma stencil`, and marks the statement after it so that its extent survives into
  * GIMPLE. */
-#include "plugin.h"
+#include "front_end.h"
 
-/* The link-time optimiser loads the plugin too, and has no front end. Nor has C++ all of C's. */
 extern cpp_reader *parse_in __attribute__((weak));
 extern cpp_ttype pragma_lex(tree *, location_t *) __attribute__((weak));
 extern void c_register_pragma_with_expansion(const char *, const char *, pragma_handler_1arg)
 	__attribute__((weak));
-extern void keep_next_level() __attribute__((weak));
-extern tree add_stmt(tree) __attribute__((weak));
-extern tree lookup_name(tree) __attribute__((weak));
+extern const char *pch_file __attribute__((weak));
 extern stmt_tree current_stmt_tree() __attribute__((weak));
 
 namespace {
@@ -42,21 +39,24 @@ std::vector<core::token> read_tokens(location_t where)
 	return tokens;
 }
 
-/* Constants of enumerations serve as numbers. */
+/* Named constants serve as numbers. */
 void resolve_constants(std::vector<core::token> &tokens)
 {
+	std::string clause;
 	int depth = 0;
 
 	for (core::token &token : tokens) {
 		tree decl = token.kind == core::token::TOKEN_WORD && depth
 				    ? lookup_name(get_identifier(token.text))
 				    : NULL_TREE;
+		tree value = decl ? language().constant(decl) : NULL_TREE;
 
 		depth += !strcmp(token.text, "(") - !strcmp(token.text, ")");
-		if (decl && TREE_CODE(decl) == CONST_DECL && tree_fits_shwi_p(DECL_INITIAL(decl)) &&
-		    !(depth == 1 && !strcmp((&token)[-2].text, "target"))) {
+		if (!depth && token.kind == core::token::TOKEN_WORD)
+			clause = token.text;
+		if (tree_fits_shwi_p(value) && clause != "target" && clause != "comm") {
 			token.kind = core::token::TOKEN_NUMBER;
-			token.value = tree_to_shwi(DECL_INITIAL(decl));
+			token.value = tree_to_shwi(value);
 		}
 	}
 }
@@ -65,7 +65,8 @@ bool names_variable(tree name)
 {
 	tree decl = lookup_name(name);
 
-	return decl && (VAR_P(decl) || TREE_CODE(decl) == PARM_DECL);
+	return decl &&
+	       (VAR_P(decl) || TREE_CODE(decl) == PARM_DECL || TREE_CODE(decl) == FIELD_DECL);
 }
 
 bool check_names(const core::clauses &clauses, core::log &log)
@@ -111,33 +112,29 @@ bool can_stand_here(const pragma &found, core::log &log)
 			 "%<#pragma stencil%> must stand in a function, before a loop or a block");
 	else if (POINTER_SIZE != 64)
 		sorry_at(where, "%<#pragma stencil%> needs a 64-bit target");
-	else if (decl_function_context(current_function_decl))
-		core::remark_refusal(&log, severity_of_refusal(found.clauses), "stencil region",
-				     { core::REFUSE_NESTED_FUNCTION, where, nullptr });
+	else if (is_nested(current_function_decl))
+		refuse_function(log, found, core::REFUSE_NESTED_FUNCTION, nullptr);
+	else if (language().in_constexpr())
+		refuse_function(log, found, core::REFUSE_FUNCTION, "constexpr");
+	else if (pch_file)
+		refuse_function(log, found, core::REFUSE_FUNCTION, "in a precompiled header");
 	else
 		return true;
 	return false;
 }
 
-bool names_halo(const std::vector<core::token> &tokens)
+/* The argument is the pragma's number, or its complement at the end of a region. */
+tree marker_call(location_t where, tree marker, int argument)
 {
-	return std::any_of(tokens.begin(), tokens.end(),
-			   [](const core::token &token) { return !strcmp(token.text, "halo"); });
+	return build_call_expr_loc(where, marker, 1, build_int_cst(integer_type_node, argument));
 }
 
 void handle_pragma(cpp_reader *)
 {
-	pragma found = { input_location, {} };
+	pragma found = { input_location, {}, 0, language().in_template(), false };
 	core::log log = { lasting_arena, {} };
 	std::vector<core::token> tokens = read_tokens(found.where);
 
-	if (!keep_next_level) {
-		emit_diagnostic(
-			plugin_options.strict || names_halo(tokens) ? DK_ERROR : DK_WARNING,
-			found.where, 0,
-			"%<#pragma stencil%> is not implemented for C++ yet; the region is left as written");
-		return;
-	}
 	resolve_constants(tokens);
 
 	bool ok = core::parse_clauses(tokens.data(), &found.clauses, &log);
@@ -147,21 +144,24 @@ void handle_pragma(cpp_reader *)
 	if (!ok)
 		return;
 	each (path, found.clauses.residents)
-		if (tree hold = hold_call(*path))
+		if (tree hold = hold_call(*path)) {
 			add_stmt(hold);
+			found.holds++;
+		}
 	each (path, found.clauses.communicators)
 		if (tree use = communicator_call(*path))
 			add_stmt(use);
 
-	tree marker =
-		build_fn_decl(marker_name, build_function_type_list(void_type_node,
-								    integer_type_node, NULL_TREE));
+	tree marker = language().declare_marker(
+		marker_name,
+		build_function_type_list(void_type_node, integer_type_node, NULL_TREE));
+	tree call = marker_call(found.where, marker, int(pragmas.size()));
 
-	add_stmt(build_call_expr_loc(found.where, marker, 1,
-				     build_int_cst(integer_type_node, pragmas.size())));
+	TREE_NOTHROW(marker) = 1;
+	add_stmt(found.in_template ? build1_loc(found.where, EXPR_STMT, void_type_node, call)
+				   : call);
 	pragmas.push_back(found);
-	/* So that the next block or loop is one statement, even if it declares nothing. */
-	keep_next_level();
+	language().keep_next_scope();
 }
 
 bool is_marker(tree callee)
@@ -169,9 +169,22 @@ bool is_marker(tree callee)
 	return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), marker_name);
 }
 
-bool is_marker_call(tree stmt)
+/* The call to the marker that STMT consists of, or null. */
+tree marker_in(tree stmt)
 {
-	return TREE_CODE(stmt) == CALL_EXPR && is_marker(get_callee_fndecl(stmt));
+	while (stmt && (TREE_CODE(stmt) == CLEANUP_POINT_EXPR || TREE_CODE(stmt) == EXPR_STMT))
+		stmt = TREE_OPERAND(stmt, 0);
+
+	tree callee = stmt && TREE_CODE(stmt) == CALL_EXPR ? CALL_EXPR_FN(stmt) : NULL_TREE;
+
+	if (callee && TREE_CODE(callee) == ADDR_EXPR)
+		callee = TREE_OPERAND(callee, 0);
+	return callee && TREE_CODE(callee) == FUNCTION_DECL && is_marker(callee) ? stmt : NULL_TREE;
+}
+
+int number_of(tree marker)
+{
+	return int(tree_to_shwi(tree_strip_any_location_wrapper(CALL_EXPR_ARG(marker, 0))));
 }
 
 /* From C99 on, `if` and `switch` have scopes of their own, which begin where they do. */
@@ -192,9 +205,11 @@ bool is_loop_or_block(tree stmt)
 	case WHILE_STMT:
 	case DO_STMT:
 	case OMP_PARALLEL:
+	case OMP_FOR:
+	case OMP_SIMD:
 		return true;
 	default:
-		return false;
+		return language().is_own_loop(stmt);
 	}
 }
 
@@ -220,48 +235,113 @@ tree_stmt_iterator end_of_region(tree_stmt_iterator at)
 	return {};
 }
 
-/* The scope of `resident` is no region, and needs only to end its holds. */
-tree cleanup_for(tree marker)
+tree_stmt_iterator end_marker_for(tree_stmt_iterator at, int number)
 {
-	int holds = pragmas[tree_to_uhwi(CALL_EXPR_ARG(marker, 0))].clauses.residents.count;
-
-	return holds ? runtime_call(EXPR_LOCATION(marker), "stencil_release",
-				    { build_int_cst(long_long_integer_type_node, holds) })
-		     : marker;
+	while (!tsi_end_p(at) &&
+	       !(marker_in(tsi_stmt(at)) && number_of(marker_in(tsi_stmt(at))) == ~number))
+		tsi_next(&at);
+	return at;
 }
 
-void wrap_regions(tree list, hash_set<tree> &placed)
+tree add_end_markers(tree *node, int *, void *)
 {
-	for (tree_stmt_iterator at = tsi_start(list); !tsi_end_p(at); tsi_next(&at)) {
-		tree marker = tsi_stmt(at), body = NULL_TREE;
-		tree_stmt_iterator last =
-			is_marker_call(marker) ? end_of_region(at) : tree_stmt_iterator{};
+	if (TREE_CODE(*node) != STATEMENT_LIST)
+		return NULL_TREE;
+	for (tree_stmt_iterator at = tsi_start(*node); !tsi_end_p(at); tsi_next(&at)) {
+		tree marker = marker_in(tsi_stmt(at));
+		int number = marker ? number_of(marker) : -1;
+
+		if (number < 0 || pragmas[number].has_end_marker || !pragmas[number].in_template)
+			continue;
+
+		tree_stmt_iterator last = end_of_region(at);
 
 		if (tsi_end_p(last))
 			continue;
-		for (bool more = true; more;) {
-			tree_stmt_iterator next = at;
 
-			tsi_next(&next);
-			more = next.ptr != last.ptr;
+		tree end = copy_node(tsi_stmt(at));
+
+		TREE_OPERAND(end, 0) =
+			marker_call(EXPR_LOCATION(marker), get_callee_fndecl(marker), ~number);
+		tsi_link_after(&last, end, TSI_SAME_STMT);
+		pragmas[number].has_end_marker = true;
+	}
+	return NULL_TREE;
+}
+
+/* The scope of `resident` is no region, and needs only to end its holds. */
+tree cleanup_for(tree marker)
+{
+	const pragma &source = pragmas[number_of(marker)];
+
+	if (!source.clauses.residents.count)
+		return marker;
+	return source.holds
+		       ? runtime_call(source.where, "stencil_release",
+				      { build_int_cst(long_long_integer_type_node, source.holds) })
+		       : build_empty_stmt(source.where);
+}
+
+/* Replaces the marker AT, and the statements up to LAST, by a try statement. */
+void wrap_region(tree_stmt_iterator at, tree_stmt_iterator last)
+{
+	tree marker = marker_in(tsi_stmt(at)), body = alloc_stmt_list();
+	const pragma &source = pragmas[number_of(marker)];
+
+	for (bool more = true; more;) {
+		tree_stmt_iterator next = at;
+
+		tsi_next(&next);
+		more = next.ptr != last.ptr;
+		if (more || !source.in_template)
 			append_to_statement_list_force(tsi_stmt(next), &body);
-			tsi_delink(&next);
-		}
-		*tsi_stmt_ptr(at) = build2_loc(EXPR_LOCATION(marker), TRY_FINALLY_EXPR,
-					       void_type_node, body, cleanup_for(marker));
-		placed.add(marker);
+		tsi_delink(&next);
+	}
+	*tsi_stmt_ptr(at) = build2_loc(source.where, TRY_FINALLY_EXPR, void_type_node, body,
+				       cleanup_for(marker));
+	TREE_SIDE_EFFECTS(tsi_stmt(at)) = 1;
+}
+
+void wrap_regions(tree list, tree function)
+{
+	for (tree_stmt_iterator at = tsi_start(list); !tsi_end_p(at); tsi_next(&at)) {
+		tree marker = marker_in(tsi_stmt(at));
+
+		if (!marker || number_of(marker) < 0)
+			continue;
+
+		tree_stmt_iterator last = pragmas[number_of(marker)].in_template
+						  ? end_marker_for(at, number_of(marker))
+						  : end_of_region(at);
+
+		if (!tsi_end_p(last))
+			wrap_region(at, last);
+		functions_with_regions.insert(DECL_UID(function));
 	}
 }
 
+struct search {
+	tree function;
+	hash_set<tree> placed;
+};
+
+/* The variants of a constructor are copies of a body whose regions are already wrapped. */
 tree find_markers(tree *node, int *, void *data)
 {
-	auto &placed = *static_cast<hash_set<tree> *>(data);
+	search &found = *static_cast<search *>(data);
 
-	if (TREE_CODE(*node) == STATEMENT_LIST)
-		wrap_regions(*node, placed);
-	else if (is_marker_call(*node) && !placed.contains(*node))
+	if (TREE_CODE(*node) == STATEMENT_LIST) {
+		wrap_regions(*node, found.function);
+	} else if (TREE_CODE(*node) == TRY_FINALLY_EXPR && marker_in(TREE_OPERAND(*node, 1))) {
+		found.placed.add(TREE_OPERAND(*node, 1));
+		functions_with_regions.insert(DECL_UID(found.function));
+	} else if (marker_in(*node) == *node && !found.placed.contains(*node)) {
 		error_at(EXPR_LOCATION(*node),
 			 "%<#pragma stencil%> must stand before a loop or a block");
+		if (!c_pragma_can_begin_body && !lang_GNU_CXX())
+			inform(EXPR_LOCATION(*node),
+			       "under this GCC, a body that begins with a pragma needs braces");
+	}
 	return NULL_TREE;
 }
 } // namespace
@@ -278,17 +358,24 @@ void register_pragma(void *, void *)
 		c_register_pragma_with_expansion(nullptr, "stencil", handle_pragma);
 }
 
+void end_template_regions(void *function, void *)
+{
+	tree decl = static_cast<tree>(function);
+
+	if (std::any_of(pragmas.begin(), pragmas.end(), [](const pragma &source) {
+		    return source.in_template && !source.has_end_marker;
+	    }))
+		walk_tree_without_duplicates(&DECL_SAVED_TREE(decl), add_end_markers, nullptr);
+}
+
 void mark_regions(void *function, void *)
 {
-	static size_t marked;
-	tree decl = static_cast<tree>(function);
-	hash_set<tree> placed;
+	search found;
 
-	if (marked == pragmas.size())
-		return;
-	marked = pragmas.size();
-	walk_tree_without_duplicates(&DECL_SAVED_TREE(decl), find_markers, &placed);
-	functions_with_regions.insert(DECL_UID(decl));
+	found.function = static_cast<tree>(function);
+	if (!pragmas.empty())
+		walk_tree_without_duplicates(&DECL_SAVED_TREE(found.function), find_markers,
+					     &found);
 }
 
 bool has_region(tree function)

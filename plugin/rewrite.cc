@@ -46,7 +46,7 @@ bool reads_clock(gimple *stmt)
 	tree callee = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : NULL_TREE;
 
 	return callee && DECL_EXTERNAL(callee) && !DECL_INITIAL(callee) &&
-	       clocks.count(IDENTIFIER_POINTER(DECL_NAME(callee))) &&
+	       clocks.count(symbol_of(callee)) &&
 	       (!gimple_call_lhs(stmt) || is_gimple_reg(gimple_call_lhs(stmt)));
 }
 

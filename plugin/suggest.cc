@@ -88,7 +88,7 @@ void note_helpers(const exported &function, core::statement &statement)
 		     site = function.sites[site].caller) {
 			gimple *stmt = function.sites[site].stmt;
 
-			if (is_gimple_call(stmt) && is_helper(gimple_call_fndecl(stmt)))
+			if (is_gimple_call(stmt) && is_own_function(gimple_call_fndecl(stmt)))
 				helpers.insert(gimple_call_fndecl(stmt));
 		}
 	for (tree helper : helpers)
@@ -130,7 +130,7 @@ core::advice_list search_file()
 	plugin_options.dump_folder = nullptr;
 	FOR_EACH_DEFINED_FUNCTION(node)
 	{
-		if (is_helper(node->decl) && !decl_function_context(node->decl))
+		if (is_own_function(node->decl) && !is_nested(node->decl))
 			in_source_order[node->order] = node->decl;
 	}
 	for (auto &entry : in_source_order)

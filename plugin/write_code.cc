@@ -69,8 +69,7 @@ tree code_writer::library_call(expr *e, tree type)
 		if (arg)
 			args.safe_push(value(arg));
 	if (!folds && e->type.kind == core::KIND_REAL && DECL_ASSEMBLER_NAME_SET_P(callee)) {
-		callee = build_fn_decl(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(callee)),
-				       TREE_TYPE(callee));
+		callee = with_plain_symbol(build_fn_decl(symbol_of(callee), TREE_TYPE(callee)));
 		TREE_READONLY(callee) = 1;
 		DECL_VISIBILITY_SPECIFIED(callee) = 1;
 	}

@@ -113,7 +113,6 @@ void writer::store(tree address, int64_t offset, tree value)
 
 tree writer::call(const char *name, tree result, std::vector<tree> args)
 {
-	symtab_node *declared = symtab_node::get_for_asmname(get_identifier(name));
 	std::vector<tree> types;
 	auto_vec<tree> values;
 
@@ -122,18 +121,7 @@ tree writer::call(const char *name, tree result, std::vector<tree> args)
 		values.safe_push(arg);
 	}
 
-	tree callee =
-		declared ? declared->decl
-			 : build_fn_decl(name, build_function_type_array(result, int(types.size()),
-									 types.data()));
-
-	if (!declared) {
-		DECL_VISIBILITY_SPECIFIED(callee) = 1;
-		DECL_ASSEMBLER_NAME(callee);
-		cgraph_node::get_create(callee);
-	}
-
-	gcall *stmt = gimple_build_call_vec(callee, values);
+	gcall *stmt = gimple_build_call_vec(external_function(name, result, types), values);
 	tree value = VOID_TYPE_P(result) ? NULL_TREE : variable(result);
 
 	gimple_call_set_lhs(stmt, value);

@@ -4,7 +4,7 @@
 
 check: product
 	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) standins
-	@CC='$(CC)' BUILD='$(BUILD)' JOBS='$(JOBS)' TESTS='$(TESTS)' testsuite/run.sh
+	@CC='$(CC)' CXX='$(CXX)' BUILD='$(BUILD)' JOBS='$(JOBS)' TESTS='$(TESTS)' testsuite/run.sh
 
 # The core and the runtime again, under ASan and UBSan. The plugin's objects are the usual ones.
 .PHONY: sanitized check-sanitized

@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: [CC=gcc] [BUILD=build] [JOBS=N] [TESTS='NAME...'] run.sh
+# usage: [CC=gcc] [CXX=g++] [BUILD=build] [JOBS=N] [TESTS='NAME...'] run.sh
 # Runs the DejaGnu drivers side by side, and adds up their results.
 # A NAME is a driver or its folder (traps), a test (wide_halo.c, 'wide*.c'), or DRIVER=TEST.
 set -eu
@@ -7,14 +7,15 @@ set -eu
 suite=$(cd "$(dirname "$0")" && pwd)
 BUILD=$(cd "${BUILD:-build}" && pwd)
 CC=${CC:-gcc}
-export BUILD CC
+CXX=${CXX:-g++}
+export BUILD CC CXX
 results=$BUILD/testsuite
 
 # Prints "FOLDER/DRIVER.exp TEST" for each driver that NAME selects; TEST may be empty.
 select_drivers() {
 	case $1 in
 	*=*) wanted=${1%%=*} test=${1#*=} ;;
-	*.c) wanted='' test=$1 ;;
+	*.c | *.cpp) wanted='' test=$1 ;;
 	*) wanted=$1 test='' ;;
 	esac
 	for path in "$suite"/stencil.*/*.exp; do

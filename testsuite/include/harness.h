@@ -37,7 +37,7 @@ static inline void *allocate(size_t bytes)
 #define DEFINE_RANDOM_ARRAY(name, type, low, high)                              \
 	static inline void *name(size_t count)                                  \
 	{                                                                       \
-		type *values = allocate(count * sizeof(type));                  \
+		type *values = (type *)allocate(count * sizeof(type));          \
 		size_t i;                                                       \
 		for (i = 0; i < count; i++)                                     \
 			values[i] = (type)((low) + ((high) - (low)) * noise()); \

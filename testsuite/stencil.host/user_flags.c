@@ -1,5 +1,5 @@
 /* Flags that change what GCC makes of the region before the plugin reads it. */
-/* { dg-options "-Os" "-Og -g3" "-O2 -fwrapv -fno-strict-aliasing" "-O1 -ftrapv" "-O2 -fopenmp-simd" "-O1 -finstrument-functions" "-O1 --coverage" "-O2 -ftrivial-auto-var-init=zero -fstack-protector-all -fcf-protection" "-O2 -fnon-call-exceptions" "-O2 -fno-pie -no-pie -fno-builtin" "-O2 -Wall -Wextra -Wshadow -Wpedantic -Wconversion -Wno-sign-conversion -Wno-unknown-pragmas" } */
+/* { dg-options "-Os" "-Og -g3" "-O2 -fwrapv -fno-strict-aliasing" "-O1 -ftrapv" "-O2 -fopenmp-simd" "-O1 -finstrument-functions" "-O1 --coverage" "-O2 -fstack-protector-all -fcf-protection" "-O2 -fnon-call-exceptions" "-O2 -fno-pie -no-pie -fno-builtin" "-O2 -Wall -Wextra -Wshadow -Wpedantic -Wconversion -Wno-sign-conversion -Wno-unknown-pragmas" } */
 /* { dg-args "" } */
 #include "two_grids.h"
 

@@ -1,4 +1,4 @@
-/* Wherever C allows a loop or a block, the region is exactly that statement. */
+/* Wherever C allows a loop or a block, the region is exactly that statement. GCC 11 wants braces around a body. */
 /* { dg-do run } */
 /* { dg-options "-O0 -g" "-O2" } */
 /* { dg-additional-options "-Wall -Wextra -fplugin-arg-stencil-strict" } */
@@ -12,6 +12,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	while (t++ < steps) { SWEEP(b, a); SWEEP(a, b); }
 #pragma stencil
 	do { SWEEP(b, a); SWEEP(a, b); } while (--t);
+#if __GNUC__ >= 12
 	for (t = 0; t < 4; t++)
 		if (t % 2)
 #pragma stencil
@@ -22,6 +23,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	for (t = 0; t < 3; t++)
 #pragma stencil
 		SWEEP(a, a);
+#endif
 	switch (steps > 0) {
 	case 1:
 #pragma stencil
@@ -35,6 +37,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { took-kernel-path } } */
-/* { dg-final { scan-report {placed.c:17: target=cpu runs=2 } } } */
-/* { dg-final { scan-report {placed.c:20: target=cpu runs=2 } } } */
-/* { dg-final { scan-report {placed.c:23: target=cpu runs=3 } } } */
+/* { dg-final { if {[gcc-major] >= 12} { foreach {line count} {18 2 21 2 24 3} { scan-report "placed.c:$line: target=cpu runs=$count " } } } } */

@@ -1,0 +1,111 @@
+/* Try statements: the marks of regions, cleanups, and the handlers of C++. */
+#include "exporter.h"
+
+namespace {
+/* Whether STMT does more than end a lifetime. */
+bool has_effect(gimple *stmt)
+{
+	return !gimple_clobber_p(stmt) && !gimple_call_builtin_p(stmt, BUILT_IN_STACK_RESTORE) &&
+	       !gimple_call_internal_p(stmt, IFN_ASAN_MARK) && !is_gimple_debug(stmt) &&
+	       !gimple_nop_p(stmt);
+}
+
+bool has_effects(gimple_seq cleanup)
+{
+	for (gimple_stmt_iterator at = gsi_start(cleanup); !gsi_end_p(at); gsi_next(&at))
+		if (has_effect(gsi_stmt(at)))
+			return true;
+	return false;
+}
+
+bool is_finally(gimple *stmt)
+{
+	return gimple_code(stmt) == GIMPLE_TRY && gimple_try_kind(stmt) == GIMPLE_TRY_FINALLY;
+}
+} // namespace
+
+/* GCC declares the temporaries of C++ in the outermost scope, where they would seem to pass values
+   from one iteration to the next. One whose end follows the straight code from AT begins here.  */
+void exporter::declare_temporaries(gimple_stmt_iterator at)
+{
+	while (!gsi_end_p(at) && (is_gimple_assign(gsi_stmt(at)) || is_gimple_call(gsi_stmt(at))))
+		gsi_next(&at);
+	if (gsi_end_p(at) || !is_finally(gsi_stmt(at)))
+		return;
+	for (at = gsi_start(*gimple_try_cleanup_ptr(gsi_stmt(at))); !gsi_end_p(at); gsi_next(&at)) {
+		tree decl = gimple_clobber_p(gsi_stmt(at)) ? gimple_assign_lhs(gsi_stmt(at))
+							   : NULL_TREE;
+
+		if (decl && unused_temporaries.count(decl)) {
+			core::expr *object = leaf_of(decl);
+
+			add(core::INSTR_DECLARE).result = object;
+		}
+	}
+}
+
+void exporter::export_region(gtry *stmt, const pragma *source)
+{
+	size_t index = result.regions.size();
+
+	result.regions.push_back(
+		{ stmt, source, listing.instrs.count, 0, construct_depth > 0, region_depth > 0 });
+	region_depth++;
+	export_sequence(gimple_try_eval(stmt));
+	region_depth--;
+	result.regions[index].end = listing.instrs.count;
+}
+
+/* A jump out of the body skips the cleanup here. On the host that is harmless, since a cleanup's
+   fences do not depend on how it is reached. A nest must not hold one that does anything.  */
+void exporter::export_finally(gtry *stmt)
+{
+	if (has_effects(gimple_try_cleanup(stmt)))
+		add(core::INSTR_HOST).reason = core::REFUSE_CLEANUP;
+	export_sequence(gimple_try_eval(stmt));
+	cleanup_depth++;
+	export_sequence(gimple_try_cleanup(stmt));
+	cleanup_depth--;
+}
+
+void exporter::add_throw()
+{
+	if (handler >= 0)
+		add_fork(handler);
+}
+
+void exporter::export_handlers(gtry *stmt)
+{
+	int outer = handler, first = new_label(), end = new_label();
+	gimple_stmt_iterator at = gsi_start(*gimple_try_cleanup_ptr(stmt));
+
+	handler = first;
+	export_sequence(gimple_try_eval(stmt));
+	handler = outer;
+	add(core::INSTR_JUMP).label = end;
+	add_label(first);
+	for (; !gsi_end_p(at); gsi_next(&at)) {
+		int next = new_label();
+
+		add_fork(next);
+		export_sequence(gimple_catch_handler(as_a<gcatch *>(gsi_stmt(at))));
+		add(core::INSTR_JUMP).label = end;
+		add_label(next);
+	}
+	add_throw();
+	add_label(end);
+}
+
+/* Only a call throws, and the queue is empty by then. So code that runs only as an exception passes
+   needs no fence, and it is left out unless the function may go on afterwards.  */
+void exporter::export_try(gtry *stmt)
+{
+	if (const pragma *source = pragma_of(stmt))
+		export_region(stmt, source);
+	else if (is_finally(stmt))
+		export_finally(stmt);
+	else if (safe_dyn_cast<gcatch *>(gimple_seq_first_stmt(gimple_try_cleanup(stmt))))
+		export_handlers(stmt);
+	else
+		export_sequence(gimple_try_eval(stmt));
+}

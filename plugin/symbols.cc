@@ -1,0 +1,35 @@
+/* Declarations as the linker sees them. */
+#include "plugin.h"
+
+const char *symbol_of(tree decl)
+{
+	const char *name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl));
+
+	/* A star marks a name that the user has spelled with `asm`. */
+	return name + (*name == '*');
+}
+
+/* Inline functions and templates of C++ are weak too, but all their copies mean the same. */
+bool is_replaceable(tree decl)
+{
+	return DECL_WEAK(decl) && !DECL_COMDAT(decl);
+}
+
+tree with_plain_symbol(tree decl)
+{
+	SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
+	return decl;
+}
+
+tree external_function(const char *symbol, tree result, std::vector<tree> params)
+{
+	if (symtab_node *declared = symtab_node::get_for_asmname(get_identifier(symbol)))
+		return declared->decl;
+
+	tree decl = with_plain_symbol(build_fn_decl(
+		symbol, build_function_type_array(result, int(params.size()), params.data())));
+
+	DECL_VISIBILITY_SPECIFIED(decl) = 1;
+	cgraph_node::get_create(decl);
+	return decl;
+}

@@ -1,0 +1,4 @@
+double half(double x)
+{
+	return 0.5 * x;
+}
