@@ -13,7 +13,7 @@ from cases import EXAMPLES
 from runs import BenchError, Process, check_run, execute, median_seconds, median_speedup
 
 HERE = Path(__file__).resolve().parent
-DISTRIBUTED = {"jacobi2d": "6000 400", "heat3d": "330 330 330 600"}
+DISTRIBUTED = {"jacobi2d": "6000 1000", "heat3d": "330 330 330 1200"}
 HALO_SIZES = ["6000 100", "1000 5000", "200 100000"]
 LEGEND = """
 threads     one process with two threads

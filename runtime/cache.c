@@ -29,7 +29,8 @@ static char *folder_under(const char *variable, const char *rest)
 	return root && *root ? new_text("%s%s/", root, rest) : NULL;
 }
 
-char *cache_path(const char *key, const char *suffix)
+/* Where the entry for KEY belongs, in a folder that exists; or null. The caller frees it. */
+static char *cache_path(const char *key)
 {
 	char *folder = folder_under("STENCIL_CACHE", ""), *path = NULL;
 
@@ -41,7 +42,7 @@ char *cache_path(const char *key, const char *suffix)
 		*slash = '/';
 	}
 	if (folder && !access(folder, X_OK))
-		path = new_text("%s%016" PRIx64 "%s", folder, hash_of(key, strlen(key)), suffix);
+		path = new_text("%s%016" PRIx64 ".kernel", folder, hash_of(key, strlen(key)));
 	free(folder);
 	return path;
 }
@@ -68,7 +69,7 @@ static char *read_entry(FILE *file, const char *key)
 
 char *read_cache(const char *key)
 {
-	char *path = cache_path(key, ".kernel");
+	char *path = cache_path(key);
 	FILE *file = path ? fopen(path, "rbe") : NULL;
 	char *image = file ? read_entry(file, key) : NULL;
 
@@ -80,7 +81,7 @@ char *read_cache(const char *key)
 
 void write_cache(const char *key, const char *image, size_t bytes)
 {
-	char *path = cache_path(key, ".kernel");
+	char *path = cache_path(key);
 
 	if (!path)
 		return;

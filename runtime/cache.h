@@ -4,8 +4,6 @@
 
 #include "internal.h"
 
-/* Where the entry for KEY belongs, in a folder that exists; or null. The caller frees it. */
-char *cache_path(const char *key, const char *suffix);
 /* What write_cache stored under KEY, or null if it is absent or damaged. The caller frees it. */
 char *read_cache(const char *key);
 void write_cache(const char *key, const char *image, size_t bytes);

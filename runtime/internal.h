@@ -55,8 +55,6 @@ struct settings {
 extern struct settings settings;
 void read_settings(void);
 bool is_skipped(const char *file, int64_t line);
-stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
-			  const struct stencil_box *box);
 _Noreturn void quit(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Zeroed, or else the program ends. */
 void *allocate(int64_t count, size_t size) __attribute__((returns_nonnull));
@@ -329,6 +327,8 @@ struct tiling {
 };
 
 struct tiling choose_tiling(const struct stencil_frame *frame, struct batch batch, int threads);
+stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
+			  const struct stencil_box *box);
 
 static inline int64_t lag_of(const struct stage *stage, int d)
 {

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SHORT_ROW_BYTES = 512 };
-
 struct settings settings;
 
 void quit(const char *format, ...)
@@ -164,24 +162,4 @@ void read_settings(void)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, read_once);
-}
-
-stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
-			  const struct stencil_box *box)
-{
-	enum stencil_isa isa = settings.isa;
-	int64_t last = nest->phase->rank - 1, cells = box->high[last] - box->low[last];
-	int64_t row = cells * nest->lane_bytes, narrow = stencil_vector_bytes(STENCIL_AVX2);
-
-	/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead.
-	   Failing that, rows that fill only a narrower vector need no masks there.  */
-	if (!settings.isa_is_fixed && region->wide_baseline && nest->lane_bytes >= 4 &&
-	    !nest->state_words && row <= SHORT_ROW_BYTES)
-		isa = STENCIL_PORTABLE;
-	else if (!settings.isa_is_fixed && isa == STENCIL_AVX512 && row >= narrow &&
-		 row < 2 * narrow)
-		isa = STENCIL_AVX2;
-	while (!nest->kernel[isa])
-		isa--;
-	return nest->kernel[isa];
 }

@@ -21,6 +21,7 @@ enum {
 	/* No thread's share of the last level is this many times its second. */
 	BEYOND_CACHES = 32,
 	LONGEST_ROW_BYTES = 32 << 10,
+	SHORT_ROW_BYTES = 512,
 	/* The least work that repays waking a thread and meeting it at barriers, in operations. */
 	THREAD_WORK = 12000,
 	/* The same for a time tile of light stages, whose wedges move from core to core. */
@@ -247,4 +248,24 @@ struct tiling choose_tiling(const struct stencil_frame *frame, struct batch batc
 	else
 		cut_space(&size, &tiling);
 	return tiling;
+}
+
+stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
+			  const struct stencil_box *box)
+{
+	enum stencil_isa isa = settings.isa;
+	int64_t last = nest->phase->rank - 1, cells = box->high[last] - box->low[last];
+	int64_t row = cells * nest->lane_bytes, narrow = stencil_vector_bytes(STENCIL_AVX2);
+
+	/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead.
+	   Failing that, rows that fill only a narrower vector need no masks there.  */
+	if (!settings.isa_is_fixed && region->wide_baseline && nest->lane_bytes >= 4 &&
+	    !nest->state_words && row <= SHORT_ROW_BYTES)
+		isa = STENCIL_PORTABLE;
+	else if (!settings.isa_is_fixed && isa == STENCIL_AVX512 && row >= narrow &&
+		 row < 2 * narrow)
+		isa = STENCIL_AVX2;
+	while (!nest->kernel[isa])
+		isa--;
+	return nest->kernel[isa];
 }

@@ -1,7 +1,7 @@
 /* Building, copying and comparing the statements of drafts. */
 #include "draft.h"
 
-struct expr *counter_at(struct fuser *fuser, int depth)
+static struct expr *counter_at(struct fuser *fuser, int depth)
 {
 	return leaf(fuser->pool, OP_COUNTER, index_type, depth, NULL);
 }

@@ -98,7 +98,6 @@ static inline bool is_store(const struct access *access)
 }
 
 /* draft.c */
-struct expr *counter_at(struct fuser *fuser, int depth);
 /* These three append to INTO. The new loop is like MODEL, but empty. */
 struct loop *add_loop(struct copier *copier, const struct loop *model, struct loop *into);
 struct stmt *add_stmt(struct fuser *fuser, struct loop *into, struct stmt stmt);
@@ -133,7 +132,6 @@ void add_note(struct fuser *fuser, struct draft *draft, int member, const char *
 void survey_arrays(struct fuser *fuser);
 /* NULL, with a reason in *WHY, if the sweep cannot be part of a fused nest. */
 struct draft *import_sweep(struct fuser *fuser, int number, const char **why);
-struct expr *new_input(struct fuser *fuser, struct type type, const char *name);
 
 /* probe.c: ISL's answers about a draft. A condition on the inputs is NULL if it could hold only for
    degenerate sizes.  */

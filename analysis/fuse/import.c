@@ -13,7 +13,7 @@ struct importer {
 	struct table seen;
 };
 
-struct expr *new_input(struct fuser *fuser, struct type type, const char *name)
+static struct expr *new_input(struct fuser *fuser, struct type type, const char *name)
 {
 	return leaf(fuser->pool, OP_VARIABLE, type, -++fuser->input_count, name);
 }

@@ -12,7 +12,7 @@ int direction_count(const struct stencil_group *group)
 	return count;
 }
 
-enum side side_of(int direction, int d)
+static enum side side_of(int direction, int d)
 {
 	while (d--)
 		direction /= SIDES;

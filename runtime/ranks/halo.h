@@ -57,7 +57,6 @@ struct halo {
 
 /* ghosts.c */
 int direction_count(const struct stencil_group *group);
-enum side side_of(int direction, int d);
 struct ghosts ghosts_read(const struct halo *halo, const struct task *survey, int64_t field);
 bool includes(const struct stencil_group *group, const struct ghosts *outer,
 	      const struct ghosts *inner, int direction);
