@@ -20,6 +20,7 @@ bench-passes bench-sizes bench-scale: bench-%: product
 
 # make bench-peers [PEERS="clang Devito"] takes CASES, ROUNDS and CHART. CLANG names the compiler,
 # and PEERS_PYTHON an interpreter with Devito and Halide, if not those that deps-peers installs.
+# QUICK=1 runs the plain build and the distant peers only once.
 # bench-peers-smoke checks their results at small sizes. bench/peers/__init__.py has their settings.
 
 .PHONY: bench-peers bench-peers-smoke deps-peers
@@ -30,7 +31,7 @@ PEERS_PYTHON = $(or $(wildcard $(PEERS_VENV)/bin/python),python3)
 bench-peers bench-peers-smoke: product $(filter deps-peers,$(MAKECMDGOALS))
 	@PYTHONPATH=bench python3 -m peers $(CASES) $(BENCH_OPTIONS) $(CHART_OPTION) \
 		--python '$(PEERS_PYTHON)' $(if $(PEERS),--peers $(PEERS)) \
-		$(if $(filter %-smoke,$@),--smoke --rounds 2)
+		$(if $(QUICK),--quick) $(if $(filter %-smoke,$@),--smoke --rounds 2)
 
 deps-peers: after-deps
 	@.ci/install-deps.sh peers

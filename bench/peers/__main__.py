@@ -6,7 +6,6 @@ import tempfile
 import textwrap
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
@@ -14,28 +13,16 @@ from builds import Builder, common_parser, prepare
 from cases import EXAMPLES, MEAN, TARGETS, Size, cases_in, large_size
 from chart import draw_chart
 from peers import compilers, languages
-from peers.entrant import HARNESS, Contest, Entry, Lap, MissingError, Peer
-from runs import BenchError, check_run, execute, measure_each, report_failure
+from peers.entrant import HARNESS, Contest, MissingError, Peer
+from peers.rounds import CLOSE, PLUGIN, Rounds, Scores, take_turns
+from runs import BenchError, execute, measure_each, report_failure
 from table import Table, times
 
-PLUGIN = "plugin"
 LEGEND = """
 Each figure is the median of the rounds' ratios to the plain build, gcc {flags}.
 lead  the median ratio of the plugin to the peer that comes closest
 -     the case is not written for this peer"""
-
-
-@dataclass(frozen=True)
-class Score:
-    setting: str
-    speedup: float
-    # Of the plugin over this entry.
-    lead: float
-    error: float
-
-
-# By entrant. None stands for one that failed.
-Scores = dict[str, Score | None]
+QUICK_LEGEND = f"The plain build ran once, as did a peer that took over {CLOSE}x the plugin's time."
 
 
 def makers(builder: Builder, python: str) -> dict[str, Callable[[], Peer]]:
@@ -54,40 +41,8 @@ def smoke_size(source: Path) -> Size:
     return (*(side // 8 | 1 for side in sides), 7)
 
 
-def median_ratio(slow: list[Lap], fast: list[Lap]) -> float:
-    return statistics.median(a.seconds / b.seconds for a, b in zip(slow, fast, strict=True))
-
-
-def take_turns(
-    contest: Contest, plugin: list[str], entries: Mapping[str, Entry], rounds: int
-) -> Scores:
-    size = list(map(str, contest.size))
-    plain: list[Lap] = []
-    laps: dict[str, list[Lap]] = {name: [] for name in (PLUGIN, *entries)}
-    for _ in range(rounds):
-        reference, own = execute([*contest.plain, *size]), execute([*plugin, *size])
-        check_run(own, reference)
-        plain.append(Lap(reference.region_seconds))
-        laps[PLUGIN].append(Lap(own.region_seconds))
-        for name in [name for name in entries if name in laps]:
-            try:
-                laps[name].append(entries[name].run(reference.stdout))
-            except BenchError as error:
-                report_failure(f"{contest.source.stem}, {name}", error)
-                del laps[name]
-    return {
-        name: Score(
-            entries[name].setting if name in entries else "",
-            median_ratio(plain, own_laps),
-            median_ratio(own_laps, laps[PLUGIN]),
-            max(lap.error for lap in own_laps),
-        )
-        for name, own_laps in laps.items()
-    }
-
-
 def compete(
-    source: Path, size: Size, peers: Mapping[str, Peer], builder: Builder, rounds: int
+    source: Path, size: Size, peers: Mapping[str, Peer], builder: Builder, rounds: Rounds
 ) -> Scores:
     case = source.stem
     plain = builder.compile(source, "peers-plain", builder.tuned_flags + HARNESS).command
@@ -150,6 +105,7 @@ def main() -> int:
     parser = common_parser(__doc__)
     parser.add_argument("--python", default=sys.executable, help="one that has Devito and Halide")
     parser.add_argument("--peers", nargs="+", help="default: all")
+    parser.add_argument("--quick", action="store_true", help="repeat only the close contests")
     parser.add_argument("--smoke", action="store_true", help="small sizes, to check results only")
     parser.add_argument("--chart", type=Path, help="default: bench/peers.svg under the build")
     arguments = parser.parse_args()
@@ -172,7 +128,7 @@ def main() -> int:
     def compete_and_print(case: str) -> Scores:
         source = EXAMPLES / f"{case}.c"
         size = smoke_size(source) if arguments.smoke else large_size(source)
-        scores = compete(source, size, peers, builder, arguments.rounds)
+        scores = compete(source, size, peers, builder, Rounds(arguments.rounds, arguments.quick))
         print_scores(table, case, scores, columns)
         return scores
 
@@ -183,6 +139,8 @@ def main() -> int:
     means = speedups[MEAN]
     table.row(MEAN, *(times(means[name]) if name in means else columns[name] for name in columns))
     print(LEGEND.format(flags=flags))
+    if arguments.quick:
+        print(QUICK_LEGEND)
     for name, peer in peers.items():
         print_settings(name, peer, results)
     targets = {

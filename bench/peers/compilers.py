@@ -1,6 +1,5 @@
 """The peers that compile the examples' own loops: Graphite, clang, and clang with Polly."""
 
-import math
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -16,11 +15,12 @@ from peers.entrant import HARNESS, Contest, Entry, Lap, MissingError
 from peers.forms import with_fixed_arrays, with_restrict
 from runs import BenchError, Process, execute
 
-# A trial of a setting runs this share of the steps.
-TRIAL_SHARE = 0.2
+# A trial of a setting runs this many steps on the whole grid.
+TRIAL_STEPS = 2
 # One that takes this many times as long as the plain build, and a second more, is given up.
 TRIAL_PATIENCE = 3
-COMPILE_SECONDS = 60
+# Polly takes seconds on wave3d, and a busy machine multiplies them.
+COMPILE_SECONDS = 300
 
 # These let a compiler vectorise comparisons, and change no bit of the examples' results.
 LIBERTIES = ["-fno-trapping-math", "-ffinite-math-only", "-fno-signed-zeros"]
@@ -75,8 +75,7 @@ def plain_trial(command: tuple[str, ...]) -> Process:
 
 
 def fastest_in_trial(programs: dict[str, str], contest: Contest) -> str:
-    *sides, steps = contest.size
-    arguments = [*map(str, sides), str(math.ceil(TRIAL_SHARE * steps))]
+    arguments = [*map(str, contest.size[:-1]), str(TRIAL_STEPS)]
     plain = plain_trial((*contest.plain, *arguments))
     patience = TRIAL_PATIENCE * plain.wall_seconds + 1
     seconds, failures = {}, []
