@@ -138,8 +138,7 @@ struct region {
 	/* Of the loops that stay as written: those that store to arrays, and the others. */
 	LIST(struct refusal) refusals, host_loops;
 	bool inner_team, outer_team;
-	/* For the report, once a nest is accepted. Its ISL objects end with the compilation of the
-	 * region. */
+	/* For the report, once a nest is accepted. Its ISL objects are freed by then. */
 	const struct plan *plan;
 };
 

@@ -15,8 +15,9 @@ struct report {
 	LIST(struct located_remark) suggestions;
 };
 
-/* Keeps what the report needs of REGION, which has been compiled. */
-void report_region(struct report *report, const struct region *region, bool is_accepted);
+/* Keeps what the report needs of REGION, which has been compiled. FUNCTION is not mangled. */
+void report_region(struct report *report, const struct region *region, const char *function,
+		   bool is_accepted);
 void report_suggestion(struct report *report, source_loc where, const char *text);
 /* Puts this compilation's part into each file that OPTIONS name. Failures are errors in LOG. */
 void write_reports(const struct report *report, const struct options *options, struct log *log);

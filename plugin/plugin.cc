@@ -142,7 +142,7 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 	if (!module && !marked.in_region && region.clauses.distribute)
 		define_module(*core::start_ranks_only(&region));
 	if (core::report *report = wanted_report())
-		core::report_region(report, &region, module != nullptr);
+		core::report_region(report, &region, current_function_name(), module != nullptr);
 	print_remarks(log);
 }
 

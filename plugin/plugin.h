@@ -102,6 +102,8 @@ core::region region_in(exported &function, const core::clauses &clauses);
 
 /* report.cc. Null if no file is asked for. */
 core::report *wanted_report();
+/* For a pragma that is refused as it is parsed, and so never marks a region. */
+void report_unmarked(const pragma &refused, core::log &log);
 void finish_report();
 
 /* suggest.cc: before any function is lowered. */

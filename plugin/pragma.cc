@@ -120,6 +120,8 @@ bool can_stand_here(const pragma &found, core::log &log)
 		refuse_function(log, found, core::REFUSE_FUNCTION, "in a precompiled header");
 	else
 		return true;
+	if (log.remarks.count)
+		report_unmarked(found, log);
 	return false;
 }
 

@@ -21,14 +21,29 @@ core::report *wanted_report()
 	return plugin_options.json_report || plugin_options.html_report ? &report : nullptr;
 }
 
+void report_unmarked(const pragma &refused, core::log &log)
+{
+	core::report *wanted = wanted_report();
+	exported function = {};
+
+	if (!wanted || !cfun)
+		return;
+
+	core::region region = region_in(function, refused.clauses);
+
+	region.where = refused.where;
+	region.log = &log;
+	core::report_region(wanted, &region, current_function_name(), false);
+}
+
 void finish_report()
 {
 	core::log log = { lasting_arena, {} };
-	bool is_unread = seen_error() ||
+	bool is_unread = (seen_error() && !report.regions.count) ||
 			 (flag_syntax_only && (!plugin_options.suggest || unit_has_regions()));
 
 	/* What an earlier compilation said then stands. */
-	if (!wanted_report() || flag_preprocess_only || (is_unread && !report.regions.count))
+	if (!wanted_report() || flag_preprocess_only || is_unread)
 		return;
 	report.source = main_input_filename;
 	report.output = aux_base_name ? aux_base_name : "";

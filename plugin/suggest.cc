@@ -3,6 +3,11 @@
 #include "plugin.h"
 
 namespace {
+bool wants_reasons()
+{
+	return plugin_options.report || wanted_report();
+}
+
 location_t written_at(location_t where)
 {
 	return linemap_resolve_location(line_table, where, LRK_MACRO_EXPANSION_POINT, nullptr);
@@ -135,7 +140,7 @@ core::advice_list search_file()
 	}
 	for (auto &entry : in_source_order)
 		search_function(search, entry.second);
-	return core::choose_pragmas(&search, plugin_options.report);
+	return core::choose_pragmas(&search, wants_reasons());
 }
 
 /* OUT gets the findings; or, if the search fails, the compiler's last words. */
@@ -231,7 +236,7 @@ void suggest_regions()
 	else if (!has_proposed)
 		inform(UNKNOWN_LOCATION, "stencil: no %sloop in %qs would gain from the pragma%s",
 		       unit_has_regions() ? "other " : "", main_input_filename,
-		       plugin_options.report
+		       wants_reasons()
 			       ? ""
 			       : "; add the argument 'report' to hear of those that are refused");
 	current_function_decl = being_compiled;

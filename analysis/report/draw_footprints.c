@@ -1,5 +1,4 @@
-/* A picture for each array that a nest reads around its points: cells on a plane, or dots in space.
- */
+/* What a nest reads of each array around its points: cells on a plane, or dots in space. */
 #include "page.h"
 
 #include <stdlib.h>
@@ -24,8 +23,9 @@ static struct view view_of(const struct nest_summary *nest, const struct array_u
 			view.radius = llabs(load->along[a]) > view.radius ? llabs(load->along[a])
 									  : view.radius;
 		}
-	for (int a = nest->axis_count - 1; a >= 0 && __builtin_popcount(shown) < 2; a--)
-		shown |= 1U << a;
+	for (int a = MAX_RANK - 1; a >= 0; a--)
+		if (a < nest->axis_count && __builtin_popcount(shown) < 2)
+			shown |= 1U << a;
 	for (int a = 0; a < nest->axis_count; a++)
 		if (shown >> a & 1)
 			view.axis[view.count++] = a;

@@ -1,17 +1,21 @@
-/* Sketches of a group's tiles and halos. Shifts and widths are the plan's; sizes are not to scale.
- */
+/* Sketches of a group's tiles and halos. Shifts and widths are in proportion; sizes are not. */
 #include "page.h"
 
+#include <stdlib.h>
+
 enum {
-	/* The tiles along one axis: a row of cells for each nest of each step. */
-	CELL = 7,
-	CELLS = 36,
-	CELLS_IN_TILE = 9,
+	/* The tiles along one axis, in pixels: a row for each nest of each step. */
+	TILE = 63,
+	ROW = 4 * TILE,
+	/* After which the colours repeat. */
+	PERIOD = 3 * TILE,
+	WIDEST_SHIFT = 7,
 	MOST_ROWS = 12,
 	MARGIN = 18,
 	/* The halo's picture. */
 	HALO_SIDE = 100,
 	WIDEST_LAYER = 10,
+	MOST_LAYERS = 36,
 };
 
 static const char *axis_name(const struct page *page, const struct tile_group *group, int d)
@@ -20,17 +24,18 @@ static const char *axis_name(const struct page *page, const struct tile_group *g
 			      : arena_printf(page->arena, "axis %d", d);
 }
 
+/* LAG is in pixels. */
 static void draw_row(const struct page *page, int64_t lag, double y, double height)
 {
-	for (int64_t x = 0, end = 0; x < CELLS; x = end) {
-		int64_t place = (x + lag) % (CELLS_IN_TILE * CELLS) + CELLS_IN_TILE * CELLS;
+	for (int64_t x = 0, end = 0; x < ROW; x = end) {
+		int64_t place = (x + lag) % PERIOD + PERIOD;
 
-		end = x + CELLS_IN_TILE - place % CELLS_IN_TILE;
-		end = end < CELLS ? end : CELLS;
+		end = x + TILE - place % TILE;
+		end = end < ROW ? end : ROW;
 		fprintf(page->out,
 			"<rect class=\"tile%ld\" x=\"%ld\" y=\"%.1f\" width=\"%ld\" height=\"%.1f\"/>",
-			(long)(place / CELLS_IN_TILE % 3), (long)(MARGIN + x * CELL), y,
-			(long)((end - x) * CELL - 1), height - 1);
+			(long)(place % PERIOD / TILE), (long)(MARGIN + x), y, (long)(end - x - 1),
+			height - 1);
 	}
 }
 
@@ -67,10 +72,13 @@ void draw_tiles(const struct page *page, const struct tile_group *group)
 
 	int axis = __builtin_ctz(group->cut_axes), nests = 0;
 	int64_t *shifts = make_many(page->arena, int64_t, group->nests.count);
+	int64_t widest = group->skew[axis] ? llabs(group->skew[axis]) : 1;
 
 	each (nest, group->nests)
 		if (!nests || nest->merge < 0 || nest->merge != nest[-1].merge)
 			shifts[nests++] = nest->shift[axis];
+	for (int n = 0; n < nests; n++)
+		widest = llabs(shifts[n]) > widest ? llabs(shifts[n]) : widest;
 
 	int steps = !group->is_time_tiled   ? 1
 		    : nests < 2		    ? 8
@@ -84,12 +92,14 @@ void draw_tiles(const struct page *page, const struct tile_group *group)
 
 	fprintf(page->out,
 		"<figure class=\"wide\"><h4>%s</h4><svg class=\"tiles\" width=\"%d\" height=\"%d\">",
-		group->is_time_tiled ? "Time tiles" : "Tiles", MARGIN + CELLS * CELL, SIDE);
+		group->is_time_tiled ? "Time tiles" : "Tiles", MARGIN + ROW, SIDE);
 	for (int row = 0; row < steps * nests; row++)
-		draw_row(page, row / nests * group->skew[axis] + shifts[row % nests],
+		draw_row(page,
+			 (row / nests * group->skew[axis] + shifts[row % nests]) * WIDEST_SHIFT /
+				 widest,
 			 16 + row * height, height);
-	fprintf(page->out, "<text x=\"%d\" y=\"%d\">%s &rarr;</text>", MARGIN + CELLS * CELL / 2,
-		SIDE - 3, axis_name(page, group, axis));
+	fprintf(page->out, "<text x=\"%d\" y=\"%d\">%s &rarr;</text>", MARGIN + ROW / 2, SIDE - 3,
+		axis_name(page, group, axis));
 	if (steps * nests > 1)
 		fprintf(page->out,
 			"<text transform=\"translate(4 %d) rotate(90)\">%s &rarr;</text>", MIDDLE,
@@ -137,7 +147,7 @@ static void draw_layers(const struct page *page, const struct halo *halo, int ac
 	double layer = widest > 2 ? 2.4 * WIDEST_LAYER / (double)widest : WIDEST_LAYER;
 	double width = HALO_SIDE - 2 * layer * (double)widest, height = down < 0 ? 24 : width;
 
-	for (int64_t k = widest; k >= 0; k -= k > CELLS ? k - CELLS : 1) {
+	for (int64_t k = widest; k >= 0; k -= k > MOST_LAYERS ? k - MOST_LAYERS : 1) {
 		double out[COUNT(widths)];
 
 		for (int i = 0; i < COUNT(widths); i++)

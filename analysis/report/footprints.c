@@ -184,6 +184,7 @@ void find_halos(struct arena *arena, struct tile_group *group)
 			if (!halo_of(group, array))
 				push(arena, group->halos,
 				     (struct halo){ array->name, .id = array->id });
+			halo_of(group, array)->in_memory |= array->in_memory;
 			if (array->written)
 				widen_halo(&points, halo_of(group, array), (struct offset){ 0 });
 		}
@@ -200,7 +201,7 @@ void find_halos(struct arena *arena, struct tile_group *group)
 				halo->below[a] = halo->above[a] = 0;
 			layers += halo->below[a] + halo->above[a];
 		}
-		if (layers)
+		if (layers && halo->in_memory)
 			group->halos.at[kept++] = *halo;
 	}
 	group->halos.count = kept;

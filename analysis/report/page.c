@@ -68,10 +68,19 @@ static void print_traffic(const struct page *page, const struct region_summary *
 	fputs(". Nothing was measured.</p></div>\n", page->out);
 }
 
+/* The time levels of one array share its name. */
+static bool is_listed(const struct nest_summary *nest, const struct array_use *array, bool written)
+{
+	each (use, nest->arrays)
+		if ((written ? use->written : use->read) && !strcmp(use->name, array->name))
+			return use == array;
+	return false;
+}
+
 static void print_arrays(const struct page *page, const struct nest_summary *nest, bool written)
 {
 	each (array, nest->arrays)
-		if (written ? array->written : array->read)
+		if (is_listed(nest, array, written))
 			fprintf(page->out, " <code%s>%s</code>",
 				array->in_memory ? "" : " class=\"saved\"",
 				html(page, array->name));
@@ -160,14 +169,21 @@ static void print_region(const struct page *page, const struct region_summary *r
 	fputs("</section>\n", page->out);
 }
 
+static void print_count(const struct page *page, int count, const char *noun)
+{
+	if (count)
+		fprintf(page->out, "%d %s%s, ", count, noun, plural_of(count));
+}
+
 static void print_part(FILE *out, const struct report *report, const char *key)
 {
 	const struct page *page = &(struct page){ out, report->arena, report, key };
 
-	fprintf(out,
-		"\n<article><details open><summary><h2>%s</h2> <small title=\"%s\">%d region%s, compiled as %s</small></summary>\n",
-		html(page, report->source), key, report->regions.count,
-		plural_of(report->regions.count), html(page, report->output));
+	fprintf(out, "\n<article><details open><summary><h2>%s</h2> <small data-key=\"%s\">",
+		html(page, report->source), key);
+	print_count(page, report->regions.count, "region");
+	print_count(page, report->suggestions.count, "suggestion");
+	fprintf(out, "compiled as %s</small></summary>\n", html(page, report->output));
 	each (region, report->regions)
 		print_region(page, region);
 	print_sources(page);

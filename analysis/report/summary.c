@@ -83,14 +83,15 @@ static void add_groups(const struct report *report, const struct plan *plan,
 	}
 }
 
-void report_region(struct report *report, const struct region *region, bool is_accepted)
+void report_region(struct report *report, const struct region *region, const char *function,
+		   bool is_accepted)
 {
 	static const char *const targets[] = {
 		[TARGET_ON_CPU] = "cpu", [TARGET_ON_CUDA] = "cuda", [TARGET_ON_CSL] = "csl"
 	};
 	struct region_summary summary = {
 		.at = report->position_of(region->where),
-		.function = copy_of(report->arena, region->listing->function),
+		.function = copy_of(report->arena, function),
 		.target = targets[region->clauses.target],
 		.ranks = region->clauses.halos.count  ? "halo"
 			 : region->clauses.distribute ? "distribute"

@@ -58,6 +58,8 @@ struct nest_summary {
 struct halo {
 	const char *array;
 	int id;
+	/* Otherwise each tile computes these cells for itself. */
+	bool in_memory;
 	int64_t below[MAX_RANK], above[MAX_RANK];
 };
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -107,16 +108,54 @@ static int compare_parts(const void *a, const void *b)
 }
 
 /* Sorted, so that the order of a parallel build leaves no trace. */
-static void print_file(FILE *out, const struct format *format, part_list parts)
+static const char *join_parts(struct arena *arena, const struct format *format, part_list parts)
 {
 	const char *hole = strstr(format->skeleton, HOLE);
+	size_t length = strlen(format->skeleton);
 
 	if (parts.count)
 		qsort(parts.at, (size_t)parts.count, sizeof *parts.at, compare_parts);
-	fwrite(format->skeleton, 1, (size_t)(hole - format->skeleton), out);
 	each (part, parts)
-		fprintf(out, "%s%s", part == parts.at ? "" : format->between_parts, *part);
-	fputs(hole + strlen(HOLE), out);
+		length += strlen(format->between_parts) + strlen(*part);
+
+	char *text = arena_alloc(arena, length);
+	char *end = stpncpy(text, format->skeleton, (size_t)(hole - format->skeleton));
+
+	each (part, parts)
+		end = stpcpy(stpcpy(end, part == parts.at ? "" : format->between_parts), *part);
+	stpcpy(end, hole + strlen(HOLE));
+	return text;
+}
+
+static bool overwrite(int file, const char *text)
+{
+	size_t length = strlen(text);
+
+	for (size_t done = 0; done < length;) {
+		ssize_t written = pwrite(file, text + done, length - done, (off_t)done);
+
+		if (written < 0)
+			return false;
+		done += (size_t)written;
+	}
+	return !ftruncate(file, (off_t)length);
+}
+
+/* The other parts would not come back until their sources change, so neither Ctrl-C nor a full
+   disk may cost them. Returns what went wrong, or NULL.  */
+static const char *replace_text(int file, const char *before, const char *after)
+{
+	const char *problem = NULL;
+	sigset_t all, usual;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &usual);
+	if (!overwrite(file, after)) {
+		problem = strerror(errno);
+		overwrite(file, before);
+	}
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	return problem;
 }
 
 /* Returns what went wrong, or NULL. PART may be NULL. */
@@ -125,27 +164,29 @@ static const char *rewrite(struct arena *arena, FILE *file, const struct format 
 {
 	struct stat status;
 
-	if (lockf(fileno(file), F_LOCK, 0) || fstat(fileno(file), &status))
+	if (lockf(fileno(file), F_LOCK, 0))
+		return arena_printf(arena, "it cannot be locked (%s); choose another file system",
+				    strerror(errno));
+	if (fstat(fileno(file), &status))
 		return strerror(errno);
 
 	size_t length = (size_t)status.st_size;
-	char *text = arena_alloc(arena, length + 1);
+	char *before = arena_alloc(arena, length + 1);
 
-	if (length && fread(text, 1, length, file) < length)
+	if (length && fread(before, 1, length, file) < length)
 		return strerror(errno);
 	if (!S_ISREG(status.st_mode) ||
-	    (length && strncmp(text, format->signature, strlen(format->signature)) != 0))
+	    (length && strncmp(before, format->signature, strlen(format->signature)) != 0))
 		return "it exists, and this plugin did not write it; remove it, or choose another name";
 
-	part_list parts = parts_to_keep(arena, format, text, keys);
+	part_list parts = parts_to_keep(arena, format, before, keys);
 
 	if (part)
 		push(arena, parts, part);
-	rewind(file);
-	print_file(file, format, parts);
-	return fflush(file) || ferror(file) || ftruncate(fileno(file), ftello(file))
-		       ? strerror(errno)
-		       : NULL;
+
+	const char *after = join_parts(arena, format, parts);
+
+	return strcmp(before, after) != 0 ? replace_text(fileno(file), before, after) : NULL;
 }
 
 static void update(const struct report *report, const struct format *format, const char *path,

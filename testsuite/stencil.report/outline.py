@@ -2,7 +2,7 @@
 
 usage: outline.py FILE
 
-JSON gives `path = value`. HTML gives `path: text`, where the path has each element's classes or tag.
+JSON gives `path = value`. HTML gives `path: text`, with each element's classes or tag in the path.
 """
 
 import json
@@ -10,9 +10,9 @@ import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
-TAGS = set(
+TAGS = (
     "html head meta title style body h1 h2 h3 h4 article section details summary div p pre span"
-    " small code a b i em br figure figcaption svg g rect circle path text".split()
+    " small code a b i em br figure figcaption svg g rect circle path text"
 )
 VOID_TAGS = {"meta", "br"}
 
@@ -39,7 +39,7 @@ class Outline(HTMLParser):
         return "/".join(label for _, label in self.open)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        assert tag in TAGS, f"the element {tag} is not the report's own"
+        assert tag in TAGS.split(), f"the element {tag} is not the report's own"
         values = {name: value or "" for name, value in attrs}
         if "id" in values:
             assert f"#{values['id']}" not in self.anchors, f"two anchors are {values['id']}"
