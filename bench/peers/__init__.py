@@ -5,7 +5,8 @@ tuning are not timed. Every timed run is checked against the plain build. The ou
 versions, the flags and the settings that won.
 
 Graphite  -floop-nest-optimize, on the source with `restrict` and constant sides. Threads come from
-          the source's OpenMP or from -floop-parallelize-all.
+          the source's OpenMP or from -floop-parallelize-all. GCC 12's Graphite transforms nests
+          only in the second way, so where the first wins, the figure is GCC's on that source.
 clang     The newest on the path, on the source with `restrict` and its OpenMP; 256-bit or 512-bit
           vectors.
 Polly     The same clang and source, with aliasing ignored; untiled or with long tiles; threads from

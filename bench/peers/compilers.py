@@ -118,9 +118,8 @@ def describe(command: Sequence[str], form: str, settings: dict[str, list[str]]) 
 
 
 def graphite(builder: Builder) -> Compiler:
-    # Inlining would lose `restrict`.
-    keep_restrict = ["-fno-inline-functions", "-fno-inline-functions-called-once"]
-    command = [*builder.cc, *serial_flags(builder), "-floop-nest-optimize", *keep_restrict]
+    # Inlining would lose `restrict`, and Graphite would then accept fewer nests.
+    command = [*builder.cc, *serial_flags(builder), "-floop-nest-optimize", "-fno-inline"]
     if not builds_a_loop(command, builder):
         raise MissingError(f"{builder.cc[0]} was built without ISL")
     threads = os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0))
