@@ -44,7 +44,7 @@ build)
 	have_command python3 || install_missing python3
 	major=$($CC -dumpversion | cut -d. -f1)
 	install_missing "gcc-$major-plugin-dev" libisl-dev libgmp-dev dejagnu python3-numpy \
-		libopenmpi-dev openmpi-bin pkgconf cmake dpkg-dev patch
+		libopenmpi-dev openmpi-bin pkgconf cmake dpkg-dev patch ccache gdb
 	;;
 lint)
 	# Clang cannot parse GCC's omp.h.

@@ -109,6 +109,8 @@ tree define_routine(const core::routine &routine, tree region, user_options user
 	init_tree_ssa(cfun);
 	cfun->function_start_locus = cfun->function_end_locus = routine.where;
 	cfun->curr_properties = PROP_gimple_any;
+	/* There are no marks of statements, so each line must count as one for a debugger. */
+	cfun->debug_nonbind_markers = false;
 	for (int i = 0; param; param = DECL_CHAIN(param))
 		out.bind(routine.params.at[i++], param);
 	out.write(routine.body);
