@@ -157,6 +157,22 @@ struct range *range_of(struct model *model, const struct poly *value, struct stm
 	return range;
 }
 
+isl_map *values_by_laps(struct model *model, const struct poly *value, struct stmt *stmt)
+{
+	const struct domain *domain = domain_of(model, stmt);
+	struct translation translation = begin_translation(model, BY_TYPE, stmt);
+
+	translation.counts_laps = true;
+
+	struct bounds bounds = bounds_of(&translation, value, domain ? domain->set : NULL);
+
+	isl_set_free(translation.violations);
+	if (bounds.low && !bounds.wild_low && !bounds.wild_high)
+		return isl_map_coalesce(values_between(model, bounds, 1));
+	drop_bounds(&bounds);
+	return NULL;
+}
+
 const struct range *bound_range(struct model *model, const struct poly *value, struct stmt *stmt)
 {
 	struct range *range = range_of(model, value, stmt);

@@ -188,6 +188,10 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 	else if (first->nest->time_loop >= 0)
 		remark(log, REMARK_DECISION, first->nest->where, "not time-tiled: %s",
 		       why_not_time_tiled(plan, first));
+	for (int d = 0; d < phase->rank; d++)
+		if (phase->seam_axes >> d & 1)
+			remark(log, REMARK_DECISION, first->nest->where,
+			       "axis %d wraps around, so its ends run after the tiles", d);
 	if (phase->repeats && !steps_share_tiles(plan, phase))
 		remark(log, REMARK_DECISION, first->nest->where,
 		       "a time tile will hold one step, as the tiles are ended at every step");

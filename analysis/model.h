@@ -66,6 +66,10 @@ const struct domain *domain_of(struct model *model, const struct stmt *stmt);
 struct range *range_of(struct model *model, const struct poly *value, struct stmt *stmt);
 /* range_of, with LOW and HIGH. */
 const struct range *bound_range(struct model *model, const struct poly *value, struct stmt *stmt);
+/* As range_of's values, but exact where a remainder by a size wraps a few times at most. NULL if
+   that would need an inspection. It assumes nothing that range_of does not.  */
+__isl_give isl_map *values_by_laps(struct model *model, const struct poly *value,
+				   struct stmt *stmt);
 /* From the iterations of ACCESS to the elements that it may touch. */
 isl_map *relation_of(struct model *model, struct access *access);
 bool has_exact_subscripts(struct model *model, const struct access *access);
@@ -77,6 +81,9 @@ void add_unsafe(struct model *model, __isl_take isl_set *violations);
 struct loop *common_loop(const struct stmt *a, const struct stmt *b);
 /* The pairs of RELATION whose first comes earlier in LOOP. */
 __isl_give isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop);
+
+/* tiles.c: the range of VALUES plus CONSTANT. False if a footprint cannot be that wide. */
+bool bound_offsets(isl_set *values, int64_t constant, struct offsets *offsets);
 
 /* to_isl.c */
 enum precision {
@@ -95,6 +102,7 @@ struct translation {
 	/* The iterations in which the result would be wrong. The caller frees it. */
 	isl_set *violations;
 	int visits;
+	bool counts_laps;
 };
 
 /* Null bounds mean failure. A wild side is limited only by a type. */

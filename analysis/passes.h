@@ -61,11 +61,19 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank);
 /* Takes the sweep's own loops as the axes. */
 void place_alone(struct plan *plan, struct sweep *sweep);
 /* Sets FIELD's footprints for one symbolic tile, and returns the axes on which they are bounded. */
-unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field *field, int rank);
+unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field *field,
+			    const struct phase *phase);
 /* The access that decides the order of the axes: a write if there is one, and as deep as any. */
 struct access *anchor_of(const struct sweep *sweep, int rank);
 /* The loop of the band whose counter is the only thing that varies in SUBSCRIPT, or NULL. */
 struct loop *loop_along(const struct sweep *sweep, const struct poly *subscript);
+
+/* seams.c. Only the CPU's tiles, within one process, know about seams. */
+bool may_have_seams(const struct region *region);
+/* Whether an access at OFFSET from COORDINATE is NEAR, but for a few points that it then adds to
+   the sweep's seam.  */
+bool split_at_seam(struct sweep *sweep, int axis, const struct poly *coordinate,
+		   const struct poly *offset, struct stmt *stmt, struct offsets *near);
 
 /* paths.c: to OUT, or as notes if that is NULL. */
 void explain_tiles(FILE *out, struct plan *plan);

@@ -124,7 +124,7 @@ static bool try_to_join(struct plan *plan, struct phase *phase, struct sweep *sw
 	isl_ctx_reset_operations(plan->isl);
 	each (field, sweep->fields) {
 		if (written[(*field)->group] && !(*field)->private_array)
-			axes &= measure_footprints(plan, sweep, *field, phase->rank);
+			axes &= measure_footprints(plan, sweep, *field, phase);
 		writes_grid |= (*field)->written && (*field)->rank == phase->rank;
 	}
 	if (first ? !(axes & ~innermost) && !(axes && phase->rank == 1)
@@ -236,7 +236,7 @@ static bool fits_phase(struct plan *plan, const struct fusion *fusion, const str
 
 	each (field, sweep->fields)
 		if (!(*field)->private_array && phase->written[(*field)->group])
-			axes &= measure_footprints(plan, sweep, *field, phase->rank);
+			axes &= measure_footprints(plan, sweep, *field, phase);
 	return !(phase->free_axes & ~axes);
 }
 

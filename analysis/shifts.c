@@ -163,12 +163,31 @@ static void find_windows(struct plan *plan, struct phase *phase)
 			push(plan->arena, phase->windows, windows[id]);
 }
 
+static int64_t radius_of(struct offsets offsets)
+{
+	return offsets.bounded ? larger(offsets.high, -offsets.low) : 0;
+}
+
+static void note_seam(struct phase *phase, const struct sweep *sweep, int axis)
+{
+	phase->seam_axes |= (unsigned)(sweep->seam[axis].below != NULL) << axis;
+	each (field, sweep->fields)
+		phase->margin[axis] =
+			larger(phase->margin[axis], larger(radius_of((*field)->reads[axis]),
+							   radius_of((*field)->writes[axis])));
+}
+
 void choose_shifts(struct plan *plan, struct phase *phase)
 {
 	for (int axis = 0; axis < phase->rank; axis++)
 		if (phase->free_axes >> axis & 1) {
 			shift_along(plan, phase, axis, true);
 			shift_along(plan, phase, axis, false);
+			each (sweep, phase->sweeps) {
+				note_seam(phase, *sweep, axis);
+				if (fused_in_place_of(*sweep, false))
+					note_seam(phase, (*sweep)->fusion->sweep, axis);
+			}
 		}
 	find_windows(plan, phase);
 }

@@ -91,9 +91,11 @@ static void clear_placement(struct plan *plan, struct sweep *sweep)
 	sweep->free_axes = 0;
 	sweep->parts.count = 0;
 	sweep->whole = truth(plan->pool, false);
-	for (int d = 0; d < MAX_RANK; d++)
+	for (int d = 0; d < MAX_RANK; d++) {
 		sweep->axis[d] = (struct axis){ .low = number(plan->pool, 0),
 						.high = number(plan->pool, 1) };
+		sweep->seam[d] = (struct seam){ 0 };
+	}
 	each (access, sweep->accesses)
 		(*access)->parts = 1;
 }
@@ -229,28 +231,40 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 	return check_parts(plan, sweep);
 }
 
-static void widen_offsets(struct offsets *offsets, bool *empty, __isl_keep isl_map *values,
+bool bound_offsets(isl_set *values, int64_t constant, struct offsets *offsets)
+{
+	own(val) low = isl_set_dim_min_val(isl_set_copy(values), 0);
+	own(val) high = isl_set_dim_max_val(isl_set_copy(values), 0);
+
+	if (isl_val_is_int(low) != isl_bool_true || isl_val_is_int(high) != isl_bool_true ||
+	    isl_val_cmp_si(low, -MAX_OFFSET - constant) < 0 ||
+	    isl_val_cmp_si(high, MAX_OFFSET - constant) > 0)
+		return false;
+	offsets->low = isl_val_get_num_si(low) + constant;
+	offsets->high = isl_val_get_num_si(high) + constant;
+	return true;
+}
+
+static void include_offsets(struct offsets *offsets, bool *empty, struct offsets more)
+{
+	offsets->low = *empty || more.low < offsets->low ? more.low : offsets->low;
+	offsets->high = *empty || more.high > offsets->high ? more.high : offsets->high;
+	*empty = false;
+}
+
+/* False, with nothing done, if the VALUES are unbounded. */
+static bool widen_offsets(struct offsets *offsets, bool *empty, __isl_keep isl_map *values,
 			  int64_t constant)
 {
 	own(set) any_size = isl_set_project_out_all_params(isl_map_range(isl_map_copy(values)));
-	own(val) low = isl_set_dim_min_val(isl_set_copy(any_size), 0);
-	own(val) high = isl_set_dim_max_val(isl_set_copy(any_size), 0);
+	struct offsets more;
 
-	if (isl_val_is_nan(low) == isl_bool_true)
-		return;
-	if (isl_val_is_int(low) != isl_bool_true || isl_val_is_int(high) != isl_bool_true ||
-	    isl_val_cmp_si(low, -MAX_OFFSET - constant) < 0 ||
-	    isl_val_cmp_si(high, MAX_OFFSET - constant) > 0) {
-		offsets->bounded = false;
-		return;
-	}
-
-	int64_t least = isl_val_get_num_si(low) + constant,
-		greatest = isl_val_get_num_si(high) + constant;
-
-	offsets->low = *empty || least < offsets->low ? least : offsets->low;
-	offsets->high = *empty || greatest > offsets->high ? greatest : offsets->high;
-	*empty = false;
+	if (isl_set_is_empty(any_size) == isl_bool_true)
+		return true;
+	if (!bound_offsets(any_size, constant, &more))
+		return false;
+	include_offsets(offsets, empty, more);
+	return true;
 }
 
 struct offsets measure_offsets(struct sweep *sweep, const struct poly *value, struct stmt *stmt)
@@ -266,15 +280,14 @@ struct offsets measure_offsets(struct sweep *sweep, const struct poly *value, st
 
 	const struct range *range = range_of(sweep->model, poly_offset(value, -constant), stmt);
 
-	offsets = (struct offsets){ .bounded = range != NULL };
-	if (range)
-		widen_offsets(&offsets, &empty, range->values, constant);
-	offsets.bounded &= !isl_ctx_last_error(sweep->model->plan->isl);
+	offsets = (struct offsets){ 0 };
+	offsets.bounded = range && widen_offsets(&offsets, &empty, range->values, constant) &&
+			  !isl_ctx_last_error(sweep->model->plan->isl);
 	return offsets;
 }
 
 static struct offsets footprint(struct sweep *sweep, const struct field *field, enum stmt_kind kind,
-				int axis_number, int d)
+				int axis_number, int d, bool seeks_seams)
 {
 	const struct axis *axis = &sweep->axis[axis_number];
 	struct offsets offsets = { .bounded = d >= 0 && sweep->free_axes >> axis_number & 1 };
@@ -299,25 +312,34 @@ static struct offsets footprint(struct sweep *sweep, const struct field *field, 
 			int64_t constant = constant_term(offset);
 			const struct range *range = range_of(
 				sweep->model, poly_offset(offset, -constant), access->stmt);
+			struct offsets near;
 
-			if (range)
-				widen_offsets(&offsets, &empty, range->values, constant);
-			offsets.bounded &= range != NULL;
+			if (range && widen_offsets(&offsets, &empty, range->values, constant))
+				continue;
+			offsets.bounded = range && seeks_seams &&
+					  split_at_seam(sweep, axis_number, coordinate, offset,
+							access->stmt, &near);
+			if (offsets.bounded)
+				include_offsets(&offsets, &empty, near);
 		}
 	}
 	return offsets;
 }
 
-unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field *field, int rank)
+unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field *field,
+			    const struct phase *phase)
 {
+	int rank = phase->rank;
 	unsigned bounded = 0;
 
 	for (int axis = 0; axis < rank; axis++) {
 		/* A field of another rank shares the innermost axes. */
 		int d = axis + field->rank - rank;
+		bool seeks_seams = may_have_seams(plan->region) &&
+				   (sweep->axis[axis].loop || phase->free_axes >> axis & 1);
 
-		field->reads[axis] = footprint(sweep, field, STMT_LOAD, axis, d);
-		field->writes[axis] = footprint(sweep, field, STMT_STORE, axis, d);
+		field->reads[axis] = footprint(sweep, field, STMT_LOAD, axis, d, seeks_seams);
+		field->writes[axis] = footprint(sweep, field, STMT_STORE, axis, d, seeks_seams);
 		bounded |= (unsigned)(field->reads[axis].bounded && field->writes[axis].bounded)
 			   << axis;
 	}

@@ -5,13 +5,14 @@
 #include <isl/local_space.h>
 
 /* Larger coefficients belong to hashes, and could overflow the run-time checks. */
-enum { MAX_COEFFICIENT = 1 << 20, MAX_VISITS = 2000, MAX_PIECES = 8 };
+enum { MAX_COEFFICIENT = 1 << 20, MAX_VISITS = 2000, MAX_PIECES = 8, MAX_LAPS = 3 };
 
 struct translation begin_translation(struct model *model, enum precision precision,
 				     struct stmt *stmt)
 {
-	return (struct translation){ model, precision, stmt,
-				     isl_set_empty(isl_set_get_space(model->universe)), 0 };
+	return (struct translation){ model, precision,
+				     stmt,  isl_set_empty(isl_set_get_space(model->universe)),
+				     0,	    false };
 }
 
 void drop_bounds(struct bounds *bounds)
@@ -195,6 +196,37 @@ static isl_pw_aff *if_linear(struct translation *translation, const struct poly 
 	return bounds.low;
 }
 
+static isl_pw_aff *overlaid(isl_pw_aff *under, isl_pw_aff *over)
+{
+	return isl_pw_aff_union_add(
+		isl_pw_aff_subtract_domain(under, isl_pw_aff_domain(isl_pw_aff_copy(over))), over);
+}
+
+/* Narrows the bounds of a REMAINDER to its value, where DIVIDEND is only a few moduli. */
+static struct bounds count_laps(struct translation *translation, struct bounds remainder,
+				isl_pw_aff *dividend)
+{
+	if (!translation->counts_laps || !dividend || !remainder.low || !remainder.high)
+		return remainder;
+
+	own(set) where = isl_pw_aff_domain(isl_pw_aff_copy(remainder.high));
+	own(pw_aff) modulus =
+		isl_pw_aff_add(isl_pw_aff_copy(remainder.high), constant_on(where, 1));
+	own(pw_aff) rest = isl_pw_aff_copy(dividend);
+
+	for (int lap = 0; lap < MAX_LAPS; lap++) {
+		isl_set *fits = isl_set_intersect(
+			isl_pw_aff_nonneg_set(isl_pw_aff_copy(rest)),
+			isl_pw_aff_lt_set(isl_pw_aff_copy(rest), isl_pw_aff_copy(modulus)));
+		own(pw_aff) value = isl_pw_aff_intersect_domain(isl_pw_aff_copy(rest), fits);
+
+		remainder.low = overlaid(remainder.low, isl_pw_aff_copy(value));
+		remainder.high = overlaid(remainder.high, isl_pw_aff_copy(value));
+		rest = isl_pw_aff_sub(rest, isl_pw_aff_copy(modulus));
+	}
+	return remainder;
+}
+
 /* A remainder by an invariant, or a mask with one, lies below it whatever the other operand is. */
 static struct bounds remainder_of(struct translation *translation, struct expr *atom,
 				  isl_set *where)
@@ -221,7 +253,9 @@ static struct bounds remainder_of(struct translation *translation, struct expr *
 	require_at_least(translation, top.low, 0, where);
 	if (masks || atom->type.kind == KIND_UNSIGNED) {
 		isl_pw_aff_free(top.low);
-		return between(translation, constant_on(where, 0), top.high);
+		return count_laps(translation,
+				  between(translation, constant_on(where, 0), top.high),
+				  masks || !top.exact ? NULL : value);
 	}
 
 	/* C's remainder has the sign of the dividend. */
@@ -233,7 +267,9 @@ static struct bounds remainder_of(struct translation *translation, struct expr *
 	isl_pw_aff *low = isl_pw_aff_intersect_domain(isl_pw_aff_neg(top.low), negative);
 
 	isl_pw_aff_free(dividend.high);
-	return between(translation, isl_pw_aff_union_add(low, constant_on(where, 0)), top.high);
+	low = isl_pw_aff_union_add(low, constant_on(where, 0));
+	return count_laps(translation, between(translation, low, top.high),
+			  top.exact ? value : NULL);
 }
 
 static struct bounds atom_bounds(struct translation *translation, struct expr *atom, isl_set *where)

@@ -103,6 +103,12 @@ struct part {
 	const struct poly *coordinate[MAX_RANK];
 };
 
+/* No access that leaps along an axis has its point, or its element, between BELOW and ABOVE. The
+   footprints leave those accesses out. Null where there are none.  */
+struct seam {
+	struct expr *below, *above;
+};
+
 struct sweep {
 	struct nest *nest;
 	struct refusal refusal;
@@ -128,6 +134,7 @@ struct sweep {
 	struct phase *phase;
 	struct axis axis[MAX_RANK];
 	LIST(struct part) parts;
+	struct seam seam[MAX_RANK];
 	unsigned free_axes;
 	/* Holds when parts depend on each other, which only very thin grids bring about. */
 	struct expr *whole;
@@ -193,6 +200,9 @@ struct phase {
 	struct stencil_grid grid;
 	/* Those of the free axes that only ranks may cut, since they are summed over. */
 	unsigned summed_axes;
+	/* Those on which a sweep has a seam, and how far the footprints reach along each. */
+	unsigned seam_axes;
+	int64_t margin[MAX_RANK];
 };
 
 struct plan {

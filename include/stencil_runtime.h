@@ -27,6 +27,9 @@ enum stencil_target { STENCIL_ON_CPU, STENCIL_ON_CUDA, STENCIL_ON_CSL, STENCIL_T
 /* A scalar takes as many words as it needs, and starts at the first. */
 typedef int64_t stencil_word;
 
+/* Beyond any subscript. */
+#define STENCIL_FAR (INT64_C(1) << 60)
+
 /* The points with LOW <= x < HIGH on every axis. */
 struct stencil_box {
 	int64_t low[STENCIL_MAX_RANK], high[STENCIL_MAX_RANK];
@@ -56,6 +59,9 @@ struct stencil_binding {
 	int64_t scratch_bytes;
 	/* Holds the nest's points on its phase's grid. */
 	struct stencil_box box;
+	/* On the phase's seam axes: the shifts hold for the points in here, which touch nothing
+	   that the nest reaches across a seam.  */
+	struct stencil_box core;
 	struct stencil_view views[];
 };
 
@@ -146,6 +152,9 @@ struct stencil_phase {
 	struct stencil_grid grid;
 	/* Bit D: the nest only adds to its fields along axis D, so ranks may each sum a part. */
 	int64_t summed_axes;
+	/* Bit D: free axis D is periodic, so a tile of several stages may cut it only in the core.
+	 */
+	int64_t seam_axes;
 };
 
 enum stencil_link_flag {

@@ -140,6 +140,7 @@ static const struct datum *describe_phase(struct describer *describer, const str
 	WORD(datum->words, stencil_phase, free_axes)->integer =
 		phase->free_axes & ~phase->summed_axes;
 	WORD(datum->words, stencil_phase, summed_axes)->integer = phase->summed_axes;
+	WORD(datum->words, stencil_phase, seam_axes)->integer = phase->seam_axes;
 	set_integers(WORD(datum->words, stencil_phase, grid.ranks), phase->grid.ranks);
 	set_integers(WORD(datum->words, stencil_phase, grid.follows), phase->grid.follows);
 	WORD(datum->words, stencil_phase, repeats)->integer = phase->repeats;

@@ -66,6 +66,7 @@ static const struct stage *bind_fusion(struct stencil_frame *frame,
 	    is_empty(&binding->box, fusion->nest->phase->rank) ||
 	    (binding->scratch_bytes && !reserve_private_memory(frame, binding->scratch_bytes)))
 		return NULL;
+	narrow_core(frame, fusion->nest->phase, &binding->core);
 	*trial =
 		(struct stage){ fusion->nest, kernel_of(frame->region, fusion->nest, &binding->box),
 				args, binding->box, first->step };

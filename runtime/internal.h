@@ -73,7 +73,7 @@ struct stencil_record {
 	int64_t line;
 	/* Why every entry runs as written, or null. */
 	const char *disabled;
-	atomic_llong runs, fallbacks, fused, copies_saved, nanoseconds;
+	atomic_llong runs, fallbacks, fused, copies_saved, periodic_tiles, nanoseconds;
 	/* Of the first fallback; and why the region's device was first passed over. */
 	_Atomic(char *) reason, passed_over;
 	atomic_bool offloaded;
@@ -255,6 +255,11 @@ struct stencil_frame {
 	/* Unless its buffers are null, each holds the other's values within its box. */
 	struct copy_back exchanged;
 	bool keeps_copies;
+	/* What the queued stages' cores have in common, if any of them has seams; and the seam axes
+	   along which the stages at hand stay inside it.  */
+	struct stencil_box core;
+	bool has_core;
+	int64_t skirted;
 
 	/* For each thread: scratch arrays, and then two states. */
 	char *private_memory;
@@ -290,6 +295,14 @@ void check_as_written(struct stencil_frame *frame, const struct stencil_nest *ne
 bool run_without_copy(struct stencil_frame *frame, struct batch batch);
 /* May run the first stage, and then takes it off BATCH. */
 void undo_exchange(struct stencil_frame *frame, struct batch *batch);
+
+/* seams.c */
+void narrow_core(struct stencil_frame *frame, const struct stencil_phase *phase,
+		 const struct stencil_box *core);
+void run_with_seams(struct stencil_frame *frame, struct batch batch);
+/* Runs the points of STAGE that are not DONE. */
+void run_outside(struct stencil_frame *frame, const struct stage *stage,
+		 const struct stencil_box *done);
 
 /* fusions.c: the queue, with fused nests in place of their members where they may be. */
 struct batch fuse_queue(struct stencil_frame *frame, bool on_device);

@@ -20,7 +20,10 @@ void run_on_cpu(struct stencil_frame *frame, struct batch all)
 		batch.first = batch.end++;
 		while (batch.end < all.end && share_tiles(batch.first, batch.end))
 			batch.end++;
-		run_stages(frame, batch);
+		if (batch.first->nest->phase->seam_axes && batch.end - batch.first > 1)
+			run_with_seams(frame, batch);
+		else
+			run_stages(frame, batch);
 	}
 }
 
@@ -31,7 +34,7 @@ static void clear_queue(struct stencil_frame *frame)
 			frame->buffers[i].queue.mixed = frame->buffers[i].queue.unstored = false;
 	frame->stage_count = frame->step = 0;
 	frame->latest = NULL;
-	frame->whole = false;
+	frame->whole = frame->has_core = false;
 }
 
 void flush_queue(struct stencil_frame *frame)
@@ -132,6 +135,7 @@ static stencil_word *enqueue(struct stencil_frame *frame, const struct stencil_n
 	memcpy(copy, args, (size_t)nest->word_count * sizeof *args);
 	frame->latest = nest;
 	frame->whole = frame->binding->verdict == STENCIL_WHOLE;
+	narrow_core(frame, nest->phase, &frame->binding->core);
 	if (!is_empty(&frame->binding->box, nest->phase->rank))
 		frame->stages[frame->stage_count++] =
 			(struct stage){ nest, kernel_of(frame->region, nest, &frame->binding->box),

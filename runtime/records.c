@@ -135,6 +135,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		print_ranks(out, record);
 	if (record->copies_saved)
 		fprintf(out, " copies_saved=%lld", record->copies_saved);
+	if (record->periodic_tiles)
+		fprintf(out, " periodic_tiles=%lld", record->periodic_tiles);
 	if (record->fused)
 		fprintf(out, " fused=%lld", record->fused);
 	if (record->offloaded)

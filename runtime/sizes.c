@@ -37,6 +37,7 @@ enum {
 struct problem_size {
 	const struct stencil_phase *phase;
 	int rank;
+	int64_t free_axes;
 	int64_t extent[RANK];
 	/* How far the stages' shifts spread. */
 	int64_t lag[RANK], lead[RANK];
@@ -46,7 +47,7 @@ struct problem_size {
 
 static bool is_free(const struct problem_size *size, int d)
 {
-	return size->phase->free_axes >> d & 1;
+	return size->free_axes >> d & 1;
 }
 
 static struct problem_size measure(const struct stencil_frame *frame, struct batch batch,
@@ -58,6 +59,8 @@ static struct problem_size measure(const struct stencil_frame *frame, struct bat
 				     .stages = batch.end - first,
 				     .steps = last->step - first->step + 1 };
 
+	size.free_axes = size.phase->free_axes &
+			 ~(size.stages > 1 ? size.phase->seam_axes & ~frame->skirted : 0);
 	*hull = first->box;
 	for (const struct stage *stage = first; stage <= last; stage++) {
 		double work =
@@ -131,7 +134,7 @@ static void choose_threads(const struct problem_size *size, struct tiling *tilin
 	*tiling = (struct tiling){ .threads = 1, .depth = depth, .hull = tiling->hull };
 	if (!settings.forced && size->work < (double)threads * THREAD_WORK)
 		threads = (int)(size->work / THREAD_WORK);
-	for (; threads > 1 && size->phase->free_axes;
+	for (; threads > 1 && size->free_axes;
 	     threads = settings.forced ? threads - 1 : threads / 2) {
 		int d = split_axis(size, threads);
 		int64_t share = size->extent[d] / threads;

@@ -7,8 +7,6 @@
 #include <isl/id.h>
 
 /* Stands for no bound. */
-#define FAR (INT64_C(1) << 60)
-
 /* Which stores count, from the most telling to the least. */
 enum evidence { OF_STENCILS, OF_ANY_LOOP, OF_OTHER_ARRAYS, NO_EVIDENCE };
 
@@ -52,9 +50,9 @@ static bool own_along(struct plan *plan, struct sweep *sweep, struct access *sto
 
 	if (!any || !low || !high || (sweep->inspections.count && !range->exact))
 		return false;
-	low = meaning_of(plan->meanings, sweep->nest, choose(any, low, number(pool, FAR)));
+	low = meaning_of(plan->meanings, sweep->nest, choose(any, low, number(pool, STENCIL_FAR)));
 	high = meaning_of(plan->meanings, sweep->nest,
-			  choose(any, offset_by(high, 1), number(pool, -FAR)));
+			  choose(any, offset_by(high, 1), number(pool, -STENCIL_FAR)));
 	plan->owned_low[d] = binary(OP_MIN, plan->owned_low[d], low);
 	plan->owned_high[d] = binary(OP_MAX, plan->owned_high[d], high);
 	return true;
@@ -82,8 +80,8 @@ void find_owned_box(struct plan *plan)
 	bool found = false;
 
 	for (int d = 0; d < MAX_RANK; d++) {
-		plan->owned_low[d] = number(plan->pool, FAR);
-		plan->owned_high[d] = number(plan->pool, -FAR);
+		plan->owned_low[d] = number(plan->pool, STENCIL_FAR);
+		plan->owned_high[d] = number(plan->pool, -STENCIL_FAR);
 	}
 	for (enum evidence evidence = 0; evidence < NO_EVIDENCE && !found; evidence++)
 		each (sweep, plan->sweeps)

@@ -6,8 +6,6 @@
 #include <string.h>
 
 enum { MOST_BOXES = 512 };
-#define FAR (INT64_C(1) << 60)
-
 struct holding {
 	struct boxes held;
 	/* The part of that which arrives in this segment's exchange, and so cannot be sent in it.
@@ -210,8 +208,8 @@ static void open_spread(struct spread *spread)
 	for (int rank = 0; rank < job->size; rank++)
 		spread->holdings[rank] = (struct holding){ none, none };
 	for (int d = 0; d < RANK; d++) {
-		all.low[d] = -FAR;
-		all.high[d] = FAR;
+		all.low[d] = -STENCIL_FAR;
+		all.high[d] = STENCIL_FAR;
 	}
 	note_held(0, &spread->replica, &all);
 }

@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 
-#define FAR (INT64_C(1) << 60)
 /* With fewer points in a stage, cutting it up costs more than it gains. */
 enum { LEAST_POINTS = 1 << 15 };
 
@@ -58,7 +57,7 @@ static struct stencil_box interior_of(const struct halo *halo, struct batch batc
 	struct stencil_box box = stage->box;
 
 	for (int d = 0; d < group->axes && d < stage->nest->phase->rank; d++) {
-		int64_t lag = FAR, lead = FAR;
+		int64_t lag = STENCIL_FAR, lead = STENCIL_FAR;
 
 		/* Shifts only grow from step to step. */
 		for (const struct stage *other = batch.first;
@@ -132,16 +131,8 @@ static bool run_interiors(struct runner *runner, struct batch batch)
 static void run_rim(const struct runner *runner, struct batch batch, const struct stage *stage)
 {
 	struct stencil_box interior = interior_of(runner->halo, batch, stage);
-	struct boxes rim = { .rank = stage->nest->phase->rank };
-	struct stage side = *stage;
 
-	add_box(&rim, &stage->box);
-	remove_box(&rim, &interior);
-	each_box (box, rim) {
-		side.box = *box;
-		run_on_cpu(runner->frame, (struct batch){ &side, &side + 1 });
-	}
-	free_boxes(&rim);
+	run_outside(runner->frame, stage, &interior);
 }
 
 static void run_phase(struct runner *runner, struct batch batch)

@@ -5,13 +5,13 @@
 
 #include <math.h>
 
-#define MEASURED_SWEEP(to, from, change)                                                \
-	EACH_INNER_CELL(i, j, n)                                                        \
-	{                                                                               \
+#define MEASURED_SWEEP(to, from, change)                                            \
+	EACH_INNER_CELL(i, j, n)                                                    \
+	{                                                                           \
 		double mean = AVERAGE(from, i, j), gap = fabs(mean - (from)[i][j]); \
-                                                                                        \
-		(to)[i][j] = mean;                                                      \
-		(change) = gap > (change) ? gap : (change);                             \
+                                                                                    \
+		(to)[i][j] = mean;                                                  \
+		(change) = gap > (change) ? gap : (change);                         \
 	}
 
 #define COPY(to, from) EACH_INNER_CELL(i, j, n)(to)[i][j] = (from)[i][j]
@@ -89,7 +89,6 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	free(u);
 	free(v);
 }
-
 
 /* { dg-final { with-runs {"38 8"} $::every_thread_count {scan-report {:27: .* copies_saved=8}} } } */
 /* { dg-final { with-runs {"38 8"} $::every_isa {scan-report {:43: .* copies_saved=7}} } } */

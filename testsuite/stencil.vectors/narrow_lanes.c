@@ -1,4 +1,5 @@
-/* Bytes and shorts are computed in narrow lanes only where that is exact. The data span each type. */
+/* Bytes and shorts are computed in narrow lanes only where that is exact. The data span each type.
+ */
 #include "harness.h"
 
 DEFINE_RANDOM_ARRAY(random_chars, signed char, -129, 128)
@@ -6,7 +7,7 @@ DEFINE_RANDOM_ARRAY(random_shorts, short, -32769, 32768)
 
 enum { N = 1 << 16 };
 
-#define SWEEP(out, value)                   \
+#define SWEEP(out, value)               \
 	for (int i = 1; i < N - 1; i++) \
 	(out)[i] = (value)
 
@@ -28,7 +29,8 @@ int main(void)
 		SWEEP(bytes[7], (unsigned)s[i - 1] / 5u + ((unsigned)s[i] < u[i + 1]));
 		SWEEP(shorts[0], (h[i - 1] + h[i + 1]) / 2);
 		SWEEP(shorts[1], h[i - 1] * 3 - h[i + 1] * s[i]);
-		SWEEP(shorts[2], (unsigned short)s[i - 1] > u[i] * u[i + 1] ? -h[i] : u[i] * 200 / 7);
+		SWEEP(shorts[2],
+		      (unsigned short)s[i - 1] > u[i] * u[i + 1] ? -h[i] : u[i] * 200 / 7);
 		SWEEP(shorts[3], (signed char)(u[i - 1] + u[i + 1]) * (unsigned char)h[i] >> 1);
 	}
 	for (int k = 0; k < 8; k++)

@@ -1,4 +1,5 @@
-/* A sweep over arrays far larger than the caches streams its stores, which other threads then read. */
+/* A sweep over arrays far larger than the caches streams its stores, which other threads then read.
+ */
 /* { dg-options "-O2" } */
 /* { dg-env "OMP_NUM_THREADS=2" } */
 #include "harness.h"
