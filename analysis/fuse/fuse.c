@@ -2,6 +2,7 @@
    stand, so a chain of nests costs linear time. Merges that leave one loop body come first, since
    joining only the outer loops would rule them out.  */
 #include "../passes.h"
+#include "../read/skeleton.h"
 #include "draft.h"
 
 /* A nest or a draft of several, and why it did not merge with the one before. */
@@ -24,8 +25,10 @@ static const char *host_code_between(const struct fuser *fuser, int second)
 
 		if (instr->fence && !instr->is_barrier)
 			return "host code between them may touch memory";
-		if (instr->kind == INSTR_LABEL || instr->kind == INSTR_JUMP ||
-		    instr->kind == INSTR_BRANCH)
+		/* A helper ends in a label, even if it has no early return. */
+		if (instr->kind == INSTR_LABEL
+			    ? fuser->plan->skeleton->flow->last_jump[instr->label] >= 0
+			    : instr->kind == INSTR_JUMP || instr->kind == INSTR_BRANCH)
 			return "they do not always run together";
 	}
 	return a->time_loop == b->time_loop ? NULL : "they do not always run together";
