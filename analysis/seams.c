@@ -17,8 +17,8 @@ static isl_set *image(__isl_keep isl_set *set, const char *map)
 /* Of PAIRS [x, o], and for any sizes: the offsets that points far apart have in common. */
 static isl_set *usual_offsets(struct plan *plan, __isl_keep isl_set *pairs)
 {
-	const char *moved = arena_printf(plan->arena, "{ [x, o] -> [y, o] : y >= x + %d }",
-					 MAX_SEAM_WIDTH);
+	const char *moved =
+		arena_printf(plan->arena, "{ [x, o] -> [y, o] : y >= x + %d }", MAX_SEAM_WIDTH);
 	own(set) common = isl_set_intersect(image(pairs, moved), isl_set_copy(pairs));
 
 	return isl_set_project_out_all_params(image(common, "{ [x, o] -> [o] }"));
@@ -91,9 +91,9 @@ bool split_at_seam(struct sweep *sweep, int axis, const struct poly *coordinate,
 	if (isl_set_is_empty(usual) != isl_bool_true && !bound_offsets(usual, 0, near))
 		return false;
 
-	own(set) far = isl_set_coalesce(image(
-		pairs, arena_printf(plan->arena, "{ [x, o] -> [x, o] : o < %ld or o > %ld }",
-				    (long)near->low, (long)near->high)));
+	own(set) far = isl_set_coalesce(
+		image(pairs, arena_printf(plan->arena, "{ [x, o] -> [x, o] : o < %ld or o > %ld }",
+					  (long)near->low, (long)near->high)));
 
 	return is_thin(plan, far) && add_to_seam(plan, &sweep->seam[axis], far);
 }

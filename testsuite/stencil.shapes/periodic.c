@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-#define SWAP(a, b)                     \
-	do {                           \
-		void *kept = a;        \
-		(a) = b, (b) = kept;   \
+#define SWAP(a, b)                   \
+	do {                         \
+		void *kept = a;      \
+		(a) = b, (b) = kept; \
 	} while (0)
 
 #define EACH_CELL(type, i, j, n)       \
@@ -24,8 +24,8 @@ static void on_fixed_grid(int steps)
 #pragma stencil tile(4, 5, 33)
 	for (int t = 0; t < steps + 2; t++)
 		EACH_CELL(int, i, j, SIDE)
-		fixed[~t & 1][i][j] = fixed[t & 1][(i - 1) & (SIDE - 1)][j] / 2 -
-				      fixed[t & 1][(i + 2) % SIDE][(j + 1) % SIDE] / 3;
+	fixed[~t & 1][i][j] = fixed[t & 1][(i - 1) & (SIDE - 1)][j] / 2 -
+			      fixed[t & 1][(i + 2) % SIDE][(j + 1) % SIDE] / 3;
 	PRINT_ARRAY(fixed, 2);
 }
 
