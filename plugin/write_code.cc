@@ -257,7 +257,12 @@ void code_writer::write_special_store(const core::code &code)
 		text = code.value->type.bytes == 8 ? "vmovupd\t{%1, %0%{%2%}|%0%{%2%}, %1}"
 						   : "vmovups\t{%1, %0%{%2%}|%0%{%2%}, %1}";
 	}
-	add(gimple_build_asm_vec(text, inputs, outputs, nullptr, nullptr));
+
+	gasm *store = gimple_build_asm_vec(text, inputs, outputs, nullptr, nullptr);
+
+	add(store);
+	/* GCC would copy the name of its file into the assembly, unescaped. */
+	gimple_set_location(store, UNKNOWN_LOCATION);
 }
 
 void code_writer::write(const core::code &code)
