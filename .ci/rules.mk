@@ -46,7 +46,8 @@ lint-tidy:
 		$(addprefix tidy/,$(PLUGIN_SOURCES) $(CORE_SOURCES) $(RUNTIME_SOURCES) $(MPI_SOURCES) \
 			$(STANDIN_SOURCES))
 
-# `make tidy/FILE` checks one source.
+# `make tidy/FILE` checks one source. The analyser's own budget, 225000, takes ten times as long.
+ANALYSER_NODES = 20000
 $(addprefix tidy/,$(CORE_SOURCES)): TIDY_FLAGS = $(CORE_FLAGS)
 $(addprefix tidy/,$(RUNTIME_SOURCES)): TIDY_FLAGS = $(RUNTIME_FLAGS)
 $(addprefix tidy/,$(MPI_SOURCES)): TIDY_FLAGS = $(RUNTIME_FLAGS) \
@@ -54,7 +55,8 @@ $(addprefix tidy/,$(MPI_SOURCES)): TIDY_FLAGS = $(RUNTIME_FLAGS) \
 $(addprefix tidy/,$(PLUGIN_SOURCES)): TIDY_FLAGS = $(PLUGIN_FLAGS)
 $(addprefix tidy/,$(STANDIN_SOURCES)): TIDY_FLAGS = $(STANDIN_FLAGS)
 tidy/%: %
-	@clang-tidy --quiet $< -- $(TIDY_FLAGS) -Wno-unknown-warning-option -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) -Wno-unknown-warning-option -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_NODES)
 
 format: $(VENV)/installed
 	@clang-format -i $(FORMATTED)

@@ -54,7 +54,7 @@ void resolve_constants(std::vector<core::token> &tokens)
 		depth += !strcmp(token.text, "(") - !strcmp(token.text, ")");
 		if (!depth && token.kind == core::token::TOKEN_WORD)
 			clause = token.text;
-		if (tree_fits_shwi_p(value) && clause != "target" && clause != "comm") {
+		if (value && tree_fits_shwi_p(value) && clause != "target" && clause != "comm") {
 			token.kind = core::token::TOKEN_NUMBER;
 			token.value = tree_to_shwi(value);
 		}

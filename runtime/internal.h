@@ -213,13 +213,13 @@ struct cell {
 struct stencil_frame {
 	struct stencil_region *region;
 	bool ran, fell_back, fused;
-	/* Why this entry runs as written, or null. Only a `halo` region has a frame then. */
-	const char *disabled;
-	struct halo *halo;
 	/* The stages at hand are this rank's share of a distributed batch. */
 	bool is_share;
 	/* The region is ending, so its `temp` arrays are no longer wanted. */
 	bool closing;
+	/* Why this entry runs as written, or null. Only a `halo` region has a frame then. */
+	const char *disabled;
+	struct halo *halo;
 	int64_t started, submissions;
 	/* Counts the times when the program may have freed memory. */
 	int64_t era;
@@ -257,8 +257,8 @@ struct stencil_frame {
 	bool keeps_copies;
 	/* What the queued stages' cores have in common, if any of them has seams; and the seam axes
 	   along which the stages at hand stay inside it.  */
-	struct stencil_box core;
 	bool has_core;
+	struct stencil_box core;
 	int64_t skirted;
 
 	/* For each thread: scratch arrays, and then two states. */

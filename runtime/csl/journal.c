@@ -40,7 +40,8 @@ void clear_journal(void)
 
 void replay_journal(stencil_word *state)
 {
-	for (const struct entry *entry = entries; entry && entry < entries + count; entry++) {
+	for (int64_t i = 0; i < count; i++) {
+		const struct entry *entry = &entries[i];
 		const struct stage *stage = &entry->stage;
 		size_t state_bytes = (size_t)stage->nest->state_words * sizeof *state;
 		stencil_word *own = allocate(1, state_bytes);
