@@ -60,6 +60,8 @@ struct routine {
 	source_loc where;
 	enum routine_role role;
 	enum stencil_isa isa;
+	/* Its loops are to be vectorised in 16 bytes, whatever the set allows. */
+	bool has_short_vectors;
 	expr_list params;
 	block body;
 };

@@ -61,7 +61,11 @@ tree attributes_for(const core::routine &routine, user_options user)
 				 "no-split-paths", "no-thread-jumps", "no-tree-pre" });
 	}
 	list = attribute("optimize", options, list);
-	return targets[routine.isa] ? attribute("target", { targets[routine.isa] }, list) : list;
+
+	const char *target =
+		routine.has_short_vectors ? "avx2,prefer-vector-width=128" : targets[routine.isa];
+
+	return target ? attribute("target", { target }, list) : list;
 }
 
 tree declare_routine(const core::routine &routine, user_options user)

@@ -125,6 +125,9 @@ static void emit_stretch(struct row row, struct expr *first, struct expr *end, i
 		row.anchor = lane_anchor(&row);
 		row.lanes = stencil_vector_bytes(builder->isa) / row.lane_bytes;
 	}
+	/* AVX2 gathers a stride across its two halves too slowly to repay the wider arithmetic. */
+	if (row.anchor && step > 1 && builder->isa == STENCIL_AVX2)
+		builder->routine->has_short_vectors = true;
 	if (row.anchor && (step == 1 || (step == 2 && can_slide(&row))))
 		emit_vectors(row, first, end);
 	else
