@@ -14,6 +14,8 @@ enum {
 	LINE_SKEW = 256,
 	PLANE_SKEW = 50,
 	SPACE_SKEW = 30,
+	/* On a plane, half of that skew is given up if it keeps rows of this many cells. */
+	PLANE_ROW = 512,
 	/* Layers in a block along the streamed axis. */
 	BLOCK_LAYERS = 4,
 	/* The least height of a block, in skews of a step. */
@@ -94,10 +96,18 @@ static int64_t depth_within(const struct problem_size *size, int64_t spread, int
 	return divide_up(size->stages, larger(divide_up(spread, larger(limit, 1)), 1));
 }
 
+static int64_t plane_skew(const struct problem_size *size)
+{
+	int64_t rows = settings.l2_bytes / 2 / (PLANE_ROW * size->cell_bytes);
+
+	return smaller(larger(rows - size->phase->window[0] - BLOCK_LAYERS, PLANE_SKEW / 2),
+		       PLANE_SKEW);
+}
+
 static int64_t cache_depth(const struct problem_size *size)
 {
 	int64_t limit = size->rank == 1	  ? LINE_SKEW
-			: size->rank == 2 ? PLANE_SKEW
+			: size->rank == 2 ? plane_skew(size)
 					  : SPACE_SKEW,
 		spread = 0;
 
