@@ -170,6 +170,24 @@ static bool visit(struct walk *walk, struct span span, bool is_table)
 	       add_span(is_table ? &buffer->table_spans : &buffer->data, span);
 }
 
+/* Whether the last table, which subscript D counts from AT, leads to the rows that it did. Most
+   steps of a solver ask this, and its rows may be short.  */
+static bool has_same_rows(struct walk *walk, char *at, int d)
+{
+	const struct buffer *buffer = walk->buffer;
+	int64_t count = extent_of(buffer, d), stride = buffer->view.stride[d];
+	ptrdiff_t offset = level_span(buffer, at, d + 1).low - at;
+
+	if (count > buffer->rows.count - walk->seen)
+		return false;
+	at += buffer->view.box.low[d] * stride;
+	for (int64_t i = 0; i < count; i++)
+		if (*(char **)(at + i * stride) + offset != buffer->rows.at[walk->seen + i].low)
+			return false;
+	walk->seen += count;
+	return true;
+}
+
 /* AT is where subscript D counts from. */
 static bool walk_from(struct walk *walk, char *at, int d)
 {
@@ -179,6 +197,8 @@ static bool walk_from(struct walk *walk, char *at, int d)
 	if ((!d || buffer->tables >> (d - 1) & 1) &&
 	    !visit(walk, level_span(buffer, at, d), is_table))
 		return false;
+	if (!walk->mapped && buffer->tables >> d == 1)
+		return has_same_rows(walk, at, d);
 	for (int64_t i = buffer->view.box.low[d]; is_table && i < buffer->view.box.high[d]; i++) {
 		char *next = at + i * buffer->view.stride[d];
 

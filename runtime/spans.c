@@ -25,13 +25,23 @@ static int compare_spans(const void *a, const void *b)
 	return (x->low > y->low) - (x->low < y->low);
 }
 
+/* As rows mostly are, when they were allocated one after another. */
+static bool is_sorted(const struct spans *spans)
+{
+	for (int64_t i = 1; i < spans->count; i++)
+		if (spans->at[i].low < spans->at[i - 1].low)
+			return false;
+	return true;
+}
+
 bool seal_spans(struct spans *spans)
 {
 	int64_t last = 0, count = spans->count;
 
 	if (count < 2)
 		return false;
-	qsort(spans->at, (size_t)count, sizeof *spans->at, compare_spans);
+	if (!is_sorted(spans))
+		qsort(spans->at, (size_t)count, sizeof *spans->at, compare_spans);
 	for (int64_t i = 1; i < count; i++)
 		if (spans->at[i].low >= spans->at[last].high)
 			spans->at[++last] = spans->at[i];
