@@ -179,10 +179,12 @@ static void keep_in_row(const struct shape *shape, struct split *split, int d)
 	split->subscript[d - 1] = poly_offset(split->subscript[d - 1], rows);
 }
 
-/* The size in bytes of a variable-length array, which GCC divides by its alignment. */
+/* The size in bytes of a variable-length array, which GCC divides by its alignment; from GCC 15,
+   with a shift.  */
 static bool is_opaque_size(const struct expr *atom)
 {
-	return atom->op == OP_DIV && atom->type.kind == KIND_UNSIGNED && atom->type.bits == 64 &&
+	return (atom->op == OP_DIV || atom->op == OP_SHIFT_RIGHT) &&
+	       atom->type.kind == KIND_UNSIGNED && atom->type.bits == 64 &&
 	       atom->arg[0]->op == OP_VARIABLE && !atom->arg[0]->name;
 }
 

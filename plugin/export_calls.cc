@@ -140,6 +140,8 @@ bool exporter::export_builtin(gcall *call)
 	built_in_function code = DECL_FUNCTION_CODE(gimple_call_fndecl(call));
 
 	switch (code) {
+	/* No valid program gets here, so control may as well go on. */
+	case BUILT_IN_UNREACHABLE:
 	case BUILT_IN_PREFETCH:
 		return true;
 	case BUILT_IN_EXPECT:
