@@ -60,12 +60,25 @@ tree attributes_for(const core::routine &routine, user_options user)
 				 "no-tree-loop-distribute-patterns", "no-split-loops",
 				 "no-split-paths", "no-thread-jumps", "no-tree-pre" });
 	}
-	list = attribute("optimize", options, list);
 
 	const char *target =
 		routine.has_short_vectors ? "avx2,prefer-vector-width=128" : targets[routine.isa];
 
-	return target ? attribute("target", { target }, list) : list;
+	/* In this order, since `optimize` may put the file's target back. */
+	return attribute("optimize", options,
+			 target ? attribute("target", { target }, list) : list);
+}
+
+/* GCC 14 decides on vzeroupper by the file's level, not by the function's. */
+void apply_attributes(tree decl, tree attributes)
+{
+	int was_expensive = flag_expensive_optimizations, was_for_size = optimize_size;
+
+	flag_expensive_optimizations = 1;
+	optimize_size = 0;
+	decl_attributes(&decl, attributes, 0);
+	flag_expensive_optimizations = was_expensive;
+	optimize_size = was_for_size;
 }
 
 tree declare_routine(const core::routine &routine, user_options user)
@@ -98,7 +111,7 @@ tree declare_routine(const core::routine &routine, user_options user)
 		DECL_CHAIN(param) = DECL_ARGUMENTS(decl);
 		DECL_ARGUMENTS(decl) = param;
 	}
-	decl_attributes(&decl, attributes_for(routine, user), 0);
+	apply_attributes(decl, attributes_for(routine, user));
 	if (routine.role == core::ROUTINE_FIRST_CONSTRUCTOR)
 		decl_init_priority_insert(decl, MAX_RESERVED_INIT_PRIORITY);
 	return decl;
