@@ -87,7 +87,8 @@ tree code_writer::selection(expr *e)
 	     no = value(e->arg[2]);
 
 	if (e->type.bits > 1)
-		return compute(type, COND_EXPR, test, yes, no);
+		return compute(type, VECTOR_TYPE_P(TREE_TYPE(test)) ? VEC_COND_EXPR : COND_EXPR,
+			       test, yes, no);
 	if (integer_zerop(no))
 		return compute(type, BIT_AND_EXPR, test, yes);
 	if (integer_onep(yes))
@@ -143,6 +144,8 @@ tree code_writer::operation(expr *e, tree type, tree a, tree b)
 {
 	tree_code code = codes.at(e->op);
 
+	if (VECTOR_TYPE_P(TREE_TYPE(a)) && TREE_CODE_CLASS(code) == tcc_comparison)
+		return compute(truth_type_for(TREE_TYPE(a)), code, a, b);
 	if (POINTER_TYPE_P(type) && code == PLUS_EXPR)
 		return compute(type, POINTER_PLUS_EXPR, a, cast(sizetype, b));
 	if (b && (e->op == core::OP_DIV || e->op == core::OP_MOD || e->op == core::OP_FLOOR_DIV))

@@ -33,16 +33,18 @@ static const struct access *access_of(const struct slider *slider, const struct 
 	return table_get(&slider->builder->sweep->access_of, stmt);
 }
 
-/* NULL unless E is plain arithmetic in the vector's type. */
+/* NULL unless E is arithmetic in the vector's type, which may choose by a comparison in it. */
 static struct expr *in_vectors(struct slider *slider, struct expr *e)
 {
 	struct expr *result = table_get(&slider->vectors, e), *args[MAX_OPERANDS] = { 0 };
+	struct type type = is_comparison(e) ? e->arg[0]->type : e->type;
 	bool is_arithmetic = e->op == OP_ADD || e->op == OP_SUB || e->op == OP_MUL ||
-			     e->op == OP_DIV || e->op == OP_NEGATE || e->op == OP_ABS;
+			     e->op == OP_DIV || e->op == OP_NEGATE || e->op == OP_ABS ||
+			     e->op == OP_SELECT || is_comparison(e);
 
-	if (result || e->type.kind != KIND_REAL || e->type.bits != slider->vector.bits)
+	if (result || type.kind != KIND_REAL || type.bits != slider->vector.bits)
 		return result;
-	if (!varies_at(e, slider->loop->depth))
+	if (!is_comparison(e) && !varies_at(e, slider->loop->depth))
 		return convert(slider->vector, e);
 	for (int i = 0; i < MAX_OPERANDS && e->arg[i] && is_arithmetic; i++)
 		is_arithmetic = (args[i] = in_vectors(slider, e->arg[i])) != NULL;
