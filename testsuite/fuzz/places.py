@@ -47,7 +47,7 @@ class Place:
             settings["STANDIN_CUDA_SEED"] = str(run.steps)
         if self.target == "csl":
             settings["PATH"] = f"{self.build}/standins/bin:{os.environ['PATH']}"
-            settings |= wafer.wafer_settings(run)
+            settings = wafer.wafer_settings(run) | settings
         if self.target != "cpu":
             settings["STENCIL_CACHE"] = str(self.cache)
             if "STENCIL_TARGET" in settings:

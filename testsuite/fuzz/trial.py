@@ -242,6 +242,10 @@ class Trial:
         if expected.status != 0:
             return Failure("bad-program", describe_exit(expected), expected.stderr, run)
         actual = self.run("stencil", run)
+        if "columns do not fit" in actual.stderr:
+            # The fabric that was drawn is too small, and the product rightly says so.
+            run.environment = run.environment | {"STENCIL_CSL_FABRIC": "64x64"}
+            actual = self.run("stencil", run)
         if actual.status != 0:
             kind = "run-timeout" if actual.status is None else "run-crash"
             return Failure(kind, describe_exit(actual), actual.stderr, run)
