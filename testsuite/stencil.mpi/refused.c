@@ -11,4 +11,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-env RANKS=3 } */
-/* { dg-final { scan-stderr {\A\Z} } } */
+/* MPI itself may complain, in a root without /sys. */
+/* { dg-final { scan-stderr {\A(\[hwloc[^\n]*\n)*\Z} } } */
