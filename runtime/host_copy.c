@@ -127,7 +127,7 @@ static void move_part(const struct move *move, const struct stencil_box *part)
 
 	if (buffer->view.stride[last] == bytes) {
 		bytes *= count;
-		d -= last && !(buffer->tables >> (last - 1) & 1);
+		d -= last > 0 && !(buffer->tables >> (last - 1) & 1);
 		count = d < last ? part->high[d] - part->low[d] : 1;
 	}
 	memcpy(at, part->low, sizeof at);
