@@ -9,6 +9,7 @@
 
 enum code_kind {
 	CODE_SET,	      /* local = value */
+	CODE_PIN,	      /* the same, and the optimiser may not see where it came from */
 	CODE_LOAD,	      /* local = *address */
 	CODE_STORE,	      /* *address = value */
 	CODE_STREAM,	      /* the same for an aligned vector, past the caches */

@@ -11,6 +11,9 @@ static void print_code(FILE *out, const struct code *code, int indent)
 	case CODE_SET:
 		fprintf(out, "%s = %s\n", expr_text(code->local), expr_text(code->value));
 		break;
+	case CODE_PIN:
+		fprintf(out, "pin %s = %s\n", expr_text(code->local), expr_text(code->value));
+		break;
 	case CODE_LOAD:
 		fprintf(out, "%s = *(%s)\n", expr_text(code->local), expr_text(code->address));
 		break;

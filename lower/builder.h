@@ -54,6 +54,10 @@ struct builder {
 	struct expr *lane;
 	/* By address in a table: the local that already holds that row pointer. */
 	struct table rows;
+	/* The counter of a row that runs in vectors; and by address, the locals that hold where its
+	   accesses begin.  */
+	struct expr *along;
+	struct table pinned;
 	/* Statements that are not to be emitted here. */
 	struct table skipped;
 	/* By store: an array of lanes that takes its values instead. */
@@ -103,6 +107,8 @@ const struct poly *const *subscripts_of(const struct builder *builder, const str
 struct expr *address_of(struct builder *builder, const struct access *access);
 /* Loads now the row pointers of ACCESS that the loop at DEPTH does not change. */
 void hoist_rows(struct builder *builder, const struct access *access, int depth);
+/* Gives the row of ACCESS, which is contiguous in the counter ALONG, a pointer of its own. */
+void pin_row(struct builder *builder, const struct access *access);
 /* The address of the current lane in an ARRAY of them. */
 struct expr *lane_in(struct builder *builder, struct expr *array, struct type type);
 /* When STMT runs, at this place in the kernel. */

@@ -67,12 +67,13 @@ static struct expr *step_along(struct builder *builder, struct expr *address,
 				      access->field->stride[d]));
 }
 
-struct expr *address_of(struct builder *builder, const struct access *access)
+/* Where the first AXES subscripts lead. */
+static struct expr *follow(struct builder *builder, const struct access *access, int axes)
 {
 	const struct field *field = access->field;
 	struct expr *address = base_of(builder, field);
 
-	for (int d = 0; d < field->rank; d++) {
+	for (int d = 0; d < axes; d++) {
 		address = step_along(builder, address, access, d);
 		if (field->tables >> d & 1) {
 			struct expr *row = table_get(&builder->rows, address);
@@ -80,7 +81,49 @@ struct expr *address_of(struct builder *builder, const struct access *access)
 			address = row ? row : emit_load(builder, pointer_type, "row", address);
 		}
 	}
-	return offset_by(address, access->member.offset);
+	return address;
+}
+
+/* The address of ACCESS but for the counter and the constant in its last subscript. */
+static struct expr *origin_of(struct builder *builder, const struct access *access)
+{
+	int last = access->field->rank - 1;
+	const struct poly *rest =
+		poly_add(subscripts_of(builder, access)[last], poly_of(builder->along), -1);
+
+	return plus(follow(builder, access, last),
+		    multiply(poly_expr(poly_offset(rest, -constant_term(rest))),
+			     access->field->stride[last]));
+}
+
+void pin_row(struct builder *builder, const struct access *access)
+{
+	struct expr *origin = origin_of(builder, access);
+
+	if (table_get(&builder->pinned, origin))
+		return;
+
+	struct expr *row = new_local(builder, pointer_type, access->field->name);
+
+	emit(builder, (struct code){ CODE_PIN, .local = row, .value = origin });
+	table_put(builder->arena, &builder->pinned, origin, row);
+}
+
+struct expr *address_of(struct builder *builder, const struct access *access)
+{
+	int last = access->field->rank - 1;
+	struct expr *row =
+		builder->along ? table_get(&builder->pinned, origin_of(builder, access)) : NULL;
+
+	if (!row)
+		return offset_by(follow(builder, access, last + 1), access->member.offset);
+
+	/* With the constant added to the pointer, GCC could not vectorise a masked access. */
+	const struct poly *cell = poly_offset(poly_of(builder->along),
+					      constant_term(subscripts_of(builder, access)[last]));
+
+	return offset_by(plus(row, multiply(poly_expr(cell), access->field->stride[last])),
+			 access->member.offset);
 }
 
 /* The runtime has found the tables readable throughout the field's box. */

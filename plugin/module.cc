@@ -40,9 +40,10 @@ tree attribute(const char *name, const std::vector<const char *> &values, tree o
 
 tree attributes_for(const core::routine &routine, user_options user)
 {
+	/* The tuning for Zen spills addresses to vector registers, whose pipes the kernels need. */
 	static const char *const targets[] = {
-		nullptr, "avx2,prefer-vector-width=256",
-		"avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512"
+		nullptr, "avx2,prefer-vector-width=256,tune=generic",
+		"avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512,tune=generic"
 	};
 	std::vector<const char *> options = { "O1" };
 	tree list = attribute("no_profile_instrument_function", {},
@@ -61,8 +62,8 @@ tree attributes_for(const core::routine &routine, user_options user)
 				 "no-split-paths", "no-thread-jumps", "no-tree-pre" });
 	}
 
-	const char *target =
-		routine.has_short_vectors ? "avx2,prefer-vector-width=128" : targets[routine.isa];
+	const char *target = routine.has_short_vectors ? "avx2,prefer-vector-width=128,tune=generic"
+						       : targets[routine.isa];
 
 	/* In this order, since `optimize` may put the file's target back. */
 	return attribute("optimize", options,

@@ -36,7 +36,29 @@ bool is_exactly_rounded(const char *name)
 			return true;
 	return false;
 }
+
+tree operand(const char *constraint, tree value)
+{
+	tree text = build_string(int(strlen(constraint)) + 1, constraint);
+
+	return build_tree_list(build_tree_list(NULL_TREE, text), value);
+}
 } // namespace
+
+void code_writer::assembly(const char *text, tree output, const std::vector<tree> &inputs)
+{
+	vec<tree, va_gc> *ins = nullptr, *outs = nullptr;
+
+	vec_safe_push(outs, output);
+	for (tree input : inputs)
+		vec_safe_push(ins, input);
+
+	gasm *stmt = gimple_build_asm_vec(text, ins, outs, nullptr, nullptr);
+
+	add(stmt);
+	/* GCC would copy the name of its file into the assembly, unescaped. */
+	gimple_set_location(stmt, UNKNOWN_LOCATION);
+}
 
 void code_writer::bind(expr *local, tree decl)
 {
@@ -104,14 +126,15 @@ tree code_writer::selection(expr *e)
 		       : compute(type, BIT_IOR_EXPR, compute(type, BIT_AND_EXPR, test, yes), no);
 }
 
+/* GCC would choose a permutation that overwrites an operand, and so costs a copy. */
 tree code_writer::slide(expr *e, tree type)
 {
-	tree lane_type = build_nonstandard_integer_type(e->type.bits, 0), a = value(e->arg[0]);
-	tree lanes = build_vec_series(build_vector_type(lane_type, e->type.lanes),
-				      build_int_cst(lane_type, e->arg[2]->value),
-				      build_one_cst(lane_type));
+	tree result = variable(type), low = value(e->arg[0]), high = value(e->arg[1]);
+	tree words = build_int_cst(integer_type_node, e->arg[2]->value * e->type.bytes / 4);
 
-	return compute(type, VEC_PERM_EXPR, a, value(e->arg[1]), lanes);
+	assembly("valignd\t{%3, %1, %2, %0|%0, %2, %1, %3}", operand("=v", result),
+		 { operand("v", low), operand("v", high), operand("n", words) });
+	return result;
 }
 
 tree code_writer::division(expr *e, tree type, tree a, tree b)
@@ -240,32 +263,20 @@ void code_writer::write_loop(const core::code &loop)
    vectoriser's own.  */
 void code_writer::write_special_store(const core::code &code)
 {
-	auto operand = [](const char *constraint, tree value) {
-		tree text = build_string(int(strlen(constraint)) + 1, constraint);
-
-		return build_tree_list(build_tree_list(NULL_TREE, text), value);
-	};
 	tree vector = value(code.value), address = value(code.address);
-	vec<tree, va_gc> *inputs = nullptr, *outputs = nullptr;
+	std::vector<tree> inputs = { operand("v", vector) };
 	const char *text = "vmovntps\t{%1, %0|%0, %1}";
 
-	vec_safe_push(outputs, operand("=m", memory_at(TREE_TYPE(vector), address, 0)));
-	vec_safe_push(inputs, operand("v", vector));
 	if (code.kind == core::CODE_STORE_ALTERNATE) {
 		tree even = build_int_cst(short_unsigned_type_node, 0x5555);
 
-		vec_safe_push(inputs, operand("Yk", compute(TREE_TYPE(even), LSHIFT_EXPR, even,
-							    value(code.end))));
-		vec_safe_push(inputs, operand("m", memory_at(TREE_TYPE(vector), address, 0)));
+		inputs.push_back(operand(
+			"Yk", compute(TREE_TYPE(even), LSHIFT_EXPR, even, value(code.end))));
+		inputs.push_back(operand("m", memory_at(TREE_TYPE(vector), address, 0)));
 		text = code.value->type.bytes == 8 ? "vmovupd\t{%1, %0%{%2%}|%0%{%2%}, %1}"
 						   : "vmovups\t{%1, %0%{%2%}|%0%{%2%}, %1}";
 	}
-
-	gasm *store = gimple_build_asm_vec(text, inputs, outputs, nullptr, nullptr);
-
-	add(store);
-	/* GCC would copy the name of its file into the assembly, unescaped. */
-	gimple_set_location(store, UNKNOWN_LOCATION);
+	assembly(text, operand("=m", memory_at(TREE_TYPE(vector), address, 0)), inputs);
 }
 
 void code_writer::write(const core::code &code)
@@ -277,6 +288,9 @@ void code_writer::write(const core::code &code)
 	switch (code.kind) {
 	case core::CODE_SET:
 		return set(local(code.local), value(code.value));
+	case core::CODE_PIN:
+		return assembly("", operand("=r", local(code.local)),
+				{ operand("0", value(code.value)) });
 	case core::CODE_LOAD:
 		return set(local(code.local),
 			   load(to_tree_type(code.local->type), value(code.address)));

@@ -71,6 +71,7 @@ private:
 	tree slide(core::expr *e, tree type);
 	tree division(core::expr *e, tree type, tree a, tree b);
 	tree library_call(core::expr *e, tree type);
+	void assembly(const char *text, tree output, const std::vector<tree> &inputs);
 	void write_special_store(const core::code &code);
 	void write_loop(const core::code &loop);
 	void write(const core::code &code);

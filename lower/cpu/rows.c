@@ -114,6 +114,21 @@ void emit_plain(const struct row *row, struct expr *first, struct expr *end, int
 	row->builder->block = outer;
 }
 
+/* Left alone, GCC keeps a dozen inductions for the pieces of each row's address, and spills them.
+ */
+static void emit_pinned(struct row row, struct expr *first, struct expr *end)
+{
+	struct builder *builder = row.builder;
+
+	builder->along = row.loop->counter;
+	each (stmt, row.loop->body)
+		if (access_in(&row, *stmt))
+			pin_row(builder, access_in(&row, *stmt));
+	emit_vectors(row, first, end);
+	builder->along = NULL;
+	builder->pinned = (struct table){ 0 };
+}
+
 static void emit_stretch(struct row row, struct expr *first, struct expr *end, int64_t step)
 {
 	struct builder *builder = row.builder;
@@ -129,7 +144,7 @@ static void emit_stretch(struct row row, struct expr *first, struct expr *end, i
 	if (row.anchor && step > 1 && builder->isa == STENCIL_AVX2)
 		builder->routine->has_short_vectors = true;
 	if (row.anchor && (step == 1 || (step == 2 && can_slide(&row))))
-		emit_vectors(row, first, end);
+		emit_pinned(row, first, end);
 	else
 		emit_plain(&row, first, end, step, row.independent ? LOOP_VECTOR : LOOP_SERIAL);
 }
