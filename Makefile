@@ -26,6 +26,8 @@ RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
 MPI_OBJECTS = $(MPI_SOURCES:%.c=$(BUILD)/%.o)
 PLUGIN_OBJECTS = $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
 LOADER_OBJECT = $(BUILD)/plugin/loader.o
+# On x86, `rep movs` takes longer to start than the C library takes to copy a struct.
+SHORT_COPIES := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-mstringop-strategy=libcall)
 OBJECT_FLAGS = -fPIC -fvisibility=hidden -MMD -MP -c
 
 .PHONY: all clean always
@@ -66,7 +68,7 @@ $(CORE_OBJECTS): $(BUILD)/%.o: %.c
 
 $(RUNTIME_OBJECTS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
+	$(CC) $(RUNTIME_FLAGS) $(SHORT_COPIES) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
 
 $(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc $(BUILD)/gcc-version
 	@mkdir -p $(@D)

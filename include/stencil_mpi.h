@@ -27,9 +27,9 @@ struct stencil_transport {
 	void (*abort)(void);
 
 	void (*post)(struct stencil_group *group, bool sends, int peer, char *message, int bytes);
-	/* For all that is posted. False if a message was not of the size that its receiver posted.
-	 */
-	bool (*wait)(struct stencil_group *group);
+	/* For all that is posted; with SPARES_SENDS, but for the sends since the last wait. False
+	   if a message was not of the size that its receiver posted.  */
+	bool (*wait)(struct stencil_group *group, bool spares_sends);
 
 	/* These are collective. */
 	void (*maximum)(struct stencil_group *group, int64_t *values, int count);

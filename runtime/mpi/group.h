@@ -12,7 +12,8 @@ struct group {
 	/* What is posted. A send expects -1 bytes. */
 	MPI_Request *requests;
 	int *expected;
-	int posted;
+	/* The first SPARED are sends from before the last wait. */
+	int posted, spared;
 };
 
 /* groups.c */

@@ -71,8 +71,8 @@ static struct group *new_group(MPI_Comm communicator)
 	MPI_Comm_set_errhandler(group->communicator, MPI_ERRORS_ARE_FATAL);
 	MPI_Comm_rank(group->communicator, &group->public.rank);
 	MPI_Comm_size(group->communicator, &group->public.size);
-	group->requests = allocate_or_abort(2 * (size_t)group->public.size, sizeof(MPI_Request));
-	group->expected = allocate_or_abort(2 * (size_t)group->public.size, sizeof(int));
+	group->requests = allocate_or_abort(3 * (size_t)group->public.size, sizeof(MPI_Request));
+	group->expected = allocate_or_abort(3 * (size_t)group->public.size, sizeof(int));
 	share_cores(group);
 	return group;
 }

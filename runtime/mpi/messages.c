@@ -27,17 +27,25 @@ static void post(struct stencil_group *public, bool sends, int peer, char *messa
 		MPI_Irecv(message, bytes, MPI_BYTE, peer, 0, group->communicator, request);
 }
 
-static bool wait_for_all(struct stencil_group *public)
+static bool wait_for_all(struct stencil_group *public, bool spares_sends)
 {
 	struct group *group = (struct group *)public;
 	bool as_expected = true;
+	int spared = 0;
 
 	MPI_Comm_set_errhandler(group->communicator, MPI_ERRORS_RETURN);
 	for (int i = 0; i < group->posted && as_expected; i++) {
+		if (spares_sends && i >= group->spared && group->expected[i] < 0) {
+			group->requests[spared] = group->requests[i];
+			group->expected[spared++] = -1;
+			continue;
+		}
+
 		MPI_Status status;
 		int bytes = -1, error = MPI_Wait(&group->requests[i], &status), kind = MPI_SUCCESS;
 
-		MPI_Error_class(error, &kind);
+		if (error != MPI_SUCCESS)
+			MPI_Error_class(error, &kind);
 		if (kind != MPI_SUCCESS && kind != MPI_ERR_TRUNCATE) {
 			MPI_Comm_set_errhandler(group->communicator, MPI_ERRORS_ARE_FATAL);
 			MPI_Comm_call_errhandler(group->communicator, error);
@@ -47,7 +55,7 @@ static bool wait_for_all(struct stencil_group *public)
 		as_expected = bytes == group->expected[i];
 	}
 	MPI_Comm_set_errhandler(group->communicator, MPI_ERRORS_ARE_FATAL);
-	group->posted = 0;
+	group->posted = group->spared = spared;
 	return as_expected;
 }
 

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* MPI libraries deliver a message of this size with no further call by its sender. */
+enum { EAGER_BYTES = 4000 };
+
 struct message {
 	int peer;
 	bool sends;
@@ -51,9 +54,11 @@ void add_move(struct exchange *exchange, const struct move *move)
 		struct message *message = message_for(exchange, move, bytes);
 		struct piece *piece = &exchange->pieces[exchange->piece_count++];
 
-		*piece = (struct piece){ *move, message - exchange->messages, message->bytes,
-					 bytes };
+		piece->move = *move;
 		piece->move.box = box;
+		piece->message = message - exchange->messages;
+		piece->offset = message->bytes;
+		piece->bytes = bytes;
 		message->bytes += bytes;
 	}
 }
@@ -114,7 +119,7 @@ static void post_messages(struct exchange *exchange, int64_t round, bool sends)
 		if (message->round != round || message->sends != sends)
 			continue;
 		transport->post(exchange->group, sends, message->peer,
-				exchange->memory + message->offset, (int)message->bytes);
+				exchange->space.memory + message->offset, (int)message->bytes);
 		exchange->bytes_sent += sends * message->bytes;
 	}
 }
@@ -129,9 +134,10 @@ static void copy_pieces(const struct exchange *exchange, int64_t round, bool sen
 		if (message->round != round || message->sends != sends)
 			continue;
 		if (sends)
-			pack(&piece->move, exchange->memory + message->offset + piece->offset);
+			pack(&piece->move,
+			     exchange->space.memory + message->offset + piece->offset);
 		else
-			unpack(piece, exchange->memory + message->offset + piece->offset);
+			unpack(piece, exchange->space.memory + message->offset + piece->offset);
 	}
 }
 
@@ -144,8 +150,9 @@ static void begin_round(struct exchange *exchange, int64_t round)
 			exchange->messages[i].offset = bytes;
 			bytes += exchange->messages[i].bytes;
 		}
-	if (bytes > exchange->memory_bytes)
-		exchange->memory = reallocate(exchange->memory, exchange->memory_bytes = bytes, 1);
+	if (bytes > exchange->space.bytes)
+		exchange->space =
+			(struct space){ reallocate(exchange->space.memory, bytes, 1), bytes };
 	post_messages(exchange, round, false);
 	copy_pieces(exchange, round, true);
 	post_messages(exchange, round, true);
@@ -156,22 +163,46 @@ void begin_exchange(struct exchange *exchange)
 	begin_round(exchange, 0);
 }
 
+/* A send is complete only once its receiver has answered, which would double the latency. */
+static bool may_leave_sends(const struct exchange *exchange)
+{
+	for (int64_t i = 0; i < exchange->message_count; i++)
+		if (exchange->messages[i].sends && exchange->messages[i].bytes > EAGER_BYTES)
+			return false;
+	return exchange->may_linger;
+}
+
 bool end_exchange(struct exchange *exchange)
 {
 	for (int64_t round = 0; round < exchange->rounds; round++) {
 		if (round)
 			begin_round(exchange, round);
-		if (!transport->wait(exchange->group))
+		exchange->lingers = may_leave_sends(exchange);
+		if (!transport->wait(exchange->group, exchange->lingers))
 			return false;
 		copy_pieces(exchange, round, false);
+		if (exchange->lingers) {
+			struct space sent = exchange->space;
+
+			exchange->space = exchange->other;
+			exchange->other = sent;
+		}
 	}
 	exchange->piece_count = exchange->message_count = exchange->rounds = 0;
 	return true;
+}
+
+void finish_sends(struct exchange *exchange)
+{
+	if (exchange->lingers)
+		transport->wait(exchange->group, false);
+	exchange->lingers = false;
 }
 
 void free_exchange(struct exchange *exchange)
 {
 	free(exchange->pieces);
 	free(exchange->messages);
-	free(exchange->memory);
+	free(exchange->space.memory);
+	free(exchange->other.memory);
 }

@@ -25,8 +25,13 @@ struct exchange {
 	struct piece *pieces;
 	struct message *messages;
 	int64_t piece_count, message_count, capacity, rounds;
-	char *memory;
-	int64_t memory_bytes;
+	/* Whether small sends may still be on their way after end_exchange; and whether some are.
+	   Then they lie in the OTHER space.  */
+	bool may_linger, lingers;
+	struct space {
+		char *memory;
+		int64_t bytes;
+	} space, other;
 	/* By this rank. */
 	int64_t bytes_sent;
 };
@@ -36,6 +41,7 @@ void add_move(struct exchange *exchange, const struct move *move);
 void begin_exchange(struct exchange *exchange);
 /* False if the ranks disagree on the sizes. */
 bool end_exchange(struct exchange *exchange);
+void finish_sends(struct exchange *exchange);
 void free_exchange(struct exchange *exchange);
 
 #endif

@@ -143,33 +143,47 @@ struct route {
 	enum way way;
 };
 
-/* False if this rank has no part in it. */
-static bool follow_axis(const struct halo *halo, const struct route *route, int d,
+static enum side toward_of(const struct route *route, int d)
+{
+	enum side side = side_of(route->direction, d);
+
+	return route->crossings >> d & 1 && route->way == SENDS ? !side : side;
+}
+
+static bool takes_part(const struct stencil_group *group, const struct route *route)
+{
+	for (int d = 0; d < group->axes; d++) {
+		bool crosses = route->crossings >> d & 1;
+
+		if (side_of(route->direction, d) == LEVEL
+			    ? crosses
+			    : crosses != has_neighbour(group, d, toward_of(route, d)))
+			return false;
+	}
+	return true;
+}
+
+static void follow_axis(const struct halo *halo, const struct route *route, int d,
 			struct move *move)
 {
 	const struct stencil_group *group = halo->exchange.group;
-	enum side side = side_of(route->direction, d);
+	enum side side = side_of(route->direction, d), toward = toward_of(route, d);
 	bool crosses = route->crossings >> d & 1;
-	enum side toward = crosses && route->way == SENDS ? !side : side;
 
-	if (side == LEVEL ? crosses : crosses != has_neighbour(group, d, toward))
-		return false;
 	move->peer = move->peer * group->ranks[d] + (group->at[d] + group->ranks[d] +
 						     (!crosses		? 0
 						      : toward == BELOW ? -1
 									: 1)) %
 							    group->ranks[d];
 	if (side == LEVEL)
-		return true;
+		return;
 
-	int64_t depth = route->ghosts->extent[d][side],
-		layers = layers_of(halo, &move->buffer.view, d);
+	int64_t depth = route->ghosts->extent[d][side];
 	int64_t edge = toward == BELOW ? halo->owned.low[d] : halo->owned.high[d];
 
-	depth = crosses ? depth : smaller(depth, layers);
+	depth = crosses ? depth : smaller(depth, layers_of(halo, &move->buffer.view, d));
 	move->box.low[d] = side == BELOW ? edge - depth : edge;
 	move->box.high[d] = move->box.low[d] + depth;
-	return true;
 }
 
 static void check_move(const struct halo *halo, const struct route *route, const struct move *move)
@@ -191,27 +205,45 @@ static void check_move(const struct halo *halo, const struct route *route, const
 	}
 }
 
-static void add_route(struct halo *halo, const struct buffer *buffer, const struct route *route)
+/* Member by member, since clearing and copying a whole move shows on small blocks. */
+static struct move *new_move(struct halo *halo, const struct buffer *buffer, enum way way)
 {
-	struct move move = { .way = route->way, .buffer = *buffer, .box = halo->owned };
-	int axes = halo->exchange.group->axes;
-
-	for (int d = 0; d < axes; d++)
-		if (!follow_axis(halo, route, d, &move))
-			return;
-	for (int d = axes; d < buffer->rank; d++) {
-		move.box.low[d] = -route->ghosts->extent[d][BELOW];
-		move.box.high[d] = route->ghosts->extent[d][ABOVE];
-	}
-	check_move(halo, route, &move);
-	for (int d = 0; d < axes; d++)
-		if (route->crossings >> d & 1)
-			halo->depth = larger(halo->depth, move.box.high[d] - move.box.low[d]);
 	if (halo->move_count == halo->move_capacity) {
 		halo->move_capacity = 2 * halo->move_count + 8;
 		halo->moves = reallocate(halo->moves, halo->move_capacity, sizeof *halo->moves);
+		halo->awaited =
+			reallocate(halo->awaited, halo->move_capacity, sizeof(struct move *));
 	}
-	halo->moves[halo->move_count++].move = move;
+
+	struct move *move = &halo->moves[halo->move_count++].move;
+
+	move->way = way;
+	move->peer = 0;
+	move->buffer = *buffer;
+	move->home = NULL;
+	move->box = halo->owned;
+	return move;
+}
+
+static void add_route(struct halo *halo, const struct buffer *buffer, const struct route *route)
+{
+	int axes = halo->exchange.group->axes;
+
+	if (!takes_part(halo->exchange.group, route))
+		return;
+
+	struct move *move = new_move(halo, buffer, route->way);
+
+	for (int d = 0; d < axes; d++)
+		follow_axis(halo, route, d, move);
+	for (int d = axes; d < buffer->rank; d++) {
+		move->box.low[d] = -route->ghosts->extent[d][BELOW];
+		move->box.high[d] = route->ghosts->extent[d][ABOVE];
+	}
+	check_move(halo, route, move);
+	for (int d = 0; d < axes; d++)
+		if (route->crossings >> d & 1)
+			halo->depth = larger(halo->depth, move->box.high[d] - move->box.low[d]);
 }
 
 void add_ghost_moves(struct halo *halo, const struct buffer *buffer, const struct ghosts *ghosts,

@@ -33,6 +33,7 @@ void free_halo(struct halo *halo)
 	free_exchange(&halo->exchange);
 	free(halo->agreements);
 	free(halo->moves);
+	free(halo->awaited);
 	free(halo->fresh);
 	free(halo);
 }
@@ -50,6 +51,7 @@ static void open_halo(struct stencil_frame *frame, const stencil_word *args)
 		frame->halo->region = region;
 		frame->halo->agreements = allocate(region->nest_count, sizeof(struct agreement *));
 		frame->halo->exchange.message_limit = LARGEST_MESSAGE;
+		frame->halo->exchange.may_linger = true;
 	}
 	forget_agreements(frame->halo);
 	frame->halo->fresh_count = frame->halo->layers = 0;
@@ -78,6 +80,12 @@ void stencil_own_block(struct stencil_frame *frame, const stencil_word *args)
 static bool reads_ghosts(const struct stencil_field *field)
 {
 	return field->flags & STENCIL_HALO && field->flags & STENCIL_READ;
+}
+
+/* Those of a struct ghosts that mean anything in GROUP. */
+static size_t ghost_words(const struct stencil_group *group)
+{
+	return offsetof(struct ghosts, is_read) / sizeof(int64_t) + (size_t)direction_count(group);
 }
 
 static void check_agreement(const struct halo *halo, const struct task *survey, int64_t field,
@@ -109,8 +117,7 @@ static void reach_agreement(struct stencil_frame *frame, const struct task *surv
 		     frame->region->file, (long long)frame->region->line, buffer.name,
 		     (long long)survey->stage->nest->line);
 	*agreed = ghosts_read(frame->halo, survey, field);
-	transport->maximum(group, (int64_t *)agreed,
-			   (int)(offsetof(struct ghosts, is_read) / 8) + direction_count(group));
+	transport->maximum(group, (int64_t *)agreed, (int)ghost_words(group));
 }
 
 static const struct agreement *agree(struct stencil_frame *frame, const struct stencil_nest *nest,
@@ -153,9 +160,25 @@ static bool is_fresh(const struct halo *halo, const char *base, const struct gho
 	return false;
 }
 
+static void note_fresh(struct halo *halo, const char *base, const char *root,
+		       const struct ghosts *ghosts)
+{
+	if (halo->fresh_count == halo->fresh_capacity)
+		halo->fresh = reallocate(halo->fresh, ++halo->fresh_capacity, sizeof *halo->fresh);
+
+	struct fresh *fresh = &halo->fresh[halo->fresh_count++];
+
+	fresh->base = base;
+	fresh->root = root;
+	memmove(&fresh->ghosts, ghosts, ghost_words(halo->exchange.group) * sizeof(int64_t));
+}
+
 static void refresh_field(struct halo *halo, const struct stencil_field *field,
 			  const struct stencil_view *view, const struct ghosts *ghosts)
 {
+	if (!reads_ghosts(field))
+		return;
+
 	struct buffer buffer = buffer_for(field, view);
 	bool was_stale = false;
 
@@ -164,18 +187,18 @@ static void refresh_field(struct halo *halo, const struct stencil_field *field,
 			add_ghost_moves(halo, &buffer, ghosts, direction);
 			was_stale = true;
 		}
-	if (was_stale && !(field->flags & STENCIL_UNTRACKED)) {
-		halo->fresh = reallocate(halo->fresh, halo->fresh_count + 1, sizeof *halo->fresh);
-		halo->fresh[halo->fresh_count++] =
-			(struct fresh){ view->base, view->root, *ghosts };
-	}
+	if (was_stale && !(field->flags & STENCIL_UNTRACKED))
+		note_fresh(halo, view->base, view->root, ghosts);
 }
 
 static void outdate(struct halo *halo, const struct stencil_view *written)
 {
-	for (int64_t i = halo->fresh_count; i--;)
-		if (halo->fresh[i].base == written->base || halo->fresh[i].root == written->root)
-			halo->fresh[i] = halo->fresh[--halo->fresh_count];
+	const struct fresh *end = halo->fresh + halo->fresh_count;
+
+	halo->fresh_count = 0;
+	for (const struct fresh *fresh = halo->fresh; fresh < end; fresh++)
+		if (fresh->base != written->base && fresh->root != written->root)
+			note_fresh(halo, fresh->base, fresh->root, &fresh->ghosts);
 }
 
 /* How deep the stale ghosts are that NEST reads; the same on all ranks. */

@@ -46,11 +46,14 @@ struct halo {
 	struct agreement **agreements;
 	struct queued_move *moves;
 	int64_t move_count, move_capacity;
+	/* The distinct ones among those that the stages at hand wait for. */
+	const struct move **awaited;
+	int64_t awaited_count;
 	/* The exchanges since entry; and the layers that they have brought since the queue last ran
 	   on all ranks together.  */
 	int64_t serial, layers;
 	struct fresh *fresh;
-	int64_t fresh_count;
+	int64_t fresh_count, fresh_capacity;
 	/* The deepest of the queued moves. */
 	int64_t depth;
 };

@@ -5,6 +5,7 @@
 #include "halo.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* With fewer points in a stage, cutting it up costs more than it gains. */
 enum { LEAST_POINTS = 1 << 15 };
@@ -77,16 +78,39 @@ static struct stencil_box interior_of(const struct halo *halo, struct batch batc
 	return box;
 }
 
-/* Whether running INTERIOR early would use a ghost, or change a cell that is still to be sent. */
-static bool is_in_the_way(const struct runner *runner, const struct stage *interior)
+static bool is_same_move(const struct move *a, const struct move *b)
 {
-	const struct halo *halo = runner->halo;
+	return a->way == b->way && a->buffer.view.base == b->buffer.view.base &&
+	       a->buffer.rank == b->buffer.rank && !memcmp(&a->box, &b->box, sizeof a->box);
+}
+
+/* Lists the moves that are due before END in the halo's AWAITED. Most steps repeat an earlier
+ * one's. */
+static void list_awaited(const struct runner *runner, const struct stage *end)
+{
+	struct halo *halo = runner->halo;
+
+	halo->awaited_count = 0;
+	for (const struct queued_move *queued = runner->next;
+	     queued < halo->moves + halo->move_count && runner->origin + queued->position < end;
+	     queued++) {
+		int64_t i = 0;
+
+		while (i < halo->awaited_count && !is_same_move(halo->awaited[i], &queued->move))
+			i++;
+		if (i == halo->awaited_count)
+			halo->awaited[halo->awaited_count++] = &queued->move;
+	}
+}
+
+/* Whether running INTERIOR early would use a ghost, or change a cell that is still to be sent. */
+static bool is_in_the_way(const struct halo *halo, const struct stage *interior)
+{
 	struct task survey = survey_stage(interior, &interior->box);
 	bool meets = false;
 
-	for (const struct queued_move *queued = runner->next;
-	     queued < halo->moves + halo->move_count; queued++) {
-		const struct move *move = &queued->move;
+	for (int64_t i = 0; i < halo->awaited_count; i++) {
+		const struct move *move = halo->awaited[i];
 
 		each_reach (reach, &survey)
 			meets |= (move->way != SENDS || reach->flags & STENCIL_STORES) &&
@@ -97,26 +121,34 @@ static bool is_in_the_way(const struct runner *runner, const struct stage *inter
 	return meets;
 }
 
+static int64_t most_points(struct batch batch)
+{
+	int64_t points = 0;
+
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
+		points = larger(points, volume_of(&stage->box, stage->nest->phase->rank));
+	return points;
+}
+
 /* Whether it has run the interiors of BATCH, whose stages share tiles. */
 static bool run_interiors(struct runner *runner, struct batch batch)
 {
 	const struct stencil_nest *last = batch.end[-1].nest;
-	int64_t rank = last->phase->rank, points = 0;
+	int64_t rank = last->phase->rank;
 
-	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
-		points = larger(points, volume_of(&stage->box, rank));
-	if (points < LEAST_POINTS || runner->frame->whole || last->ordered)
+	if (most_points(batch) < LEAST_POINTS || runner->frame->whole || last->ordered)
 		return false;
 
 	struct stage *interiors = allocate(batch.end - batch.first, sizeof *interiors),
 		     *end = interiors;
 	bool may_run = true;
 
+	list_awaited(runner, batch.end);
 	for (const struct stage *stage = batch.first; stage < batch.end && may_run; stage++) {
 		*end = *stage;
 		end->box = interior_of(runner->halo, batch, stage);
 		if (!is_empty(&end->box, rank))
-			may_run = !is_in_the_way(runner, end++);
+			may_run = !is_in_the_way(runner->halo, end++);
 	}
 	if (may_run) {
 		if (is_due(runner, batch.first))
@@ -167,6 +199,7 @@ void run_with_ghosts(struct stencil_frame *frame, struct batch all, const struct
 		run_phase(&runner, batch);
 	}
 	exchange_before(&runner, all.end);
+	finish_sends(&halo->exchange);
 	halo->region->record->bytes_sent += halo->exchange.bytes_sent;
 	halo->exchange.bytes_sent = halo->move_count = halo->depth = 0;
 }
