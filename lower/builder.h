@@ -52,6 +52,8 @@ struct builder {
 	 */
 	struct table local_of, lanes_of;
 	struct expr *lane;
+	/* By carried scalar: a local that stands in for its current lane. */
+	struct table part_of;
 	/* By address in a table: the local that already holds that row pointer. */
 	struct table rows;
 	/* The counter of a row that runs in vectors; and by address, the locals that hold where its
@@ -111,6 +113,7 @@ void hoist_rows(struct builder *builder, const struct access *access, int depth)
 void pin_row(struct builder *builder, const struct access *access);
 /* The address of the current lane in an ARRAY of them. */
 struct expr *lane_in(struct builder *builder, struct expr *array, struct type type);
+struct expr *lane_address(struct builder *builder, const struct carried *carried);
 /* When STMT runs, at this place in the kernel. */
 struct expr *condition_of(struct builder *builder, const struct stmt *stmt);
 void emit_stmt(struct builder *builder, const struct stmt *stmt);

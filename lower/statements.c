@@ -166,7 +166,7 @@ struct expr *lane_in(struct builder *builder, struct expr *array, struct type ty
 	return plus(array, multiply(builder->lane, number(builder->pool, type.bytes)));
 }
 
-static struct expr *lane_address(struct builder *builder, const struct carried *carried)
+struct expr *lane_address(struct builder *builder, const struct carried *carried)
 {
 	return lane_in(builder, table_get(&builder->lanes_of, carried), carried->type);
 }
@@ -200,6 +200,7 @@ static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
 	const struct access *access = table_get(&builder->sweep->access_of, stmt);
 	struct expr *value = in_lanes(builder, specialised(builder, stmt->value));
 	struct expr *lanes = table_get(&builder->diverted, stmt);
+	struct expr *part = stmt->carried ? table_get(&builder->part_of, stmt->carried) : NULL;
 
 	builder->where = stmt->where ? stmt->where : builder->where;
 	if (stmt->loop)
@@ -212,6 +213,9 @@ static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
 			   lanes ? lane_in(builder, lanes, access->member.type)
 				 : address_of(builder, access),
 			   value);
+	else if (part)
+		emit_set(builder, stmt->kind == STMT_GET ? stmt->result : part,
+			 stmt->kind == STMT_GET ? part : value);
 	else if (builder->lane && stmt->kind == STMT_GET)
 		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result,
 					     .address = lane_address(builder, stmt->carried) });

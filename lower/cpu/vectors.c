@@ -63,32 +63,76 @@ static void emit_vector(const struct row *row, struct expr *start, struct table 
 	close_lanes(row, outer);
 }
 
+static struct expr *load_part(struct builder *builder, const struct carried *carried)
+{
+	return emit_load(builder, carried->type, carried->name, lane_address(builder, carried));
+}
+
+/* A counter as narrow as the data, so that a mask takes one vector. */
+static struct expr *narrow(const struct row *row, struct expr *e)
+{
+	return convert(integer_type(KIND_UNSIGNED, row->lane_bytes), e);
+}
+
+/* The vector at START, of which only the lanes from LOW to before HIGH count. With MASKS the others
+   do nothing; without, they run, but leave the accumulators alone.  */
+static void emit_some_lanes(const struct row *row, struct expr *start, struct expr *low,
+			    struct expr *high, bool masks)
+{
+	struct builder *builder = row->builder;
+	struct expr *place = emit_let(builder, "place", narrow(row, number(builder->pool, 0)));
+	struct expr *counts =
+		binary(OP_LESS, minus(place, emit_let(builder, "low", narrow(row, low))),
+		       emit_let(builder, "count", narrow(row, minus(high, low))));
+	block *outer = open_lanes(row, start, NULL);
+
+	/* Accumulators are stored whole, since a load must wait long for a masked store. */
+	each (carried, row->loop->carried)
+		table_put(builder->arena, &builder->part_of, *carried,
+			  load_part(builder, *carried));
+
+	block *body = open_if(builder, masks ? counts : truth(builder->pool, true));
+
+	emit_body(builder, row->loop);
+	builder->block = body;
+	each (carried, row->loop->carried) {
+		struct expr *part = table_get(&builder->part_of, *carried);
+
+		emit_store(builder, lane_address(builder, *carried),
+			   masks ? part : choose(counts, part, load_part(builder, *carried)));
+	}
+	builder->part_of = (struct table){ 0 };
+	emit_set(builder, place, plus(place, narrow(row, number(builder->pool, 1))));
+	close_lanes(row, outer);
+}
+
 /* Fewer cells than a vector has. Only AVX-512 has masks that beat scalar code. */
 static void emit_remnant(const struct row *row, struct expr *first, struct expr *end)
 {
 	struct builder *builder = row->builder;
 	struct pool *pool = builder->pool;
-	/* A counter as narrow as the data, so that the mask takes one vector. */
-	struct type narrow = integer_type(KIND_UNSIGNED, row->lane_bytes);
 	struct expr *count = emit_let(
 		builder, "count", binary(OP_AND, minus(end, first), number(pool, row->lanes - 1)));
 
-	if (builder->isa != STENCIL_AVX512) {
-		block *outer = open_lanes(row, first, count);
-
-		emit_body(builder, row->loop);
-		close_lanes(row, outer);
+	if (builder->isa == STENCIL_AVX512) {
+		emit_some_lanes(row, first, number(pool, 0), count, true);
 		return;
 	}
 
-	struct expr *place = emit_let(builder, "place", zero(pool, narrow));
-	block *outer = open_lanes(row, first, NULL);
-	block *body = open_if(builder, binary(OP_LESS, place, convert(narrow, count)));
+	block *outer = open_lanes(row, first, count);
 
 	emit_body(builder, row->loop);
-	builder->block = body;
-	emit_set(builder, place, plus(place, integer(pool, narrow, 1)));
 	close_lanes(row, outer);
+}
+
+/* The vector at START, which shares all but its cells from FIRST to before END with another. */
+static void emit_shared_vector(const struct row *row, struct expr *start, struct expr *first,
+			       struct expr *end)
+{
+	if (row->loop->carried.count)
+		emit_some_lanes(row, start, minus(first, start), minus(end, start), false);
+	else
+		emit_vector(row, start, (struct table){ 0 });
 }
 
 static struct expr *new_lanes(const struct row *row, const struct access *access)
@@ -283,16 +327,16 @@ static void emit_overlapping(const struct row *row, struct expr *first, struct e
 	struct table head = { 0 }, tail = in_place ? hold_vector(row, last) : head;
 	block *outer = open_if(builder, is_long(row, first, end));
 
+	emit_set(builder, start, next_aligned(row, first));
 	if (in_place)
 		head = hold_vector(row, first);
 	else
-		emit_vector(row, first, head);
-	emit_set(builder, start, next_aligned(row, first));
+		emit_shared_vector(row, first, first, start);
 	begin_long_row(row, first, start, end);
 	builder->block = outer;
 	emit_whole_vectors(row, start, last);
 	if (!in_place) {
-		emit_vector(row, last, tail);
+		emit_shared_vector(row, last, start, end);
 		return;
 	}
 	store_held(row, last, tail);
@@ -343,9 +387,8 @@ void emit_vectors(struct row row, struct expr *first, struct expr *end)
 	}
 
 	bool in_place = may_follow(&row, STMT_LOAD, STMT_STORE);
-	bool overlaps =
-		!row.loop->carried.count &&
-		(!in_place || (always_stores(&row) && !may_follow(&row, STMT_STORE, STMT_LOAD)));
+	bool overlaps = !in_place || (!row.loop->carried.count && always_stores(&row) &&
+				      !may_follow(&row, STMT_STORE, STMT_LOAD));
 	struct expr *rest = emit_let(builder, "rest", first);
 
 	if (may_stream(&row))
