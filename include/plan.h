@@ -264,6 +264,8 @@ bool is_plain_sweep(const struct sweep *sweep);
 int64_t reach_of_field(const struct sweep *sweep, const struct field *field);
 bool fills_field(const struct sweep *sweep, const struct field *field);
 bool copies_field(const struct sweep *sweep, const struct field *field);
+/* STENCIL_READS_SQUARE, STENCIL_READS_CROSS or zero. */
+int sure_reads_of(const struct sweep *sweep, const struct field *field);
 /* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
 FILE *open_dump(struct region *region, const char *name);
 

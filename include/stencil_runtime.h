@@ -86,6 +86,10 @@ enum stencil_field_flag {
 	STENCIL_FILLED = 256,
 	/* The nest only copies it to the field that is filled. */
 	STENCIL_COPIED = 512,
+	/* On a plane: the nest reads all of its box; or all but the corners that lie beyond the nest's
+	   points on both axes. Either way, which memory the nest touches depends on no field.  */
+	STENCIL_READS_SQUARE = 1024,
+	STENCIL_READS_CROSS = 2048,
 };
 
 /* A scalar at byte OFFSET of each element. */
@@ -262,6 +266,8 @@ struct stencil_nest {
 	int64_t ghosts;
 	/* The descriptor for the region's target, or null if the nest cannot run there. */
 	const void *on_device;
+	/* Its kernels read only this many of the arguments. */
+	int64_t kernel_words;
 };
 
 enum stencil_team {

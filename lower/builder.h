@@ -147,7 +147,7 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *l
 struct nest_routines {
 	struct routine *bind, *merge, *finish, *survey, *kernel[STENCIL_ISAS];
 	struct layout *layout;
-	int lane_bytes, reach_count;
+	int lane_bytes, reach_count, kernel_words;
 	/* On the CPU, and on the device: for the first member of a fusion; and for the others. */
 	struct nest_routines *fused[2];
 	bool is_later_member[2];

@@ -26,6 +26,7 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->lane_bytes);
 		add_routine(plan, module, nest->kernel[isa]);
 	}
+	nest->kernel_words = nest->layout->word_count;
 	if (plan->region->clauses.target != TARGET_ON_CPU || ranks_of(plan->region))
 		add_routine(plan, module,
 			    nest->survey = build_survey(nest->layout, &nest->reach_count));

@@ -88,7 +88,8 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 			(field->read ? STENCIL_READ : 0) | (field->has_ghosts ? STENCIL_HALO : 0) |
 			(field->is_untracked ? STENCIL_UNTRACKED : 0) |
 			(fills_field(layout->sweep, field) ? STENCIL_FILLED : 0) |
-			(copies_field(layout->sweep, field) ? STENCIL_COPIED : 0);
+			(copies_field(layout->sweep, field) ? STENCIL_COPIED : 0) |
+			sure_reads_of(layout->sweep, field);
 		WORD(at, stencil_field, reach)->integer = reach_of_field(layout->sweep, field);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
@@ -201,6 +202,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, lane_bytes)->integer = nest->lane_bytes;
 	WORD(at, stencil_nest, word_count)->integer = layout->word_count;
 	WORD(at, stencil_nest, state_words)->integer = layout->state_words;
+	WORD(at, stencil_nest, kernel_words)->integer = nest->kernel_words;
 	WORD(at, stencil_nest, bind)->routine = nest->bind;
 	for (int isa = 0; isa < STENCIL_ISAS; isa++)
 		WORD(at, stencil_nest, kernel)[isa].routine = nest->kernel[isa];

@@ -1,6 +1,7 @@
 #include "boxes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 int64_t volume_of(const struct stencil_box *box, int64_t rank)
 {
@@ -41,6 +42,12 @@ bool boxes_meet(const struct stencil_box *a, const struct stencil_box *b, int64_
 		if (larger(a->low[d], b->low[d]) >= smaller(a->high[d], b->high[d]))
 			return false;
 	return true;
+}
+
+bool is_same_box(const struct stencil_box *a, const struct stencil_box *b, int64_t rank)
+{
+	return !memcmp(a->low, b->low, (size_t)rank * sizeof *a->low) &&
+	       !memcmp(a->high, b->high, (size_t)rank * sizeof *a->high);
 }
 
 bool encloses(const struct stencil_box *outer, const struct stencil_box *inner, int64_t rank)

@@ -21,6 +21,7 @@ struct stencil_box overlap_of(const struct stencil_box *a, const struct stencil_
 /* Either may be empty. */
 struct stencil_box hull_of(const struct stencil_box *a, const struct stencil_box *b, int64_t rank);
 bool boxes_meet(const struct stencil_box *a, const struct stencil_box *b, int64_t rank);
+bool is_same_box(const struct stencil_box *a, const struct stencil_box *b, int64_t rank);
 bool encloses(const struct stencil_box *outer, const struct stencil_box *inner, int64_t rank);
 /* Moves AT to the next point of BOX's first AXES axes, the last fastest. False after the last. */
 bool next_point(int64_t *at, const struct stencil_box *box, int64_t axes);

@@ -164,7 +164,7 @@ bool awaits_queue(const struct stencil_frame *frame, struct span span, bool writ
 	for (const struct buffer *buffer = frame->buffers;
 	     buffer < frame->buffers + frame->buffer_count; buffer++)
 		if (((writes ? buffer->queue.used : buffer->queue.written) ||
-		     buffer == frame->exchanged.from || buffer == frame->exchanged.to) &&
+		     frame->is_ahead || buffer == frame->exchanged.from || buffer == frame->exchanged.to) &&
 		    meets(buffer, span, writes))
 			return true;
 	return false;

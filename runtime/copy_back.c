@@ -5,6 +5,7 @@
    into U, which leaves the two arrays *exchanged* within the box. The second needs no copy, as U
    has the new values already, and its sweep overwrites V. Any other use of the queue puts the
    arrays right first. Nothing outside the box is written, or read in V.  */
+#include "copy_back.h"
 #include "replicas.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 /* The least extent, in reaches of the sweep, at which the rim costs little. */
 enum { RIMS_IN_ROW = 768, RIMS_IN_COLUMN = 16 };
 
-static int field_with(const struct stencil_nest *nest, int64_t flag)
+int field_with(const struct stencil_nest *nest, int64_t flag)
 {
 	for (int i = 0; i < nest->field_count; i++)
 		if (nest->fields[i].flags & flag)
@@ -21,18 +22,17 @@ static int field_with(const struct stencil_nest *nest, int64_t flag)
 	return -1;
 }
 
-static stencil_word *base_in(const struct stage *stage, int field)
+stencil_word *base_in(const struct stage *stage, int field)
 {
 	return &stage->args[stage->nest->fields[field].base_word];
 }
 
-/* The one field of STAGE that lies in BUFFER, or -1. */
-static int field_at(const struct stage *stage, const struct buffer *buffer)
+int field_at(const struct stage *stage, stencil_word base)
 {
 	int found = -1, count = 0;
 
 	for (int i = 0; i < stage->nest->field_count; i++)
-		if (*base_in(stage, i) == (stencil_word)buffer->view.base) {
+		if (*base_in(stage, i) == base) {
 			found = i;
 			count++;
 		}
@@ -55,14 +55,7 @@ static struct buffer *buffer_of(struct stencil_frame *frame, const struct stage 
 	return count == 1 ? found : NULL;
 }
 
-static bool is_same_box(const struct stencil_box *a, const struct stencil_box *b, int64_t rank)
-{
-	return !memcmp(a->low, b->low, (size_t)rank * sizeof *a->low) &&
-	       !memcmp(a->high, b->high, (size_t)rank * sizeof *a->high);
-}
-
-/* Whether STAGE copies one array to another of the same shape. */
-static bool read_copy(struct stencil_frame *frame, const struct stage *stage,
+bool read_copy(struct stencil_frame *frame, const struct stage *stage,
 		      struct copy_back *copy)
 {
 	int from = field_with(stage->nest, STENCIL_COPIED),
@@ -78,7 +71,7 @@ static bool read_copy(struct stencil_frame *frame, const struct stage *stage,
 		       (size_t)copy->to->rank * sizeof *copy->to->view.stride);
 }
 
-static bool is_owed(const struct stencil_frame *frame, const struct copy_back *copy)
+bool is_owed(const struct stencil_frame *frame, const struct copy_back *copy)
 {
 	const struct copy_back *owed = &frame->exchanged;
 
@@ -86,21 +79,25 @@ static bool is_owed(const struct stencil_frame *frame, const struct copy_back *c
 	       is_same_box(&owed->stage.box, &copy->stage.box, copy->to->rank);
 }
 
-/* How far SWEEP reads the copy's target, if it also overwrites all of its source; or else -1. */
+bool only_fills(const struct stencil_nest *nest, int field)
+{
+	for (int i = 0; i < nest->field_count; i++)
+		if (nest->fields[i].flags & STENCIL_WRITTEN && i != field)
+			return false;
+	return !nest->ordered && nest->fields[field].flags & STENCIL_FILLED;
+}
+
+/* How far SWEEP reads the copy's target, if it also overwrites all of its source; or else -1. The
+   rim runs after the rest, so no point may use another one's stores.  */
 static int64_t reach_of(const struct stage *sweep, const struct copy_back *copy)
 {
-	const struct stencil_nest *nest = sweep->nest;
-	int from = field_at(sweep, copy->from), to = field_at(sweep, copy->to);
+	int from = field_at(sweep, (stencil_word)copy->from->view.base),
+	    to = field_at(sweep, (stencil_word)copy->to->view.base);
 
-	if (from < 0 || to < 0 || nest->ordered || !(nest->fields[from].flags & STENCIL_FILLED) ||
-	    nest->fields[to].flags & STENCIL_WRITTEN ||
+	if (from < 0 || to < 0 || from == to || !only_fills(sweep->nest, from) ||
 	    !is_same_box(&sweep->box, &copy->stage.box, copy->to->rank))
 		return -1;
-	/* The rim runs after the rest, so no point may use another one's stores. */
-	for (int i = 0; i < nest->field_count; i++)
-		if (nest->fields[i].flags & STENCIL_WRITTEN && i != from)
-			return -1;
-	return nest->fields[to].reach;
+	return sweep->nest->fields[to].reach;
 }
 
 static bool has_interior(const struct stencil_box *box, int64_t rank, int64_t reach)
@@ -169,8 +166,8 @@ static void run_rim(struct stencil_frame *frame, struct stage stage, int64_t wid
 static void run_reversed(struct stencil_frame *frame, struct stage stage,
 			 const struct copy_back *copy)
 {
-	stencil_word *from = base_in(&stage, field_at(&stage, copy->from)),
-		     *to = base_in(&stage, field_at(&stage, copy->to)), base = *from;
+	stencil_word *from = base_in(&stage, field_at(&stage, (stencil_word)copy->from->view.base)),
+		     *to = base_in(&stage, field_at(&stage, (stencil_word)copy->to->view.base)), base = *from;
 
 	*from = *to;
 	*to = base;

@@ -24,6 +24,7 @@ void free_frame(struct stencil_frame *frame)
 	free(frame->fused_words);
 	free(frame->fused_binding);
 	free(frame->private_memory);
+	free(frame->ahead);
 	free_halo(frame->halo);
 	free(frame);
 }

@@ -73,7 +73,7 @@ struct stencil_record {
 	int64_t line;
 	/* Why every entry runs as written, or null. */
 	const char *disabled;
-	atomic_llong runs, fallbacks, fused, copies_saved, periodic_tiles, nanoseconds;
+	atomic_llong runs, fallbacks, fused, copies_saved, steps_ahead, periodic_tiles, nanoseconds;
 	/* Of the first fallback; and why the region's device was first passed over. */
 	_Atomic(char *) reason, passed_over;
 	atomic_bool offloaded;
@@ -255,6 +255,9 @@ struct stencil_frame {
 	/* Unless its buffers are null, each holds the other's values within its box. */
 	struct copy_back exchanged;
 	bool keeps_copies;
+	/* While it is ahead, two arrays hold other steps than the host has asked for. */
+	struct ahead *ahead;
+	bool is_ahead;
 	/* What the queued stages' cores have in common, if any of them has seams; and the seam axes
 	   along which the stages at hand stay inside it.  */
 	bool has_core;
@@ -270,7 +273,12 @@ struct stencil_frame {
 
 static inline bool has_work(const struct stencil_frame *frame)
 {
-	return frame->latest || frame->exchanged.to;
+	return frame->latest || frame->exchanged.to || frame->is_ahead;
+}
+
+static inline char *scratch_of(const struct stencil_frame *frame, int thread)
+{
+	return frame->private_memory + thread * frame->private_bytes;
 }
 
 /* frame.c */
@@ -295,6 +303,12 @@ void check_as_written(struct stencil_frame *frame, const struct stencil_nest *ne
 bool run_without_copy(struct stencil_frame *frame, struct batch batch);
 /* May run the first stage, and then takes it off BATCH. */
 void undo_exchange(struct stencil_frame *frame, struct batch *batch);
+
+/* ahead/guess.c. False, with the arrays right and BATCH still to run, unless it is a step of a
+   relaxation that has been run with others.  */
+bool run_ahead(struct stencil_frame *frame, struct batch batch);
+/* Puts the arrays right if the frame is ahead. May run the first stage, and takes it off BATCH. */
+void catch_up(struct stencil_frame *frame, struct batch *batch);
 
 /* seams.c */
 void narrow_core(struct stencil_frame *frame, const struct stencil_phase *phase,

@@ -44,6 +44,7 @@ void flush_queue(struct stencil_frame *frame)
 
 	if (frame->fused_stages)
 		batch = fuse_queue(frame, device);
+	catch_up(frame, &batch);
 	if (frame->exchanged.to)
 		undo_exchange(frame, &batch);
 	if (frame->halo)
@@ -145,9 +146,9 @@ static stencil_word *enqueue(struct stencil_frame *frame, const struct stencil_n
 
 static void finish(struct stencil_frame *frame, const struct stencil_nest *nest, stencil_word *args)
 {
-	if (nest->state_words &&
-	    run_without_copy(frame,
-			     (struct batch){ frame->stages, frame->stages + frame->stage_count }))
+	struct batch batch = { frame->stages, frame->stages + frame->stage_count };
+
+	if (nest->state_words && (run_ahead(frame, batch) || run_without_copy(frame, batch)))
 		clear_queue(frame);
 	else if (nest->state_words || frame->whole)
 		flush_queue(frame);

@@ -135,6 +135,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		print_ranks(out, record);
 	if (record->copies_saved)
 		fprintf(out, " copies_saved=%lld", record->copies_saved);
+	if (record->steps_ahead)
+		fprintf(out, " steps_ahead=%lld", record->steps_ahead);
 	if (record->periodic_tiles)
 		fprintf(out, " periodic_tiles=%lld", record->periodic_tiles);
 	if (record->fused)

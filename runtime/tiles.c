@@ -134,7 +134,7 @@ static void run_piece(const struct run *run, const struct slab *slab, const stru
 
 static stencil_word *state_of(const struct stencil_frame *frame, int share, bool is_wedge)
 {
-	char *states = frame->private_memory + share * frame->private_bytes + frame->scratch_bytes;
+	char *states = scratch_of(frame, share) + frame->scratch_bytes;
 
 	return (stencil_word *)(states +
 				is_wedge * (frame->private_bytes - frame->scratch_bytes) / 2);
@@ -151,7 +151,7 @@ static void run_share(const struct run *run, const struct slab *slab, int share,
 			       .is_wedge = is_wedge };
 
 	if (frame->private_memory) {
-		piece.scratch = frame->private_memory + share * frame->private_bytes;
+		piece.scratch = scratch_of(frame, share);
 		piece.state = state_of(frame, share, is_wedge);
 	}
 	if (tiling->threads == 1) {

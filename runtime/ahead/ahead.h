@@ -1,0 +1,38 @@
+/* Time tiles across a convergence test. A sweep whose result the host tests runs several steps at
+   once, on the guess that the host will ask for them. One array keeps the values from before those
+   steps, so that any fewer of them can be replayed.  */
+#ifndef STENCIL_AHEAD_H
+#define STENCIL_AHEAD_H
+
+#include "../internal.h"
+
+/* The most cells that a pass's steps reach in all. It is odd, since swapped arrays need that. */
+enum { MOST_STEPS = 7 };
+
+/* A sweep over a plane, whose steps each read what the one before has stored. */
+struct relaxation {
+	/* Its arguments are those of the even steps. */
+	struct stage sweep;
+	stencil_word *odd_args;
+	/* The fields that the sweep reads and fills, and their arrays at an even step. */
+	int fields[2];
+	struct buffer arrays[2];
+	int64_t reach, cell_bytes;
+	/* The host copies each result back to the first array. If not, it swaps the two. */
+	bool copies;
+};
+
+/* COUNT steps from the step FIRST on, which lead from the values in the array SOURCE to those in the
+   other. Nothing else is stored, and nothing outside the sweep's box. No steps make a copy.  */
+struct pass {
+	int source;
+	int64_t first, count;
+};
+
+/* blocks.c */
+bool reserve_blocks(struct stencil_frame *frame, const struct relaxation *relaxation);
+/* Unless it is null, STATES gets each step's accumulators, as if they began neutral. */
+void run_pass(struct stencil_frame *frame, const struct relaxation *relaxation, struct pass pass,
+	      stencil_word *states);
+
+#endif
