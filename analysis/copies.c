@@ -121,7 +121,8 @@ int sure_reads_of(const struct sweep *sweep, const struct field *field)
 		if (!depends_on_no_field(sweep, *access) ||
 		    ((*access)->field == field && (*access)->stmt->parent->depth != 2))
 			return 0;
-		is_cross &= (*access)->field != field || !constant_term(gap_of(sweep, *access, 0)) ||
+		is_cross &= (*access)->field != field ||
+			    !constant_term(gap_of(sweep, *access, 0)) ||
 			    !constant_term(gap_of(sweep, *access, 1));
 	}
 	for (int i = 0; i < COUNT(corners); i++)

@@ -86,8 +86,9 @@ enum stencil_field_flag {
 	STENCIL_FILLED = 256,
 	/* The nest only copies it to the field that is filled. */
 	STENCIL_COPIED = 512,
-	/* On a plane: the nest reads all of its box; or all but the corners that lie beyond the nest's
-	   points on both axes. Either way, which memory the nest touches depends on no field.  */
+	/* On a plane: the nest reads all of its box; or all but the corners that lie beyond the
+	   nest's points on both axes. Either way, which memory the nest touches depends on no
+	   field.  */
 	STENCIL_READS_SQUARE = 1024,
 	STENCIL_READS_CROSS = 2048,
 };

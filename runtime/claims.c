@@ -19,6 +19,7 @@ void forget_buffers(struct stencil_frame *frame)
 {
 	while (frame->buffer_count)
 		free_buffer(&frame->buffers[--frame->buffer_count]);
+	frame->era++;
 }
 
 static struct buffer *add_buffer(struct stencil_frame *frame, const struct stencil_field *field,
@@ -163,8 +164,8 @@ bool awaits_queue(const struct stencil_frame *frame, struct span span, bool writ
 {
 	for (const struct buffer *buffer = frame->buffers;
 	     buffer < frame->buffers + frame->buffer_count; buffer++)
-		if (((writes ? buffer->queue.used : buffer->queue.written) ||
-		     frame->is_ahead || buffer == frame->exchanged.from || buffer == frame->exchanged.to) &&
+		if (((writes ? buffer->queue.used : buffer->queue.written) || frame->is_ahead ||
+		     buffer == frame->exchanged.from || buffer == frame->exchanged.to) &&
 		    meets(buffer, span, writes))
 			return true;
 	return false;

@@ -55,8 +55,7 @@ static struct buffer *buffer_of(struct stencil_frame *frame, const struct stage 
 	return count == 1 ? found : NULL;
 }
 
-bool read_copy(struct stencil_frame *frame, const struct stage *stage,
-		      struct copy_back *copy)
+bool read_copy(struct stencil_frame *frame, const struct stage *stage, struct copy_back *copy)
 {
 	int from = field_with(stage->nest, STENCIL_COPIED),
 	    to = field_with(stage->nest, STENCIL_FILLED);
@@ -167,7 +166,8 @@ static void run_reversed(struct stencil_frame *frame, struct stage stage,
 			 const struct copy_back *copy)
 {
 	stencil_word *from = base_in(&stage, field_at(&stage, (stencil_word)copy->from->view.base)),
-		     *to = base_in(&stage, field_at(&stage, (stencil_word)copy->to->view.base)), base = *from;
+		     *to = base_in(&stage, field_at(&stage, (stencil_word)copy->to->view.base)),
+		     base = *from;
 
 	*from = *to;
 	*to = base;

@@ -221,7 +221,8 @@ struct stencil_frame {
 	const char *disabled;
 	struct halo *halo;
 	int64_t started, submissions;
-	/* Counts the times when the program may have freed memory. */
+	/* Counts the times when the program may have freed memory, or the buffers were forgotten.
+	 */
 	int64_t era;
 	/* The seconds that the device would have saved since the fields were last needed here. */
 	double forgone;

@@ -19,7 +19,7 @@ struct slider {
 	struct type vector;
 	stmt_list statements;
 	LIST(struct stream) streams;
-	/* By scalar expression. */
+	/* By scalar expression, and by accumulator. */
 	struct table vectors;
 };
 
@@ -96,6 +96,29 @@ static bool slides(const struct stream *stream)
 	return stream && stream->low <= 0 && stream->high >= 0 && stream->high - stream->low > 1;
 }
 
+static bool is_in_lanes(const struct slider *slider, struct type type)
+{
+	return type.kind == KIND_REAL && type.bits == slider->vector.bits;
+}
+
+/* Whether STMT, which gets or sets an accumulator, can do so in a register. */
+static bool add_accumulation(struct slider *slider, struct stmt *stmt)
+{
+	struct builder *builder = slider->builder;
+
+	if (slider->loop->step != 1 || !is_in_lanes(slider, stmt->carried->type) ||
+	    !is_constant(as_written(slider, stmt->when), 1))
+		return false;
+	if (!table_get(&slider->vectors, stmt->carried))
+		table_put(builder->arena, &slider->vectors, stmt->carried,
+			  new_local(builder, slider->vector, stmt->carried->name));
+	if (stmt->kind == STMT_GET)
+		table_put(builder->arena, &slider->vectors, stmt->result,
+			  new_local(builder, slider->vector, NULL));
+	push(builder->arena, slider->statements, stmt);
+	return stmt->kind == STMT_GET || in_vectors(slider, as_written(slider, stmt->value));
+}
+
 static bool find_streams(struct slider *slider)
 {
 	struct builder *builder = slider->builder;
@@ -105,20 +128,18 @@ static bool find_streams(struct slider *slider)
 		struct stmt *stmt = *item;
 		const struct access *access = access_of(slider, stmt);
 
-		if (stmt->carried)
+		if (stmt->carried && !add_accumulation(slider, stmt))
 			return false;
 		if (!access)
 			continue;
 		if (table_get(&builder->skipped, stmt)) {
-			if (access->member.type.kind == KIND_REAL &&
-			    access->member.type.bits == slider->vector.bits)
+			if (is_in_lanes(slider, access->member.type))
 				table_put(builder->arena, &slider->vectors, stmt->result,
 					  convert(slider->vector, stmt->result));
 			continue;
 		}
 		if (!is_constant(as_written(slider, stmt->when), 1) ||
-		    access->member.type.kind != KIND_REAL ||
-		    access->member.type.bits != slider->vector.bits)
+		    !is_in_lanes(slider, access->member.type))
 			return false;
 		if (stmt->result) {
 			table_put(builder->arena, &slider->vectors, stmt->result,
@@ -145,6 +166,32 @@ static void store_alternate(struct slider *slider, const struct access *access, 
 
 	emit(builder, (struct code){ CODE_STORE_ALTERNATE, .address = address_of(builder, access),
 				     .value = value, .end = slider->parity });
+}
+
+static void emit_accumulation(struct slider *slider, const struct stmt *stmt)
+{
+	struct expr *parts = table_get(&slider->vectors, stmt->carried);
+
+	if (stmt->kind == STMT_GET)
+		emit_set(slider->builder, in_vectors(slider, stmt->result), parts);
+	else
+		emit_set(slider->builder, parts,
+			 in_vectors(slider, as_written(slider, stmt->value)));
+}
+
+/* Loads the accumulators' lanes into their registers, or stores them. */
+static void move_parts(struct slider *slider, enum code_kind kind)
+{
+	each (carried, slider->loop->carried) {
+		struct expr *parts = table_get(&slider->vectors, *carried),
+			    *array = table_get(&slider->builder->lanes_of, *carried);
+
+		if (parts && kind == CODE_LOAD)
+			emit(slider->builder,
+			     (struct code){ CODE_LOAD, .local = parts, .address = array });
+		else if (parts)
+			emit_store(slider->builder, array, parts);
+	}
 }
 
 static void emit_vector_stmt(struct slider *slider, const struct stmt *stmt)
@@ -218,18 +265,23 @@ void emit_sliding_vectors(const struct row *row, struct expr *first, struct expr
 						  slide(lowest, lowest, (int)-stream->low));
 			stream->here = load_at(&slider, &stream->centre, 0);
 		}
-	open_for(builder, start, start, limit, lanes, LOOP_SERIAL);
+	move_parts(&slider, CODE_LOAD);
+
+	block *after_loop = open_for(builder, start, start, limit, lanes, LOOP_SERIAL);
+
 	emit_set(builder, counter, start);
 	prefetch_next_row(row);
 	each (stream, slider.streams)
 		if (slides(stream))
 			stream->after = load_at(&slider, &stream->centre, lanes);
 	each (stmt, slider.statements)
-		emit_vector_stmt(&slider, *stmt);
+		((*stmt)->carried ? emit_accumulation : emit_vector_stmt)(&slider, *stmt);
 	each (stream, slider.streams)
 		if (slides(stream)) {
 			emit_set(builder, stream->before, stream->here);
 			emit_set(builder, stream->here, stream->after);
 		}
+	builder->block = after_loop;
+	move_parts(&slider, CODE_STORE);
 	builder->block = outer;
 }

@@ -22,8 +22,8 @@ struct relaxation {
 	bool copies;
 };
 
-/* COUNT steps from the step FIRST on, which lead from the values in the array SOURCE to those in the
-   other. Nothing else is stored, and nothing outside the sweep's box. No steps make a copy.  */
+/* COUNT steps from the step FIRST on, which lead from the values in the array SOURCE to those in
+   the other. Nothing else is stored, and nothing outside the sweep's box. No steps make a copy.  */
 struct pass {
 	int source;
 	int64_t first, count;

@@ -45,7 +45,8 @@ static struct shape shape_for(const struct relaxation *relaxation)
 	shape.pitch = array->tables ? in_lines((shape.columns + MARGINS) * array->view.stride[1])
 				    : array->view.stride[0];
 	shape.args_at = (MOST_STEPS + 1) * nest->state_words * (int64_t)sizeof(stencil_word);
-	shape.planes_at = in_lines(shape.args_at + nest->word_count * (int64_t)sizeof(stencil_word));
+	shape.planes_at =
+		in_lines(shape.args_at + nest->word_count * (int64_t)sizeof(stencil_word));
 	shape.table_bytes = in_lines((shape.rows + MARGINS) * (int64_t)sizeof(char *));
 	shape.plane_bytes = shape.table_bytes + in_lines((shape.rows + MARGINS + 1) * shape.pitch +
 							 MARGINS * array->view.stride[1]);
@@ -128,8 +129,8 @@ static void copy_border(const struct job *job, char *plane, int64_t step,
 {
 	const struct relaxation *relaxation = job->relaxation;
 	struct stencil_box read = overlap_of(wanted, &relaxation->arrays[0].view.box);
-	bool has_corners = relaxation->sweep.nest->fields[relaxation->fields[0]].flags &
-			   STENCIL_READS_SQUARE;
+	bool has_corners =
+		relaxation->sweep.nest->fields[relaxation->fields[0]].flags & STENCIL_READS_SQUARE;
 
 	for (int side = 0; side < 4; side++)
 		copy_cells(job, plane, border_at(relaxation, step),
@@ -177,15 +178,15 @@ static void run_block(const struct job *job, char *scratch, const struct stencil
 	for (int i = 0; i < 2; i++)
 		planes[i] = lay_plane(
 			job, scratch + job->shape.planes_at + i * job->shape.plane_bytes, &outer);
+	for (int i = 0; i < 2 && is_at_edge; i++)
+		copy_border(job, planes[i], pass.first + i + 1, &outer);
 	if (is_at_edge && from != border_at(relaxation, pass.first)) {
 		copy_cells(job, planes[1], from, overlap_of(&outer, &relaxation->sweep.box));
-		copy_border(job, from = planes[1], pass.first, &outer);
+		from = planes[1];
 	}
 	for (int64_t number = 0; number + 1 < pass.count; number++) {
 		run_step(job, scratch, tile, number, from, planes[number % 2]);
 		from = planes[number % 2];
-		if (is_at_edge)
-			copy_border(job, from, pass.first + number + 1, &outer);
 	}
 	run_step(job, scratch, tile, pass.count - 1, from,
 		 relaxation->arrays[!pass.source].view.base);
@@ -241,7 +242,8 @@ void run_pass(struct stencil_frame *frame, const struct relaxation *relaxation, 
 	nest.state_words = 0;
 	run_stages(frame, (struct batch){ &stage, &stage + 1 });
 	for (int64_t number = 0; states && number < pass.count; number++) {
-		memcpy(states + number * words, state_in(&job, scratch_of(frame, 0), number), bytes);
+		memcpy(states + number * words, state_in(&job, scratch_of(frame, 0), number),
+		       bytes);
 		for (int thread = 1; thread < frame->threads; thread++)
 			nest.merge(states + number * words,
 				   state_in(&job, scratch_of(frame, thread), number));

@@ -19,9 +19,10 @@ enum {
 };
 
 struct ahead {
-	/* The next step's guess, and the last step; and the frame's era at that. */
+	/* The last two steps, the earlier of which is the guess at the next. */
 	struct stage seen[2];
-	int64_t era;
+	/* At the last step: the frame's era, and the stride of each field's rows. */
+	int64_t era, *strides;
 	/* The steps since the host last looked, and between its last two looks. */
 	int64_t quiet, period;
 	/* The quiet steps that must pass before a guess with no period to go by. */
@@ -41,12 +42,13 @@ static struct ahead *ahead_of(struct stencil_frame *frame)
 
 	if (frame->ahead)
 		return frame->ahead;
-	frame->ahead =
-		calloc(1, sizeof(struct ahead) + (size_t)((MOST_STEPS + 2) * words) * sizeof(stencil_word));
+	frame->ahead = calloc(1, sizeof(struct ahead) +
+					 (size_t)((MOST_STEPS + 3) * words) * sizeof(stencil_word));
 	if (frame->ahead) {
 		frame->ahead->seen[0].args = frame->ahead->words;
 		frame->ahead->seen[1].args = frame->ahead->words + words;
-		frame->ahead->states = frame->ahead->words + 2 * words;
+		frame->ahead->strides = frame->ahead->words + 2 * words;
+		frame->ahead->states = frame->ahead->words + 3 * words;
 		frame->ahead->patience = LEAST_PATIENCE;
 	}
 	return frame->ahead;
@@ -74,8 +76,11 @@ static void note_step(struct stencil_frame *frame, const struct stage *sweep)
 
 	ahead->seen[0] = ahead->seen[1];
 	ahead->seen[1] = *sweep;
-	ahead->seen[1].args = memcpy(args, sweep->args, (size_t)sweep->nest->word_count * sizeof *args);
+	ahead->seen[1].args =
+		memcpy(args, sweep->args, (size_t)sweep->nest->word_count * sizeof *args);
 	ahead->era = frame->era;
+	for (int i = 0; i < sweep->nest->field_count; i++)
+		ahead->strides[i] = frame->binding->views[i].stride[0];
 	ahead->quiet++;
 }
 
@@ -94,9 +99,10 @@ static int64_t spilt_bytes(const struct stencil_frame *frame, const struct stage
 
 	for (int i = 0; i < nest->field_count; i++)
 		bytes += nest->fields[i].rank == 2 ? llabs(frame->binding->views[i].stride[1]) : 0;
-	return settings.forced || (nest->lane_bytes && nest->cost <= MOST_COST * bytes &&
-				   volume_of(&sweep->box, 2) >
-					   frame->threads * settings.l2_bytes * LEAST_SPILL / larger(bytes, 1))
+	return settings.forced ||
+			       (nest->lane_bytes && nest->cost <= MOST_COST * bytes &&
+				volume_of(&sweep->box, 2) > frame->threads * settings.l2_bytes *
+								    LEAST_SPILL / larger(bytes, 1))
 		       ? bytes
 		       : 0;
 }
@@ -132,14 +138,13 @@ static bool describe(const struct stencil_frame *frame, const struct stage *swee
 	       (arrays[0].tables || rows_fit(&arrays[0]));
 }
 
-/* The step before must have read the other array, whose border is then known to be there. */
 static bool describe_swap(const struct stencil_frame *frame, const struct stage *sweep,
 			  struct relaxation *relaxation)
 {
 	const struct stage *last = &frame->ahead->seen[1];
 	int filled = field_with(sweep->nest, STENCIL_FILLED);
 
-	if (filled < 0 || frame->ahead->era != frame->era || frame->exchanged.to)
+	if (filled < 0 || frame->exchanged.to)
 		return false;
 
 	int read = field_at(sweep, *base_in(last, filled));
@@ -154,11 +159,13 @@ static bool describe_copy(struct stencil_frame *frame, struct batch batch,
 	const struct stage *sweep = batch.first + 1, *last = &frame->ahead->seen[1];
 	struct copy_back copy;
 
-	if (!read_copy(frame, batch.first, &copy) || !is_same_box(&sweep->box, &copy.stage.box, 2) ||
+	if (!read_copy(frame, batch.first, &copy) ||
+	    !is_same_box(&sweep->box, &copy.stage.box, 2) ||
 	    (frame->exchanged.to && !is_owed(frame, &copy)))
 		return false;
 
-	stencil_word from = (stencil_word)copy.from->view.base, to = (stencil_word)copy.to->view.base;
+	stencil_word from = (stencil_word)copy.from->view.base,
+		     to = (stencil_word)copy.to->view.base;
 
 	return describe(frame, sweep, field_at(sweep, to), field_at(sweep, from), relaxation) &&
 	       field_at(last, to) == relaxation->fields[0] &&
@@ -166,6 +173,21 @@ static bool describe_copy(struct stencil_frame *frame, struct batch batch,
 	       copy.to->tables == relaxation->arrays[0].tables &&
 	       copy.to->view.stride[0] == relaxation->arrays[0].view.stride[0] &&
 	       copy.to->view.stride[1] == relaxation->arrays[0].view.stride[1];
+}
+
+/* The odd steps will run with the last one's arguments, and so touch what it did. That memory must
+   still be there, and on record, so that the host cannot change it unnoticed.  */
+static bool may_repeat_last(const struct stencil_frame *frame, const struct stage *sweep,
+			    const struct relaxation *relaxation)
+{
+	const struct ahead *ahead = frame->ahead;
+
+	for (int i = 0; i < sweep->nest->field_count; i++)
+		if (i == relaxation->fields[0] || i == relaxation->fields[1]
+			    ? ahead->strides[i] != frame->binding->views[i].stride[0]
+			    : *base_in(sweep, i) != *base_in(&ahead->seen[1], i))
+			return false;
+	return ahead->era == frame->era || repeats(sweep, &ahead->seen[1]);
 }
 
 /* Whether BATCH is the step that was guessed, of a sweep that can run ahead. */
@@ -177,7 +199,8 @@ static bool follows_guess(struct stencil_frame *frame, struct batch batch,
 	relaxation->copies = batch.first < sweep;
 	return repeats(sweep, &seen[0]) && is_same_sweep(sweep, &seen[1]) &&
 	       (relaxation->copies ? describe_copy(frame, batch, relaxation)
-				   : describe_swap(frame, sweep, relaxation));
+				   : describe_swap(frame, sweep, relaxation)) &&
+	       may_repeat_last(frame, sweep, relaxation);
 }
 
 static int64_t steps_to_guess(const struct ahead *ahead, const struct relaxation *relaxation)
@@ -213,7 +236,8 @@ static bool begin_pass(struct stencil_frame *frame, const struct stage *sweep,
 	if (!reserve_blocks(frame, &next))
 		return false;
 	if (frame->is_ahead)
-		ahead->patience = larger(ahead->patience / (ahead->pass.count > 1 ? 2 : 1), LEAST_PATIENCE);
+		ahead->patience =
+			larger(ahead->patience / (ahead->pass.count > 1 ? 2 : 1), LEAST_PATIENCE);
 	recall_buffers(frame, NULL);
 	frame->exchanged = (struct copy_back){ 0 };
 	frame->is_ahead = true;
@@ -242,7 +266,8 @@ static bool may_run_ahead(const struct stencil_frame *frame, struct batch batch)
 
 	return batch.first < batch.end && batch.end - batch.first <= 2 &&
 	       batch.end[-1].nest == frame->latest && frame->latest->phase->rank == 2 &&
-	       !frame->whole && !settings.verify && !region->target && !region->ranks && !region->team;
+	       !frame->whole && !settings.verify && !region->target && !region->ranks &&
+	       !region->team;
 }
 
 bool run_ahead(struct stencil_frame *frame, struct batch batch)
@@ -311,7 +336,8 @@ static bool is_next_copy(struct stencil_frame *frame, const struct batch *batch)
 	       copy.to->view.base == relaxation->arrays[0].view.base &&
 	       copy.from->view.base == relaxation->arrays[1].view.base &&
 	       copy.to->tables == relaxation->arrays[0].tables &&
-	       !memcmp(copy.to->view.stride, relaxation->arrays[0].view.stride, 2 * sizeof(int64_t)) &&
+	       !memcmp(copy.to->view.stride, relaxation->arrays[0].view.stride,
+		       2 * sizeof(int64_t)) &&
 	       is_same_box(&copy.stage.box, &relaxation->sweep.box, 2);
 }
 
