@@ -80,6 +80,12 @@ static bool meets(const struct buffer *buffer, struct span span, bool writes)
 	return find_span(&buffer->data, span) || (writes && find_span(&buffer->table_spans, span));
 }
 
+/* Since the buffer's tables were last checked, a store to them would have run the queue. */
+static bool is_watched(const struct stencil_frame *frame, const struct buffer *buffer)
+{
+	return buffer->queue.used || (frame->is_ahead && buffer->claimed >= frame->ahead_since);
+}
+
 static struct problem claim_field(struct stencil_frame *frame, const struct stencil_field *field,
 				  const struct stencil_view *view)
 {
@@ -98,7 +104,7 @@ static struct problem claim_field(struct stencil_frame *frame, const struct sten
 	buffer->era = frame->era;
 	buffer->name = field->name;
 	if (!covers(buffer, field, view) ||
-	    (buffer->tables && !buffer->queue.used && !tables_unchanged(buffer))) {
+	    (buffer->tables && !is_watched(frame, buffer) && !tables_unchanged(buffer))) {
 		if (buffer->shadow)
 			return (struct problem){ "has outgrown its copy", field->name };
 		grow_buffer(buffer, field, view);

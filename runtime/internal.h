@@ -259,6 +259,8 @@ struct stencil_frame {
 	/* While it is ahead, two arrays hold other steps than the host has asked for. */
 	struct ahead *ahead;
 	bool is_ahead;
+	/* The submission at which it became so. */
+	int64_t ahead_since;
 	/* What the queued stages' cores have in common, if any of them has seams; and the seam axes
 	   along which the stages at hand stay inside it.  */
 	bool has_core;

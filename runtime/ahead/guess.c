@@ -235,7 +235,9 @@ static bool begin_pass(struct stencil_frame *frame, const struct stage *sweep,
 	next.odd_args = ahead->seen[1].args;
 	if (!reserve_blocks(frame, &next))
 		return false;
-	if (frame->is_ahead)
+	if (!frame->is_ahead)
+		frame->ahead_since = frame->submissions;
+	else
 		ahead->patience =
 			larger(ahead->patience / (ahead->pass.count > 1 ? 2 : 1), LEAST_PATIENCE);
 	recall_buffers(frame, NULL);

@@ -17,25 +17,25 @@
 		for (int j = 1; j < n - 2; j++)
 
 /* The count shows a cell that is missed, or that is counted in two blocks. */
-#define MEASURED_SWEEP(STENCIL)                                                              \
-	double change = 0;                                                                   \
-	long rising = 0;                                                                     \
-                                                                                             \
-	EACH_CELL                                                                            \
-	{                                                                                    \
+#define MEASURED_SWEEP(STENCIL)                                                               \
+	double change = 0;                                                                    \
+	long rising = 0;                                                                      \
+                                                                                              \
+	EACH_CELL                                                                             \
+	{                                                                                     \
 		double mean = STENCIL(u) + weight * source[i][j], gap = fabs(mean - u[i][j]); \
-                                                                                             \
-		rising += mean > u[i][j];                                                    \
-		v[i][j] = mean;                                                              \
-		change = gap > change ? gap : change;                                        \
-	}                                                                                    \
+                                                                                              \
+		rising += mean > u[i][j];                                                     \
+		v[i][j] = mean;                                                               \
+		change = gap > change ? gap : change;                                         \
+	}                                                                                     \
 	total = 0.5 * total + change + (double)rising
 
 #define COPY EACH_CELL u[i][j] = v[i][j]
-#define SWAP                              \
-	__typeof__(u) earlier = u;        \
-                                          \
-	u = v;                            \
+#define SWAP                       \
+	__typeof__(u) earlier = u; \
+                                   \
+	u = v;                     \
 	v = earlier
 
 static void show(int n, double (*a)[n], double (*b)[n])
@@ -44,7 +44,17 @@ static void show(int n, double (*a)[n], double (*b)[n])
 	PRINT_ARRAY(b, n);
 }
 
-enum event { NOTHING, LOOKS, CALLS, ALTERS_CELL, ALTERS_BORDER, ALTERS_SOURCE, ALTERS_WEIGHT, ALTERNATES, EVENTS };
+enum event {
+	NOTHING,
+	LOOKS,
+	CALLS,
+	ALTERS_CELL,
+	ALTERS_BORDER,
+	ALTERS_SOURCE,
+	ALTERS_WEIGHT,
+	ALTERNATES,
+	EVENTS
+};
 
 #define MEDDLE                                      \
 	if (event == ALTERNATES)                    \
@@ -65,26 +75,26 @@ enum event { NOTHING, LOOKS, CALLS, ALTERS_CELL, ALTERS_BORDER, ALTERS_SOURCE, A
 	}
 
 /* Every length of the loop, so that it ends at each step of a pass, before and after ADVANCE. */
-#define SOLVE(STENCIL, ADVANCE)                                                  \
-	for (int trial = 0; trial < 2 * EVENTS * steps; trial++) {               \
-		int event = trial % EVENTS, last = trial / EVENTS / 2;           \
-		double total = 0, weight = 0.125;                                \
-                                                                                 \
-		_Pragma("stencil") for (int t = 0; t <= last; t++)               \
-		{                                                                \
-			MEASURED_SWEEP(STENCIL);                                 \
-			if (t == last && trial / EVENTS % 2)                     \
-				break;                                           \
-			if (last % 2) {                                          \
-				MEDDLE                                           \
-			}                                                        \
-			ADVANCE;                                                 \
-			if (!(last % 2)) {                                       \
-				MEDDLE                                           \
-			}                                                        \
-		}                                                                \
-		printf("%a\n", total);                                           \
-		show(n, a, b);                                                   \
+#define SOLVE(STENCIL, ADVANCE)                                        \
+	for (int trial = 0; trial < 2 * EVENTS * steps; trial++) {     \
+		int event = trial % EVENTS, last = trial / EVENTS / 2; \
+		double total = 0, weight = 0.125;                      \
+                                                                       \
+		_Pragma("stencil") for (int t = 0; t <= last; t++)     \
+		{                                                      \
+			MEASURED_SWEEP(STENCIL);                       \
+			if (t == last && trial / EVENTS % 2)           \
+				break;                                 \
+			if (last % 2) {                                \
+				MEDDLE                                 \
+			}                                              \
+			ADVANCE;                                       \
+			if (!(last % 2)) {                             \
+				MEDDLE                                 \
+			}                                              \
+		}                                                      \
+		printf("%a\n", total);                                 \
+		show(n, a, b);                                         \
 	}
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
@@ -108,11 +118,27 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	SOLVE(CROSS, SWAP);
 	SOLVE(SQUARE, COPY);
 	SOLVE(WIDE, COPY);
+
+	/* The host exchanges two rows. */
+	double total = 0, weight = 0.125;
+
+#pragma stencil
+	for (int t = 0; t < 3 * steps; t++) {
+		MEASURED_SWEEP(CROSS);
+		COPY;
+		if (t % 13 == 12) {
+			double *row = u[2];
+
+			u[2] = v[3];
+			v[3] = row;
+		}
+	}
+	printf("%a\n", total);
 	free(rows);
 	free(source);
 }
 
 /* { dg-final { runs-everywhere "37 14" } } */
-/* { dg-final { with-runs {"37 14"} {""} {foreach line {96 97 98 108 109 110} {scan-report ":$line: .* steps_ahead="}} } } */
+/* { dg-final { with-runs {"37 14"} {""} {foreach line {106 107 108 118 119 120 125} {scan-report ":$line: .* steps_ahead="}} } } */
 /* Its corners are not all read, so they may not be there to copy. */
-/* { dg-final { scan-report-not {:99: .* steps_ahead=} } } */
+/* { dg-final { scan-report-not {:109: .* steps_ahead=} } } */

@@ -28,7 +28,7 @@ static void measure(int m, TYPE (*a)[m], TYPE (*b)[m], TYPE (*ones)[m])
 		for (int i = 0; i < 3; i++)
 			for (int j = 1; j < m; j++)
 				rises += b[i][j] > b[i][j - 1];
-		/* Its terms are whole numbers, so any order gives the same bits. */
+				/* Its terms are whole numbers, so any order gives the same bits. */
 #pragma omp parallel for reduction(+ : cells)
 		for (int i = 0; i < 3; i++)
 			for (int j = 1; j < m - 1; j++)
@@ -41,7 +41,8 @@ int main(void)
 {
 	for (int m = 1; m < 700; m += m < 200 ? 1 : 7) {
 		size_t cells = 3 * (size_t)m;
-		TYPE *a = random_cells(cells), *b = random_cells(cells), *ones = random_cells(cells);
+		TYPE *a = random_cells(cells), *b = random_cells(cells),
+		     *ones = random_cells(cells);
 
 		for (size_t i = 0; i < cells; i++)
 			ones[i] = 1;
