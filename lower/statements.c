@@ -200,7 +200,7 @@ static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
 	const struct access *access = table_get(&builder->sweep->access_of, stmt);
 	struct expr *value = in_lanes(builder, specialised(builder, stmt->value));
 	struct expr *lanes = table_get(&builder->diverted, stmt);
-	struct expr *part = stmt->carried ? table_get(&builder->part_of, stmt->carried) : NULL;
+	struct expr *part = table_get(&builder->part_of, stmt->carried);
 
 	builder->where = stmt->where ? stmt->where : builder->where;
 	if (stmt->loop)

@@ -29,6 +29,30 @@ struct pass {
 	int64_t first, count;
 };
 
+struct ahead {
+	/* The last two steps, the earlier of which is the guess at the next. */
+	struct stage seen[2];
+	/* At the last step: the frame's era, and the stride of each field's rows. */
+	int64_t era, *strides;
+	/* The steps since the host last looked, and between its last two looks. */
+	int64_t quiet, period;
+	/* The quiet steps that must pass before a guess with no period to go by. */
+	int64_t patience;
+
+	/* While the frame is ahead: the latest pass, of which the host has had SERVED steps. */
+	struct relaxation relaxation;
+	struct pass pass;
+	int64_t served;
+	stencil_word *states;
+	stencil_word words[];
+};
+
+/* match.c: whether BATCH, whose sweep was just bound, is the step that was guessed. */
+bool follows_guess(struct stencil_frame *frame, struct batch batch, struct relaxation *relaxation);
+
+/* replay.c. If BATCH begins with the copy back, that is done too, and taken off it. */
+void replay_served(struct stencil_frame *frame, struct batch *batch);
+
 /* blocks.c */
 bool reserve_blocks(struct stencil_frame *frame, const struct relaxation *relaxation);
 /* Unless it is null, STATES gets each step's accumulators, as if they began neutral. */
