@@ -238,8 +238,9 @@ void dump_region(FILE *out, struct plan *plan)
 		fprintf(out, "host statement at line %d %s\n",
 			plan->region->listing->line_of(
 				plan->region->listing->instrs.at[fence->at].where),
-			fence->fence == FENCE_FLUSH ? "ends the phase"
-						    : "ends the phase if it touches a field");
+			fence->fence == FENCE_FLUSH    ? "ends the phase"
+			: fence->fence == FENCE_OUTPUT ? "only prints"
+						       : "ends the phase if it touches a field");
 }
 
 static void dump_relation(FILE *out, const char *label, isl_map *relation)

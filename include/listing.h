@@ -35,6 +35,8 @@ enum construct {
 /* What the instruction's statement needs of queued nests before it runs on the host. */
 enum fence {
 	FENCE_NONE,
+	/* It touches no array, but other processes may see it. */
+	FENCE_OUTPUT,
 	FENCE_TOUCH,
 	FENCE_FLUSH,
 	/* A flush that every thread of a team reaches. */

@@ -325,6 +325,8 @@ STENCIL_API void stencil_rejoin(void);
 STENCIL_API void stencil_flush(struct stencil_frame *frame);
 /* Precedes a clock read: the queue runs, but fields stay where they are. */
 STENCIL_API void stencil_wait(struct stencil_frame *frame);
+/* Precedes output of scalars and literals. */
+STENCIL_API void stencil_output(struct stencil_frame *frame);
 /* The same as stencil_flush, called by every thread of a team, so that all of them work. */
 STENCIL_API void stencil_flush_together(struct stencil_frame *frame);
 /* Precedes a host statement that touches only these bytes. */

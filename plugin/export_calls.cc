@@ -243,6 +243,8 @@ void exporter::export_call(gcall *call)
 				(!flag_exceptions || gimple_call_nothrow_p(call));
 
 		add_host_call(call, reason_against(call),
-			      is_const || only_prints(call) ? core::FENCE_NONE : core::FENCE_FLUSH);
+			      is_const		  ? core::FENCE_NONE
+			      : only_prints(call) ? core::FENCE_OUTPUT
+						  : core::FENCE_FLUSH);
 	}
 }

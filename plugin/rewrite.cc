@@ -102,7 +102,9 @@ void rewriter::add_fence(tree frame, int number, core::fence fence)
 	gimple *stmt = function.sites[number].stmt;
 	writer out(gimple_location(stmt));
 
-	if (fence == core::FENCE_TOUCH && can_touch(stmt)) {
+	if (fence == core::FENCE_OUTPUT) {
+		out.call("stencil_output", void_type_node, { frame });
+	} else if (fence == core::FENCE_TOUCH && can_touch(stmt)) {
 		touch(out, frame, gimple_assign_rhs1(stmt), false);
 		touch(out, frame, gimple_assign_lhs(stmt), true);
 	} else if (fence == core::FENCE_FLUSH && reads_clock(stmt)) {

@@ -263,6 +263,11 @@ void stencil_wait(struct stencil_frame *frame)
 	unlock(frame);
 }
 
+void stencil_output(struct stencil_frame *frame)
+{
+	(void)frame;
+}
+
 void stencil_flush(struct stencil_frame *frame)
 {
 	if (frame) {

@@ -23,7 +23,7 @@ static const char *host_code_between(const struct fuser *fuser, int second)
 	for (int at = a->end; at < b->begin; at++) {
 		const struct instr *instr = &region->listing->instrs.at[at];
 
-		if (instr->fence && !instr->is_barrier)
+		if (instr->fence >= FENCE_TOUCH && !instr->is_barrier)
 			return "host code between them may touch memory";
 		/* A helper ends in a label, even if it has no early return. */
 		if (instr->kind == INSTR_LABEL

@@ -132,6 +132,8 @@ static bool host_may_write(const struct region *region)
 	each (fence, region->fences) {
 		const struct instr *instr = &region->listing->instrs.at[fence->at];
 
+		if (fence->fence == FENCE_OUTPUT)
+			continue;
 		if (instr->kind == INSTR_STORE
 			    ? instr->address->op != OP_OBJECT &&
 				      instr->value->type.kind != KIND_POINTER

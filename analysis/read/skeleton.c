@@ -242,6 +242,17 @@ static int first_free(const struct region *region, int begin)
 	return end > begin ? end : begin;
 }
 
+/* One fence before the loop that serves all its statements. */
+static enum fence fence_for_all(const struct skeleton *skeleton, const struct span *span)
+{
+	enum fence fence = FENCE_NONE;
+
+	for (int at = span->begin; at < span->end; at++)
+		if (instr_at(skeleton, at)->fence > fence)
+			fence = instr_at(skeleton, at)->fence;
+	return fence >= FENCE_TOUCH ? FENCE_FLUSH : fence;
+}
+
 static void walk_loop(struct skeleton *skeleton, int floor, const struct span *span,
 		      struct place place)
 {
@@ -293,13 +304,11 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		note_refusal(skeleton, refusal, span->begin, span->end);
 	/* One fence costs less than one an iteration, unless the loop only rotates pointers. */
 	drop_fences_from(region, span->begin);
-	for (int at = span->begin; at < span->end; at++)
-		if (entrance || refusal.reason == REFUSE_POINTER_STORE) {
+	if (entrance || refusal.reason == REFUSE_POINTER_STORE)
+		for (int at = span->begin; at < span->end; at++)
 			add_fence(skeleton, at, instr_at(skeleton, at)->fence);
-		} else if (instr_at(skeleton, at)->fence) {
-			add_fence(skeleton, span->begin, FENCE_FLUSH);
-			break;
-		}
+	else
+		add_fence(skeleton, span->begin, fence_for_all(skeleton, span));
 }
 
 /* Whether the parallel construct at OPEN does nothing but run one `omp for`. */
