@@ -63,6 +63,8 @@ void place_alone(struct plan *plan, struct sweep *sweep);
 /* Sets FIELD's footprints for one symbolic tile, and returns the axes on which they are bounded. */
 unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field *field,
 			    const struct phase *phase);
+/* Gives each field of each sweep, fused ones too, its footprint on the sweep's grid. */
+void measure_all_footprints(struct plan *plan);
 /* The access that decides the order of the axes: a write if there is one, and as deep as any. */
 struct access *anchor_of(const struct sweep *sweep, int rank);
 /* The loop of the band whose counter is the only thing that varies in SUBSCRIPT, or NULL. */

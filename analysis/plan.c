@@ -233,6 +233,7 @@ struct plan *plan_region(struct region *region)
 	tell_refusals(plan);
 	place_on_ranks(plan);
 	derive_halos(plan);
+	measure_all_footprints(plan);
 	write_dumps(plan);
 	if (!plan->sweeps.count) {
 		free_plan(plan);

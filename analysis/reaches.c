@@ -42,7 +42,7 @@ static struct stmt *within_tile(struct surveyor *surveyor, const struct access *
 	for (int d = 0; d < sweep->phase->rank; d++) {
 		const struct axis *axis = &sweep->axis[d];
 
-		if (!axis->loop || !(sweep->phase->free_axes >> d & 1) ||
+		if (!axis->loop || !(cut_axes(sweep) >> d & 1) ||
 		    axis->loop->depth > stmt->parent->depth)
 			continue;
 
@@ -74,7 +74,7 @@ static struct expr *has_part(const struct surveyor *surveyor, const struct acces
 		struct expr *inside = truth(pool, access->parts >> i & 1);
 
 		for (int d = 0; d < sweep->phase->rank; d++)
-			if (sweep->phase->free_axes >> d & 1 && sweep->parts.at[i].coordinate[d])
+			if (cut_axes(sweep) >> d & 1 && sweep->parts.at[i].coordinate[d])
 				inside = and_then(
 					inside,
 					in_tile_along(surveyor, d,

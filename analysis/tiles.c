@@ -345,3 +345,87 @@ unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field
 	}
 	return isl_ctx_last_error(plan->isl) ? 0 : bounded;
 }
+
+/* Widens OFFSETS by ACCESS's along AXIS, in PART. False if they are unbounded. */
+static bool add_access(struct sweep *sweep, const struct access *access, int axis_number, int part,
+		       struct offsets *offsets, bool *empty)
+{
+	const struct axis *axis = &sweep->axis[axis_number];
+	struct field *field = access->field;
+	int d = axis_number + field->rank - sweep->phase->rank;
+	const struct poly *coordinate =
+		axis->loop ? poly_add(poly_of(axis->loop->counter), poly_of(axis->offset), 1)
+		: sweep->parts.count ? sweep->parts.at[part].coordinate[axis_number]
+				     : NULL;
+
+	if (d < 0 || !coordinate || axis->mirrored ||
+	    (axis->loop && access->stmt->parent->depth < axis->loop->depth))
+		return false;
+
+	const struct poly *offset = poly_add(access->subscript[d], coordinate, -1);
+	int64_t constant = constant_term(offset);
+	struct offsets near = { constant, constant, true };
+
+	if (!poly_is_constant(offset) || llabs(constant) > MAX_OFFSET) {
+		isl_ctx_reset_error(sweep->model->plan->isl);
+		isl_ctx_reset_operations(sweep->model->plan->isl);
+
+		const struct range *range =
+			range_of(sweep->model, poly_offset(offset, -constant), access->stmt);
+
+		if (range && widen_offsets(offsets, empty, range->values, constant))
+			return true;
+		if (!range || !may_have_seams(sweep->model->plan->region) ||
+		    !split_at_seam(sweep, axis_number, coordinate, offset, access->stmt, &near))
+			return false;
+		field->footprint.seam_axes |= 1 << axis_number;
+	}
+	include_offsets(offsets, empty, near);
+	return true;
+}
+
+static bool measure_axis(struct sweep *sweep, struct field *field, enum stmt_kind kind, int axis,
+			 struct stencil_offsets *result)
+{
+	struct offsets offsets = { 0 };
+	bool empty = true;
+
+	each (access, sweep->accesses)
+		for (int part = 0; part < MAX_PARTS; part++)
+			if ((*access)->field == field && (*access)->stmt->kind == kind &&
+			    (*access)->parts >> part & 1 &&
+			    !add_access(sweep, *access, axis, part, &offsets, &empty))
+				return false;
+	*result = (struct stencil_offsets){ offsets.low, offsets.high };
+	return true;
+}
+
+static void measure_sweep(struct sweep *sweep)
+{
+	each (item, sweep->fields) {
+		struct field *field = *item;
+		struct stencil_footprint *footprint = &field->footprint;
+
+		for (int axis = 0; axis < sweep->phase->rank && !field->private_array; axis++) {
+			struct seam before = sweep->seam[axis];
+
+			if (measure_axis(sweep, field, STMT_LOAD, axis, &footprint->reads[axis]) &&
+			    measure_axis(sweep, field, STMT_STORE, axis, &footprint->writes[axis]))
+				footprint->bounded_axes |= 1 << axis;
+			else
+				sweep->seam[axis] = before;
+		}
+		footprint->seam_axes &= footprint->bounded_axes;
+		sweep->seam_axes |= footprint->seam_axes;
+	}
+}
+
+void measure_all_footprints(struct plan *plan)
+{
+	each (sweep, plan->sweeps)
+		measure_sweep(*sweep);
+	each (fusion, plan->fusions)
+		measure_sweep((*fusion)->sweep);
+	each (fusion, plan->device_fusions)
+		measure_sweep((*fusion)->sweep);
+}

@@ -51,6 +51,7 @@ struct field {
 	/* A tile with origin O and size S on some axis reads, and writes, the subscripts from
 	   O + low to O + S - 1 + high.  */
 	struct offsets reads[MAX_RANK], writes[MAX_RANK];
+	struct stencil_footprint footprint;
 };
 
 struct access {
@@ -135,7 +136,7 @@ struct sweep {
 	struct axis axis[MAX_RANK];
 	LIST(struct part) parts;
 	struct seam seam[MAX_RANK];
-	unsigned free_axes;
+	unsigned free_axes, seam_axes;
 	/* Holds when parts depend on each other, which only very thin grids bring about. */
 	struct expr *whole;
 	struct stencil_shift shift;
@@ -247,6 +248,12 @@ struct survey {
 /* NULL if the whole region stays as written. Either way its log has what the user should hear. */
 struct plan *plan_region(struct region *region);
 void free_plan(struct plan *plan);
+
+/* The axes on which a tile may hold only a part of the sweep. */
+static inline unsigned cut_axes(const struct sweep *sweep)
+{
+	return sweep->free_axes | sweep->phase->summed_axes;
+}
 
 const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *loop);
 /* At least as many iterations as LOOP ever has in one run. */

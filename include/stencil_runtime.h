@@ -62,6 +62,8 @@ struct stencil_binding {
 	/* On the phase's seam axes: the shifts hold for the points in here, which touch nothing
 	   that the nest reaches across a seam.  */
 	struct stencil_box core;
+	/* On the nest's seam axes: no access that leaps has its point, or its element, in here. */
+	struct stencil_box unwrapped;
 	struct stencil_view views[];
 };
 
@@ -98,6 +100,20 @@ struct stencil_member {
 	int64_t offset, bytes, scalar;
 };
 
+struct stencil_offsets {
+	int64_t low, high;
+};
+
+/* What the point X of the nest's grid touches of a field: on each bounded axis, subscripts from
+   X + low to X + high. A field of another rank shares the innermost axes. READS count only under
+   STENCIL_READ, and WRITES only under STENCIL_WRITTEN.  */
+struct stencil_footprint {
+	int64_t bounded_axes;
+	/* On these, the offsets leave out accesses that leap across a periodic boundary. */
+	int64_t seam_axes;
+	struct stencil_offsets reads[STENCIL_MAX_RANK], writes[STENCIL_MAX_RANK];
+};
+
 struct stencil_field {
 	const char *name;
 	int64_t flags, rank;
@@ -114,6 +130,7 @@ struct stencil_field {
 	const struct stencil_member *members;
 	/* How far its subscripts lie from the point of the grid, at most; or -1. */
 	int64_t reach;
+	struct stencil_footprint footprint;
 };
 
 /* A scalar that outlives the nest. */
@@ -230,6 +247,10 @@ struct stencil_nest {
 	int64_t line;
 	const struct stencil_phase *phase;
 	struct stencil_shift shift;
+	/* Bit D: no dependence within it crosses a cut of axis D, so tiles may run in any order. */
+	int64_t parallel_axes;
+	/* The union of its fields'. */
+	int64_t seam_axes;
 	/* A whole team of threads submits it together, as for `omp for`. */
 	int64_t collective;
 	/* Operations at each point; and the size of a lane, if the innermost loops run in vectors.

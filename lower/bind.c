@@ -329,6 +329,9 @@ struct routine *build_bind(struct layout *layout)
 		store_axis(builder, offset_by(binding, BINDING(box)), d);
 		if (sweep->phase->seam_axes >> d & 1)
 			store_core(builder, offset_by(binding, BINDING(core)), d);
+		if (sweep->seam_axes >> d & 1)
+			store_box(builder, offset_by(binding, BINDING(unwrapped)), d,
+				  offset_by(sweep->seam[d].below, 1), sweep->seam[d].above);
 	}
 	store_views(builder, binding);
 	store_states(builder);

@@ -42,6 +42,21 @@ static void set_shift(struct word *words, const struct stencil_shift *shift)
 	set_integers(WORD(words, stencil_shift, lead), shift->lead);
 }
 
+static void set_footprint(struct word *words, const struct stencil_footprint *footprint)
+{
+	WORD(words, stencil_footprint, bounded_axes)->integer = footprint->bounded_axes;
+	WORD(words, stencil_footprint, seam_axes)->integer = footprint->seam_axes;
+	for (int d = 0; d < MAX_RANK; d++) {
+		struct word *reads = WORD(words, stencil_footprint, reads[d]),
+			    *writes = WORD(words, stencil_footprint, writes[d]);
+
+		WORD(reads, stencil_offsets, low)->integer = footprint->reads[d].low;
+		WORD(reads, stencil_offsets, high)->integer = footprint->reads[d].high;
+		WORD(writes, stencil_offsets, low)->integer = footprint->writes[d].low;
+		WORD(writes, stencil_offsets, high)->integer = footprint->writes[d].high;
+	}
+}
+
 struct stencil_member describe_scalar(struct type type)
 {
 	/* The x87 format has padding after its ten bytes. */
@@ -91,6 +106,7 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 			(copies_field(layout->sweep, field) ? STENCIL_COPIED : 0) |
 			sure_reads_of(layout->sweep, field);
 		WORD(at, stencil_field, reach)->integer = reach_of_field(layout->sweep, field);
+		set_footprint(WORD(at, stencil_field, footprint), &field->footprint);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
 		WORD(at, stencil_field, id)->integer = field->id;
@@ -195,6 +211,8 @@ static void describe_nest(struct describer *describer, struct word *at,
 		describer->plan->region->listing->line_of(sweep->nest->where);
 	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);
 	set_shift(WORD(at, stencil_nest, shift), &sweep->shift);
+	WORD(at, stencil_nest, parallel_axes)->integer = sweep->free_axes;
+	WORD(at, stencil_nest, seam_axes)->integer = sweep->seam_axes;
 	WORD(at, stencil_nest, collective)->integer = sweep->nest->collective;
 	WORD(at, stencil_nest, cost)->integer = cost_of(describer->plan, sweep);
 	WORD(at, stencil_nest, least_work)->integer =

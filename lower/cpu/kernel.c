@@ -22,7 +22,7 @@ static struct expr *read_box(struct builder *builder)
 		const struct axis *axis = &sweep->axis[d];
 		struct axis *edges = make(builder->arena, struct axis);
 
-		if (!(sweep->phase->free_axes >> d & 1))
+		if (!(cut_axes(sweep) >> d & 1))
 			continue;
 		low[d] = box_edge(builder, offsetof(struct stencil_box, low), d);
 		high[d] = box_edge(builder, offsetof(struct stencil_box, high), d);
