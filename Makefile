@@ -8,15 +8,18 @@ CXXFLAGS = -O1 -g
 WERROR =
 
 VERSION = 0.1.0
-# It changes only if the runtime can no longer run older objects.
+# It does not follow the interface: a stale program must load, to be told to recompile.
 SOVERSION = 1
+# What generated code and the runtime share. Any edit gives the interface a new number.
+INTERFACE := $(sort $(wildcard include/stencil_*.h))
+INTERFACE_FLAGS := -DSTENCIL_ABI=$(firstword $(shell cat $(INTERFACE) | cksum))
 
 WARNINGS = -Wall -Wextra $(WERROR)
 CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c analysis/*.c analysis/*/*.c lower/*.c lower/*/*.c)
-CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(WARNINGS)
+CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
 MPI_SOURCES := $(wildcard runtime/mpi/*.c)
 RUNTIME_SOURCES := $(filter-out $(MPI_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
-RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude $(WARNINGS)
+RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
 PLUGIN_SOURCES := $(wildcard plugin/*.cc)
 PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -Iinclude \
 	-isystem $(shell $(CC) -print-file-name=plugin)/include $(WARNINGS)
@@ -73,6 +76,8 @@ $(RUNTIME_OBJECTS): $(BUILD)/%.o: %.c
 $(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc $(BUILD)/gcc-version
 	@mkdir -p $(@D)
 	$(CXX) $(PLUGIN_FLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -o $@ $<
+
+$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS): $(INTERFACE)
 
 # A folder's texts.c embeds its .in files.
 $(foreach text,$(wildcard analysis/*/*.in lower/*/*.in runtime/*/*.in),$(eval $(BUILD)/$(dir $(text))texts.o: $(text)))

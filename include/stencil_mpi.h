@@ -18,6 +18,8 @@ struct stencil_group {
 
 /* A failure of MPI ends all ranks. */
 struct stencil_transport {
+	/* STENCIL_ABI. It stays the first member. */
+	int64_t abi;
 	/* Starts MPI. Null if the program has done that. */
 	struct stencil_group *(*start)(void);
 	void (*stop)(void);

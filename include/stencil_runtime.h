@@ -13,7 +13,7 @@
 
 #define STENCIL_API __attribute__((visibility("default")))
 
-enum { STENCIL_ABI = 1, STENCIL_MAX_RANK = 5 };
+enum { STENCIL_MAX_RANK = 5 };
 
 enum stencil_isa { STENCIL_PORTABLE, STENCIL_AVX2, STENCIL_AVX512, STENCIL_ISAS };
 
@@ -302,8 +302,9 @@ enum stencil_team {
 
 enum stencil_ranks { STENCIL_ONE_RANK, STENCIL_DISTRIBUTED, STENCIL_HALOS };
 
-/* The members up to LINE never move, so that an older runtime can name a region that it refuses. */
+/* The members up to LINE never move, so that any runtime can name a region that it refuses. */
 struct stencil_region {
+	/* STENCIL_ABI, a checksum of these headers. The runtime accepts only its own. */
 	int64_t abi;
 	/* The same in every process that runs this program. */
 	int64_t id;

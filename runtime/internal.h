@@ -63,6 +63,8 @@ char *new_text(const char *format, ...) __attribute__((format(printf, 1, 2), ret
 
 /* interface.c: ends the program if REGION was compiled for a newer runtime. */
 void require_interface(const struct stencil_region *region);
+/* ABI lies in libstencil_mpi. */
+void require_same_build(const int64_t *abi);
 
 /* records.c: one for each region, which outlives the library that holds it. */
 struct stencil_record {

@@ -60,7 +60,7 @@ install_all() {
 	fill stencil-config.cmake "$lib/cmake/stencil"
 	fill stencil-config-version.cmake "$lib/cmake/stencil"
 	install -D -m 644 -t "$share/man/man7" docs/gcc-stencil.7
-	install -D -m 644 -t "$share/doc/gcc-stencil" README.md LICENSE
+	install -D -m 644 -t "$share/doc/gcc-stencil" README.md CHANGELOG.md LICENSE
 	find docs examples -type f ! -name '.*' ! -name '*.7' ! -name '*.mk' ! -name '*.sh' \
 		-exec install -D -m 644 {} "$share/doc/gcc-stencil/"{} \;
 	printf 'Installed in %s.\n' "${DESTDIR:-}$PREFIX"

@@ -103,9 +103,10 @@ static void collect(struct stencil_group *group, const stencil_word *mine, int c
 
 void stencil_mpi_register(struct stencil_region *region)
 {
-	static const struct stencil_transport transport = { start_job, stop_job, join_communicator,
-							    abort_job, post,	 wait_for_all,
-							    maximum,   deal,	 collect };
+	static const struct stencil_transport transport = {
+		STENCIL_ABI, start_job, stop_job, join_communicator, abort_job, post, wait_for_all,
+		maximum,     deal,	collect
+	};
 
 	stencil_attach(&transport, region);
 }

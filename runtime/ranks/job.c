@@ -57,8 +57,9 @@ static _Noreturn void serve(void)
 
 void stencil_attach(const struct stencil_transport *lent, struct stencil_region *region)
 {
-	transport = lent;
 	require_interface(region);
+	require_same_build(&lent->abi);
+	transport = lent;
 	read_settings();
 	if (region->nest_count)
 		stencil_register(region);
