@@ -15,13 +15,14 @@ INTERFACE := $(sort $(wildcard include/stencil_*.h))
 INTERFACE_FLAGS := -DSTENCIL_ABI=$(firstword $(shell cat $(INTERFACE) | cksum))
 
 WARNINGS = -Wall -Wextra $(WERROR)
-CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c analysis/*.c analysis/*/*.c lower/*.c lower/*/*.c)
-CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
+CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c driver/*.c analysis/*/*.c lower/*/*.c report/*.c \
+	report/*/*.c)
+CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -I. -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
 MPI_SOURCES := $(wildcard runtime/mpi/*.c)
 RUNTIME_SOURCES := $(filter-out $(MPI_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
-RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
+RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -I. -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
 PLUGIN_SOURCES := $(wildcard plugin/*.cc)
-PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -Iinclude \
+PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -I. -Iinclude \
 	-isystem $(shell $(CC) -print-file-name=plugin)/include $(WARNINGS)
 
 CORE_OBJECTS = $(CORE_SOURCES:%.c=$(BUILD)/%.o)
@@ -80,11 +81,11 @@ $(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc $(BUILD)/gcc-version
 $(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS): $(INTERFACE)
 
 # A folder's texts.c embeds its .in files.
-$(foreach text,$(wildcard analysis/*/*.in lower/*/*.in runtime/*/*.in),$(eval $(BUILD)/$(dir $(text))texts.o: $(text)))
+$(foreach text,$(wildcard report/*.in lower/*/*.in runtime/*/*.in),$(eval $(BUILD)/$(dir $(text))texts.o: $(text)))
 
 clean:
 	rm -rf $(BUILD)
 
 -include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS) $(PLUGIN_OBJECTS))
 include testsuite/standins/rules.mk .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk
-include bench/rules.mk examples/rules.mk .ci/package/rules.mk
+include bench/rules.mk examples/rules.mk packaging/rules.mk

@@ -72,9 +72,9 @@ struct expr;
 struct pool;
 struct datum;
 extern "C" {
-#include "kernel.h"
-#include "report.h"
-#include "suggest.h"
+#include "ir/kernel.h"
+#include "report/report.h"
+#include "report/suggest/suggest.h"
 }
 } // namespace core
 

@@ -1,4 +1,4 @@
-# make check [TESTS="traps examples=jacobi2d.c wide_halo.c"]
+# make check [TESTS="legality examples=jacobi2d.c wide_halo.c"]
 
 .PHONY: check
 

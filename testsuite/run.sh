@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: [CC=gcc] [CXX=g++] [BUILD=build] [JOBS=N] [TESTS='NAME...'] run.sh
 # Runs the DejaGnu drivers side by side, and adds up their results.
-# A NAME is a driver or its folder (traps), a test (wide_halo.c, 'wide*.c'), or DRIVER=TEST.
+# A NAME is a driver or its folder (legality), a test (wide_halo.c, 'wide*.c'), or DRIVER=TEST.
 set -eu
 
 suite=$(cd "$(dirname "$0")" && pwd)

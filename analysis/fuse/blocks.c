@@ -1,7 +1,7 @@
 /* Fusion through a block of rows, for a producer that costs too much to compute at every use. The
    consumer's loop is cut into blocks. The union of the tiles that one block reads is a tile with a
    halo, and the producer fills just that, in scratch memory.  */
-#include "../symbolic_tiles.h"
+#include "analysis/model/symbolic_tiles.h"
 #include "solve.h"
 
 /* A block of rows; or of cells, along an innermost loop. And the operations a point that its halo

@@ -6,7 +6,7 @@
 #ifndef STENCIL_DRAFT_H
 #define STENCIL_DRAFT_H
 
-#include "../model.h"
+#include "analysis/model/model.h"
 
 /* A nest, by its number in the plan, that touches an array. */
 struct use {

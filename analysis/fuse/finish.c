@@ -1,5 +1,5 @@
 /* Turns a draft into a sweep, with the links by which its members' arguments reach it. */
-#include "../passes.h"
+#include "analysis/passes.h"
 #include "draft.h"
 
 struct finisher {

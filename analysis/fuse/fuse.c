@@ -1,8 +1,8 @@
 /* Map fusion. Neighbouring drafts merge until none can, and each merge works on the drafts as they
    stand, so a chain of nests costs linear time. Merges that leave one loop body come first, since
    joining only the outer loops would rule them out.  */
-#include "../passes.h"
-#include "../read/skeleton.h"
+#include "analysis/passes.h"
+#include "analysis/read/skeleton.h"
 #include "draft.h"
 
 /* A nest or a draft of several, and why it did not merge with the one before. */

@@ -1,7 +1,7 @@
 /* Turns sweeps into drafts. Values and arrays that mean the same in several nests become one input,
    and the runtime confirms that the nests were given equal words for it.  */
-#include "../meaning.h"
-#include "../passes.h"
+#include "analysis/model/meaning.h"
+#include "analysis/passes.h"
 #include "draft.h"
 
 enum { MAX_ACCESSES = 256 };

@@ -1,5 +1,5 @@
 /* Questions about a draft's iterations and elements, which ISL answers. */
-#include "../passes.h"
+#include "analysis/passes.h"
 #include "draft.h"
 
 #include <isl/ilp.h>

@@ -2,7 +2,7 @@
    counts loops, and gives the nest a phase of its own. One on a region counts the axes of each
    phase.
  */
-#include "../passes.h"
+#include "analysis/passes.h"
 
 static bool holds(const struct placement *placement, const struct nest *nest)
 {

@@ -2,9 +2,9 @@
 
    A nest under a condition may run on only some ranks, as a physical boundary or a source does. It
    takes part in exchanges only if it is a whole stencil, which all ranks must run alike.  */
-#include "../meaning.h"
-#include "../passes.h"
-#include "../read/skeleton.h"
+#include "analysis/model/meaning.h"
+#include "analysis/passes.h"
+#include "analysis/read/skeleton.h"
 
 static bool mark_named(struct plan *plan, const struct path *name, bool *rotates)
 {

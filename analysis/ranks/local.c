@@ -1,7 +1,7 @@
 /* `local` groups. A nest's grid and an access say which ranks have which elements: a communication
    constraint. What one nest writes, later ones must want under the same constraint.  */
-#include "../meaning.h"
-#include "../passes.h"
+#include "analysis/model/meaning.h"
+#include "analysis/passes.h"
 
 /* How one subscript of an access is spread. */
 struct cut {

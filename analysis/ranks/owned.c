@@ -1,8 +1,8 @@
 /* The cells that a rank owns under `halo`: the box of those that the region writes, in terms of the
    values at its pragma.  */
-#include "../meaning.h"
-#include "../model.h"
-#include "../passes.h"
+#include "analysis/model/meaning.h"
+#include "analysis/model/model.h"
+#include "analysis/passes.h"
 
 #include <isl/id.h>
 

@@ -1,5 +1,5 @@
 /* Recognises a[i] += x[i][j], whose loop over j ranks may split if each starts from zero. */
-#include "../passes.h"
+#include "analysis/passes.h"
 
 struct summer {
 	const struct sweep *sweep;

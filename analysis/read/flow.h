@@ -2,7 +2,7 @@
 #ifndef STENCIL_FLOW_H
 #define STENCIL_FLOW_H
 
-#include "listing.h"
+#include "ir/listing.h"
 
 /* A loop: the instructions from BEGIN to before END. An iteration runs from the label at ENTRY to
    END, and then from the label at HEAD back to ENTRY.  */

@@ -9,8 +9,8 @@
 #define STENCIL_READER_H
 
 #include "flow.h"
-#include "poly.h"
-#include "region.h"
+#include "ir/poly.h"
+#include "ir/region.h"
 
 struct state {
 	/* By slot. Null or missing means the place's value on entry to the nest. */

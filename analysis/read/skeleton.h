@@ -3,7 +3,7 @@
 #define STENCIL_SKELETON_H
 
 #include "flow.h"
-#include "region.h"
+#include "ir/region.h"
 
 struct skeleton {
 	struct region *region;

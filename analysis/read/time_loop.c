@@ -1,5 +1,5 @@
 /* Tells a time loop from the outer loop of a sweep: its counter picks no place in the grids. */
-#include "poly.h"
+#include "ir/poly.h"
 #include "skeleton.h"
 
 /* The depths whose counters move ADDRESS. Of the outermost, cyclic uses such as t % 2 are left out.

@@ -2,7 +2,7 @@
 #ifndef STENCIL_CPU_H
 #define STENCIL_CPU_H
 
-#include "../builder.h"
+#include "lower/common/builder.h"
 
 enum { MAX_LANES = 64 };
 

@@ -2,7 +2,7 @@
 #ifndef STENCIL_LOWER_CSL_H
 #define STENCIL_LOWER_CSL_H
 
-#include "../builder.h"
+#include "lower/common/builder.h"
 #include "stencil_csl.h"
 
 enum { AXIS_X = STENCIL_CSL_X, AXIS_Y = STENCIL_CSL_Y, AXIS_Z = STENCIL_CSL_Z, ORIENTATIONS = 3 };

@@ -1,4 +1,4 @@
-#include "embed.h"
+#include "ir/embed.h"
 
 EMBED(csl_layout, "lower/csl/layout.csl.in");
 EMBED(csl_program, "lower/csl/pe.csl.in");

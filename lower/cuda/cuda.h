@@ -2,7 +2,7 @@
 #ifndef STENCIL_LOWER_CUDA_H
 #define STENCIL_LOWER_CUDA_H
 
-#include "../builder.h"
+#include "lower/common/builder.h"
 #include "stencil_cuda.h"
 
 /* texts.c */

@@ -1,3 +1,3 @@
-#include "embed.h"
+#include "ir/embed.h"
 
 EMBED(copy_kernel_text, "runtime/cuda/copy.cu.in");

@@ -1,0 +1,35 @@
+/* From byte offsets to strides and subscripts. Any split of an offset is exact; these rules only
+   look for the one whose subscripts stay within their rows, which is checked at run time.  */
+#ifndef STENCIL_DELINEARISE_H
+#define STENCIL_DELINEARISE_H
+
+#include "analysis/plan.h"
+
+/* Outermost first. The last stride is a constant; another may be null, for unknown. */
+struct shape {
+	int rank;
+	const struct poly *stride[MAX_RANK];
+	/* The last stride is only the size of a scalar, as no counter moves along it. */
+	bool completed;
+	/* Another nest shows one more axis, so an opaque size is a row's rather than a plane's. */
+	bool hides_axis;
+};
+
+struct split {
+	const struct poly *subscript[MAX_RANK];
+	int64_t member;
+	/* Invariant bytes that belong to no subscript. */
+	const struct poly *leftover;
+};
+
+/* The shape that OFFSET shows by itself; rank 0 if it has too many strides. */
+struct shape shape_of(const struct poly *offset, int scalar_bytes);
+bool shows_more(const struct shape *a, const struct shape *b);
+/* Divides SHAPE's strides down to those that OFFSET steps by, as in fine[2 * i + 1][2 * j]. */
+void refine_shape(struct shape *shape, const struct poly *offset, int scalar_bytes);
+/* False if some subscript would not be linear. */
+bool split_offset(const struct poly *offset, const struct shape *shape, struct split *split);
+/* The sign of the first varying term, or zero. */
+int direction_of(const struct poly *subscript);
+
+#endif

@@ -1,0 +1,266 @@
+/* Decides which nests share tiles. Those under one host loop, or in one stretch outside all, form a
+   phase on a common grid. A nest that would cost the others their outermost free axis runs alone.
+ */
+#include "meaning.h"
+#include "model.h"
+#include "analysis/passes.h"
+
+#include <string.h>
+
+typedef LIST(struct sweep *) sweep_list;
+
+struct numbering {
+	struct table numbers;
+	int count;
+};
+
+static int number_for(struct plan *plan, struct numbering *numbering, const void *key, int64_t tag)
+{
+	struct expr *known = table_get2(&numbering->numbers, key, number(plan->pool, tag));
+
+	if (!known) {
+		known = number(plan->pool, numbering->count++);
+		table_put2(plan->arena, &numbering->numbers, key, number(plan->pool, tag), known);
+	}
+	return (int)known->value;
+}
+
+int64_t kind_of(const struct field *field)
+{
+	return (field->stride[field->rank - 1]->value * 64 + field->tables) * 8 + field->rank;
+}
+
+bool is_called(struct expr *meaning, const struct path *name)
+{
+	struct expr *root = root_of(poly_of(meaning));
+
+	return root && !strcmp(name->text, expr_text(root) + (root->op == OP_OBJECT && root->name));
+}
+
+/* A pointer that rotates names one array at the pragma, and another when the region ends. */
+static bool is_temporary(const struct region *region, struct expr *meaning)
+{
+	each (name, region->clauses.temporaries)
+		if (!meaning->varies && is_called(meaning, name))
+			return true;
+	return false;
+}
+
+/* A base that changes from step to step, by a swap or by t % k, may next be any other such base of
+   its kind. They form one group, whatever the rotation is.  */
+static int number_fields(struct plan *plan, sweep_list sweeps)
+{
+	struct numbering numbering = { 0 };
+
+	each (sweep, sweeps)
+		each (item, (*sweep)->fields) {
+			struct field *field = *item;
+			struct expr *base = simplify_address(
+				meaning_of(plan->meanings, (*sweep)->nest, field->base));
+			int64_t kind = kind_of(field);
+
+			field->meaning = base;
+			field->temporary = is_temporary(plan->region, base);
+			field->rotates = base->varies && (*sweep)->nest->time_loop >= 0;
+			field->id = number_for(plan, &numbering, base, kind);
+			field->group = field->rotates ? number_for(plan, &numbering, plan, kind)
+						      : field->id;
+		}
+	return numbering.count;
+}
+
+static int grid_rank(sweep_list sweeps)
+{
+	int rank = 0, depth = 0;
+
+	each (sweep, sweeps) {
+		const struct access *anchor = anchor_of(*sweep, 0);
+		int its_depth = (*sweep)->band_depth;
+
+		each (field, (*sweep)->fields)
+			if ((*field)->written && !(*field)->private_array && anchor &&
+			    (its_depth > depth || (its_depth == depth && (*field)->rank > rank))) {
+				depth = its_depth;
+				rank = (*field)->rank;
+			}
+	}
+	return depth ? rank : 0;
+}
+
+static struct phase *new_phase(struct plan *plan, int rank, bool in_time_loop)
+{
+	const struct clauses *clauses = &plan->region->clauses;
+	struct phase *phase = make(plan->arena, struct phase);
+
+	phase->rank = rank;
+	phase->tile_steps = in_time_loop ? clauses->tile[0] : 0;
+	for (int d = 0; d < rank; d++)
+		phase->tile[d] = clauses->tile[d + in_time_loop];
+	return phase;
+}
+
+static void give_own_phase(struct plan *plan, struct sweep *sweep)
+{
+	int rank = sweep->band_depth < 1	  ? 1
+		   : sweep->band_depth < MAX_RANK ? sweep->band_depth
+						  : MAX_RANK;
+
+	isl_ctx_reset_error(plan->isl);
+	isl_ctx_reset_operations(plan->isl);
+	place_alone(plan, sweep);
+	sweep->phase = new_phase(plan, rank, sweep->nest->time_loop >= 0);
+	sweep->phase->free_axes = sweep->free_axes;
+	sweep->shift = (struct stencil_shift){ 0 };
+	push(plan->arena, sweep->phase->sweeps, sweep);
+}
+
+static bool try_to_join(struct plan *plan, struct phase *phase, struct sweep *sweep,
+			const bool *written, bool first)
+{
+	unsigned axes = sweep->free_axes, innermost = 1U << (phase->rank - 1);
+	bool writes_grid = false;
+
+	isl_ctx_reset_error(plan->isl);
+	isl_ctx_reset_operations(plan->isl);
+	each (field, sweep->fields) {
+		if (written[(*field)->group] && !(*field)->private_array)
+			axes &= measure_footprints(plan, sweep, *field, phase);
+		writes_grid |= (*field)->written && (*field)->rank == phase->rank;
+	}
+	if (first ? !(axes & ~innermost) && !(axes && phase->rank == 1)
+		  : !(axes & phase->free_axes & -phase->free_axes))
+		return false;
+	if (!sweep->nest->outermost && (first || !writes_grid))
+		return false;
+	phase->free_axes = first ? axes : phase->free_axes & axes;
+	return true;
+}
+
+static void mark_written(const struct sweep *sweep, bool *written)
+{
+	each (field, sweep->fields)
+		written[(*field)->group] |= (*field)->written && !(*field)->private_array;
+}
+
+/* A lone store shares tiles only with loops that write its array. */
+static bool is_grid_point(const struct sweep *sweep, const bool *written)
+{
+	each (field, sweep->fields)
+		if ((*field)->written && !(*field)->private_array && !written[(*field)->group])
+			return false;
+	return true;
+}
+
+static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phase, bool *written)
+{
+	bool first = true;
+
+	each (sweep, sweeps) {
+		isl_ctx_reset_error(plan->isl);
+		isl_ctx_reset_operations(plan->isl);
+		(*sweep)->phase = !(*sweep)->ranks[0] && place_on_grid(plan, *sweep, phase->rank)
+					  ? phase
+					  : NULL;
+		if ((*sweep)->phase && (*sweep)->nest->outermost)
+			mark_written(*sweep, written);
+	}
+	/* The deepest nests do most of the work, so they choose first. */
+	for (int depth = MAX_LOOP_DEPTH; depth >= 0; depth--)
+		each (item, sweeps) {
+			struct sweep *sweep = *item;
+
+			if (sweep->nest->depth != depth || !sweep->phase)
+				continue;
+			if (is_grid_point(sweep, written) &&
+			    try_to_join(plan, phase, sweep, written, first))
+				first = false;
+			else
+				sweep->phase = NULL;
+		}
+	each (sweep, sweeps)
+		if ((*sweep)->phase)
+			push(plan->arena, phase->sweeps, *sweep);
+}
+
+static void form_phase(struct plan *plan, sweep_list sweeps)
+{
+	const struct options *options = plan->region->options;
+	bool in_time_loop = sweeps.at[0]->nest->time_loop >= 0;
+	bool *written = make_many(plan->arena, bool, number_fields(plan, sweeps));
+	struct phase *phase = new_phase(plan, grid_rank(sweeps), in_time_loop);
+
+	phase->written = written;
+	phase->repeats = in_time_loop && !options->no_time_tile;
+	each (sweep, sweeps)
+		(*sweep)->phase = NULL;
+	if (phase->rank && !(options->no_fuse && sweeps.count > 1))
+		share_tiles(plan, sweeps, phase, written);
+	if (phase->sweeps.count > !phase->repeats) {
+		choose_shifts(plan, phase);
+		push(plan->arena, plan->phases, phase);
+	}
+	each (sweep, sweeps)
+		if (!(*sweep)->phase || phase->sweeps.count <= !phase->repeats) {
+			give_own_phase(plan, *sweep);
+			push(plan->arena, plan->phases, (*sweep)->phase);
+		}
+}
+
+void form_phases(struct plan *plan)
+{
+	plan->phases.count = 0;
+	for (int begin = 0, end = 0; begin < plan->sweeps.count; begin = end) {
+		struct sweep **sweeps = plan->sweeps.at;
+
+		while (end < plan->sweeps.count &&
+		       sweeps[end]->nest->time_loop == sweeps[begin]->nest->time_loop)
+			end++;
+		form_phase(plan, (sweep_list){ sweeps + begin, end - begin, 0 });
+	}
+}
+
+/* Whether the fused nest can take its members' place in their tiles. */
+static bool fits_phase(struct plan *plan, const struct fusion *fusion, const struct phase *phase)
+{
+	struct sweep *sweep = fusion->sweep;
+
+	for (int i = 0; i < fusion->member_count; i++)
+		if (fusion->members[i]->phase != phase)
+			return false;
+	isl_ctx_reset_error(plan->isl);
+	isl_ctx_reset_operations(plan->isl);
+	if (!place_on_grid(plan, sweep, phase->rank))
+		return false;
+
+	unsigned axes = sweep->free_axes;
+
+	each (field, sweep->fields)
+		if (!(*field)->private_array && phase->written[(*field)->group])
+			axes &= measure_footprints(plan, sweep, *field, phase);
+	return !(phase->free_axes & ~axes);
+}
+
+void place_device_fusion(struct plan *plan, struct fusion *fusion)
+{
+	give_own_phase(plan, fusion->sweep);
+	push(plan->arena, plan->device_fusions, fusion);
+}
+
+bool place_fusion(struct plan *plan, struct fusion *fusion)
+{
+	struct phase *phase = fusion->members[0]->phase;
+
+	if ((phase->repeats || phase->sweeps.count > fusion->member_count) &&
+	    fits_phase(plan, fusion, phase)) {
+		fusion->sweep->phase = phase;
+		phase->has_fusions = true;
+	} else if (phase->repeats) {
+		return false;
+	} else {
+		give_own_phase(plan, fusion->sweep);
+	}
+	for (int i = 0; i < fusion->member_count; i++)
+		fusion->members[i]->fusion = fusion;
+	push(plan->arena, plan->fusions, fusion);
+	return true;
+}

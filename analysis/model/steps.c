@@ -1,0 +1,58 @@
+/* Whether the steps of a time-tiled phase can be expected to wait in the queue together. */
+#include "analysis/passes.h"
+#include "analysis/read/skeleton.h"
+
+static const struct span *loop_around(const struct plan *plan, const struct phase *phase)
+{
+	const struct nest *first = phase->sweeps.at[0]->nest,
+			  *last = phase->sweeps.at[phase->sweeps.count - 1]->nest;
+	struct span **spans = plan->skeleton->flow->spans;
+
+	for (int at = first->begin - 1; at > first->time_loop; at--)
+		if (spans[at] && spans[at]->end >= last->end)
+			return spans[at];
+	return spans[first->time_loop];
+}
+
+static bool runs_at_each_step(const struct plan *plan, const struct span *loop, int target)
+{
+	const struct listing *listing = plan->region->listing;
+
+	if (target <= loop->head || target >= loop->end)
+		return false;
+	for (int at = loop->head; at < target; at++) {
+		const struct instr *instr = &listing->instrs.at[at];
+		int labels = instr->kind == INSTR_BRANCH ? 2
+							 : instr->kind == INSTR_JUMP &&
+								   !plan->skeleton->flow->spans[at];
+
+		for (int i = 0; i < labels; i++) {
+			int lands = listing->labels.at[i ? instr->other_label : instr->label];
+
+			if (lands > target && lands < loop->end)
+				return false;
+		}
+	}
+	return true;
+}
+
+bool steps_share_tiles(const struct plan *plan, const struct phase *phase)
+{
+	if (!phase->repeats)
+		return false;
+
+	const struct span *loop = loop_around(plan, phase);
+
+	each (sweep, plan->sweeps) {
+		const struct nest *nest = (*sweep)->nest;
+
+		if (((*sweep)->phase != phase ||
+		     (nest->outermost && nest->outermost->carried.count)) &&
+		    runs_at_each_step(plan, loop, nest->begin))
+			return false;
+	}
+	each (fence, plan->region->fences)
+		if (fence->fence >= FENCE_FLUSH && runs_at_each_step(plan, loop, fence->at))
+			return false;
+	return true;
+}

@@ -1,0 +1,120 @@
+/* Turns one loop over all the cells of some grids, as memcpy is, into a loop for each axis, so that
+   it can share tiles with the sweeps over those grids.  */
+#include "analysis/passes.h"
+
+/* Whether ACCESS runs through its field from the start, an element an iteration. */
+static bool is_flat(const struct access *access, const struct loop *loop, int rank)
+{
+	const struct field *field = access->field;
+
+	if (field->rank != rank || field->tables || field->private_array ||
+	    access->fits->fits.count)
+		return false;
+	for (int d = 0; d + 1 < rank; d++)
+		if (access->subscript[d]->terms.count || is_constant(field->stride[d], 0))
+			return false;
+	return poly_expr(access->subscript[rank - 1]) == widen(loop->counter);
+}
+
+static bool can_unflatten(const struct sweep *sweep)
+{
+	const struct loop *loop = sweep->nest->outermost;
+	int rank = sweep->fields.count ? sweep->fields.at[0]->rank : 0;
+	struct table seen = { 0 };
+
+	if (sweep->nest->depth != 1 || rank < 2 || loop->step != 1 || !is_constant(loop->first, 0))
+		return false;
+	each (access, sweep->accesses)
+		if (!is_flat(*access, loop, rank))
+			return false;
+	each (stmt, loop->body) {
+		collect((*stmt)->when, &seen, NULL);
+		collect((*stmt)->value, &seen, NULL);
+	}
+	return !table_get(&seen, loop->counter);
+}
+
+static void assume_equal(struct plan *plan, struct nest *nest, struct expr *when, struct expr *a,
+			 struct expr *b)
+{
+	struct stmt *stmt = make(plan->arena, struct stmt);
+
+	*stmt = (struct stmt){ STMT_ASSUME, nest->where, &nest->top, when,
+			       .value = binary(OP_EQUAL, a, b) };
+	push(plan->arena, nest->top.body, stmt);
+}
+
+/* Sets the extents, innermost first. A loop that ends within its first row or plane has one. */
+static void find_extents(struct plan *plan, struct sweep *sweep, int rank, struct expr **extent)
+{
+	const struct loop *loop = sweep->nest->outermost;
+	struct expr *cells = loop->end, *one = number(plan->pool, 1);
+
+	for (int d = rank - 1; d > 0; d--) {
+		const struct field *first = sweep->fields.at[0];
+		struct expr *length = binary(OP_DIV, first->stride[d - 1], first->stride[d]);
+
+		extent[d] = binary(OP_MAX, binary(OP_MIN, length, cells), one);
+
+		struct expr *spills = both(loop->stmt->when, binary(OP_LESS, extent[d], cells));
+
+		assume_equal(plan, sweep->nest, spills, binary(OP_MOD, cells, extent[d]),
+			     number(plan->pool, 0));
+		each (field, sweep->fields)
+			assume_equal(plan, sweep->nest, spills, (*field)->stride[d - 1],
+				     multiply(extent[d], (*field)->stride[d]));
+		cells = binary(OP_DIV, cells, extent[d]);
+	}
+	extent[0] = cells;
+}
+
+bool unflatten_loop(struct plan *plan, struct sweep *sweep)
+{
+	if (!can_unflatten(sweep))
+		return false;
+
+	int rank = sweep->fields.at[0]->rank;
+	struct loop *loop = sweep->nest->outermost;
+	stmt_list body = loop->body;
+	struct expr *extent[MAX_RANK], *counter[MAX_RANK];
+	struct table temps = { 0 };
+
+	find_extents(plan, sweep, rank, extent);
+	for (int d = 0; d < rank; d++) {
+		loop->counter = counter[d] = leaf(plan->pool, OP_COUNTER, index_type, d + 1,
+						  arena_printf(plan->arena, "axis%d", d));
+		loop->end = extent[d];
+		if (d + 1 == rank)
+			break;
+
+		struct loop *inner = make(plan->arena, struct loop);
+
+		*inner = *loop;
+		inner->depth++;
+		inner->stmt = make(plan->arena, struct stmt);
+		*inner->stmt = (struct stmt){ STMT_LOOP, loop->stmt->where, loop,
+					      truth(plan->pool, true), .loop = inner };
+		loop->body = (stmt_list){ 0 };
+		push(plan->arena, loop->body, inner->stmt);
+		loop = inner;
+	}
+	each (item, body) {
+		struct stmt *stmt = *item;
+		const struct access *access = table_get(&sweep->access_of, stmt);
+
+		stmt->parent = loop;
+		if (stmt->result) {
+			table_put(plan->arena, &temps, stmt->result,
+				  new_temp(plan->pool, stmt->result->type, NULL, 1U << rank));
+			stmt->result = table_get(&temps, stmt->result);
+		}
+		if (access)
+			stmt->address = offset_by(access->field->base, access->member.offset);
+		for (int d = 0; access && d < rank; d++)
+			stmt->address =
+				plus(stmt->address, multiply(counter[d], access->field->stride[d]));
+	}
+	substitute_in(loop, &temps);
+	sweep->nest->depth = rank;
+	return true;
+}

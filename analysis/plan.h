@@ -1,0 +1,279 @@
+/* What we proved about a region's nests, and what we chose. Lowerings only spell it. */
+#ifndef STENCIL_PLAN_H
+#define STENCIL_PLAN_H
+
+#include "ir/poly.h"
+#include "ir/region.h"
+#include "stencil_runtime.h"
+
+enum { MAX_RANK = STENCIL_MAX_RANK };
+/* A count of ranks that shrinks to any job. */
+enum { ALL_RANKS = INT32_MAX };
+
+/* LOW <= x <= HIGH, if BOUNDED. */
+struct offsets {
+	int64_t low, high;
+	bool bounded;
+};
+
+struct member {
+	int64_t offset;
+	struct type type;
+};
+
+/* An array as one nest sees it. The nest's fields share no memory that it writes, and distinct
+   subscripts of one are distinct elements: both are checked at run time.  */
+struct field {
+	const char *name;
+	struct expr *base;
+	/* In bytes. Zero where the nest does not know it, and only uses subscript 0. */
+	struct expr *stride[MAX_RANK];
+	int rank;
+	/* Bit D: subscript D selects a row pointer. */
+	unsigned tables;
+	LIST(struct member) members;
+	const struct private_array *private_array;
+	bool read, written, speculative;
+	/* It is private, but for the last iteration, which uses the program's own at BASE. */
+	bool outlives;
+	/* Holds the subscripts of all accesses: LOW <= s < HIGH. */
+	struct expr *low[MAX_RANK], *high[MAX_RANK];
+
+	/* What BASE stands for in the whole region. */
+	struct expr *meaning;
+	/* Equal across the nests of a phase for one array; GROUP also for buffers that rotate. */
+	int id, group;
+	bool rotates;
+	/* A `temp` clause names it. */
+	bool temporary;
+	/* As STENCIL_HALO and STENCIL_UNTRACKED. */
+	bool has_ghosts, is_untracked;
+	/* A tile with origin O and size S on some axis reads, and writes, the subscripts from
+	   O + low to O + S - 1 + high.  */
+	struct offsets reads[MAX_RANK], writes[MAX_RANK];
+	struct stencil_footprint footprint;
+};
+
+struct access {
+	struct stmt *stmt;
+	struct field *field;
+	const struct poly *subscript[MAX_RANK];
+	struct member member;
+	/* Carries the fits under which the subscripts give the statement's address. */
+	const struct poly *fits;
+	/* The parts of the nest that need it, as bits. */
+	uint32_t parts;
+	struct isl_map *relation;
+};
+
+enum dependence_kind { DEPENDENCE_FLOW, DEPENDENCE_ANTI, DEPENDENCE_OUTPUT };
+
+struct dependence {
+	enum dependence_kind kind;
+	struct access *source, *sink;
+	/* The loop that carries it, or NULL within one iteration of all that the two share. */
+	struct loop *carrier;
+	struct isl_map *relation;
+};
+
+struct loop_facts {
+	/* No memory dependence links its iterations while the outer counters stand still. */
+	bool independent;
+	/* No dependence at all links different values of its counter. */
+	bool cuttable;
+};
+
+/* A subscript's part that only running the nest's loads can tell. Bind finds its range first. */
+struct inspection {
+	struct expr *value, *low, *high;
+	struct stmt *stmt;
+};
+
+/* Where a nest lies on one axis of its phase's grid: at LOOP's counter plus OFFSET; or, with no
+   loop, at the coordinate that each part gives.  */
+struct axis {
+	struct loop *loop;
+	struct expr *offset, *low, *high;
+	/* It lies at minus the counter, so that tiles follow a downward loop whose order matters.
+	 */
+	bool mirrored;
+};
+
+/* Stores that lie at one place on the axes that have no loop, such as one edge of a border. */
+struct part {
+	const struct poly *coordinate[MAX_RANK];
+};
+
+/* No access that leaps along an axis has its point, or its element, between BELOW and ABOVE. The
+   footprints leave those accesses out. Null where there are none.  */
+struct seam {
+	struct expr *below, *above;
+};
+
+struct sweep {
+	struct nest *nest;
+	struct refusal refusal;
+	LIST(struct field *) fields;
+	LIST(struct access *) accesses;
+	/* By statement. Loads of row pointers have none, as their fields' accesses include them. */
+	struct table access_of;
+
+	struct model *model;
+	LIST(struct dependence) dependences;
+	/* By loop. */
+	struct table facts_of;
+	/* The outer loops that enclose every store and update. */
+	struct loop *band[MAX_LOOP_DEPTH];
+	int band_depth;
+	/* Its accumulators need the points in order. */
+	bool ordered;
+	bool interchanged;
+	LIST(struct inspection) inspections;
+	/* The run-time check that bounds and subscripts do not wrap. */
+	struct expr *safe;
+
+	struct phase *phase;
+	struct axis axis[MAX_RANK];
+	LIST(struct part) parts;
+	struct seam seam[MAX_RANK];
+	unsigned free_axes, seam_axes;
+	/* Holds when parts depend on each other, which only very thin grids bring about. */
+	struct expr *whole;
+	struct stencil_shift shift;
+	/* Of which it is the fused nest, or on the CPU a member; or NULL. */
+	struct fusion *fusion;
+
+	/* Where it has a process grid of its own: the ranks for each loop of the band. Else zeros.
+	 */
+	int64_t ranks[MAX_RANK];
+	/* The `local` block that holds it, or NULL. */
+	const struct placement *group;
+	enum stencil_ghosts ghosts;
+};
+
+/* A decision, for the report. */
+struct note {
+	source_loc where;
+	const char *text;
+};
+
+typedef LIST(struct note) note_list;
+
+/* A fused nest's INPUT is a member's VALUE, or the base of its FIELD. */
+struct fusion_link {
+	struct expr *input, *value;
+	const struct field *field;
+	int member;
+	/* Of stencil_link_flag. */
+	unsigned flags;
+};
+
+/* One sweep that does the work of several neighbours in the plan, or of one in a better way. They
+   stay in the plan, as they run wherever it may not.  */
+struct fusion {
+	struct sweep *sweep;
+	struct sweep **members;
+	int member_count;
+	LIST(struct fusion_link) links;
+	note_list notes;
+};
+
+/* The ring of layers of a field that one step of a tile keeps alive. */
+struct window {
+	const struct field *field;
+	struct offsets layers[MAX_RANK];
+};
+
+/* Sweeps that share tiles. */
+struct phase {
+	LIST(struct sweep *) sweeps;
+	int rank;
+	unsigned free_axes;
+	bool repeats;
+	/* Some of its sweeps have a fused nest that lies on its grid too. */
+	bool has_fusions;
+	/* By group of fields. */
+	const bool *written;
+	struct stencil_shift per_step;
+	LIST(struct window) windows;
+	/* From the tile clause. */
+	int64_t tile_steps, tile[MAX_RANK];
+	struct stencil_grid grid;
+	/* Those of the free axes that only ranks may cut, since they are summed over. */
+	unsigned summed_axes;
+	/* Those on which a sweep has a seam, and how far the footprints reach along each. */
+	unsigned seam_axes;
+	int64_t margin[MAX_RANK];
+};
+
+struct plan {
+	struct region *region;
+	struct pool *pool;
+	struct arena *arena;
+	struct isl_ctx *isl;
+	struct skeleton *skeleton;
+	struct meanings *meanings;
+	/* Keyed by nest. */
+	struct table sweep_of;
+	/* One for each of the region's nests. */
+	LIST(struct sweep *) sweeps;
+	LIST(struct phase *) phases;
+	/* As they suit the CPU, and as they suit the region's device. */
+	LIST(struct fusion *) fusions, device_fusions;
+	/* Under `halo`, from the values at the pragma: LOW <= s < HIGH. */
+	struct expr *owned_low[MAX_RANK], *owned_high[MAX_RANK];
+	/* Why nests were not fused, or levels not cached. */
+	note_list notes;
+	/* The strides of each array, as the nest that shows most of them has them. */
+	struct table shapes;
+	/* ISL's objects, which end with the plan. */
+	LIST(struct kept) kept;
+};
+
+/* A box that holds elements which a tile may write, or may read before it writes them. */
+struct reach {
+	const struct field *field;
+	/* Of stencil_reach_flag. */
+	unsigned flags;
+	/* LOW <= s < HIGH, where PRESENT holds. */
+	struct expr *present, *low[MAX_RANK], *high[MAX_RANK];
+};
+
+/* The reaches of the tile from LOW to before HIGH on the sweep's grid, loads first. */
+struct survey {
+	struct expr *low[MAX_RANK], *high[MAX_RANK];
+	LIST(struct reach) reaches;
+};
+
+/* NULL if the whole region stays as written. Either way its log has what the user should hear. */
+struct plan *plan_region(struct region *region);
+void free_plan(struct plan *plan);
+
+/* The axes on which a tile may hold only a part of the sweep. */
+static inline unsigned cut_axes(const struct sweep *sweep)
+{
+	return sweep->free_axes | sweep->phase->summed_axes;
+}
+
+const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *loop);
+/* At least as many iterations as LOOP ever has in one run. */
+struct expr *most_trips(struct sweep *sweep, struct loop *loop);
+struct survey survey_sweep(struct plan *plan, struct sweep *sweep);
+/* The least and greatest that VALUE can be in STMT, whatever the sizes are. */
+struct offsets measure_offsets(struct sweep *sweep, const struct poly *value, struct stmt *stmt);
+/* A condition on the sizes that holds wherever DEPENDENCE links two iterations. */
+struct expr *may_occur(struct plan *plan, const struct dependence *dependence);
+/* Of the sweep's box on its grid. */
+bool runs_every_point(const struct sweep *sweep);
+/* And the nest's loops are just those of the grid. */
+bool is_plain_sweep(const struct sweep *sweep);
+/* As a stencil_field's reach, STENCIL_FILLED and STENCIL_COPIED. */
+int64_t reach_of_field(const struct sweep *sweep, const struct field *field);
+bool fills_field(const struct sweep *sweep, const struct field *field);
+bool copies_field(const struct sweep *sweep, const struct field *field);
+/* STENCIL_READS_SQUARE, STENCIL_READS_CROSS or zero. */
+int sure_reads_of(const struct sweep *sweep, const struct field *field);
+/* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
+FILE *open_dump(struct region *region, const char *name);
+
+#endif

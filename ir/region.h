@@ -1,0 +1,160 @@
+/* What the user wrote: nests of counted loops, and the host skeleton around them. */
+#ifndef STENCIL_REGION_H
+#define STENCIL_REGION_H
+
+#include "pragmas/clauses.h"
+#include "listing.h"
+
+/* Stated in docs/refusals.md. */
+enum { MAX_LOOP_DEPTH = 8, MAX_NESTS = 2000, MAX_NEST_STATEMENTS = 20000 };
+
+/* The holes in an accumulator's merge. */
+enum hole { PART_MINE = -1, PART_LATER = -2, PART_FORGETS = -3 };
+
+/* A scalar whose value passes from one iteration to the next. */
+struct carried {
+	const char *name;
+	struct type type;
+	/* It is named in an OpenMP reduction clause. */
+	bool reduced;
+
+	/* If not null, it is an accumulator: runs of points may each start from NEUTRAL, and this
+	   joins their parts.  */
+	struct expr *merge, *neutral;
+	/* Parts must be joined in the order of their points. */
+	bool ordered;
+	/* Joining reorders a real sum, with the user's leave. */
+	bool approximate;
+	/* Set once a part no longer depends on the points before it. */
+	struct carried *forgets;
+};
+
+typedef LIST(struct carried *) carried_list;
+
+enum stmt_kind {
+	STMT_LOAD,   /* result = *address */
+	STMT_STORE,  /* *address = value */
+	STMT_GET,    /* result = carried */
+	STMT_SET,    /* carried = value */
+	STMT_ASSUME, /* the nest is faithful only if value holds here */
+	STMT_LOOP,
+};
+
+struct stmt {
+	enum stmt_kind kind;
+	source_loc where;
+	/* The enclosing loop; the nest's top for a statement outside all loops. */
+	struct loop *parent;
+	/* It runs when this holds, in an iteration of PARENT. */
+	struct expr *when;
+	struct expr *result, *address, *value;
+	struct carried *carried;
+	struct loop *loop;
+};
+
+typedef LIST(struct stmt *) stmt_list;
+
+/* COUNTER takes FIRST, FIRST + STEP, ..., stopping short of END. The bounds are indices. */
+struct loop {
+	struct stmt *stmt;
+	int depth;
+	struct expr *counter, *first, *end;
+	int64_t step;
+	stmt_list body;
+	carried_list carried;
+};
+
+/* Before the nest runs, CELL is read if GUARD holds. In order: later ones may use earlier ones. */
+struct cell_read {
+	struct expr *cell, *guard;
+};
+
+/* A scalar that the nest leaves in PLACE: a variable, or a cell if that has been read. */
+struct live_out {
+	struct expr *place, *value;
+};
+
+/* An array that each iteration of the loop at DEPTH has to itself. */
+struct private_array {
+	struct expr *object;
+	int depth;
+};
+
+struct nest {
+	source_loc where;
+	/* Its instructions, from BEGIN to before END. */
+	int begin, end;
+	/* Depth 0, with no counter. It holds the outermost loop, or the statements of a point. */
+	struct loop top;
+	struct loop *outermost;
+	int depth;
+	LIST(struct cell_read) cell_reads;
+	LIST(struct live_out) live_outs;
+	LIST(struct private_array) private_arrays;
+	/* The user runs it on several threads; COLLECTIVE if the team is started outside it. */
+	bool threaded, collective;
+	bool in_team;
+	/* The first instruction of the outermost host loop around it, or -1. */
+	int time_loop;
+};
+
+struct host_fence {
+	/* The instruction that it precedes. */
+	int at;
+	enum fence fence;
+};
+
+/* A pragma with `distribute` or `local`, around the instructions from BEGIN to before END. */
+struct placement {
+	const struct clauses *clauses;
+	source_loc where;
+	int begin, end;
+};
+
+struct region {
+	struct listing *listing;
+	struct pool *pool;
+	struct log *log;
+	const struct options *options;
+	struct clauses clauses;
+	const char *file;
+	source_loc where;
+	int begin, end;
+	/* It stands in an OpenMP construct, which shares only the variables that its code names. */
+	bool in_construct;
+	/* The user's options vectorise the loops as written; and allow AVX2. */
+	bool vectorises, wide_baseline;
+	/* They allow fused multiply-add; or any inexact arithmetic. */
+	bool contracts, fast_math;
+	/* Tells apart regions on one line of one file. */
+	int64_t id;
+
+	/* Those inside it, in source order. */
+	LIST(struct placement) placements;
+
+	/* In source order. */
+	LIST(struct nest *) nests;
+	LIST(struct host_fence) fences;
+	/* Of the loops that stay as written: those that store to arrays, and the others. */
+	LIST(struct refusal) refusals, host_loops;
+	bool inner_team, outer_team;
+	/* For the report, once a nest is accepted. Its ISL objects are freed by then. */
+	const struct plan *plan;
+};
+
+/* All statements of LOOP and of its inner loops, in source order. */
+stmt_list statements_in(struct arena *arena, const struct loop *loop);
+/* Applies CHANGES to every expression in LOOP's body. */
+void substitute_in(struct loop *loop, struct table *changes);
+/* The loop at DEPTH that is or encloses LOOP. */
+struct loop *loop_at(struct loop *loop, int depth);
+/* Adds the nodes of STMT's own expressions, as collect does. */
+void collect_stmt(const struct stmt *stmt, struct table *seen, expr_list *nodes);
+struct expr *merge_hole(struct pool *pool, enum hole hole, struct type type);
+bool has_inner_loop(const struct loop *loop);
+const struct private_array *find_private(const struct nest *nest, const struct expr *root);
+/* ELEMENT, if not null, stands for the address. */
+void print_stmt(FILE *out, const struct stmt *stmt, const char *element);
+void print_nest(FILE *out, struct arena *arena, const struct nest *nest);
+
+#endif

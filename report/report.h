@@ -1,0 +1,25 @@
+/* The files of `report=FILE`. */
+#ifndef STENCIL_REPORT_H
+#define STENCIL_REPORT_H
+
+#include "ir/region.h"
+#include "ir/source.h"
+
+/* What one compilation has to say. */
+struct report {
+	struct arena *arena;
+	struct position (*position_of)(source_loc where);
+	/* The source file, its character set, and the stem of the compiler's outputs. */
+	const char *source, *charset, *output;
+	LIST(struct region_summary) regions;
+	LIST(struct located_remark) suggestions;
+};
+
+/* Keeps what the report needs of REGION, which has been compiled. FUNCTION is not mangled. */
+void report_region(struct report *report, const struct region *region, const char *function,
+		   bool is_accepted);
+void report_suggestion(struct report *report, source_loc where, const char *text);
+/* Puts this compilation's part into each file that OPTIONS name. Failures are errors in LOG. */
+void write_reports(const struct report *report, const struct options *options, struct log *log);
+
+#endif

@@ -1,0 +1,116 @@
+#include "summary.h"
+
+#include "analysis/passes.h"
+
+static const char *copy_of(struct arena *arena, const char *text)
+{
+	return text ? arena_printf(arena, "%s", text) : NULL;
+}
+
+static struct located_remark locate(const struct report *report, struct remark remark)
+{
+	remark.text = copy_of(report->arena, remark.text);
+	remark.fix = copy_of(report->arena, remark.fix);
+	return (struct located_remark){ report->position_of(remark.where), remark };
+}
+
+/* The sweep that is expected to do SWEEP's work. */
+static const struct sweep *runner_of(const struct sweep *sweep)
+{
+	return sweep->fusion ? sweep->fusion->sweep : sweep;
+}
+
+static struct tile_group new_group(const struct plan *plan, const struct phase *phase)
+{
+	struct tile_group group = { .rank = phase->rank,
+				    .cut_axes = phase->free_axes,
+				    .is_time_tiled = steps_share_tiles(plan, phase) };
+
+	group.steps = !group.is_time_tiled ? 1
+		      : phase->tile_steps  ? phase->tile_steps
+					   : ASSUMED_STEPS;
+	for (int d = 0; d < phase->rank; d++) {
+		group.skew[d] = group.is_time_tiled ? phase->per_step.lag[d] : 0;
+		group.tile[d] = phase->tile[d];
+	}
+	return group;
+}
+
+static void add_nest(const struct report *report, const struct plan *plan,
+		     const struct sweep *sweep, struct tile_group *group)
+{
+	const struct sweep *runner = runner_of(sweep);
+	struct nest_summary nest = summarise_nest(report, sweep);
+
+	nest.merge = -1;
+	for (int i = 0; i < plan->fusions.count; i++)
+		if (plan->fusions.at[i] == sweep->fusion)
+			nest.merge = i;
+	each (array, nest.arrays)
+		each (field, runner->fields)
+			array->in_memory |= (*field)->id == array->id && !(*field)->private_array;
+	for (int d = 0; d < group->rank; d++) {
+		nest.shift[d] = runner->shift.lag[d];
+		if (runner->axis[d].loop && !group->axes[d])
+			group->axes[d] =
+				copy_of(report->arena, expr_text(runner->axis[d].loop->counter));
+	}
+	push(report->arena, group->nests, nest);
+}
+
+static void add_groups(const struct report *report, const struct plan *plan,
+		       struct region_summary *region)
+{
+	struct table seen = { 0 };
+
+	each (first, plan->sweeps) {
+		struct phase *phase = runner_of(*first)->phase;
+
+		if (table_get(&seen, phase))
+			continue;
+		table_put(plan->arena, &seen, phase, phase);
+
+		struct tile_group *group =
+			push(report->arena, region->groups, new_group(plan, phase));
+
+		each (sweep, plan->sweeps)
+			if (runner_of(*sweep)->phase == phase)
+				add_nest(report, plan, *sweep, group);
+		each (nest, group->nests)
+			if (!group->deepest || nest->axis_count > group->deepest->axis_count)
+				group->deepest = nest;
+		find_halos(report->arena, group);
+	}
+}
+
+void report_region(struct report *report, const struct region *region, const char *function,
+		   bool is_accepted)
+{
+	static const char *const targets[] = {
+		[TARGET_ON_CPU] = "cpu", [TARGET_ON_CUDA] = "cuda", [TARGET_ON_CSL] = "csl"
+	};
+	struct region_summary summary = {
+		.at = report->position_of(region->where),
+		.function = copy_of(report->arena, function),
+		.target = targets[region->clauses.target],
+		.ranks = region->clauses.halos.count  ? "halo"
+			 : region->clauses.distribute ? "distribute"
+						      : NULL,
+		.is_accepted = is_accepted,
+	};
+
+	each (note, region->log->remarks)
+		if (note->severity != REMARK_HINT)
+			push(report->arena, summary.remarks, locate(report, *note));
+	if (is_accepted) {
+		add_groups(report, region->plan, &summary);
+		estimate_traffic(&summary);
+	}
+	push(report->arena, report->regions, summary);
+}
+
+void report_suggestion(struct report *report, source_loc where, const char *text)
+{
+	push(report->arena, report->suggestions,
+	     locate(report, (struct remark){ REMARK_DECISION, where, .text = text }));
+}
