@@ -5,6 +5,8 @@
 
 #include "plan.h"
 
+/* contract.c: marks the sums that are multiply-adds. */
+bool contract_products(struct plan *plan, struct sweep *sweep);
 /* fields.c: records the strides that NEST shows, for the nests that show fewer. */
 void survey_shapes(struct plan *plan, struct nest *nest);
 /* fields.c: turns addresses into fields and subscripts. */

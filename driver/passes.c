@@ -67,7 +67,8 @@ static bool find_grid_fields(struct plan *plan, struct sweep *sweep)
 }
 
 static bool (*const nest_passes[])(struct plan *, struct sweep *) = {
-	find_grid_fields, derive_guards, find_scratch_rows, find_dependences, check_threads,
+	contract_products, find_grid_fields, derive_guards,
+	find_scratch_rows, find_dependences, check_threads,
 };
 
 static bool analyse(struct plan *plan, struct sweep *sweep)

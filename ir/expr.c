@@ -310,6 +310,14 @@ struct expr *binary(enum op op, struct expr *a, struct expr *b)
 	return folded ? folded : node(op, compares ? truth_type : a->type, a, b, NULL);
 }
 
+struct expr *contracted(struct expr *sum, enum unrounded operand)
+{
+	return intern(sum->pool, (struct expr){ .op = sum->op,
+						.type = sum->type,
+						.value = operand,
+						.arg = { sum->arg[0], sum->arg[1] } });
+}
+
 struct expr *choose(struct expr *condition, struct expr *yes, struct expr *no)
 {
 	if (condition->op == OP_INTEGER)
@@ -354,6 +362,8 @@ struct expr *rebuild(struct expr *e, struct expr *const *args)
 	case OP_CALL:
 		return call(e->type, e->name, (int)e->value, args);
 	default:
+		if (e->value)
+			return contracted(binary(e->op, args[0], args[1]), e->value);
 		return args[1] ? binary(e->op, args[0], args[1]) : unary(e->op, args[0]);
 	}
 }

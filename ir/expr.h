@@ -57,6 +57,10 @@ enum op {
 
 enum { MAX_OPERANDS = 3 };
 
+/* The VALUE of a real sum or difference: which operand, a product or its negation, it takes without
+   rounding, as a multiply-add does.  */
+enum unrounded { UNROUNDED_NEITHER, UNROUNDED_FIRST, UNROUNDED_SECOND };
+
 struct expr {
 	struct pool *pool;
 	struct expr *chain;
@@ -106,6 +110,7 @@ struct expr *convert(struct type type, struct expr *a);
 struct expr *unary(enum op op, struct expr *a);
 /* Operands have one type, except for shifts and for a pointer plus an index. */
 struct expr *binary(enum op op, struct expr *a, struct expr *b);
+struct expr *contracted(struct expr *sum, enum unrounded operand);
 struct expr *choose(struct expr *condition, struct expr *yes, struct expr *no);
 struct expr *slide(struct expr *a, struct expr *b, int first_lane);
 struct expr *call(struct type type, const char *name, int code, struct expr *const *args);

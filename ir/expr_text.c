@@ -66,6 +66,10 @@ static const char *text_of(struct expr *e, bool nested, int *budget)
 		text = arena_printf(arena, "%s ? %s : %s", arg[0], arg[1], arg[2]);
 	else if (e->op == OP_ADD && e->arg[1]->op == OP_INTEGER && e->arg[1]->value < 0)
 		text = arena_printf(arena, "%s - %s", arg[0], arg[1] + 1);
+	else if (e->value)
+		text = arena_printf(arena,
+				    e->value == UNROUNDED_FIRST ? "exact%s %s %s" : "%s %s exact%s",
+				    arg[0], name, arg[1]);
 	else
 		text = arena_printf(arena, "%s %s %s", arg[0], name, arg[1]);
 	return nested ? arena_printf(arena, "(%s)", text) : text;

@@ -111,6 +111,14 @@ struct placement {
 	int begin, end;
 };
 
+/* The products that GCC would fuse into sums, in the loops as written. */
+enum contraction {
+	CONTRACT_NONE,
+	/* All but those that it adds to an accumulator. */
+	CONTRACT_TERMS,
+	CONTRACT_ALL,
+};
+
 struct region {
 	struct listing *listing;
 	struct pool *pool;
@@ -126,6 +134,7 @@ struct region {
 	bool vectorises, wide_baseline;
 	/* They allow fused multiply-add; or any inexact arithmetic. */
 	bool contracts, fast_math;
+	enum contraction contraction;
 	/* Tells apart regions on one line of one file. */
 	int64_t id;
 

@@ -10,15 +10,26 @@ unsigned available_isas()
 	return 0;
 }
 
+/* GCC's vectoriser takes products out of an ordered sum, and some tunings keep them out. */
+core::contraction contraction_in_force()
+{
+	if (flag_fp_contract_mode != FP_CONTRACT_FAST || !optimize ||
+	    !flag_expensive_optimizations ||
+	    !direct_internal_fn_supported_p(IFN_FMA, double_type_node, OPTIMIZE_FOR_BOTH))
+		return core::CONTRACT_NONE;
+	return optimize >= 3 || param_avoid_fma_max_bits ? core::CONTRACT_TERMS
+							 : core::CONTRACT_ALL;
+}
+
 namespace {
-/* Wider instruction sets bring multiply-add, which must stay out where the user's code has none. */
-bool baseline_contracts()
+/* What the user's function has, perhaps by an attribute, and its routines need too. */
+const char *baseline_target()
 {
 #ifdef TARGET_AVX512F
-	if (!TARGET_FMA && !TARGET_FMA4 && !TARGET_AVX512F)
-		return false;
+	if (TARGET_FMA || TARGET_AVX512F)
+		return "fma";
 #endif
-	return flag_fp_contract_mode == FP_CONTRACT_FAST && optimize > 1;
+	return nullptr;
 }
 
 tree unique_name(const char *stem)
@@ -42,17 +53,15 @@ tree attributes_for(const core::routine &routine, user_options user)
 {
 	/* The tuning for Zen spills addresses to vector registers, whose pipes the kernels need. */
 	static const char *const targets[] = {
-		nullptr, "avx2,prefer-vector-width=256,tune=generic",
-		"avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512,tune=generic"
+		nullptr, "avx2,fma,prefer-vector-width=256,tune=generic",
+		"fma,avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512,tune=generic"
 	};
-	std::vector<const char *> options = { "O1" };
+	std::vector<const char *> options = { "O1", "fp-contract=off" };
 	tree list = attribute("no_profile_instrument_function", {},
 			      attribute("no_sanitize_undefined", {}, NULL_TREE));
 
 	if (!user.fast_math)
 		options.push_back("no-fast-math");
-	if (!user.contracts)
-		options.push_back("fp-contract=off");
 	if (routine.role == core::ROUTINE_KERNEL) {
 		options[0] = "O3";
 		/* The other passes would take the loops apart before the vectoriser sees them. */
@@ -64,6 +73,9 @@ tree attributes_for(const core::routine &routine, user_options user)
 
 	const char *target = routine.has_short_vectors ? "avx2,prefer-vector-width=128,tune=generic"
 						       : targets[routine.isa];
+
+	if (!target && routine.params.count)
+		target = user.target;
 
 	/* In this order, since `optimize` may put the file's target back. */
 	return attribute("optimize", options,
@@ -177,7 +189,7 @@ void define_datum(tree decl, const core::datum &datum, const std::map<const void
 
 tree define_module(const core::module &module)
 {
-	user_options user = { optimize, baseline_contracts(),
+	user_options user = { optimize, baseline_target(),
 			      flag_unsafe_math_optimizations || flag_finite_math_only };
 	const core::datum *last = module.data.at[module.data.count - 1];
 	std::map<const void *, tree> decls;

@@ -60,6 +60,7 @@ core::region region_in(exported &function, const core::clauses &clauses)
 	region.wide_baseline = TARGET_AVX2;
 #endif
 	region.contracts = flag_fp_contract_mode == FP_CONTRACT_FAST;
+	region.contraction = contraction_in_force();
 	region.fast_math = flag_unsafe_math_optimizations;
 	return region;
 }

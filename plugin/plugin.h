@@ -115,6 +115,7 @@ void export_function(core::pool *pool, exported &result);
 /* module.cc: defines the routines and data, and returns the variable of the stencil_region. */
 tree define_module(const core::module &module);
 unsigned available_isas();
+core::contraction contraction_in_force();
 
 /* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */
 class rewriter {

@@ -103,6 +103,24 @@ tree code_writer::library_call(expr *e, tree type)
 	return result;
 }
 
+tree code_writer::multiply_add(expr *sum, tree type)
+{
+	bool leads = sum->value == core::UNROUNDED_FIRST, subtracts = sum->op == core::OP_SUB;
+	expr *product = sum->arg[!leads];
+	bool negated = product->op == core::OP_NEGATE;
+
+	product = negated ? product->arg[0] : product;
+	gcc_assert(product->op == core::OP_MUL);
+
+	tree a = value(product->arg[0]), b = value(product->arg[1]), c = value(sum->arg[leads]);
+
+	if (negated != (subtracts && !leads))
+		a = compute(type, NEGATE_EXPR, a);
+	if (subtracts && leads)
+		c = compute(type, NEGATE_EXPR, c);
+	return internal_call(IFN_FMA, type, { a, b, c });
+}
+
 tree code_writer::selection(expr *e)
 {
 	tree type = to_tree_type(e->type), test = value(e->arg[0]), yes = value(e->arg[1]),
@@ -219,6 +237,8 @@ tree code_writer::value(expr *e)
 		result = library_call(e, type);
 		break;
 	default:
+		if (e->value)
+			return known[e] = multiply_add(e, type);
 		result = value(e->arg[0]);
 		result = operation(e, type, result, e->arg[1] ? value(e->arg[1]) : NULL_TREE);
 	}

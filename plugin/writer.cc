@@ -129,6 +129,21 @@ tree writer::call(const char *name, tree result, std::vector<tree> args)
 	return value;
 }
 
+tree writer::internal_call(internal_fn function, tree type, const std::vector<tree> &args)
+{
+	auto_vec<tree> values;
+
+	for (tree arg : args)
+		values.safe_push(arg);
+
+	gcall *stmt = gimple_build_call_internal_vec(function, values);
+
+	gimple_call_set_lhs(stmt, variable(type));
+	gimple_call_set_nothrow(stmt, true);
+	add(stmt);
+	return gimple_call_lhs(stmt);
+}
+
 tree writer::new_label()
 {
 	return create_artificial_label(where);

@@ -29,6 +29,7 @@ public:
 	void store(tree address, int64_t offset, tree value);
 	/* A function of libstencil. Null if RESULT is void. */
 	tree call(const char *name, tree result, std::vector<tree> args);
+	tree internal_call(internal_fn function, tree type, const std::vector<tree> &args);
 	tree new_label();
 	void place(tree label);
 	void jump(tree label);
@@ -44,7 +45,8 @@ private:
 /* The options of the function whose region a routine belongs to. */
 struct user_options {
 	int level;
-	bool contracts, fast_math;
+	const char *target;
+	bool fast_math;
 };
 
 /* write_code.cc */
@@ -67,6 +69,7 @@ private:
 	tree local(core::expr *e);
 	tree value(core::expr *e);
 	tree operation(core::expr *e, tree type, tree a, tree b);
+	tree multiply_add(core::expr *sum, tree type);
 	tree selection(core::expr *e);
 	tree slide(core::expr *e, tree type);
 	tree division(core::expr *e, tree type, tree a, tree b);
