@@ -1,32 +1,40 @@
-/* The analyses, in the order in which plan.c runs them. Those that return bool leave a refusal in
-   the sweep on false.  */
+/* The analyses that driver/passes.c runs. One that returns false leaves a refusal in the sweep. */
 #ifndef STENCIL_PASSES_H
 #define STENCIL_PASSES_H
 
 #include "plan.h"
 
-/* contract.c: marks the sums that are multiply-adds. */
-bool contract_products(struct plan *plan, struct sweep *sweep);
+/* sweeps.c: divides the region into nests and skeleton, and gives each nest a sweep. */
+void read_region(struct plan *plan);
+/* Gives SWEEP's nest back to the skeleton, which then looks for nests inside it. */
+void reject_sweep(struct plan *plan, const struct sweep *sweep);
+/* What is wrong with SWEEP or its nest; or NULL, as it always should be. */
+const char *verify_sweep(const struct sweep *sweep);
 /* fields.c: records the strides that NEST shows, for the nests that show fewer. */
-void survey_shapes(struct plan *plan, struct nest *nest);
+void learn_shapes(struct plan *plan, struct nest *nest);
 /* fields.c: turns addresses into fields and subscripts. */
 bool find_fields(struct plan *plan, struct sweep *sweep);
 void add_to_field(struct arena *arena, struct field *field, struct access *access);
-/* unflatten.c: whether it split a flat loop over whole grids, after which the sweep is out of date.
- */
+/* unflatten.c */
 bool unflatten_loop(struct plan *plan, struct sweep *sweep);
+/* contract.c: marks the sums that are multiply-adds. */
+bool contract_products(struct plan *plan, struct sweep *sweep);
 /* guards.c: bounds the subscripts, and derives the checks that make the model true. */
 bool derive_guards(struct plan *plan, struct sweep *sweep);
 /* scratch.c */
 bool find_scratch_rows(struct plan *plan, struct sweep *sweep);
 /* dependences.c */
 bool find_dependences(struct plan *plan, struct sweep *sweep);
-/* interchange.c: whether it reordered the loops, after which the sweep is out of date. */
+/* threads.c */
+bool check_threads(struct plan *plan, struct sweep *sweep);
+/* interchange.c */
 bool interchange_loops(struct plan *plan, struct sweep *sweep);
 /* Whether the loops may stand in any order. */
 bool may_interchange(const struct sweep *sweep);
 /* phases.c */
 void form_phases(struct plan *plan);
+/* A lone store that shares no tiles goes back to the host. */
+void drop_lone_points(struct plan *plan);
 /* Whether NAME in a clause stands for the array with this MEANING. */
 bool is_called(struct expr *meaning, const struct path *name);
 /* Fields with one meaning are one array only if this is equal too. */
@@ -35,7 +43,7 @@ int64_t kind_of(const struct field *field);
 bool place_fusion(struct plan *plan, struct fusion *fusion);
 void place_device_fusion(struct plan *plan, struct fusion *fusion);
 /* fuse/fuse.c */
-void fuse_sweeps(struct plan *plan, bool for_device);
+void fuse_sweeps(struct plan *plan);
 /* steps.c: false too if something that runs at every step ends the tiles. */
 bool steps_share_tiles(const struct plan *plan, const struct phase *phase);
 /* shifts.c */
@@ -55,38 +63,27 @@ void derive_halos(struct plan *plan);
 int moving_subscripts(const struct access *access);
 /* ranks/owned.c */
 void find_owned_box(struct plan *plan);
-/* ranks/explain.c */
-void explain_ranks(struct plan *plan);
 
-/* tiles.c: lays the sweep on a grid of RANK axes. False if it has no field of that rank. */
+/* placement.c: lays the sweep on a grid of RANK axes. False if it has no field of that rank. */
 bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank);
 /* Takes the sweep's own loops as the axes. */
 void place_alone(struct plan *plan, struct sweep *sweep);
-/* Sets FIELD's footprints for one symbolic tile, and returns the axes on which they are bounded. */
-unsigned measure_footprints(struct plan *plan, struct sweep *sweep, struct field *field,
-			    const struct phase *phase);
-/* Gives each field of each sweep, fused ones too, its footprint on the sweep's grid. */
-void measure_all_footprints(struct plan *plan);
 /* The access that decides the order of the axes: a write if there is one, and as deep as any. */
 struct access *anchor_of(const struct sweep *sweep, int rank);
 /* The loop of the band whose counter is the only thing that varies in SUBSCRIPT, or NULL. */
 struct loop *loop_along(const struct sweep *sweep, const struct poly *subscript);
 
-/* seams.c. Only the CPU's tiles, within one process, know about seams. */
-bool may_have_seams(const struct region *region);
+/* footprints.c: on the axes on which the sweep has just been placed. */
+void measure_footprints(struct sweep *sweep);
+/* Gives each load its place around the anchor, for the report. */
+void find_neighbours(struct plan *plan);
+
+/* seams.c: the values that OFFSET takes away from the ends of COORDINATE's range. */
+struct offsets interior_offsets(struct sweep *sweep, const struct poly *coordinate,
+				const struct poly *offset, struct stmt *stmt);
 /* Whether an access at OFFSET from COORDINATE is NEAR, but for a few points that it then adds to
    the sweep's seam.  */
 bool split_at_seam(struct sweep *sweep, int axis, const struct poly *coordinate,
 		   const struct poly *offset, struct stmt *stmt, struct offsets *near);
-
-/* paths.c: to OUT, or as notes if that is NULL. */
-void explain_tiles(FILE *out, struct plan *plan);
-
-/* explain.c */
-void explain_plan(struct plan *plan);
-void dump_region(FILE *out, struct plan *plan);
-void dump_model(FILE *out, struct plan *plan);
-void dump_phases(FILE *out, struct plan *plan);
-void dump_fusions(FILE *out, struct plan *plan);
 
 #endif

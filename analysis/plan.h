@@ -2,6 +2,7 @@
 #ifndef STENCIL_PLAN_H
 #define STENCIL_PLAN_H
 
+#include "dependences.h"
 #include "ir/poly.h"
 #include "ir/region.h"
 #include "stencil_runtime.h"
@@ -48,10 +49,21 @@ struct field {
 	bool temporary;
 	/* As STENCIL_HALO and STENCIL_UNTRACKED. */
 	bool has_ghosts, is_untracked;
-	/* A tile with origin O and size S on some axis reads, and writes, the subscripts from
-	   O + low to O + S - 1 + high.  */
-	struct offsets reads[MAX_RANK], writes[MAX_RANK];
+	/* On the axes of its sweep. */
 	struct stencil_footprint footprint;
+};
+
+enum pattern {
+	PATTERN_FIXED,
+	/* The offsets hold away from the borders, where subscripts wrap or are clamped. */
+	PATTERN_INTERIOR,
+	PATTERN_IRREGULAR,
+};
+
+/* Where a load lies from the nest's anchor, along each subscript of the anchor that moves. */
+struct neighbour {
+	enum pattern pattern;
+	int64_t offset[MAX_RANK];
 };
 
 struct access {
@@ -64,23 +76,7 @@ struct access {
 	/* The parts of the nest that need it, as bits. */
 	uint32_t parts;
 	struct isl_map *relation;
-};
-
-enum dependence_kind { DEPENDENCE_FLOW, DEPENDENCE_ANTI, DEPENDENCE_OUTPUT };
-
-struct dependence {
-	enum dependence_kind kind;
-	struct access *source, *sink;
-	/* The loop that carries it, or NULL within one iteration of all that the two share. */
-	struct loop *carrier;
-	struct isl_map *relation;
-};
-
-struct loop_facts {
-	/* No memory dependence links its iterations while the outer counters stand still. */
-	bool independent;
-	/* No dependence at all links different values of its counter. */
-	bool cuttable;
+	struct neighbour neighbour;
 };
 
 /* A subscript's part that only running the nest's loads can tell. Bind finds its range first. */
@@ -113,14 +109,16 @@ struct seam {
 struct sweep {
 	struct nest *nest;
 	struct refusal refusal;
+	/* A pass has rewritten the nest, so its analysis must begin again. */
+	bool is_stale;
 	LIST(struct field *) fields;
 	LIST(struct access *) accesses;
 	/* By statement. Loads of row pointers have none, as their fields' accesses include them. */
 	struct table access_of;
 
 	struct model *model;
+	/* Asked through dependences.h. */
 	LIST(struct dependence) dependences;
-	/* By loop. */
 	struct table facts_of;
 	/* The outer loops that enclose every store and update. */
 	struct loop *band[MAX_LOOP_DEPTH];
@@ -133,6 +131,7 @@ struct sweep {
 	struct expr *safe;
 
 	struct phase *phase;
+	int axis_count;
 	struct axis axis[MAX_RANK];
 	LIST(struct part) parts;
 	struct seam seam[MAX_RANK];
@@ -215,6 +214,10 @@ struct plan {
 	struct meanings *meanings;
 	/* Keyed by nest. */
 	struct table sweep_of;
+	/* A nest has gone back to the skeleton, so the region must be read again. */
+	bool is_stale;
+	/* No dumps are wanted, or one could not be written. */
+	bool skips_dumps;
 	/* One for each of the region's nests. */
 	LIST(struct sweep *) sweeps;
 	LIST(struct phase *) phases;
@@ -255,14 +258,15 @@ static inline unsigned cut_axes(const struct sweep *sweep)
 	return sweep->free_axes | sweep->phase->summed_axes;
 }
 
-const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *loop);
 /* At least as many iterations as LOOP ever has in one run. */
 struct expr *most_trips(struct sweep *sweep, struct loop *loop);
 struct survey survey_sweep(struct plan *plan, struct sweep *sweep);
 /* The least and greatest that VALUE can be in STMT, whatever the sizes are. */
-struct offsets measure_offsets(struct sweep *sweep, const struct poly *value, struct stmt *stmt);
-/* A condition on the sizes that holds wherever DEPENDENCE links two iterations. */
-struct expr *may_occur(struct plan *plan, const struct dependence *dependence);
+struct offsets measure_offsets(const struct sweep *sweep, const struct poly *value,
+			       struct stmt *stmt);
+/* ACCESS's subscript along AXIS, minus the coordinate of the point in PART; or NULL. */
+const struct poly *offset_from_point(const struct sweep *sweep, const struct access *access,
+				     int part, int axis);
 /* Of the sweep's box on its grid. */
 bool runs_every_point(const struct sweep *sweep);
 /* And the nest's loops are just those of the grid. */

@@ -162,6 +162,8 @@ void collect_stmt(const struct stmt *stmt, struct table *seen, expr_list *nodes)
 struct expr *merge_hole(struct pool *pool, enum hole hole, struct type type);
 bool has_inner_loop(const struct loop *loop);
 const struct private_array *find_private(const struct nest *nest, const struct expr *root);
+/* What is wrong with NEST; or NULL, as it always should be. */
+const char *verify_nest(const struct nest *nest);
 /* ELEMENT, if not null, stands for the address. */
 void print_stmt(FILE *out, const struct stmt *stmt, const char *element);
 void print_nest(FILE *out, struct arena *arena, const struct nest *nest);

@@ -2,84 +2,22 @@
 #include "analysis/passes.h"
 #include "summary.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-/* Sizes are unknown, so a grid of this side stands for all. On it, a larger offset is a size. */
-enum { SAMPLE_SIZE = 1024, LARGEST_SAMPLED_OFFSET = 16 };
-
-/* E, some iterations past the middle of each loop around STMT. */
-static struct expr *sample(struct expr *e, const struct stmt *stmt, int iterations)
-{
-	struct pool *pool = e->pool;
-	struct table seen = { 0 }, values = { 0 };
-	expr_list nodes = { 0 };
-
-	for (const struct loop *loop = stmt->parent; loop->depth; loop = loop->stmt->parent) {
-		struct expr *middle = binary(OP_DIV, plus(loop->first, loop->end), number(pool, 2));
-
-		e = replace(e, loop->counter, offset_by(middle, iterations));
-	}
-	collect(e, &seen, &nodes);
-	each (node, nodes)
-		if (((*node)->op == OP_VARIABLE || (*node)->op == OP_CELL) &&
-		    is_integer((*node)->type))
-			table_put(pool->arena, &values, *node,
-				  integer(pool, (*node)->type, SAMPLE_SIZE));
-	return substitute(e, &values);
-}
-
-static enum pattern measure(const struct poly *distance, const struct stmt *stmt, int64_t *offset)
-{
-	*offset = constant_term(distance);
-	if (poly_is_constant(distance))
-		return PATTERN_FIXED;
-
-	struct expr *here = sample(poly_expr(distance), stmt, 0);
-
-	/* Unsigned subscripts subtract by wrapping. */
-	*offset = (int32_t)here->value;
-	return here->op == OP_INTEGER && llabs(*offset) <= LARGEST_SAMPLED_OFFSET &&
-			       here == sample(poly_expr(distance), stmt, 1)
-		       ? PATTERN_INTERIOR
-		       : PATTERN_IRREGULAR;
-}
-
-/* The subscripts of the nest's main access that move. */
-struct point {
-	const struct poly *along[MAX_RANK];
-	int axis_count;
-};
 
 static unsigned loops_in(const struct poly *subscript)
 {
 	return poly_expr(subscript)->varies & ~1U;
 }
 
-static enum pattern place_load(const struct point *point, const struct access *load,
-			       struct offset *offset)
-{
-	enum pattern worst = PATTERN_FIXED;
-
-	for (int d = 0; d < load->field->rank; d++) {
-		const struct poly *subscript = load->subscript[d];
-		enum pattern pattern = loops_in(subscript) ? PATTERN_IRREGULAR : PATTERN_FIXED;
-
-		for (int a = 0; a < point->axis_count; a++)
-			if (loops_in(point->along[a]) == loops_in(subscript))
-				pattern = measure(poly_add(subscript, point->along[a], -1),
-						  load->stmt, &offset->along[a]);
-		worst = pattern > worst ? pattern : worst;
-	}
-	return worst;
-}
-
-static void add_load(struct arena *arena, const struct point *point, const struct access *load,
+static void add_load(struct arena *arena, const struct access *anchor, const struct access *load,
 		     struct array_use *array)
 {
 	struct offset offset = { 0 };
-	enum pattern pattern = place_load(point, load, &offset);
+	enum pattern pattern = load->neighbour.pattern;
 
+	for (int d = 0, a = 0; d < anchor->field->rank; d++)
+		if (loops_in(anchor->subscript[d]))
+			offset.along[a++] = load->neighbour.offset[d];
 	array->pattern = pattern > array->pattern ? pattern : array->pattern;
 	each (known, array->loads)
 		if (!memcmp(known, &offset, sizeof offset))
@@ -89,7 +27,7 @@ static void add_load(struct arena *arena, const struct point *point, const struc
 }
 
 static struct array_use summarise_array(struct arena *arena, const struct sweep *sweep,
-					const struct field *field, const struct point *point)
+					const struct field *field, const struct access *anchor)
 {
 	struct array_use array = { .name = arena_printf(arena, "%s", field->name),
 				   .id = field->id,
@@ -106,10 +44,10 @@ static struct array_use summarise_array(struct arena *arena, const struct sweep 
 		for (int d = 0; d < field->rank; d++)
 			loops |= loops_in((*access)->subscript[d]);
 		if ((*access)->stmt->kind == STMT_LOAD)
-			add_load(arena, point, *access, &array);
+			add_load(arena, anchor, *access, &array);
 	}
-	for (int a = 0; a < point->axis_count; a++)
-		nest_loops |= loops_in(point->along[a]);
+	for (int d = 0; d < anchor->field->rank; d++)
+		nest_loops |= loops_in(anchor->subscript[d]);
 	array.spans_nest = !(nest_loops & ~loops);
 	return array;
 }
@@ -126,7 +64,6 @@ struct nest_summary summarise_nest(const struct report *report, const struct swe
 {
 	const struct access *anchor = anchor_of(sweep, 0);
 	struct nest_summary nest = { .at = report->position_of(sweep->nest->where) };
-	struct point point = { 0 };
 
 	for (int d = 0; anchor && d < anchor->field->rank; d++) {
 		unsigned loops = loops_in(anchor->subscript[d]);
@@ -140,12 +77,11 @@ struct nest_summary summarise_nest(const struct report *report, const struct swe
 		nest.cut_axes |= is_cut(sweep, innermost) << nest.axis_count;
 		nest.axes[nest.axis_count++] =
 			arena_printf(report->arena, "%s", expr_text(innermost->counter));
-		point.along[point.axis_count++] = anchor->subscript[d];
 	}
 	each (field, sweep->fields)
 		if (!(*field)->private_array)
 			push(report->arena, nest.arrays,
-			     summarise_array(report->arena, sweep, *field, &point));
+			     summarise_array(report->arena, sweep, *field, anchor));
 	return nest;
 }
 

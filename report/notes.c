@@ -1,15 +1,20 @@
-/* The plan in words: the notes of `report`, and the files of `dump`. */
+/* The notes of `report`: what was decided for each nest. */
+#include "notes.h"
+
 #include "analysis/model/model.h"
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
 
-#include <stdlib.h>
-
-static const char *const dependence_names[] = { "flow", "anti", "output" };
-
-static int line_of(const struct plan *plan, const struct sweep *sweep)
+const char *dependence_name(const struct dependence *dependence)
 {
-	return plan->region->listing->line_of(sweep->nest->where);
+	static const char *const names[] = { "flow", "anti", "output" };
+
+	return names[dependence->kind];
+}
+
+int line_of_sweep(const struct sweep *sweep)
+{
+	return sweep->model->plan->region->listing->line_of(sweep->nest->where);
 }
 
 static const char *append(struct arena *arena, const char *list, const char *item)
@@ -17,8 +22,7 @@ static const char *append(struct arena *arena, const char *list, const char *ite
 	return list ? arena_printf(arena, "%s, %s", list, item) : item;
 }
 
-static const char *vector_text(struct arena *arena, const struct phase *phase,
-			       const int64_t *values)
+const char *vector_text(struct arena *arena, const struct phase *phase, const int64_t *values)
 {
 	const char *text = NULL;
 
@@ -30,41 +34,18 @@ static const char *vector_text(struct arena *arena, const struct phase *phase,
 	return arena_printf(arena, "(%s)", text);
 }
 
-static const char *footprint_text(struct arena *arena, const struct offsets *offsets, int rank)
-{
-	const char *text = "";
-
-	for (int d = 0; d < rank; d++)
-		text = offsets[d].bounded
-			       ? arena_printf(arena, "%s[o%d%+ld, o%d+s%d%+ld)", text, d,
-					      (long)offsets[d].low, d, d, (long)offsets[d].high)
-			       : arena_printf(arena, "%s[*]", text);
-	return text;
-}
-
-static const char *window_text(struct arena *arena, const struct phase *phase,
-			       const struct window *window)
-{
-	int64_t layers[MAX_RANK];
-
-	for (int d = 0; d < MAX_RANK; d++)
-		layers[d] = window->layers[d].high - window->layers[d].low + 1;
-	return vector_text(arena, phase, layers);
-}
-
 static const char *loop_text(struct arena *arena, const struct sweep *sweep,
 			     const struct loop *loop)
 {
 	const struct loop_facts *facts = facts_of(sweep, loop);
+	const struct dependence *dependence = carried_by(sweep, loop);
 	const char *name = expr_text(loop->counter);
 
-	if (facts->cuttable)
+	if (facts->parallel)
 		return arena_printf(arena, "'%s' parallel", name);
-	each (dependence, sweep->dependences)
-		if (dependence->carrier == loop)
-			return arena_printf(arena, "'%s' sequential (%s dependence on '%s')", name,
-					    dependence_names[dependence->kind],
-					    dependence->source->field->name);
+	if (dependence)
+		return arena_printf(arena, "'%s' sequential (%s dependence on '%s')", name,
+				    dependence_name(dependence), dependence->source->field->name);
 	each (carried, loop->carried)
 		if (!(*carried)->merge || (*carried)->ordered)
 			return arena_printf(arena, "'%s' sequential ('%s' keeps its order)", name,
@@ -149,7 +130,7 @@ static const char *why_not_time_tiled(const struct plan *plan, const struct swee
 static void explain_breaks(struct plan *plan, const struct phase *phase)
 {
 	const struct region *region = plan->region;
-	int begin = phase->sweeps.at[0]->nest->time_loop, line = line_of(plan, phase->sweeps.at[0]);
+	int begin = phase->sweeps.at[0]->nest->time_loop, line = line_of_sweep(phase->sweeps.at[0]);
 
 	each (item, plan->sweeps) {
 		const struct nest *nest = (*item)->nest;
@@ -178,7 +159,7 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 	for (int i = 1; i < phase->sweeps.count; i++)
 		remark(log, REMARK_DECISION, phase->sweeps.at[i]->nest->where,
 		       "fused into the tiles of the nest at line %d, with shift %s",
-		       line_of(plan, first),
+		       line_of_sweep(first),
 		       vector_text(plan->arena, phase, phase->sweeps.at[i]->shift.lag));
 	if (phase->repeats)
 		remark(log, REMARK_DECISION, first->nest->where,
@@ -197,11 +178,6 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 		       "a time tile will hold one step, as the tiles are ended at every step");
 	if (phase->repeats)
 		explain_breaks(plan, phase);
-	each (window, phase->windows)
-		remark_detail(log, first->nest->where, "'%s'%s keeps a window of %s layers",
-			      window->field->name,
-			      window->field->rotates ? ", a rotating buffer," : "",
-			      window_text(plan->arena, phase, window));
 }
 
 static void tell(struct plan *plan, note_list notes)
@@ -212,13 +188,13 @@ static void tell(struct plan *plan, note_list notes)
 
 void explain_plan(struct plan *plan)
 {
+	if (!plan->sweeps.count)
+		return;
 	plan->region->plan = plan;
 	each (sweep, plan->sweeps)
 		explain_sweep(plan, *sweep);
 	each (phase, plan->phases)
 		explain_phase(plan, *phase);
-	if (plan->region->options->explains)
-		explain_tiles(NULL, plan);
 	each (fusion, plan->fusions)
 		tell(plan, (*fusion)->notes);
 	each (fusion, plan->device_fusions)
@@ -226,120 +202,5 @@ void explain_plan(struct plan *plan)
 			remark(plan->region->log, REMARK_DECISION, note->where, "on the device: %s",
 			       note->text);
 	tell(plan, plan->notes);
-}
-
-void dump_region(FILE *out, struct plan *plan)
-{
-	each (sweep, plan->sweeps) {
-		fprintf(out, "nest at line %d\n", line_of(plan, *sweep));
-		print_nest(out, plan->arena, (*sweep)->nest);
-	}
-	each (fence, plan->region->fences)
-		fprintf(out, "host statement at line %d %s\n",
-			plan->region->listing->line_of(
-				plan->region->listing->instrs.at[fence->at].where),
-			fence->fence == FENCE_FLUSH    ? "ends the phase"
-			: fence->fence == FENCE_OUTPUT ? "only prints"
-						       : "ends the phase if it touches a field");
-}
-
-static void dump_relation(FILE *out, const char *label, isl_map *relation)
-{
-	char *text = isl_map_to_str(relation);
-
-	fprintf(out, "  %s %s\n", label, text ? text : "(past the limit)");
-	free(text);
-}
-
-void dump_model(FILE *out, struct plan *plan)
-{
-	each (item, plan->sweeps) {
-		struct sweep *sweep = *item;
-
-		isl_ctx_reset_operations(plan->isl);
-		fprintf(out, "nest at line %d\n", line_of(plan, sweep));
-		each (field, sweep->fields) {
-			fprintf(out, "  field %s at %s\n", (*field)->name,
-				expr_text((*field)->base));
-			for (int d = 0; d < (*field)->rank; d++)
-				fprintf(out, "    stride %s%s, from %s until %s\n",
-					expr_text((*field)->stride[d]),
-					(*field)->tables >> d & 1 ? " in a table" : "",
-					expr_text((*field)->low[d]), expr_text((*field)->high[d]));
-		}
-		each (access, sweep->accesses)
-			dump_relation(out, (*access)->stmt->kind == STMT_STORE ? "write" : "read",
-				      relation_of(sweep->model, *access));
-		each (dependence, sweep->dependences)
-			dump_relation(out, dependence_names[dependence->kind],
-				      dependence->relation);
-		fprintf(out, "  safe if %s\n", expr_text(sweep->safe));
-	}
-}
-
-static void dump_tile(FILE *out, struct plan *plan, const struct sweep *sweep)
-{
-	const struct phase *phase = sweep->phase;
-
-	fprintf(out, "  nest at line %d: lag %s lead %s\n", line_of(plan, sweep),
-		vector_text(plan->arena, phase, sweep->shift.lag),
-		vector_text(plan->arena, phase, sweep->shift.lead));
-	each (item, sweep->fields) {
-		const struct field *field = *item;
-
-		if (field->read)
-			fprintf(out, "    reads %s%s\n", field->name,
-				footprint_text(plan->arena, field->reads, phase->rank));
-		if (field->written)
-			fprintf(out, "    writes %s%s\n", field->name,
-				footprint_text(plan->arena, field->writes, phase->rank));
-	}
-}
-
-void dump_phases(FILE *out, struct plan *plan)
-{
-	each (item, plan->phases) {
-		const struct phase *phase = *item;
-
-		fprintf(out, "phase of rank %d, %s: lag %s lead %s a step\n", phase->rank,
-			phase->repeats ? "over many steps" : "one step",
-			vector_text(plan->arena, phase, phase->per_step.lag),
-			vector_text(plan->arena, phase, phase->per_step.lead));
-		each (sweep, phase->sweeps)
-			dump_tile(out, plan, *sweep);
-		each (window, phase->windows)
-			fprintf(out, "  window of %s: %s\n", window->field->name,
-				window_text(plan->arena, phase, window));
-	}
-}
-
-static void dump_fused_stmt(FILE *out, const struct sweep *sweep, const struct stmt *stmt)
-{
-	const struct access *access = table_get(&sweep->access_of, stmt);
-	const char *element = access ? access->field->name : NULL;
-
-	for (int d = 0; access && d < access->field->rank; d++)
-		element = arena_printf(stmt->when->pool->arena, "%s[%s]", element,
-				       expr_text(poly_expr(access->subscript[d])));
-	print_stmt(out, stmt, element);
-}
-
-void dump_fusions(FILE *out, struct plan *plan)
-{
-	each (item, plan->fusions) {
-		const struct fusion *fusion = *item;
-		stmt_list statements = statements_in(plan->arena, &fusion->sweep->nest->top);
-
-		fprintf(out, "in place of the nests at lines");
-		for (int i = 0; i < fusion->member_count; i++)
-			fprintf(out, " %d", line_of(plan, fusion->members[i]));
-		fputc('\n', out);
-		each (stmt, statements)
-			dump_fused_stmt(out, fusion->sweep, *stmt);
-		each (field, fusion->sweep->fields)
-			if ((*field)->private_array)
-				fprintf(out, "  scratch %s of rank %d\n", (*field)->name,
-					(*field)->rank);
-		fprintf(out, "  safe if %s\n", expr_text(fusion->sweep->safe));
-	}
+	explain_ranks(plan);
 }

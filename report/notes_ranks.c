@@ -1,5 +1,6 @@
 /* The notes of `report` on grids, halos and messages. */
 #include "analysis/passes.h"
+#include "notes.h"
 
 static const char *grid_text(struct arena *arena, const struct phase *phase)
 {
@@ -33,35 +34,28 @@ static void explain_grid(struct plan *plan, const struct sweep *sweep)
 			       expr_text(sweep->axis[d].loop->counter));
 }
 
-/* How far the loads of FIELD lie from the nest's point along axis D; and in *CORNERS, whether one
-   lies off it along several axes.  */
-static struct offsets reach_of(const struct sweep *sweep, const struct field *field, int d,
-			       bool *corners)
+/* How far the loads of FIELD lie from the nest's anchor along its subscript D; and in *CORNERS,
+   whether one lies off it along several.  */
+static struct offsets radius_of(const struct sweep *sweep, const struct field *field, int d,
+				bool *corners)
 {
-	const struct access *anchor = anchor_of(sweep, field->rank);
-	struct offsets reach = { .bounded = true };
+	struct offsets radius = { .bounded = true };
 
-	each (item, sweep->accesses) {
+	each (load, sweep->accesses) {
+		const struct neighbour *neighbour = &(*load)->neighbour;
 		int axes = 0;
 
-		for (int k = 0;
-		     k < field->rank && (*item)->field == field && (*item)->stmt->kind == STMT_LOAD;
-		     k++) {
-			const struct poly *offset =
-				poly_add((*item)->subscript[k], anchor->subscript[k], -1);
-			int64_t distance = constant_term(offset);
-
-			axes += distance || !poly_is_constant(offset);
-			if (k == d)
-				reach = (struct offsets){
-					distance < reach.low ? distance : reach.low,
-					distance > reach.high ? distance : reach.high,
-					reach.bounded && poly_is_constant(offset)
-				};
-		}
-		*corners |= axes > 1;
+		if ((*load)->field != field || (*load)->stmt->kind != STMT_LOAD)
+			continue;
+		for (int k = 0; k < MAX_RANK; k++)
+			axes += neighbour->offset[k] != 0;
+		*corners |= axes > 1 || neighbour->pattern == PATTERN_IRREGULAR;
+		radius.low = neighbour->offset[d] < radius.low ? neighbour->offset[d] : radius.low;
+		radius.high =
+			neighbour->offset[d] > radius.high ? neighbour->offset[d] : radius.high;
+		radius.bounded &= neighbour->pattern != PATTERN_IRREGULAR;
 	}
-	return reach;
+	return radius;
 }
 
 static void explain_halo(struct plan *plan, const struct sweep *sweep, const struct field *field)
@@ -69,13 +63,13 @@ static void explain_halo(struct plan *plan, const struct sweep *sweep, const str
 	const char *text = "", *face = "";
 	bool corners = false, reaches = false;
 
-	for (int d = 0; d < field->rank; d++) {
-		struct offsets reach = reach_of(sweep, field, d, &corners);
+	for (int d = 0; d < anchor_of(sweep, 0)->field->rank; d++) {
+		struct offsets radius = radius_of(sweep, field, d, &corners);
 
-		reaches |= !reach.bounded || reach.low || reach.high;
-		text = reach.bounded ? arena_printf(plan->arena, "%s[%ld, %ld]", text,
-						    (long)-reach.low, (long)reach.high)
-				     : arena_printf(plan->arena, "%s[any]", text);
+		reaches |= !radius.bounded || radius.low || radius.high;
+		text = radius.bounded ? arena_printf(plan->arena, "%s[%ld, %ld]", text,
+						     (long)-radius.low, (long)radius.high)
+				      : arena_printf(plan->arena, "%s[any]", text);
 		face = d ? arena_printf(plan->arena, "%s x b%d", face, d) : face;
 	}
 	if (reaches)

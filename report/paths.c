@@ -1,9 +1,9 @@
-/* Follows one tile of each output back through the nests of a step, along every path, for `report`
-   and `dump`. Paths that reach equal tiles of one array share them, so each is followed once.  */
-#include "analysis/passes.h"
+/* The `tiles` dump. It follows one symbolic tile of each output back through the nests of a step,
+   along every path. Paths that reach equal tiles of one array share them.  */
 #include "analysis/model/symbolic_tiles.h"
+#include "notes.h"
 
-enum { MAX_TILES = 4000 };
+enum { MAX_PATHS = 8000 };
 
 /* An array as the nest WRITER left it, or as the step found it if that is -1. */
 struct version {
@@ -20,7 +20,7 @@ struct walker {
 	 */
 	struct table version_of, seen;
 	tile_constraints constraints;
-	int tiles;
+	int paths;
 };
 
 static const struct field *field_like(const struct sweep *sweep, const struct field *field)
@@ -69,18 +69,19 @@ static void reach_tile(struct walker *walker, int reader, const struct field *fi
 	bool shared = table_get2(&walker->seen, version, key);
 
 	version->paths++;
-	if (walker->out)
-		fprintf(walker->out, "%*s%s%s%s\n", 2 * (level < 20 ? level : 20), "", field->name,
-			text, shared ? " (shared)" : "");
+	walker->paths++;
+	fprintf(walker->out, "%*s%s%s%s\n", 2 * (level < 20 ? level : 20), "", field->name, text,
+		shared ? " (shared)" : "");
 	if (shared)
 		return;
 	table_put2(plan->arena, &walker->seen, version, key, key);
 	version->tiles++;
 	unite_tiles(&version->hull, tile, field->rank);
-	if (writer < 0 || ++walker->tiles > MAX_TILES)
+	if (writer < 0 || walker->paths > MAX_PATHS)
 		return;
 	each (store, plan->sweeps.at[writer]->accesses)
-		if ((*store)->field->id == field->id && (*store)->stmt->kind == STMT_STORE) {
+		if ((*store)->field->id == field->id && (*store)->stmt->kind == STMT_STORE &&
+		    walker->paths <= MAX_PATHS) {
 			struct tile points = tile_of_points(*store, tile);
 
 			follow_store(walker, writer, *store, &points, level + 1);
@@ -175,15 +176,7 @@ static struct tile output_tile(struct plan *plan, const struct sweep *sweep,
 	return points;
 }
 
-static void tell(struct walker *walker, source_loc where, const char *text)
-{
-	if (walker->out)
-		fprintf(walker->out, "%s\n", text);
-	else
-		remark_detail(walker->plan->region->log, where, "%s", text);
-}
-
-static void tell_constraints(struct walker *walker, source_loc where)
+static void tell_constraints(struct walker *walker)
 {
 	struct plan *plan = walker->plan;
 	struct table told = { 0 };
@@ -197,12 +190,10 @@ static void tell_constraints(struct walker *walker, source_loc where)
 		    (known && !(size->value % period->value && period->value % size->value)))
 			continue;
 		table_put2(plan->arena, &told, size, period, size);
-		tell(walker, where,
-		     arena_printf(
-			     plan->arena,
-			     known ? "a tile size of %s neither divides %ld nor is a multiple of it, so those tiles are larger than shown"
-				   : "those tiles need %s to divide %ld or be a multiple of it",
-			     expr_text(size), (long)period->value));
+		fprintf(walker->out,
+			known ? "a tile size of %s neither divides %ld nor is a multiple of it, so those tiles are larger than shown\n"
+			      : "those tiles need %s to divide %ld or be a multiple of it\n",
+			expr_text(size), (long)period->value);
 	}
 }
 
@@ -217,25 +208,22 @@ static void walk_from(struct plan *plan, FILE *out, int number, const struct acc
 					concrete ? "concrete" : "symbolic", store->field->name,
 					tile_text(plan->arena, &elements, store->field->rank));
 
-	if (out)
-		fprintf(out, "%s\n", root);
+	fprintf(out, "%s\n", root);
 	follow_store(&walker, number, store, &points, 1);
 	each (item, walker.versions) {
 		const struct version *version = *item;
 
-		tell(&walker, sweep->nest->where,
-		     arena_printf(plan->arena, "%s needs %d %s of '%s' by %d %s, within %s", root,
-				  version->tiles, version->tiles > 1 ? "tiles" : "tile",
-				  version->field->name, version->paths,
-				  version->paths > 1 ? "paths" : "path",
-				  tile_text(plan->arena, &version->hull, version->field->rank)));
+		fprintf(out, "%s needs %d %s of '%s' by %d %s, within %s\n", root, version->tiles,
+			version->tiles > 1 ? "tiles" : "tile", version->field->name, version->paths,
+			version->paths > 1 ? "paths" : "path",
+			tile_text(plan->arena, &version->hull, version->field->rank));
 	}
-	tell_constraints(&walker, sweep->nest->where);
-	if (walker.tiles > MAX_TILES)
-		tell(&walker, sweep->nest->where, "there are more tiles than were followed");
+	tell_constraints(&walker);
+	if (walker.paths > MAX_PATHS)
+		fputs("there are more tiles than were followed\n", out);
 }
 
-void explain_tiles(FILE *out, struct plan *plan)
+void dump_tiles(FILE *out, struct plan *plan)
 {
 	for (int i = 0; i < plan->sweeps.count; i++)
 		each (item, plan->sweeps.at[i]->accesses) {

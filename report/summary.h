@@ -18,14 +18,6 @@ struct offset {
 	int64_t along[MAX_RANK];
 };
 
-enum pattern {
-	PATTERN_FIXED,
-	/* The offsets hold away from the borders, where subscripts wrap or are clamped. */
-	PATTERN_INTERIOR,
-	/* Some loads lie at no fixed offset, and are not listed. */
-	PATTERN_IRREGULAR,
-};
-
 struct array_use {
 	const char *name;
 	/* As in struct field. */
@@ -36,6 +28,7 @@ struct array_use {
 	bool spans_nest;
 	/* False if the merged nest keeps it in registers or scratch memory. */
 	bool in_memory;
+	/* The least regular of its loads. Those that are irregular are not listed. */
 	enum pattern pattern;
 	LIST(struct offset) loads;
 };

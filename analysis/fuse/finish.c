@@ -159,10 +159,18 @@ static bool analyse(struct plan *plan, struct sweep *sweep)
 
 	each (field, sweep->fields)
 		stores |= (*field)->written && !(*field)->private_array;
-	isl_ctx_reset_error(plan->isl);
-	isl_ctx_reset_operations(plan->isl);
+
+	const char *fault = verify_sweep(sweep);
+
+	if (fault) {
+		remark_refusal(plan->region->log, REMARK_WARNING,
+			       "the boundary between two loops is",
+			       (struct refusal){ REFUSE_INTERNAL, sweep->nest->where, fault });
+		return false;
+	}
+	renew_budget(plan);
 	return stores && derive_guards(plan, sweep) && find_dependences(plan, sweep) &&
-	       !sweep->inspections.count && !isl_ctx_last_error(plan->isl);
+	       !sweep->inspections.count && !isl_has_failed(plan);
 }
 
 struct fusion *finish_draft(struct fuser *fuser, struct draft *draft)

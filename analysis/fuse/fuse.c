@@ -195,7 +195,7 @@ static void note_stored_temporaries(struct fuser *fuser, slot_list slots)
 		}
 }
 
-void fuse_sweeps(struct plan *plan, bool for_device)
+static void fuse_for(struct plan *plan, bool for_device)
 {
 	struct fuser fuser = { plan,
 			       plan->pool,
@@ -239,4 +239,11 @@ void fuse_sweeps(struct plan *plan, bool for_device)
 	each (phase, plan->phases)
 		if ((*phase)->has_fusions)
 			choose_shifts(plan, *phase);
+}
+
+void fuse_sweeps(struct plan *plan)
+{
+	fuse_for(plan, false);
+	if (plan->region->clauses.target != TARGET_ON_CPU)
+		fuse_for(plan, true);
 }

@@ -154,10 +154,18 @@ static void link_fields(struct importer *importer)
 /* The one loop that must keep its order, if it is not innermost but may become so. */
 static const struct loop *loop_to_sink(const struct sweep *sweep)
 {
-	for (int d = 0; may_interchange(sweep) && d + 1 < sweep->band_depth; d++)
-		if (!facts_of(sweep, sweep->band[d])->cuttable)
-			return sweep->band[d];
-	return NULL;
+	const struct loop *sequential = NULL;
+
+	for (int d = 0; d < sweep->band_depth; d++) {
+		if (facts_of(sweep, sweep->band[d])->parallel)
+			continue;
+		if (sequential)
+			return NULL;
+		sequential = sweep->band[d];
+	}
+	return sequential && sequential->depth < sweep->band_depth && may_interchange(sweep)
+		       ? sequential
+		       : NULL;
 }
 
 /* With SUNK innermost, each column is a thread's own from its first level to its last. */

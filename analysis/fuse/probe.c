@@ -15,8 +15,7 @@ struct model *open_probe(struct fuser *fuser, struct draft *draft)
 	each (access, accesses)
 		(*access)->relation = NULL;
 	find_outline(fuser->arena, draft->nest);
-	isl_ctx_reset_error(fuser->plan->isl);
-	isl_ctx_reset_operations(fuser->plan->isl);
+	renew_budget(fuser->plan);
 	sweep->nest = draft->nest;
 	sweep->model = new_model(fuser->plan, sweep);
 	return sweep->model;
@@ -48,7 +47,7 @@ static struct expr *none_of(struct model *probe, isl_set *domain, __isl_take isl
 
 	struct expr *fails = set_to_expr(plan->pool, bad);
 
-	if (!fails || isl_ctx_last_error(plan->isl))
+	if (!fails || isl_has_failed(plan))
 		return NULL;
 	return choose(fails, truth(plan->pool, false), truth(plan->pool, true));
 }

@@ -24,15 +24,6 @@ bool is_plain_sweep(const struct sweep *sweep)
 	return runs_every_point(sweep) && sweep->nest->depth == sweep->phase->rank;
 }
 
-/* How far ACCESS lies from the sweep's point along the axis D. */
-static const struct poly *gap_of(const struct sweep *sweep, const struct access *access, int d)
-{
-	const struct axis *axis = &sweep->axis[d];
-
-	return poly_add(access->subscript[d],
-			poly_add(poly_of(axis->loop->counter), poly_of(axis->offset), 1), -1);
-}
-
 int64_t reach_of_field(const struct sweep *sweep, const struct field *field)
 {
 	int rank = sweep->phase->rank;
@@ -43,9 +34,9 @@ int64_t reach_of_field(const struct sweep *sweep, const struct field *field)
 		return -1;
 	each (access, sweep->accesses)
 		for (int d = 0; d < rank && (*access)->field == field; d++) {
-			const struct poly *gap = gap_of(sweep, *access, d);
+			const struct poly *gap = offset_from_point(sweep, *access, 0, d);
 
-			if (!poly_is_constant(gap))
+			if (!gap || !poly_is_constant(gap))
 				return -1;
 			if (llabs(constant_term(gap)) > reach)
 				reach = llabs(constant_term(gap));
@@ -100,7 +91,8 @@ static bool reads_corner(const struct sweep *sweep, const struct field *field, c
 		if ((*access)->field != field)
 			continue;
 		for (int d = 0; d < 2; d++) {
-			int64_t gap = signs[d] * constant_term(gap_of(sweep, *access, d));
+			int64_t gap =
+				signs[d] * constant_term(offset_from_point(sweep, *access, 0, d));
 
 			furthest[d] = gap > furthest[d] ? gap : furthest[d];
 			sum += gap;
@@ -122,8 +114,8 @@ int sure_reads_of(const struct sweep *sweep, const struct field *field)
 		    ((*access)->field == field && (*access)->stmt->parent->depth != 2))
 			return 0;
 		is_cross &= (*access)->field != field ||
-			    !constant_term(gap_of(sweep, *access, 0)) ||
-			    !constant_term(gap_of(sweep, *access, 1));
+			    !constant_term(offset_from_point(sweep, *access, 0, 0)) ||
+			    !constant_term(offset_from_point(sweep, *access, 0, 1));
 	}
 	for (int i = 0; i < COUNT(corners); i++)
 		is_square &= reads_corner(sweep, field, corners[i]);

@@ -1,8 +1,15 @@
-/* Flow, anti and output dependences within a nest, and what they allow each loop. Those between
-   nests follow from the footprints of a tile (shifts.c).  */
+/* Flow, anti and output dependences within a nest, as distance vectors, and what they allow.
+
+       u[i][j] = u[i-1][j] + u[i][j-1];     (1, 0), (0, 1)    i and j may be tiled, not parallel
+       u[i][j] = u[i-1][j];                 (1, 0)            j is parallel
+       u[i][j] = u[i-1][j+1];               (1, -1)           j may only run in vectors
+
+   A band with no negative distance is fully permutable, and so may be tiled (Wolf and Lam, "A Data
+   Locality Optimizing Algorithm"). Dependences between nests follow from their footprints.  */
 #include "model.h"
 #include "analysis/passes.h"
 
+#include <isl/ilp.h>
 #include <stdlib.h>
 
 const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *loop)
@@ -26,6 +33,38 @@ struct loop *common_loop(const struct stmt *a, const struct stmt *b)
 	return x;
 }
 
+static int64_t limit_of(__isl_take isl_val *extreme, int64_t otherwise)
+{
+	own(val) value = extreme;
+	bool is_small = isl_val_is_int(value) == isl_bool_true &&
+			isl_val_cmp_si(value, INT32_MAX) < 0 &&
+			isl_val_cmp_si(value, INT32_MIN) > 0;
+
+	return is_small ? isl_val_get_num_si(value) : otherwise;
+}
+
+/* The distances outside the carrier are zero by construction. */
+static void find_distances(struct dependence *dependence)
+{
+	struct loop *common = common_loop(dependence->source->stmt, dependence->sink->stmt);
+
+	dependence->depth = common->depth;
+	if (!dependence->carrier)
+		return;
+
+	own(set) deltas = isl_map_deltas(isl_map_copy(dependence->relation));
+
+	for (int d = dependence->carrier->depth - 1; d < common->depth; d++) {
+		isl_val *low = isl_set_dim_min_val(isl_set_copy(deltas), d);
+		isl_val *high = isl_set_dim_max_val(isl_set_copy(deltas), d);
+		bool rises = loop_at(common, d + 1)->step > 0;
+
+		dependence->distance[d] =
+			(struct distance){ limit_of(rises ? low : isl_val_neg(high), INT64_MIN),
+					   limit_of(rises ? high : isl_val_neg(low), INT64_MAX) };
+	}
+}
+
 static bool add_dependence(struct plan *plan, struct sweep *sweep, struct access *source,
 			   struct access *sink, struct loop *carrier, __isl_take isl_map *relation)
 {
@@ -37,20 +76,70 @@ static bool add_dependence(struct plan *plan, struct sweep *sweep, struct access
 		isl_map_free(relation);
 		return empty == isl_bool_true;
 	}
-	push(plan->arena, sweep->dependences,
-	     (struct dependence){ !writes_first ? DEPENDENCE_ANTI
-				  : writes_last ? DEPENDENCE_OUTPUT
-						: DEPENDENCE_FLOW,
-				  source, sink, carrier, keep_map(plan, relation) });
+
+	struct dependence dependence = { .kind = !writes_first ? DEPENDENCE_ANTI
+						 : writes_last ? DEPENDENCE_OUTPUT
+							       : DEPENDENCE_FLOW,
+					 .source = source,
+					 .sink = sink,
+					 .carrier = carrier,
+					 .relation = keep_map(plan, relation) };
+
+	find_distances(&dependence);
+	push(plan->arena, sweep->dependences, dependence);
 	if (carrier)
 		open_facts(sweep, carrier)->independent = false;
 	return true;
 }
 
+const struct dependence *carried_by(const struct sweep *sweep, const struct loop *loop)
+{
+	each (dependence, sweep->dependences)
+		if (dependence->carrier == loop)
+			return dependence;
+	return NULL;
+}
+
+bool is_fully_permutable(const struct sweep *sweep)
+{
+	for (int d = 0; d < sweep->band_depth; d++)
+		if (!facts_of(sweep, sweep->band[d])->tileable)
+			return false;
+	return true;
+}
+
+bool is_fed_in(const struct sweep *sweep, const struct access *load, const struct loop *loop)
+{
+	each (dependence, sweep->dependences)
+		if (dependence->sink == load &&
+		    (!loop || (dependence->source->stmt->parent == loop &&
+			       (!dependence->carrier || dependence->carrier == loop))))
+			return true;
+	return false;
+}
+
+const char *distance_text(struct arena *arena, const struct dependence *dependence)
+{
+	const char *text = "";
+
+	for (int d = 0; d < dependence->depth; d++) {
+		struct distance at = dependence->distance[d];
+		const char *low =
+			at.low == INT64_MIN ? "" : arena_printf(arena, "%ld", (long)at.low);
+		const char *high =
+			at.high == INT64_MAX ? "" : arena_printf(arena, "%ld", (long)at.high);
+
+		text = arena_printf(arena, "%s%s%s", text, d ? ", " : "",
+				    at.low == at.high ? low
+				    : *low || *high   ? arena_printf(arena, "%s..%s", low, high)
+						      : "*");
+	}
+	return arena_printf(arena, "(%s)", text);
+}
+
 struct expr *may_occur(struct plan *plan, const struct dependence *dependence)
 {
-	isl_ctx_reset_error(plan->isl);
-	isl_ctx_reset_operations(plan->isl);
+	renew_budget(plan);
 
 	own(set) sizes = isl_set_coalesce(
 		isl_set_remove_divs(isl_map_params(isl_map_copy(dependence->relation))));
@@ -157,24 +246,19 @@ static bool carries_only_accumulators(const struct sweep *sweep, const struct lo
 	return loop->depth == 1 || carries_only_accumulators(sweep, loop->stmt->parent);
 }
 
-static bool is_cuttable(const struct sweep *sweep, const struct loop *loop)
+static void judge_loop(struct sweep *sweep, const struct loop *loop)
 {
-	int at = loop->depth - 1;
+	struct loop_facts *facts = open_facts(sweep, loop);
 
-	if (!carries_only_accumulators(sweep, loop))
-		return false;
+	facts->parallel = facts->tileable = carries_only_accumulators(sweep, loop);
 	each (dependence, sweep->dependences) {
-		if (common_loop(dependence->source->stmt, dependence->sink->stmt)->depth <
-		    loop->depth)
-			return false;
+		struct distance distance = dependence->depth < loop->depth
+						   ? (struct distance){ INT64_MIN, INT64_MAX }
+						   : dependence->distance[loop->depth - 1];
 
-		own(map) level = isl_map_equate(isl_map_copy(dependence->relation), isl_dim_in, at,
-						isl_dim_out, at);
-
-		if (isl_map_is_subset(dependence->relation, level) != isl_bool_true)
-			return false;
+		facts->parallel &= !distance.low && !distance.high;
+		facts->tileable &= distance.low >= 0;
 	}
-	return true;
 }
 
 bool find_dependences(struct plan *plan, struct sweep *sweep)
@@ -205,6 +289,6 @@ bool find_dependences(struct plan *plan, struct sweep *sweep)
 		each (carried, sweep->nest->outermost->carried)
 			sweep->ordered |= (*carried)->ordered || !(*carried)->merge;
 	for (int d = 0; d < sweep->band_depth; d++)
-		open_facts(sweep, sweep->band[d])->cuttable = is_cuttable(sweep, sweep->band[d]);
+		judge_loop(sweep, sweep->band[d]);
 	return true;
 }

@@ -1,16 +1,6 @@
 /* Iteration domains, the ranges of subscripts over them, and access relations. */
 #include "model.h"
 
-isl_set *keep_set(struct plan *plan, isl_set *set)
-{
-	return push(plan->arena, plan->kept, (struct kept){ .set = set })->set;
-}
-
-isl_map *keep_map(struct plan *plan, isl_map *map)
-{
-	return push(plan->arena, plan->kept, (struct kept){ .map = map })->map;
-}
-
 struct model *new_model(struct plan *plan, struct sweep *sweep)
 {
 	struct model *model = make(plan->arena, struct model);
@@ -70,7 +60,7 @@ static isl_set *reach(struct model *model, const struct loop *loop, struct expr 
 				  : isl_set_copy(model->universe);
 	isl_set *result = where_it_may(&translation, when, true, all, exact);
 
-	if (outer && !all && !isl_ctx_last_error(model->plan->isl))
+	if (outer && !all && !isl_has_failed(model->plan))
 		refuse(&model->sweep->refusal, REFUSE_BOUND, loop->stmt->where, NULL);
 	add_unsafe(model, translation.violations);
 	return result;

@@ -131,7 +131,7 @@ static bool trace_all(struct finder *finder, route_list *routes, struct refusal 
 	return true;
 }
 
-void survey_shapes(struct plan *plan, struct nest *nest)
+void learn_shapes(struct plan *plan, struct nest *nest)
 {
 	struct finder finder = { .plan = plan, .nest = nest };
 	struct refusal ignored = { 0 };

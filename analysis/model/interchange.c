@@ -1,4 +1,8 @@
-/* Puts the loops of a perfect, rectangular nest in the order of its array's axes. */
+/* Loop interchange: puts the loops of a perfect, rectangular nest in the order of memory.
+
+       for (j...) for (i...) u[i][j] = ...;     ->     for (i...) for (j...) u[i][j] = ...;
+
+   That is legal where the band is fully permutable.  */
 #include "analysis/passes.h"
 
 /* Outside the innermost loop there may only be loads that can move into it. */
@@ -20,22 +24,17 @@ static bool is_movable(const struct sweep *sweep, const struct loop *loop)
 	return true;
 }
 
-/* With one loop that must keep its order, every dependence lies along it wherever it stands. */
 bool may_interchange(const struct sweep *sweep)
 {
-	int sequential = 0;
-
 	if (sweep->band_depth < 2 || sweep->band_depth != sweep->nest->depth || sweep->ordered)
 		return false;
 	each (field, sweep->fields)
 		if ((*field)->private_array)
 			return false;
-	for (int d = 0; d < sweep->band_depth; d++) {
+	for (int d = 0; d < sweep->band_depth; d++)
 		if (!is_movable(sweep, sweep->band[d]))
 			return false;
-		sequential += !facts_of(sweep, sweep->band[d])->cuttable;
-	}
-	return sequential <= 1;
+	return is_fully_permutable(sweep);
 }
 
 /* Moves the loads of the outer loops into the innermost, and their assumptions to the top. */
@@ -78,7 +77,11 @@ static void sink_loads(struct plan *plan, struct sweep *sweep, struct table *cha
 
 bool interchange_loops(struct plan *plan, struct sweep *sweep)
 {
-	const struct access *anchor = may_interchange(sweep) ? anchor_of(sweep, 0) : NULL;
+	const struct access *anchor = !sweep->interchanged &&
+						      !has_loop_grid(plan->region, sweep->nest) &&
+						      may_interchange(sweep)
+					      ? anchor_of(sweep, 0)
+					      : NULL;
 	struct loop order[MAX_LOOP_DEPTH];
 	struct table changes = { 0 };
 	unsigned placed = 0;
@@ -93,7 +96,7 @@ bool interchange_loops(struct plan *plan, struct sweep *sweep)
 		}
 	}
 	if (!count || count != sweep->band_depth || order[count - 1].depth == count)
-		return false;
+		return true;
 	sink_loads(plan, sweep, &changes);
 	for (int d = 0; d < count; d++) {
 		struct loop *loop = sweep->band[d];
@@ -107,5 +110,6 @@ bool interchange_loops(struct plan *plan, struct sweep *sweep)
 		table_put(plan->arena, &changes, counter, loop->counter);
 	}
 	substitute_in(&sweep->nest->top, &changes);
+	sweep->interchanged = sweep->is_stale = true;
 	return true;
 }

@@ -30,6 +30,13 @@ struct kept {
 	isl_map *map;
 };
 
+/* context.c */
+void open_isl(struct plan *plan);
+/* Clears ISL's error, and gives the next analysis a whole budget of operations. */
+void renew_budget(struct plan *plan);
+bool isl_has_failed(const struct plan *plan);
+/* Why it has: the budget is spent, or we have misused it. */
+struct refusal isl_refusal(struct plan *plan, source_loc where);
 __isl_keep isl_set *keep_set(struct plan *plan, __isl_take isl_set *set);
 __isl_keep isl_map *keep_map(struct plan *plan, __isl_take isl_map *map);
 
@@ -82,7 +89,7 @@ struct loop *common_loop(const struct stmt *a, const struct stmt *b);
 /* The pairs of RELATION whose first comes earlier in LOOP. */
 __isl_give isl_map *earlier_in(__isl_take isl_map *relation, const struct loop *loop);
 
-/* tiles.c: the range of VALUES plus CONSTANT. False if a footprint cannot be that wide. */
+/* footprints.c: the range of VALUES plus CONSTANT. False if a footprint cannot be that wide. */
 bool bound_offsets(isl_set *values, int64_t constant, struct offsets *offsets);
 
 /* to_isl.c */

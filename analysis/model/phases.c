@@ -101,32 +101,31 @@ static struct phase *new_phase(struct plan *plan, int rank, bool in_time_loop)
 
 static void give_own_phase(struct plan *plan, struct sweep *sweep)
 {
-	int rank = sweep->band_depth < 1	  ? 1
-		   : sweep->band_depth < MAX_RANK ? sweep->band_depth
-						  : MAX_RANK;
-
-	isl_ctx_reset_error(plan->isl);
-	isl_ctx_reset_operations(plan->isl);
 	place_alone(plan, sweep);
-	sweep->phase = new_phase(plan, rank, sweep->nest->time_loop >= 0);
+	sweep->phase = new_phase(plan, sweep->axis_count, sweep->nest->time_loop >= 0);
 	sweep->phase->free_axes = sweep->free_axes;
 	sweep->shift = (struct stencil_shift){ 0 };
 	push(plan->arena, sweep->phase->sweeps, sweep);
 }
 
-static bool try_to_join(struct plan *plan, struct phase *phase, struct sweep *sweep,
-			const bool *written, bool first)
+/* The axes on which SWEEP may share tiles with nests that write the fields WRITTEN. */
+static unsigned shareable_axes(const struct sweep *sweep, const bool *written)
 {
-	unsigned axes = sweep->free_axes, innermost = 1U << (phase->rank - 1);
+	unsigned axes = sweep->free_axes;
+
+	each (field, sweep->fields)
+		if (!(*field)->private_array && written[(*field)->group])
+			axes &= (*field)->footprint.bounded_axes;
+	return axes;
+}
+
+static bool try_to_join(struct phase *phase, struct sweep *sweep, const bool *written, bool first)
+{
+	unsigned axes = shareable_axes(sweep, written), innermost = 1U << (phase->rank - 1);
 	bool writes_grid = false;
 
-	isl_ctx_reset_error(plan->isl);
-	isl_ctx_reset_operations(plan->isl);
-	each (field, sweep->fields) {
-		if (written[(*field)->group] && !(*field)->private_array)
-			axes &= measure_footprints(plan, sweep, *field, phase);
+	each (field, sweep->fields)
 		writes_grid |= (*field)->written && (*field)->rank == phase->rank;
-	}
 	if (first ? !(axes & ~innermost) && !(axes && phase->rank == 1)
 		  : !(axes & phase->free_axes & -phase->free_axes))
 		return false;
@@ -156,8 +155,6 @@ static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phas
 	bool first = true;
 
 	each (sweep, sweeps) {
-		isl_ctx_reset_error(plan->isl);
-		isl_ctx_reset_operations(plan->isl);
 		(*sweep)->phase = !(*sweep)->ranks[0] && place_on_grid(plan, *sweep, phase->rank)
 					  ? phase
 					  : NULL;
@@ -172,7 +169,7 @@ static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phas
 			if (sweep->nest->depth != depth || !sweep->phase)
 				continue;
 			if (is_grid_point(sweep, written) &&
-			    try_to_join(plan, phase, sweep, written, first))
+			    try_to_join(phase, sweep, written, first))
 				first = false;
 			else
 				sweep->phase = NULL;
@@ -227,17 +224,8 @@ static bool fits_phase(struct plan *plan, const struct fusion *fusion, const str
 	for (int i = 0; i < fusion->member_count; i++)
 		if (fusion->members[i]->phase != phase)
 			return false;
-	isl_ctx_reset_error(plan->isl);
-	isl_ctx_reset_operations(plan->isl);
-	if (!place_on_grid(plan, sweep, phase->rank))
-		return false;
-
-	unsigned axes = sweep->free_axes;
-
-	each (field, sweep->fields)
-		if (!(*field)->private_array && phase->written[(*field)->group])
-			axes &= measure_footprints(plan, sweep, *field, phase);
-	return !(phase->free_axes & ~axes);
+	return place_on_grid(plan, sweep, phase->rank) &&
+	       !(phase->free_axes & ~shareable_axes(sweep, phase->written));
 }
 
 void place_device_fusion(struct plan *plan, struct fusion *fusion)
@@ -263,4 +251,11 @@ bool place_fusion(struct plan *plan, struct fusion *fusion)
 		fusion->members[i]->fusion = fusion;
 	push(plan->arena, plan->fusions, fusion);
 	return true;
+}
+
+void drop_lone_points(struct plan *plan)
+{
+	each (sweep, plan->sweeps)
+		if (!(*sweep)->nest->outermost && (*sweep)->phase->sweeps.count == 1)
+			reject_sweep(plan, *sweep);
 }

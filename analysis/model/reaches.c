@@ -314,8 +314,7 @@ static void add_reach(struct surveyor *surveyor, const struct cluster *cluster)
 	bool stores = access->stmt->kind == STMT_STORE;
 	struct reach reach = { .field = access->field, .flags = stores ? STENCIL_STORES : 0 };
 
-	isl_ctx_reset_error(plan->isl);
-	isl_ctx_reset_operations(plan->isl);
+	renew_budget(plan);
 
 	const struct domain *domain = domain_of(surveyor->sweep->model, stmt);
 
@@ -326,7 +325,7 @@ static void add_reach(struct surveyor *surveyor, const struct cluster *cluster)
 	bool found = cluster->is_fed ? bound_exposed(surveyor, access, stmt, &reach)
 				     : bound_cluster(surveyor, cluster, stmt, &reach);
 
-	if (found && !isl_ctx_last_error(plan->isl)) {
+	if (found && !isl_has_failed(plan)) {
 		reach.present = and_then(has_part(surveyor, access), reach.present);
 	} else {
 		reach = (struct reach){ .field = access->field,

@@ -1,6 +1,8 @@
-/* Periodic grids. Their footprints are unbounded only because a few points at one end of an axis
-   touch elements at the other. Those accesses form a *seam*. The rest have bounded offsets, which
-   hold in the *core* between the seam's two sides, so time tiles can run there.  */
+/* Periodic boundaries. In u[(i + 1) % n] the offset is 1 at every point but the last, where it is
+   1 - n. The few accesses that leap from one end of an axis to the other form a *seam*. The rest
+   have bounded offsets, so time tiles can run in the interior between the seam's two sides. This is
+   index-set splitting (Bondhugula and others, "Tiling and Optimizing Time-Iterated Computations
+   over Periodic Domains").  */
 #include "model.h"
 #include "analysis/passes.h"
 
@@ -67,20 +69,41 @@ static bool add_to_seam(struct plan *plan, struct seam *seam, __isl_keep isl_set
 	return true;
 }
 
-bool may_have_seams(const struct region *region)
+/* Only the CPU's tiles, within one process, know about seams. */
+static bool may_have_seams(const struct region *region)
 {
 	const struct clauses *clauses = &region->clauses;
 
 	return clauses->target <= TARGET_ON_CPU && !clauses->distribute && !clauses->halos.count;
 }
 
+static isl_set *pairs_of(struct model *model, const struct poly *coordinate,
+			 const struct poly *offset, struct stmt *stmt)
+{
+	renew_budget(model->plan);
+	return isl_map_range(isl_map_flat_range_product(values_by_laps(model, coordinate, stmt),
+							values_by_laps(model, offset, stmt)));
+}
+
+struct offsets interior_offsets(struct sweep *sweep, const struct poly *coordinate,
+				const struct poly *offset, struct stmt *stmt)
+{
+	own(set) pairs = pairs_of(sweep->model, coordinate, offset, stmt);
+	own(set) usual = pairs ? usual_offsets(sweep->model->plan, pairs) : NULL;
+	struct offsets offsets = { 0 };
+
+	if (usual)
+		bound_offsets(usual, 0, &offsets);
+	return offsets;
+}
+
 bool split_at_seam(struct sweep *sweep, int axis, const struct poly *coordinate,
 		   const struct poly *offset, struct stmt *stmt, struct offsets *near)
 {
-	struct model *model = sweep->model;
-	struct plan *plan = model->plan;
-	own(set) pairs = isl_map_range(isl_map_flat_range_product(
-		values_by_laps(model, coordinate, stmt), values_by_laps(model, offset, stmt)));
+	struct plan *plan = sweep->model->plan;
+	own(set) pairs = may_have_seams(plan->region)
+				 ? pairs_of(sweep->model, coordinate, offset, stmt)
+				 : NULL;
 
 	if (!pairs)
 		return false;

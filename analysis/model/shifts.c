@@ -19,12 +19,12 @@ static int64_t larger(int64_t a, int64_t b)
 	return a > b ? a : b;
 }
 
-static int64_t ahead(struct offsets offsets, bool lag)
+static int64_t ahead(struct stencil_offsets offsets, bool lag)
 {
 	return lag ? offsets.high : -offsets.low;
 }
 
-static int64_t behind(struct offsets offsets, bool lag)
+static int64_t behind(struct stencil_offsets offsets, bool lag)
 {
 	return lag ? offsets.low : -offsets.high;
 }
@@ -32,11 +32,12 @@ static int64_t behind(struct offsets offsets, bool lag)
 /* The least shift that honours the flow, anti and output dependences on FIELD from FRONT. */
 static int64_t shift_after(struct front front, const struct field *field, int axis, bool lag)
 {
-	int64_t shift = field->read ? front.writes + ahead(field->reads[axis], lag) : NEVER;
+	int64_t shift =
+		field->read ? front.writes + ahead(field->footprint.reads[axis], lag) : NEVER;
 
 	if (field->written)
-		shift = larger(shift,
-			       larger(front.reads, front.writes) + ahead(field->writes[axis], lag));
+		shift = larger(shift, larger(front.reads, front.writes) +
+					      ahead(field->footprint.writes[axis], lag));
 	return shift;
 }
 
@@ -44,9 +45,11 @@ static void advance(struct front *front, const struct field *field, int axis, bo
 		    int64_t shift)
 {
 	if (field->read)
-		front->reads = larger(front->reads, shift - behind(field->reads[axis], lag));
+		front->reads =
+			larger(front->reads, shift - behind(field->footprint.reads[axis], lag));
 	if (field->written)
-		front->writes = larger(front->writes, shift - behind(field->writes[axis], lag));
+		front->writes =
+			larger(front->writes, shift - behind(field->footprint.writes[axis], lag));
 }
 
 static int field_numbers(const struct phase *phase)
@@ -127,10 +130,8 @@ static void shift_along(struct plan *plan, struct phase *phase, int axis, bool l
 							  *shift_of(*sweep, axis, lag));
 }
 
-static void widen_window(struct offsets *layers, struct offsets touched, int64_t lag)
+static void widen_window(struct offsets *layers, struct stencil_offsets touched, int64_t lag)
 {
-	if (!touched.bounded)
-		return;
 	layers->low =
 		layers->bounded ? -larger(-layers->low, lag - touched.low) : touched.low - lag;
 	layers->high =
@@ -149,11 +150,16 @@ static void find_windows(struct plan *plan, struct phase *phase)
 				const struct field *field = *item;
 				struct window *window = &windows[field->id];
 
+				if (!phase->written[field->group] ||
+				    !(field->footprint.bounded_axes >> axis & 1))
+					continue;
 				if (field->read)
-					widen_window(&window->layers[axis], field->reads[axis],
+					widen_window(&window->layers[axis],
+						     field->footprint.reads[axis],
 						     (*sweep)->shift.lag[axis]);
 				if (field->written)
-					widen_window(&window->layers[axis], field->writes[axis],
+					widen_window(&window->layers[axis],
+						     field->footprint.writes[axis],
 						     (*sweep)->shift.lag[axis]);
 				if (window->layers[axis].bounded && !window->field)
 					window->field = field;
@@ -163,18 +169,21 @@ static void find_windows(struct plan *plan, struct phase *phase)
 			push(plan->arena, phase->windows, windows[id]);
 }
 
-static int64_t radius_of(struct offsets offsets)
+static int64_t radius_of(struct stencil_offsets offsets)
 {
-	return offsets.bounded ? larger(offsets.high, -offsets.low) : 0;
+	return larger(offsets.high, -offsets.low);
 }
 
 static void note_seam(struct phase *phase, const struct sweep *sweep, int axis)
 {
-	phase->seam_axes |= (unsigned)(sweep->seam[axis].below != NULL) << axis;
-	each (field, sweep->fields)
-		phase->margin[axis] =
-			larger(phase->margin[axis], larger(radius_of((*field)->reads[axis]),
-							   radius_of((*field)->writes[axis])));
+	each (field, sweep->fields) {
+		if (!phase->written[(*field)->group])
+			continue;
+		phase->seam_axes |= (*field)->footprint.seam_axes & 1 << axis;
+		phase->margin[axis] = larger(phase->margin[axis],
+					     larger(radius_of((*field)->footprint.reads[axis]),
+						    radius_of((*field)->footprint.writes[axis])));
+	}
 }
 
 void choose_shifts(struct plan *plan, struct phase *phase)

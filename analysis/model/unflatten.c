@@ -71,7 +71,7 @@ static void find_extents(struct plan *plan, struct sweep *sweep, int rank, struc
 bool unflatten_loop(struct plan *plan, struct sweep *sweep)
 {
 	if (!can_unflatten(sweep))
-		return false;
+		return true;
 
 	int rank = sweep->fields.at[0]->rank;
 	struct loop *loop = sweep->nest->outermost;
@@ -116,5 +116,6 @@ bool unflatten_loop(struct plan *plan, struct sweep *sweep)
 	}
 	substitute_in(loop, &temps);
 	sweep->nest->depth = rank;
+	sweep->is_stale = true;
 	return true;
 }

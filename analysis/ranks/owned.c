@@ -30,8 +30,7 @@ static bool own_along(struct plan *plan, struct sweep *sweep, struct access *sto
 {
 	struct pool *pool = plan->pool;
 
-	isl_ctx_reset_error(plan->isl);
-	isl_ctx_reset_operations(plan->isl);
+	renew_budget(plan);
 
 	const struct range *range = range_of(sweep->model, store->subscript[d], store->stmt);
 	own(set) values =

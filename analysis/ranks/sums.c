@@ -82,7 +82,7 @@ bool only_sums(const struct plan *plan, const struct sweep *sweep, const struct 
 {
 	struct summer summer = { sweep, plan->arena, { 0 } };
 
-	if (facts_of(sweep, loop)->cuttable || sweep->nest->outermost->carried.count ||
+	if (facts_of(sweep, loop)->parallel || sweep->nest->outermost->carried.count ||
 	    loop->carried.count)
 		return false;
 	each (access, sweep->accesses)

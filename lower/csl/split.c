@@ -41,10 +41,8 @@ static struct prefetch *prefetch_of(const struct pass *pass, int64_t grid)
 
 static bool is_fed(const struct splitter *splitter, const struct action *load)
 {
-	each (dependence, splitter->nest->sweep->dependences)
-		if (dependence->sink == load->access)
-			return true;
-	return load->access->field->private_array;
+	return is_fed_in(splitter->nest->sweep, load->access, NULL) ||
+	       load->access->field->private_array;
 }
 
 static unsigned traits_of(struct splitter *splitter, struct expr *e);

@@ -50,8 +50,6 @@ const char *map_to_stream(struct mapping *mapping);
 const struct stencil_cuda_window *window_of(const struct mapping *mapping,
 					    const struct field *field);
 /* The subscript minus the coordinate of the point, on the grid's axis D. */
-const struct poly *offset_from_point(const struct sweep *sweep, const struct access *access,
-				     int part, int d);
 struct shift shift_of(const struct sweep *sweep, const struct access *access, int part);
 
 /* library.c: NULL if CUDA lacks the type, or the function. */

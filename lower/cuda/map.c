@@ -142,7 +142,7 @@ const char *map_to_threads(struct mapping *mapping)
 				visit(&mapper, poly_expr(part->coordinate[d]));
 	}
 	for (int d = sweep->band_depth; d-- && mapping->loop_count < COUNT(mapping->loops);)
-		if (facts_of(sweep, sweep->band[d])->cuttable)
+		if (facts_of(sweep, sweep->band[d])->parallel)
 			mapping->loops[mapping->loop_count++] = sweep->band[d];
 	return mapper.obstacle;
 }
@@ -153,12 +153,9 @@ static bool may_load_early(const struct mapping *mapping, const struct access *l
 	struct table seen = { 0 };
 	expr_list nodes = { 0 };
 
-	if (load->field->private_array || !is_constant(load->stmt->when, 1))
+	if (load->field->private_array || !is_constant(load->stmt->when, 1) ||
+	    is_fed_in(mapping->sweep, load, loop))
 		return false;
-	each (dependence, mapping->sweep->dependences)
-		if (dependence->sink == load && dependence->source->stmt->parent == loop &&
-		    (!dependence->carrier || dependence->carrier == loop))
-			return false;
 	for (int d = 0; d < load->field->rank; d++)
 		collect(poly_expr(load->subscript[d]), &seen, &nodes);
 	each (node, nodes)

@@ -17,33 +17,20 @@ const struct stencil_cuda_window *window_of(const struct mapping *mapping,
 	return window;
 }
 
-const struct poly *offset_from_point(const struct sweep *sweep, const struct access *access,
-				     int part, int d)
-{
-	const struct axis *axis = &sweep->axis[d];
-
-	return poly_add(access->subscript[d],
-			axis->loop
-				? poly_add(poly_of(axis->loop->counter), poly_of(axis->offset), 1)
-				: sweep->parts.at[part].coordinate[d],
-			-1);
-}
-
 struct shift shift_of(const struct sweep *sweep, const struct access *access, int part)
 {
 	struct shift shift = { 0 };
 
 	for (int d = 0; d < sweep->phase->rank; d++) {
 		const struct poly *offset = offset_from_point(sweep, access, part, d);
-		struct offsets range = access->field->reads[d];
+		struct offsets range = { 0 };
 		int axis = stencil_stream_axis(sweep->phase->rank, d);
 
-		if (poly_is_constant(offset))
-			range = (struct offsets){ constant_term(offset), constant_term(offset),
-						  true };
-		else if (!sweep->phase->written[access->field->group] ||
-			 access->stmt->kind == STMT_STORE)
-			range.bounded = false;
+		/* A choice among cells pays only for a field that the stream must hold. */
+		if (offset &&
+		    (poly_is_constant(offset) || (access->stmt->kind == STMT_LOAD &&
+						  sweep->phase->written[access->field->group])))
+			range = measure_offsets(sweep, offset, access->stmt);
 		shift.low[axis] = range.bounded ? range.low : -MAX_REACH - 1;
 		shift.high[axis] = range.bounded ? range.high : MAX_REACH + 1;
 	}
@@ -106,7 +93,7 @@ static const char *check_shape(struct mapping *mapping)
 		return "it has a private array or computed subscripts";
 	for (int d = 0; d < phase->rank; d++)
 		loops += sweep->axis[d].loop && !sweep->axis[d].mirrored &&
-			 facts_of(sweep, sweep->axis[d].loop)->cuttable;
+			 facts_of(sweep, sweep->axis[d].loop)->parallel;
 	if (phase->free_axes + 1 != 1U << phase->rank || loops != sweep->nest->depth ||
 	    sweep->band_depth != loops)
 		return "some axis cannot be cut into tiles";

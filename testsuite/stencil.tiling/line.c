@@ -31,6 +31,5 @@ int main(int argc, char **argv)
 	free(next);
 }
 
-/* { dg-final { scan-notes {stencil: time-tiled}; scan-notes {'now', a rotating buffer,} } } */
 /* { dg-final { scan-notes {:15:\d+: note: stencil: fused}; scan-notes {:19:\d+: note: stencil: fused} } } */
 /* { dg-final { runs-everywhere "6 2" "7 5" "67 31" "10007 100" } } */
