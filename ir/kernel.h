@@ -63,6 +63,8 @@ struct routine {
 	enum stencil_isa isa;
 	/* Its loops are to be vectorised in 16 bytes, whatever the set allows. */
 	bool has_short_vectors;
+	/* As its nest's. */
+	bool keeps_exceptions;
 	expr_list params;
 	block body;
 };

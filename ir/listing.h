@@ -59,6 +59,8 @@ struct instr {
 	/* Also the source text of a struct member that is loaded or stored. */
 	const char *subject;
 	bool returns, is_barrier, stores;
+	/* It starts or ends a thread's part of a reduction. */
+	bool serves_reduction;
 	/* Variables that a host statement reads; a construct's reductions, as variables or objects.
 	 */
 	expr_list uses;
@@ -83,7 +85,7 @@ struct object {
 	struct expr *address;
 	/* Zero if unknown. */
 	int64_t bytes;
-	bool automatic;
+	bool automatic, is_thread_local;
 	int first, last;
 };
 

@@ -17,6 +17,8 @@ struct carried {
 	struct type type;
 	/* It is named in an OpenMP reduction clause. */
 	bool reduced;
+	/* In one on `simd`, which reorders it even on one thread. */
+	bool in_lanes;
 
 	/* If not null, it is an accumulator: runs of points may each start from NEUTRAL, and this
 	   joins their parts.  */
@@ -94,6 +96,9 @@ struct nest {
 	/* The user runs it on several threads; COLLECTIVE if the team is started outside it. */
 	bool threaded, collective;
 	bool in_team;
+	/* Its kernels must raise just the floating-point flags, or set just the errno, that its
+	   loops do. They run no point that the source does not, and drop none.  */
+	bool keeps_exceptions;
 	/* The first instruction of the outermost host loop around it, or -1. */
 	int time_loop;
 };
@@ -135,6 +140,10 @@ struct region {
 	/* They allow fused multiply-add; or any inexact arithmetic. */
 	bool contracts, fast_math;
 	enum contraction contraction;
+	/* Its file tests the floating-point flags; or what libm leaves in errno. */
+	bool keeps_flags, keeps_errno;
+	/* Floats and doubles are computed with more precision than their own. */
+	bool uses_x87;
 	/* Tells apart regions on one line of one file. */
 	int64_t id;
 
@@ -150,6 +159,13 @@ struct region {
 	/* For the report, once a nest is accepted. Its ISL objects are freed by then. */
 	const struct plan *plan;
 };
+
+/* What the threads of a team must agree on, for one of them to submit a nest for all. */
+enum sharing { SHARED, PRIVATE_VALUE, PRIVATE_CONTENTS };
+
+/* For a variable or an object that NEST takes from the host. */
+enum sharing sharing_of(const struct region *region, const struct nest *nest,
+			const struct expr *leaf);
 
 /* All statements of LOOP and of its inner loops, in source order. */
 stmt_list statements_in(struct arena *arena, const struct loop *loop);

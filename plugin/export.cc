@@ -298,7 +298,7 @@ void exporter::export_sequence(gimple_seq statements)
 		result.sites.push_back({ stmt, caller, nullptr });
 		/* Warnings must point at the user's own code, or GCC would drop them. */
 		if (gimple_has_location(stmt) && (callers.empty() || !is_library(callers.back())))
-			where = gimple_location(stmt);
+			where = expansion_point_location_if_in_system_header(gimple_location(stmt));
 		if (!is_straight)
 			declare_temporaries(at);
 		is_straight = is_gimple_assign(stmt) || is_gimple_call(stmt);

@@ -46,6 +46,19 @@ bool passes_memory(gcall *call)
 	return false;
 }
 
+bool prints_errno(gcall *call)
+{
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+		tree arg = gimple_call_arg(call, i);
+		tree text =
+			TREE_CODE(arg) == ADDR_EXPR ? get_base_address(TREE_OPERAND(arg, 0)) : arg;
+
+		if (TREE_CODE(text) == STRING_CST && names_errno(text))
+			return true;
+	}
+	return false;
+}
+
 /* Clock reads are left out: they wait for the queue, so that the program's timers tell the truth.
  */
 bool only_prints(gcall *call)
@@ -57,7 +70,7 @@ bool only_prints(gcall *call)
 	tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
 
 	return callee && (DECL_IN_SYSTEM_HEADER(callee) || fndecl_built_in_p(callee)) &&
-	       printers.count(callee_name(call)) && !passes_memory(call) &&
+	       printers.count(callee_name(call)) && !passes_memory(call) && !prints_errno(call) &&
 	       (!result || is_gimple_reg(result));
 }
 
@@ -122,7 +135,7 @@ bool exporter::export_pure_call(gcall *call)
 			       strstr(name, "acc_"))
 		return false;
 	if (target) {
-		expr *clamp = count == 2
+		expr *clamp = count == 2 && !keeps_flags()
 				      ? as_clamp(name, args[0], args[1], gimple_call_arg(call, 1))
 				      : nullptr;
 
@@ -238,7 +251,9 @@ void exporter::export_call(gcall *call)
 		if (!export_helper(call, helper))
 			add_host_call(call, core::REFUSE_HELPER, core::FENCE_FLUSH);
 	} else if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !export_builtin(call)) {
+		/* Each use of errno asks for its address, and queued calls of libm may set it. */
 		bool is_const = gimple_call_flags(call) & ECF_CONST && !passes_memory(call) &&
+				strcmp(callee_name(call), errno_function) != 0 &&
 				(!target || is_gimple_reg(target)) &&
 				(!flag_exceptions || gimple_call_nothrow_p(call));
 

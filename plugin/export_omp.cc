@@ -60,6 +60,21 @@ bool makes_truth(tree clause)
 		OMP_CLAUSE_REDUCTION_CODE(clause) == TRUTH_ORIF_EXPR);
 }
 
+/* The real type of the sum or product that CLAUSE asks for, if it does. */
+bool is_real_reduction(tree clause, core::type *type)
+{
+	if (OMP_CLAUSE_CODE(clause) != OMP_CLAUSE_REDUCTION || !SSA_VAR_P(OMP_CLAUSE_DECL(clause)))
+		return false;
+
+	tree declared = TREE_TYPE(OMP_CLAUSE_DECL(clause));
+	tree_code code = OMP_CLAUSE_REDUCTION_CODE(clause);
+
+	if (TREE_CODE(declared) == REFERENCE_TYPE)
+		declared = TREE_TYPE(declared);
+	return (code == PLUS_EXPR || code == MINUS_EXPR || code == MULT_EXPR) &&
+	       SCALAR_FLOAT_TYPE_P(declared) && to_core_type(declared, type);
+}
+
 bool has_private_memory(gimple *stmt)
 {
 	for (tree clause = clauses_of(stmt); clause; clause = OMP_CLAUSE_CHAIN(clause))
@@ -202,6 +217,51 @@ void exporter::export_last_steps(gomp_for *loop, expr *ran)
 	}
 }
 
+void exporter::move_reduced(tree clause, expr *result, expr *value)
+{
+	expr *place = leaf_of(OMP_CLAUSE_DECL(clause));
+
+	if (place->type.kind == core::KIND_POINTER)
+		add_transfer(place, result, value, core::FENCE_NONE);
+	else
+		add_assign(result ? result : place, result ? place : value);
+	listing.instrs.at[listing.instrs.count - 1].serves_reduction = true;
+}
+
+/* A thread's part starts from nothing, and joins the variable at the end. That rounds otherwise
+   than going on from the variable would.  */
+std::map<tree, expr *> exporter::open_reductions(gimple *stmt)
+{
+	std::map<tree, expr *> before;
+	core::type type;
+
+	for (tree clause = clauses_of(stmt); clause; clause = OMP_CLAUSE_CHAIN(clause))
+		if (is_real_reduction(clause, &type) && kind_of(stmt) != core::CONSTRUCT_SIMD) {
+			move_reduced(clause, before[clause] = new_variable(type, NULL_TREE),
+				     nullptr);
+			move_reduced(clause, nullptr,
+				     OMP_CLAUSE_REDUCTION_CODE(clause) == MULT_EXPR
+					     ? core::real(pool, type, "0x1p+0")
+					     : core::zero(pool, type));
+		}
+	return before;
+}
+
+void exporter::close_reductions(gimple *stmt, std::map<tree, expr *> before)
+{
+	for (tree clause = clauses_of(stmt); clause; clause = OMP_CLAUSE_CHAIN(clause))
+		if (expr *old = before[clause]) {
+			expr *part = new_variable(old->type, NULL_TREE);
+
+			move_reduced(clause, part, nullptr);
+			move_reduced(clause, nullptr,
+				     core::binary(OMP_CLAUSE_REDUCTION_CODE(clause) == MULT_EXPR
+							  ? core::OP_MUL
+							  : core::OP_ADD,
+						  old, part));
+		}
+}
+
 /* The reductions && and || leave 0 or 1, whatever the variable held. */
 void exporter::export_truth_reductions(gimple *stmt)
 {
@@ -288,12 +348,16 @@ void exporter::export_construct(gimple *stmt)
 		if (!keeps_value(loop, gimple_omp_for_index(loop, i)) &&
 		    !gimple_omp_for_combined_p(loop))
 			privatise(gimple_omp_for_index(loop, i), hidden);
+
+	std::map<tree, expr *> before = open_reductions(stmt);
+
 	construct_depth++;
 	if (loop)
 		is_plain &= export_omp_loops(loop);
 	else
 		export_sequence(gimple_omp_body(stmt));
 	construct_depth--;
+	close_reductions(stmt, before);
 	export_truth_reductions(stmt);
 	if (!loop && region_depth && kind != core::CONSTRUCT_OTHER && has_private_memory(stmt))
 		release_at_end(stmt);

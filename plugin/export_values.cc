@@ -61,6 +61,13 @@ const std::map<tree_code, core::op> binary_operations = {
 	{ LSHIFT_EXPR, core::OP_SHIFT_LEFT }, { RSHIFT_EXPR, core::OP_SHIFT_RIGHT },
 };
 
+/* The core has only orderings that signal on a NaN. */
+bool is_quiet_ordering(tree_code code)
+{
+	return code == UNLT_EXPR || code == UNLE_EXPR || code == UNGT_EXPR || code == UNGE_EXPR ||
+	       code == UNEQ_EXPR;
+}
+
 expr *rotation(expr *a, expr *left)
 {
 	using namespace core;
@@ -153,7 +160,10 @@ expr *exporter::new_object(tree decl, bool automatic)
 				   name_of(pool->arena, decl));
 	bool may_be_absent = decl && VAR_P(decl) && is_replaceable(decl);
 	int64_t bytes = decl && !may_be_absent ? int_size_in_bytes(TREE_TYPE(decl)) : 0;
-	core::object object = { address, std::max<int64_t>(bytes, 0), automatic, INT_MAX, -1 };
+	bool is_thread_local = decl && VAR_P(decl) && DECL_THREAD_LOCAL_P(decl);
+	core::object object = { address,   std::max<int64_t>(bytes, 0),
+				automatic, is_thread_local,
+				INT_MAX,   -1 };
 
 	push(pool->arena, listing.objects, object);
 	result.objects.push_back(decl);
@@ -203,6 +213,9 @@ expr *exporter::operation(tree_code code, tree type, tree a, tree b, tree c)
 		return nullptr;
 	if (!to_core_type(type, &scalar))
 		return unsupported("a complex, vector or bit-field value");
+	if (keeps_flags() && is_quiet_ordering(code))
+		return unsupported(
+			"a quiet comparison in a file that tests the floating-point flags");
 
 	expr *value = apply(code, scalar, x, y, z);
 

@@ -101,6 +101,11 @@ private:
 	void export_clauses(gimple *stmt, int open, hidden_names &hidden);
 	void privatise(tree decl, hidden_names &hidden);
 	void export_last_steps(gomp_for *loop, core::expr *ran);
+	/* The value that each real sum or product of STMT's clauses had before it, by clause. */
+	std::map<tree, core::expr *> open_reductions(gimple *stmt);
+	void close_reductions(gimple *stmt, std::map<tree, core::expr *> before);
+	/* Loads what the clause names into RESULT, or stores VALUE in it. */
+	void move_reduced(tree clause, core::expr *result, core::expr *value);
 	void export_truth_reductions(gimple *stmt);
 	void release_at_end(gimple *construct);
 	core::expr *snapshot(tree value);

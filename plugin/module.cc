@@ -64,10 +64,11 @@ tree attributes_for(const core::routine &routine, user_options user)
 		options.push_back("no-fast-math");
 	if (routine.role == core::ROUTINE_KERNEL) {
 		options[0] = "O3";
+		if (!routine.keeps_exceptions)
+			options.insert(options.end(), { "no-math-errno", "no-trapping-math" });
 		/* The other passes would take the loops apart before the vectoriser sees them. */
 		options.insert(options.end(),
-			       { "no-math-errno", "no-trapping-math",
-				 "no-tree-loop-distribute-patterns", "no-split-loops",
+			       { "no-tree-loop-distribute-patterns", "no-split-loops",
 				 "no-split-paths", "no-thread-jumps", "no-tree-pre" });
 	}
 

@@ -43,6 +43,18 @@ void refuse_function(core::log &log, const pragma &source, core::reason reason, 
 			     "stencil region", { reason, source.where, subject });
 }
 
+/* Kernels get the file's options, and the loops as written the function's. */
+static bool uses_x87()
+{
+#ifdef TARGET_80387
+	return (ix86_fpmath | TREE_TARGET_OPTION(target_option_default_node)->x_ix86_fpmath) &
+		       FPMATH_387 ||
+	       !TARGET_SSE2;
+#else
+	return false;
+#endif
+}
+
 core::region region_in(exported &function, const core::clauses &clauses)
 {
 	core::region region = {};
@@ -62,6 +74,9 @@ core::region region_in(exported &function, const core::clauses &clauses)
 	region.contracts = flag_fp_contract_mode == FP_CONTRACT_FAST;
 	region.contraction = contraction_in_force();
 	region.fast_math = flag_unsafe_math_optimizations;
+	region.keeps_flags = keeps_flags();
+	region.keeps_errno = keeps_errno();
+	region.uses_x87 = uses_x87();
 	return region;
 }
 

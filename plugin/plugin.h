@@ -33,6 +33,19 @@ bool unit_has_regions();
 /* The pragma whose region STMT is, or null. */
 const pragma *pragma_of(gimple *stmt);
 
+/* Whether CALLEE only marks a region. */
+bool is_marker(tree callee);
+
+/* observers.cc */
+const char errno_function[] = "__errno_location";
+/* For each function of the file, as it is parsed. */
+void find_observers(tree function);
+/* Whether STRING, as a format, prints errno. */
+bool names_errno(tree string);
+/* Whether the current function's kernels must keep the floating-point flags; and errno. */
+bool keeps_flags();
+bool keeps_errno();
+
 /* operands.cc: the front end's expressions for what clauses name. Null after a diagnostic. */
 /* Looks inside anonymous members and base classes too. */
 tree member_of(tree whole, tree name);

@@ -166,11 +166,6 @@ void handle_pragma(cpp_reader *)
 	language().keep_next_scope();
 }
 
-bool is_marker(tree callee)
-{
-	return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), marker_name);
-}
-
 /* The call to the marker that STMT consists of, or null. */
 tree marker_in(tree stmt)
 {
@@ -348,6 +343,11 @@ tree find_markers(tree *node, int *, void *data)
 }
 } // namespace
 
+bool is_marker(tree callee)
+{
+	return callee && DECL_NAME(callee) && id_equal(DECL_NAME(callee), marker_name);
+}
+
 bool has_c_front_end()
 {
 	return &parse_in;
@@ -378,6 +378,7 @@ void mark_regions(void *function, void *)
 	if (!pragmas.empty())
 		walk_tree_without_duplicates(&DECL_SAVED_TREE(found.function), find_markers,
 					     &found);
+	find_observers(found.function);
 }
 
 bool has_region(tree function)

@@ -205,6 +205,10 @@ static void fuse_for(struct plan *plan, bool for_device)
 			       .input_count = 0 };
 	slot_list slots = { 0 };
 
+	/* Merged nests recompute some points, and drop others. */
+	each (nest, plan->region->nests)
+		if ((*nest)->keeps_exceptions)
+			return;
 	survey_arrays(&fuser);
 	for (int i = 0; i < plan->sweeps.count; i++) {
 		struct slot *slot = push(plan->arena, slots, (struct slot){ .first = i });

@@ -155,7 +155,7 @@ static bool match_comparison(struct matcher *matcher, struct expr *e)
 		return agree(matcher, merge, extreme(e->pool, type, old_first != taken_if_true));
 	/* This spelling takes a NaN, and then takes whatever comes next. */
 	matcher->ordered = matcher->forgets = true;
-	return stands_for(e->arg[2], offer) &&
+	return !matcher->region->keeps_flags && stands_for(e->arg[2], offer) &&
 	       agree(matcher, choose(is_nan(later), mine, merge), real(e->pool, type, "QNaN"));
 }
 
@@ -175,6 +175,15 @@ static bool match_library_extreme(struct matcher *matcher, struct expr *e, struc
 	table_put(e->pool->arena, &matcher->rewrites, e,
 		  choose(either(wins, is_nan(old)), offer, old));
 	return agree(matcher, convert(type, rebuild(e, args)), real(e->pool, type, "QNaN"));
+}
+
+/* A reduction clause alone lets threads split a sum, and keeps its order within each. */
+static bool may_reorder(const struct matcher *matcher)
+{
+	const struct clauses *clauses = &matcher->region->clauses;
+
+	return clauses->reassociate || matcher->carried->in_lanes ||
+	       clauses->target != TARGET_ON_CPU || clauses->distribute;
 }
 
 static bool match_operation(struct matcher *matcher, struct expr *e)
@@ -202,6 +211,7 @@ static bool match_operation(struct matcher *matcher, struct expr *e)
 		return agree(matcher, merge,
 			     integer(pool, type, op == OP_MUL ? 1 : -(op == OP_AND)));
 	matcher->approximate = true;
+	matcher->ordered |= !may_reorder(matcher);
 	if (op == OP_MUL)
 		return matcher->carried->reduced &&
 		       agree(matcher, merge, real(pool, type, "0x1p+0"));
@@ -413,7 +423,8 @@ void find_accumulators(struct region *region, struct nest *nest)
 		carried->approximate = matcher.approximate;
 		if (matcher.forgets)
 			add_flag(&matcher, outermost);
-		if (!matcher.ordered)
+		/* The rewrites compare values that may be NaN. */
+		if (!matcher.ordered && !region->keeps_flags)
 			substitute_in(outermost, &matcher.rewrites);
 	}
 }

@@ -215,7 +215,9 @@ static struct expr *evaluate(struct reader *reader, struct expr *e)
 		return on_path(reader, value_in(reader, &reader->state, slot_for(reader, e)));
 	for (int i = 0; i < MAX_OPERANDS; i++)
 		args[i] = evaluate(reader, e->arg[i]);
-	return rebuild(e, args);
+	if (has_x87_rounding(reader->region, e))
+		fail(reader, REFUSE_X87, NULL);
+	return keep_exceptions(reader, rebuild(e, args));
 }
 
 static bool run_instr(struct reader *reader, const struct instr *instr)
@@ -224,6 +226,9 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 	struct expr *address = evaluate(reader, instr->address);
 	struct state state = reader->state;
 
+	if (reader->refusal.reason)
+		return false;
+	reader->shares_next_loop |= instr->kind == INSTR_OPEN && instr->construct == CONSTRUCT_FOR;
 	switch (instr->kind) {
 	case INSTR_DECLARE:
 		if (instr->result->op == OP_OBJECT) {

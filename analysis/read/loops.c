@@ -315,10 +315,12 @@ static bool close_loop(struct reader *reader, struct frame *frame, struct expr *
 		return refuse(&reader->refusal, REFUSE_EARLY_EXIT, where, NULL);
 	if (!count_loop(reader, frame, tests_last, when, &count))
 		return refuse(&reader->refusal, REFUSE_TRIP_COUNT, where, NULL);
+	if (frame->is_shared)
+		share_loop(reader, frame, count.tested);
 	add_closed_forms(reader, frame, &count, &forms);
 	place_loop(reader, frame, when, where, &forms);
 	end_loop(reader, frame, &count, tests_last);
-	if (should_unroll(reader, frame->loop, count.trips)) {
+	if (!frame->is_shared && should_unroll(reader, frame->loop, count.trips)) {
 		table_put(reader->arena, &reader->lessons->unrolled, span, frame->loop);
 		table_put(reader->arena, &reader->lessons->unrolled, frame->loop, frame->loop);
 		reader->lessons->learned = reader->lessons->unrolls_more = true;
@@ -333,11 +335,13 @@ static bool read_rolled(struct reader *reader, const struct span *span)
 	struct frame frame = { .outer = outer,
 			       .loop = make(reader->arena, struct loop),
 			       .span = *span,
+			       .is_shared = reader->shares_next_loop,
 			       .reach = nest_condition(reader),
 			       .alive = truth(reader->pool, true),
 			       .exit = unreachable_state(reader) };
 	int known_loads = reader->known_loads.count;
 
+	reader->shares_next_loop = false;
 	frame.loop->depth = outer->loop->depth + 1;
 	if (frame.loop->depth > MAX_LOOP_DEPTH)
 		return fail(reader, REFUSE_LIMIT, "8 loops deep");

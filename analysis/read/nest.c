@@ -62,17 +62,18 @@ static struct expr *variable_of(struct expr *place)
 	return place->op == OP_CELL ? root_of(poly_of(place->arg[0])) : place;
 }
 
-static bool is_reduced(struct reader *reader, struct expr *place)
+static void find_clauses(struct reader *reader, struct carried *carried, struct expr *place)
 {
 	for (int at = reader->nest->begin; at < reader->nest->end; at++) {
 		const struct instr *instr = &reader->region->listing->instrs.at[at];
 
 		if (instr->kind == INSTR_OPEN)
 			each (use, instr->uses)
-				if (*use == variable_of(place))
-					return true;
+				if (*use == variable_of(place)) {
+					carried->reduced = true;
+					carried->in_lanes |= instr->construct == CONSTRUCT_SIMD;
+				}
 	}
-	return false;
 }
 
 static bool hides_private_array(const struct nest *nest, struct expr *address)
@@ -102,12 +103,15 @@ static bool check_private_arrays(struct reader *reader)
 
 static bool finish_nest(struct reader *reader)
 {
+	stmt_list raisers = take_raisers(reader);
+
 	if (!check_cells(reader) || !find_live_outs(reader) || !find_outermost(reader) ||
-	    !check_private_arrays(reader))
+	    !check_private_arrays(reader) || !check_sharing(reader) ||
+	    !check_exceptions(reader, raisers))
 		return false;
 	each (slot, reader->slots)
 		if ((*slot)->carried && !(*slot)->place->varies)
-			(*slot)->carried->reduced = is_reduced(reader, (*slot)->place);
+			find_clauses(reader, (*slot)->carried, (*slot)->place);
 	if (reader->nest->outermost)
 		find_accumulators(reader->region, reader->nest);
 	return true;

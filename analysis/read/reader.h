@@ -43,6 +43,8 @@ struct frame {
 	struct frame *outer;
 	struct loop *loop;
 	struct span span;
+	/* An `omp for` divides it among threads. */
+	bool is_shared;
 	LIST(struct phi *) phis;
 	/* The condition for reaching the loop's first iteration, and this far into it. */
 	struct expr *reach;
@@ -99,6 +101,12 @@ struct reader {
 	struct table cell_roots, written_roots;
 	/* For each pointer to a struct, the weakest condition under which it has been followed. */
 	struct table struct_guards;
+	/* The statements that stand for operations whose exceptions the program can see. */
+	struct table raisers;
+	/* The next loop is the one that an `omp for` divides among threads. */
+	bool shares_next_loop;
+	/* Of such loops: the places that each thread has to itself. */
+	LIST(struct phi *) private_phis;
 };
 
 /* The loop, the OpenMP construct or the lone store from BEGIN to before END, or NULL. */
@@ -150,6 +158,20 @@ bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, str
 
 /* prune.c */
 bool find_live_outs(struct reader *reader);
+
+/* exceptions.c */
+enum libm_errors { SETS_NO_ERRNO, SETS_EDOM, SETS_ANY_ERRNO };
+enum libm_errors errors_of(const struct expr *e);
+bool has_x87_rounding(const struct region *region, const struct expr *e);
+/* The operation E, made to raise nothing off the current path if the program could tell. */
+struct expr *keep_exceptions(struct reader *reader, struct expr *e);
+/* Removes the statements that keep_exceptions added, for check_exceptions after pruning. */
+stmt_list take_raisers(struct reader *reader);
+bool check_exceptions(struct reader *reader, stmt_list raisers);
+
+/* sharing.c */
+void share_loop(struct reader *reader, struct frame *frame, const struct phi *counter);
+bool check_sharing(struct reader *reader);
 
 /* accumulate.c */
 void find_accumulators(struct region *region, struct nest *nest);

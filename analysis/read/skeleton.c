@@ -132,6 +132,15 @@ static void add_fence(struct skeleton *skeleton, int at, enum fence fence)
 		push(region->pool->arena, region->fences, (struct host_fence){ at, fence });
 }
 
+/* An error of libm on the host must come after those of the queued nests. */
+static enum fence fence_of(const struct skeleton *skeleton, const struct instr *instr)
+{
+	return skeleton->region->keeps_errno && instr->kind == INSTR_ASSIGN &&
+			       errors_of(instr->value) == SETS_ANY_ERRNO
+		       ? FENCE_FLUSH
+		       : instr->fence;
+}
+
 static void drop_fences_from(struct region *region, int begin)
 {
 	while (region->fences.count && region->fences.at[region->fences.count - 1].at >= begin)
@@ -248,8 +257,8 @@ static enum fence fence_for_all(const struct skeleton *skeleton, const struct sp
 	enum fence fence = FENCE_NONE;
 
 	for (int at = span->begin; at < span->end; at++)
-		if (instr_at(skeleton, at)->fence > fence)
-			fence = instr_at(skeleton, at)->fence;
+		if (fence_of(skeleton, instr_at(skeleton, at)) > fence)
+			fence = fence_of(skeleton, instr_at(skeleton, at));
 	return fence >= FENCE_TOUCH ? FENCE_FLUSH : fence;
 }
 
@@ -306,7 +315,7 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 	drop_fences_from(region, span->begin);
 	if (entrance || refusal.reason == REFUSE_POINTER_STORE)
 		for (int at = span->begin; at < span->end; at++)
-			add_fence(skeleton, at, instr_at(skeleton, at)->fence);
+			add_fence(skeleton, at, fence_of(skeleton, instr_at(skeleton, at)));
 	else
 		add_fence(skeleton, span->begin, fence_for_all(skeleton, span));
 }
@@ -323,6 +332,8 @@ static bool is_parallel_for(const struct skeleton *skeleton, int open)
 		if (instr->kind == INSTR_OPEN && instr->construct == CONSTRUCT_FOR) {
 			loops++;
 			at = instr->partner;
+		} else if (instr->serves_reduction) {
+			continue;
 		} else if (instr->kind == INSTR_ASSIGN || instr->kind == INSTR_LOAD) {
 			if (!variable->temporary &&
 			    (variable->first < open || variable->last > close))
@@ -434,7 +445,8 @@ static void walk(struct skeleton *skeleton, int begin, int end, struct place pla
 		} else if (!try_point(skeleton, begin, at, place)) {
 			/* Threads that share a queue see each other's nests without a flush. */
 			add_fence(skeleton, at,
-				  instr->is_barrier && place.team ? FENCE_NONE : instr->fence);
+				  instr->is_barrier && place.team ? FENCE_NONE
+								  : fence_of(skeleton, instr));
 			if (instr->reason == REFUSE_SWEEP_ELSEWHERE ||
 			    instr->reason == REFUSE_HELPER)
 				refuse(&skeleton->first_refusal, instr->reason, instr->where,

@@ -150,6 +150,7 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *l
 	carried_list scalars = state_of(layout->sweep);
 
 	builder->routine->isa = builder->isa = isa;
+	builder->routine->keeps_exceptions = layout->sweep->nest->keeps_exceptions;
 	builder->emit_loop = emit_loop;
 	builder->args = new_param(builder, "args");
 	builder->box = new_param(builder, "tile");

@@ -136,7 +136,8 @@ static void emit_stretch(struct row row, struct expr *first, struct expr *end, i
 	row.lane_bytes = row.independent ? narrowest_scalar(&row) : 0;
 	if (row.lane_bytes && !builder->sweep->ordered && row.lane_bytes > builder->lane_bytes)
 		builder->lane_bytes = row.lane_bytes;
-	if (row.lane_bytes && builder->isa != STENCIL_PORTABLE) {
+	if (row.lane_bytes && builder->isa != STENCIL_PORTABLE &&
+	    !builder->sweep->nest->keeps_exceptions) {
 		row.anchor = lane_anchor(&row);
 		row.lanes = stencil_vector_bytes(builder->isa) / row.lane_bytes;
 	}
