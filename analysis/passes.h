@@ -15,6 +15,10 @@ void learn_shapes(struct plan *plan, struct nest *nest);
 /* fields.c: turns addresses into fields and subscripts. */
 bool find_fields(struct plan *plan, struct sweep *sweep);
 void add_to_field(struct arena *arena, struct field *field, struct access *access);
+/* split_counter.c */
+bool split_counter(struct plan *plan, struct sweep *sweep);
+/* rings.c */
+bool bound_rings(struct plan *plan, struct sweep *sweep);
 /* unflatten.c */
 bool unflatten_loop(struct plan *plan, struct sweep *sweep);
 /* contract.c: marks the sums that are multiply-adds. */
@@ -25,6 +29,8 @@ bool derive_guards(struct plan *plan, struct sweep *sweep);
 bool find_scratch_rows(struct plan *plan, struct sweep *sweep);
 /* dependences.c */
 bool find_dependences(struct plan *plan, struct sweep *sweep);
+/* hoisted_checks.c: whether the nest's error checks may run before it. */
+bool check_hoisting(struct plan *plan, struct sweep *sweep);
 /* threads.c */
 bool check_threads(struct plan *plan, struct sweep *sweep);
 /* interchange.c */

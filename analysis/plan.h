@@ -83,6 +83,8 @@ struct access {
 struct inspection {
 	struct expr *value, *low, *high;
 	struct stmt *stmt;
+	/* It is the failure of an assumption instead. */
+	bool must_be_zero;
 };
 
 /* Where a nest lies on one axis of its phase's grid: at LOOP's counter plus OFFSET; or, with no

@@ -85,7 +85,8 @@ static struct dispatch dispatch_for(struct plan *plan, const struct layout *layo
 				     .last_site = instrs[nest->end - 1].site,
 				     .word_count = layout->word_count,
 				     .where = nest->where,
-				     .collective = nest->collective };
+				     .collective = nest->collective,
+				     .is_check = nest->is_check };
 
 	each (value, layout->values)
 		if (value->leaf->op == OP_VARIABLE || value->leaf->op == OP_OBJECT)

@@ -93,6 +93,9 @@ struct dispatch {
 	int first_site, last_site, word_count;
 	source_loc where;
 	bool collective;
+	/* It has no statements of its own. Its one output says whether the next nest may not run.
+	 */
+	bool is_check;
 	LIST(struct transfer) inputs, outputs;
 };
 

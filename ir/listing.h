@@ -29,6 +29,8 @@ enum construct {
 	CONSTRUCT_SIMD,
 	/* single or master */
 	CONSTRUCT_SERIAL,
+	/* One that guards only the function's own scalars. */
+	CONSTRUCT_CRITICAL,
 	CONSTRUCT_OTHER,
 };
 
@@ -59,6 +61,11 @@ struct instr {
 	/* Also the source text of a struct member that is loaded or stored. */
 	const char *subject;
 	bool returns, is_barrier, stores;
+	/* A call that writes to a stream; one that ends the program, throws, or is a last resort.
+	 */
+	bool prints, is_unexpected;
+	/* A load or store whose address need not be a multiple of its size. */
+	bool is_packed;
 	/* It starts or ends a thread's part of a reduction. */
 	bool serves_reduction;
 	/* Variables that a host statement reads; a construct's reductions, as variables or objects.

@@ -29,6 +29,8 @@ struct carried {
 	bool approximate;
 	/* Set once a part no longer depends on the points before it. */
 	struct carried *forgets;
+	/* It indexes a ring buffer, and the addresses show its range. */
+	bool is_clamped;
 };
 
 typedef LIST(struct carried *) carried_list;
@@ -52,6 +54,8 @@ struct stmt {
 	struct expr *result, *address, *value;
 	struct carried *carried;
 	struct loop *loop;
+	/* An assumption that the source tests itself; an access to a packed member. */
+	bool is_check, is_packed;
 };
 
 typedef LIST(struct stmt *) stmt_list;
@@ -101,6 +105,11 @@ struct nest {
 	bool keeps_exceptions;
 	/* The first instruction of the outermost host loop around it, or -1. */
 	int time_loop;
+	/* The read-only nest that precedes it, and finds whether one of its error checks fails. */
+	struct nest *check;
+	bool is_check;
+	/* It is a row or a plane of a sweep whose outer loop stays on the host. */
+	bool is_slice;
 };
 
 struct host_fence {

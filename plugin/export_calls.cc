@@ -59,18 +59,25 @@ bool prints_errno(gcall *call)
 	return false;
 }
 
-/* Clock reads are left out: they wait for the queue, so that the program's timers tell the truth.
- */
-bool only_prints(gcall *call)
+bool calls_printer(gcall *call)
 {
 	static const std::set<std::string> printers = { "printf",	 "fprintf", "puts",
 							"fputs",	 "putchar", "fputc",
 							"putc",		 "fflush",  "__printf_chk",
 							"__fprintf_chk", "fwrite" };
-	tree callee = gimple_call_fndecl(call), result = gimple_call_lhs(call);
+	tree callee = gimple_call_fndecl(call);
 
 	return callee && (DECL_IN_SYSTEM_HEADER(callee) || fndecl_built_in_p(callee)) &&
-	       printers.count(callee_name(call)) && !passes_memory(call) && !prints_errno(call) &&
+	       printers.count(callee_name(call));
+}
+
+/* Clock reads are left out: they wait for the queue, so that the program's timers tell the truth.
+ */
+bool only_prints(gcall *call)
+{
+	tree result = gimple_call_lhs(call);
+
+	return calls_printer(call) && !passes_memory(call) && !prints_errno(call) &&
 	       (!result || is_gimple_reg(result));
 }
 
@@ -231,12 +238,40 @@ bool exporter::export_helper(gcall *call, tree callee)
 	return true;
 }
 
+bool exporter::export_indirect_call(gcall *call)
+{
+	bool is_wanted = region_depth || !callers.empty() || result.copied_calls.count(call);
+	gcall *otherwise;
+	gbind *copy = is_wanted && !cleanup_depth && !last_resorts.count(call)
+			      ? direct_calls(call, &otherwise)
+			      : nullptr;
+	int outer = caller;
+
+	if (!copy)
+		return false;
+	last_resorts.insert(otherwise);
+	result.sites[site].copy = copy;
+	caller = site;
+	/* Its calls are wanted as this one is. */
+	region_depth++;
+	export_scope(copy);
+	region_depth--;
+	caller = outer;
+	return true;
+}
+
 void exporter::add_host_call(gcall *call, core::reason reason, core::fence fence)
 {
 	if (!gimple_call_nothrow_p(call))
 		add_throw();
-	add_host(call, reason, callee_name(call), fence).returns =
-		gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
+
+	const char *name = callee_name(call);
+	core::instr &host = add_host(call, reason, name, fence);
+
+	host.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
+	host.prints = calls_printer(call) || !strcmp(name, "operator<<") || !strcmp(name, "perror");
+	host.is_unexpected = gimple_call_noreturn_p(call) || !strcmp(name, "MPI_Abort") ||
+			     last_resorts.count(call);
 }
 
 void exporter::export_call(gcall *call)
@@ -247,6 +282,8 @@ void exporter::export_call(gcall *call)
 		add_assign(value_of(target), value_of(gimple_call_arg(call, 0)));
 	} else if (gimple_call_internal_p(call, IFN_ASAN_MARK)) {
 		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
+	} else if (export_indirect_call(call) || export_vector_assignment(call)) {
+		return;
 	} else if (tree helper = helper_of(call)) {
 		if (!export_helper(call, helper))
 			add_host_call(call, core::REFUSE_HELPER, core::FENCE_FLUSH);

@@ -31,10 +31,17 @@ bool flatten(tree type, int64_t offset, std::vector<scalar> &scalars)
 	for (tree member = TREE_CODE(type) == RECORD_TYPE ? TYPE_FIELDS(type) : NULL_TREE; member;
 	     member = DECL_CHAIN(member))
 		if (TREE_CODE(member) == FIELD_DECL &&
-		    (DECL_BIT_FIELD(member) || DECL_PACKED(member) ||
+		    (DECL_BIT_FIELD(member) ||
 		     !flatten(TREE_TYPE(member), offset + int_byte_position(member), scalars)))
 			return false;
 	return TREE_CODE(type) == RECORD_TYPE && !TYPE_REVERSE_STORAGE_ORDER(type);
+}
+
+bool is_packed(const scalar &part, tree whole)
+{
+	unsigned alignment = TYPE_ALIGN_UNIT(to_tree_type(part.type));
+
+	return TYPE_ALIGN_UNIT(whole) < alignment || part.offset % alignment;
 }
 
 /* GCC folds memcpy between arrays into a copy of bytes; the object knows its real elements. */
@@ -116,8 +123,6 @@ bool exporter::export_access(tree ref, expr *result, expr *value)
 		return false;
 	if (!to_core_type(TREE_TYPE(ref), &type))
 		return unsupported("a complex, vector or bit-field value");
-	if (get_object_alignment(ref) < TYPE_ALIGN(to_tree_type(type)))
-		return unsupported("a packed or misaligned scalar");
 
 	expr *address = address_of(ref);
 	tree pointer = struct_pointer_of(ref);
@@ -131,6 +136,7 @@ bool exporter::export_access(tree ref, expr *result, expr *value)
 
 	access.struct_pointer = owner;
 	access.subject = member_text(ref);
+	access.is_packed = get_object_alignment(ref) < TYPE_ALIGN(to_tree_type(type));
 	return true;
 }
 
@@ -167,8 +173,10 @@ bool exporter::export_copy(expr *to, expr *from, expr *bytes, tree element)
 			from ? new_variable(part.type, NULL_TREE) : core::zero(pool, part.type);
 
 		if (from)
-			add_transfer(core::plus(from, offset), value, nullptr, core::FENCE_FLUSH);
-		add_transfer(core::plus(to, offset), nullptr, value, core::FENCE_FLUSH);
+			add_transfer(core::plus(from, offset), value, nullptr, core::FENCE_FLUSH)
+				.is_packed = is_packed(part, element);
+		add_transfer(core::plus(to, offset), nullptr, value, core::FENCE_FLUSH).is_packed =
+			is_packed(part, element);
 	}
 	close_loop(head, counter, core::offset_by(counter, 1),
 		   core::binary(core::OP_LESS, counter,
@@ -211,11 +219,13 @@ bool exporter::export_aggregate(tree to, tree from)
 					: new_variable(part.type, NULL_TREE));
 		if (!zeroes)
 			add_transfer(core::offset_by(source, part.offset), values.back(), nullptr,
-				     core::FENCE_TOUCH);
+				     core::FENCE_TOUCH)
+				.is_packed = is_packed(part, TREE_TYPE(from));
 	}
 	for (size_t i = 0; i < scalars.size(); i++)
 		add_transfer(core::offset_by(target, scalars[i].offset), nullptr, values[i],
-			     core::FENCE_TOUCH);
+			     core::FENCE_TOUCH)
+			.is_packed = is_packed(scalars[i], TREE_TYPE(to));
 	return true;
 }
 

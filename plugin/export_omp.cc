@@ -15,6 +15,8 @@ core::construct kind_of(gimple *stmt)
 		return gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_FOR	   ? core::CONSTRUCT_FOR
 		       : gimple_omp_for_kind(stmt) == GF_OMP_FOR_KIND_SIMD ? core::CONSTRUCT_SIMD
 									   : core::CONSTRUCT_OTHER;
+	case GIMPLE_OMP_CRITICAL:
+		return core::CONSTRUCT_CRITICAL;
 	case GIMPLE_OMP_SINGLE:
 	case GIMPLE_OMP_MASTER:
 		return core::CONSTRUCT_SERIAL;
@@ -330,6 +332,23 @@ void exporter::release_at_end(gimple *construct)
 	result.sites.push_back({ end, caller, nullptr });
 }
 
+/* Whether the critical section from OPEN on stores only to the function's own scalars. The order of
+   its updates is not fixed, so they are listed as reductions.  */
+bool exporter::guards_own_scalars(int open)
+{
+	for (int at = open + 1; at < listing.instrs.count; at++) {
+		const instr &step = listing.instrs.at[at];
+		expr *place = step.kind == core::INSTR_STORE ? step.address : step.result;
+
+		if (step.kind == core::INSTR_STORE &&
+		    (place->op != core::OP_OBJECT || !listing.objects.at[place->value].automatic))
+			return false;
+		if (place && place->name)
+			push(pool->arena, listing.instrs.at[open].uses, place);
+	}
+	return true;
+}
+
 void exporter::export_construct(gimple *stmt)
 {
 	int open = listing.instrs.count, skip = new_label();
@@ -359,6 +378,11 @@ void exporter::export_construct(gimple *stmt)
 	construct_depth--;
 	close_reductions(stmt, before);
 	export_truth_reductions(stmt);
+	if (kind == core::CONSTRUCT_CRITICAL) {
+		is_plain = false;
+		if (!guards_own_scalars(open))
+			listing.instrs.at[open].construct = core::CONSTRUCT_OTHER;
+	}
 	if (!loop && region_depth && kind != core::CONSTRUCT_OTHER && has_private_memory(stmt))
 		release_at_end(stmt);
 	if (!is_plain) {

@@ -28,6 +28,8 @@ private:
 	/* What the user calls the object whose method is being copied in, or null. */
 	const char *receiver = nullptr;
 	std::set<tree> unused_temporaries;
+	/* Indirect calls that remain for the targets that have not been guessed. */
+	std::set<gimple *> last_resorts;
 	/* The label at which an exception would be caught, or -1. */
 	int handler = -1;
 	int site = -1, caller = -1, sequence = 0, sequence_count = 0;
@@ -94,9 +96,17 @@ private:
 	bool export_builtin(gcall *call);
 	bool export_pure_call(gcall *call);
 	bool export_helper(gcall *call, tree helper);
+	bool export_indirect_call(gcall *call);
 	void add_host_call(gcall *call, core::reason reason, core::fence fence);
 
+	/* export_vectors.cc */
+	bool export_vector_assignment(gcall *call);
+	void export_vector_copy(core::expr *to, core::expr *from, tree element,
+				const char *const *names);
+	core::expr *load_vector(core::expr *address, const char *name, core::expr **bytes);
+
 	/* export_omp.cc */
+	bool guards_own_scalars(int open);
 	void export_construct(gimple *stmt);
 	void export_clauses(gimple *stmt, int open, hidden_names &hidden);
 	void privatise(tree decl, hidden_names &hidden);

@@ -43,26 +43,12 @@ tree find_outside_call(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *
 {
 	auto *call = dyn_cast<gcall *>(gsi_stmt(*at));
 
-	*handled = call && !gimple_call_internal_p(call) && !helper_of(call) &&
+	*handled = call && !gimple_call_internal_p(call) && !gimple_call_noreturn_p(call) &&
+		   !helper_of(call) &&
 		   !(gimple_call_builtin_p(call, BUILT_IN_NORMAL) &&
 		     (gimple_call_flags(call) & ECF_CONST ||
 		      SCALAR_FLOAT_TYPE_P(gimple_call_return_type(call))));
 	return *handled ? error_mark_node : NULL_TREE;
-}
-
-/* As operator[], std::max and std::swap are. Copies of the others would only bloat the host. */
-bool is_self_contained(tree function)
-{
-	static std::map<unsigned, bool> known;
-	walk_stmt_info info = {};
-
-	/* A recursive function meets this first answer. */
-	if (known.emplace(DECL_UID(function), false).second) {
-		ensure_gimple(function);
-		walk_gimple_seq(gimple_body(function), find_outside_call, nullptr, &info);
-		known[DECL_UID(function)] = !info.callback_result;
-	}
-	return known[DECL_UID(function)];
 }
 
 /* Whether CALL depends on the stack frame that it is made from. */
@@ -100,6 +86,14 @@ tree find_obstacle(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info
 	return *handled ? error_mark_node : NULL_TREE;
 }
 
+/* A caller passes a char or a short as an int. */
+bool may_receive(tree param, tree arg)
+{
+	return useless_type_conversion_p(TREE_TYPE(param), TREE_TYPE(arg)) ||
+	       (INTEGRAL_TYPE_P(TREE_TYPE(param)) && INTEGRAL_TYPE_P(TREE_TYPE(arg)) &&
+		TYPE_PRECISION(TREE_TYPE(param)) < TYPE_PRECISION(TREE_TYPE(arg)));
+}
+
 bool arguments_match(gcall *call, tree callee)
 {
 	unsigned count = 0;
@@ -108,8 +102,7 @@ bool arguments_match(gcall *call, tree callee)
 	for (tree param = DECL_ARGUMENTS(callee); param; param = DECL_CHAIN(param), count++)
 		if (count >= gimple_call_num_args(call) ||
 		    int_size_in_bytes(TREE_TYPE(param)) < 0 ||
-		    !useless_type_conversion_p(TREE_TYPE(param),
-					       TREE_TYPE(gimple_call_arg(call, count))))
+		    !may_receive(param, gimple_call_arg(call, count)))
 			return false;
 	return count == gimple_call_num_args(call) && !DECL_BY_REFERENCE(DECL_RESULT(callee)) &&
 	       (!result ||
@@ -263,11 +256,29 @@ tree copy_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 	}
 	return NULL_TREE;
 }
+} // namespace
 
-void assign(gimple_seq *body, tree to, tree from, location_t where)
+/* As operator[], std::max and std::swap are. Copies of the others would only bloat the host. */
+bool is_self_contained(tree function)
+{
+	static std::map<unsigned, bool> known;
+	walk_stmt_info info = {};
+
+	/* A recursive function meets this first answer. */
+	if (known.emplace(DECL_UID(function), false).second) {
+		ensure_gimple(function);
+		walk_gimple_seq(gimple_body(function), find_outside_call, nullptr, &info);
+		known[DECL_UID(function)] = !info.callback_result;
+	}
+	return known[DECL_UID(function)];
+}
+
+void assign_result(gimple_seq *body, tree to, tree from, location_t where)
 {
 	gimple *owner = TREE_CODE(to) == SSA_NAME ? SSA_NAME_DEF_STMT(to) : nullptr;
-	gimple *stmt = gimple_build_assign(to, from);
+	gimple *stmt = useless_type_conversion_p(TREE_TYPE(to), TREE_TYPE(from))
+			       ? gimple_build_assign(to, from)
+			       : gimple_build_assign(to, NOP_EXPR, from);
 
 	/* The call still defines its result, unless the copy replaces it. */
 	if (owner)
@@ -275,7 +286,6 @@ void assign(gimple_seq *body, tree to, tree from, location_t where)
 	gimple_set_location(stmt, where);
 	gimple_seq_add_stmt(body, stmt);
 }
-} // namespace
 
 bool is_own_function(tree function)
 {
@@ -289,6 +299,8 @@ tree helper_of(gcall *call)
 	callee = callee ? definition_of(callee) : NULL_TREE;
 	if (!callee || !is_library(callee))
 		return callee;
+	if (gimple_call_noreturn_p(call))
+		return NULL_TREE;
 	return lang_GNU_CXX() && !fndecl_built_in_p(callee) && is_self_contained(callee)
 		       ? callee
 		       : NULL_TREE;
@@ -341,14 +353,24 @@ gbind *inline_copy(gcall *call, tree callee)
 		tree variable = self.declare(self.remap(param));
 
 		TREE_READONLY(variable) = 0;
-		assign(&body, variable, unshare_expr(gimple_call_arg(call, count++)),
-		       gimple_location(call));
+
+		tree arg = unshare_expr(gimple_call_arg(call, count++));
+
+		/* A conversion cannot set a variable that lives in memory. */
+		if (!useless_type_conversion_p(TREE_TYPE(variable), TREE_TYPE(arg))) {
+			tree narrow = self.declare(
+				create_tmp_var_raw(TYPE_MAIN_VARIANT(TREE_TYPE(variable))));
+
+			assign_result(&body, narrow, arg, gimple_location(call));
+			arg = narrow;
+		}
+		assign_result(&body, variable, arg, gimple_location(call));
 	}
 	info.info = &self;
 	walk_gimple_seq_mod(&copy, copy_stmt, copy_operand, &info);
 	gimple_seq_add_seq(&body, copy);
 	gimple_seq_add_stmt(&body, gimple_build_label(self.end));
 	if (result)
-		assign(&body, unshare_expr(result), self.result, gimple_location(call));
+		assign_result(&body, unshare_expr(result), self.result, gimple_location(call));
 	return gimple_build_bind(self.variables, body, NULL_TREE);
 }

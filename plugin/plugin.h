@@ -79,10 +79,18 @@ bool is_own_function(tree function);
 /* The function of this file that CALL runs, or null. The library's count only if they call nothing
    but each other and pure built-in functions.  */
 tree helper_of(gcall *call);
+/* Whether all that FUNCTION calls is helpers, pure built-in functions, and those that never return.
+ */
+bool is_self_contained(tree function);
+/* Adds an assignment to TO, which may be the result of a call that BODY stands for. */
+void assign_result(gimple_seq *body, tree to, tree from, location_t where);
 /* Statements for the current function that do what CALL to a helper does, or null. */
 gbind *inline_copy(gcall *call, tree callee);
 /* Hands back the functions that were turned into GIMPLE early, once no more copies are needed. */
 void settle_helpers();
+
+/* call_targets.cc: statements that do what an indirect CALL does, or null. */
+gbind *direct_calls(gcall *call, gcall **otherwise);
 
 /* A statement of the function, or of a copy of a helper. */
 struct site {
@@ -156,6 +164,7 @@ private:
 
 	edit &edit_at(int site);
 	void add_fence(tree frame, int site, core::fence fence);
+	void add_check(class writer &out, tree frame, int number, const core::dispatch &check);
 	void add_dispatch(tree frame, int number, const core::dispatch &dispatch);
 	static tree edit_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info);
 };

@@ -117,9 +117,35 @@ void rewriter::add_fence(tree frame, int number, core::fence fence)
 	gimple_seq_add_stmt(&edit_at(number).before, out.finish());
 }
 
+/* A check that is declined counts as failed, so that its sweep runs as written. */
+void rewriter::add_check(writer &out, tree frame, int number, const core::dispatch &check)
+{
+	const core::transfer &output = *check.outputs.at;
+	tree type = to_tree_type(output.leaf->type), failed = out.variable(type),
+	     done = out.new_label();
+	tree words = store_inputs(out, function, check);
+	tree declined = out.unless(
+		out.call("stencil_submit", TREE_TYPE(word(0)), { frame, word(number), words }));
+
+	out.jump(done);
+	out.place(declined);
+	out.store(words, 8 * int64_t(output.word), build_one_cst(type));
+	out.call("stencil_ran_as_written", void_type_node, { frame, word(number), words });
+	out.place(done);
+	out.set(failed, out.load(type, words, 8 * int64_t(output.word)));
+	function.variables.resize(function.listing.variables.count);
+	function.variables[output.leaf->value] = failed;
+}
+
 void rewriter::add_dispatch(tree frame, int number, const core::dispatch &dispatch)
 {
 	writer before(dispatch.where), after(dispatch.where);
+
+	if (dispatch.is_check)
+		return;
+	if (number && (&dispatch)[-1].is_check)
+		add_check(before, frame, number - 1, (&dispatch)[-1]);
+
 	tree done = before.new_label(), words = store_inputs(before, function, dispatch);
 	tree outcome =
 		before.call("stencil_submit", TREE_TYPE(word(0)), { frame, word(number), words });

@@ -47,7 +47,9 @@ struct clauses {
 
 struct options {
 	enum target target;
-	bool strict, report, suggest, distribute;
+	/* Under strict=all, any loop that is left as written is an error. */
+	bool strict, strict_for_all;
+	bool report, suggest, distribute;
 	/* NO_FUSE also keeps nests from sharing tiles. */
 	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
 	/* Something shows the notes, so that the costly ones are wanted too. */

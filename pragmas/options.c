@@ -66,7 +66,9 @@ bool parse_option(const char *key, const char *value, struct options *options, s
 	switch (which) {
 	case STRICT:
 		options->strict = true;
-		return !value || reject(log, key, "takes no value");
+		options->strict_for_all |= value != NULL;
+		return !value || !strcmp(value, "all") ||
+		       reject(log, key, "takes no value but 'all'");
 	case REPORT:
 		return parse_report(value, options, log);
 	case SUGGEST:

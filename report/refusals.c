@@ -2,32 +2,66 @@
 #include "analysis/read/skeleton.h"
 #include "notes.h"
 
+/* The refusal that best says why the region has no nest. */
+static struct refusal main_refusal(const struct plan *plan)
+{
+	const struct region *region = plan->region;
+	struct refusal first = plan->skeleton->first_refusal;
+
+	if (region->refusals.count)
+		return region->refusals.at[0];
+	each (loop, region->host_loops)
+		if (loop->reason != REFUSE_NO_SWEEP && first.reason != REFUSE_SWEEP_ELSEWHERE)
+			return *loop;
+	refuse(&first, REFUSE_NO_SWEEP, region->where, NULL);
+	return first;
+}
+
+/* Copies of a helper repeat its loops. */
+static void tell_once(struct plan *plan, enum severity severity, const char *what,
+		      struct refusal refusal)
+{
+	struct log *log = plan->region->log;
+
+	remark_refusal(log, severity, what, refusal);
+
+	const struct remark *added = &log->remarks.at[log->remarks.count - 1];
+
+	for (const struct remark *old = log->remarks.at; old < added; old++)
+		if (old->where == added->where && old->reason == added->reason) {
+			log->remarks.count--;
+			return;
+		}
+}
+
 void tell_refusals(struct plan *plan)
 {
 	struct region *region = plan->region;
-	struct refusal *first = &plan->skeleton->first_refusal;
+	const struct options *options = region->options;
 	/* Exchanges can precede only the loops that are understood. */
-	bool needs_all = region->clauses.halos.count;
-	int told = 0;
+	bool needs_all = region->clauses.halos.count, is_empty = !plan->sweeps.count;
 
-	if (!plan->sweeps.count) {
-		if (region->host_loops.count && first->reason != REFUSE_SWEEP_ELSEWHERE)
-			first = region->host_loops.at;
-		refuse(first, REFUSE_NO_SWEEP, region->where, NULL);
+	if (is_empty) {
 		remark_refusal(region->log,
-			       region->options->strict || needs_all ? REMARK_ERROR : REMARK_WARNING,
-			       "stencil region",
-			       region->refusals.count ? region->refusals.at[told++] : *first);
+			       options->strict || needs_all ? REMARK_ERROR : REMARK_WARNING,
+			       "stencil region", main_refusal(plan));
 		remark(region->log, REMARK_HINT, region->where, "the region begins here");
 	}
-	for (; told < region->refusals.count; told++)
-		remark_refusal(region->log, needs_all ? REMARK_ERROR : REMARK_WARNING,
-			       "loop in stencil region", region->refusals.at[told]);
-	for (int i = 0; i < region->host_loops.count && plan->sweeps.count; i++)
-		remark_refusal(region->log, needs_all ? REMARK_WARNING : REMARK_DECISION,
-			       needs_all ? "loop, which gets no ghosts," : "loop",
-			       region->host_loops.at[i]);
-	if (needs_all && (!plan->sweeps.count || region->refusals.count))
+	each (refusal, region->refusals)
+		tell_once(plan,
+			  needs_all || options->strict_for_all ? REMARK_ERROR : REMARK_WARNING,
+			  "loop in stencil region", *refusal);
+	each (loop, region->host_loops) {
+		if (is_empty)
+			break;
+		if (options->strict_for_all)
+			tell_once(plan, REMARK_ERROR, "loop in stencil region", *loop);
+		else if (needs_all && loop->reason != REFUSE_NO_SWEEP)
+			tell_once(plan, REMARK_WARNING, "loop, which gets no ghosts,", *loop);
+		else
+			tell_once(plan, REMARK_DECISION, "loop", *loop);
+	}
+	if (needs_all && (is_empty || region->refusals.count))
 		remark(region->log, REMARK_HINT, region->where,
 		       "the exchanges of 'halo' cannot be derived without it");
 }

@@ -181,7 +181,7 @@ static bool relate(struct plan *plan, struct sweep *sweep, struct access *a, str
 				    isl_map_reverse(isl_map_copy(relation_of(sweep->model, b))));
 
 	/* As with u[i][now] and u[i][next], they are checked to be apart at run time. */
-	if (are_interleaved(a, b)) {
+	if (!private_depth && are_interleaved(a, b)) {
 		own(map) same = isl_map_identity(isl_map_get_space(conflicts));
 		own(set) clash = isl_set_coalesce(isl_map_params(
 			isl_map_subtract(isl_map_copy(conflicts), isl_map_copy(same))));

@@ -1,6 +1,8 @@
 /* Iteration domains, the ranges of subscripts over them, and access relations. */
 #include "model.h"
 
+#include <stdlib.h>
+
 struct model *new_model(struct plan *plan, struct sweep *sweep)
 {
 	struct model *model = make(plan->arena, struct model);
@@ -163,6 +165,18 @@ isl_map *values_by_laps(struct model *model, const struct poly *value, struct st
 	return NULL;
 }
 
+/* As in a loop over records of many scalars. */
+static bool has_long_step(const struct stmt *stmt)
+{
+	enum { LONGEST_RECORD = 64 };
+
+	for (const struct loop *loop = stmt->parent; loop->depth; loop = loop->stmt->parent)
+		if (llabs(loop->step) > 2 && llabs(loop->step) <= LONGEST_RECORD &&
+		    !loop->first->varies && !loop->end->varies)
+			return true;
+	return false;
+}
+
 const struct range *bound_range(struct model *model, const struct poly *value, struct stmt *stmt)
 {
 	struct range *range = range_of(model, value, stmt);
@@ -170,9 +184,13 @@ const struct range *bound_range(struct model *model, const struct poly *value, s
 	if (!range || range->high)
 		return range;
 
-	/* Dropping strides can only widen the range, and keeps its bounds short. */
-	own(set) values = isl_set_coalesce(isl_set_remove_divs(
-		isl_map_range(isl_map_remove_divs(isl_map_copy(range->values)))));
+	/* Dropping strides can only widen the range, and keeps its bounds short. But a long stride
+	   would widen it past the end of the array.  */
+	own(set) values =
+		has_long_step(stmt) && range->exact && isl_map_n_basic_map(range->values) == 1
+			? isl_set_compute_divs(isl_map_range(isl_map_copy(range->values)))
+			: isl_set_coalesce(isl_set_remove_divs(
+				  isl_map_range(isl_map_remove_divs(isl_map_copy(range->values)))));
 
 	range->low = pw_aff_to_expr(model->plan->pool, isl_set_dim_min(isl_set_copy(values), 0));
 	if (range->low)

@@ -192,12 +192,28 @@ static const struct poly *translate(struct finder *finder, const struct poly *st
 	return sum->terms.count && sum->terms.at->coefficient > 0 ? sum : NULL;
 }
 
+/* Rows 2 * j and 2 * j + 1 of a table lie one pointer apart, though no counter shows that. */
+static void refine_table(struct shape *shape, route_list routes, int level)
+{
+	const struct poly **stride = &shape->stride[shape->rank - 1];
+	int64_t bytes = constant_term(*stride), first = constant_term(routes.at->offset[level]);
+
+	each (route, routes)
+		bytes = common_divisor(bytes, constant_term(route->offset[level]) - first);
+	if (level + 2 == routes.at->levels)
+		bytes = common_divisor(bytes, first);
+	if (bytes >= pointer_type.bytes)
+		*stride = poly_constant((*stride)->pool, bytes);
+}
+
 static bool splits_all(struct shape *shape, route_list routes, int level)
 {
 	struct split split;
 
 	each (route, routes)
 		refine_shape(shape, route->offset[level], bytes_at(route, level));
+	if (shape->rank && level && level + 1 < routes.at->levels)
+		refine_table(shape, routes, level);
 	each (route, routes)
 		if (!shape->rank || !split_offset(route->offset[level], shape, &split) ||
 		    split.member + bytes_at(route, level) >

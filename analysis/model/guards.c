@@ -1,6 +1,7 @@
 /* The run-time checks of one nest: the box of each field, which the runtime tests for overlap and
    for rows that spill, and the condition that no bound or subscript wraps.  */
 #include "model.h"
+#include "analysis/read/skeleton.h"
 #include "analysis/passes.h"
 
 /* Parameters stay below this, so that sums of a few cannot overflow. */
@@ -29,26 +30,6 @@ static void require(struct guarder *guarder, struct expr *when, struct expr *con
 	guarder->sweep->safe = choose(condition, guarder->sweep->safe, truth(pool, false));
 }
 
-static bool check_assumption(struct guarder *guarder, struct stmt *stmt)
-{
-	const struct domain *domain = domain_of(guarder->model, stmt);
-
-	if (!domain)
-		return false;
-	if (!stmt->value->varies) {
-		require(guarder, domain->nonempty, stmt->value);
-		return true;
-	}
-
-	struct translation translation = begin_translation(guarder->model, EXACTLY, stmt);
-	bool exact = true;
-	isl_set *broken = where_it_may(&translation, stmt->value, false, domain->set, &exact);
-	bool is_hopeless = !exact && isl_set_is_subset(domain->set, broken) == isl_bool_true;
-
-	add_unsafe(guarder->model, isl_set_union(broken, translation.violations));
-	return !is_hopeless || refuse(&guarder->sweep->refusal, REFUSE_BOUND, stmt->where, NULL);
-}
-
 /* In floating point, where a product of three sizes cannot wrap, and is exact if it is in range. */
 static struct expr *real_coefficient(struct pool *pool, const struct term *term)
 {
@@ -68,15 +49,17 @@ static struct expr *real_sum(const struct poly *p)
 	return sum;
 }
 
-/* A flat subscript is not linear, so its extremes come from those of its varying atoms. */
-static bool check_fit(struct guarder *guarder, struct fit fit, struct stmt *stmt)
+/* Requires LEAST <= VALUE <= MOST in STMT. A flat subscript is not linear,
+   so its extremes come from those of its varying atoms.  */
+static bool check_extremes(struct guarder *guarder, const struct poly *value, int64_t least,
+			   int64_t most, struct stmt *stmt)
 {
 	struct pool *pool = guarder->plan->pool;
 	const struct domain *domain = domain_of(guarder->model, stmt);
-	struct expr *low = real_sum(coefficient_of(fit.value, NULL)), *high = low;
+	struct expr *low = real_sum(coefficient_of(value, NULL)), *high = low;
 	struct table seen = { 0 };
 
-	each (term, fit.value->terms) {
+	each (term, value->terms) {
 		if (!term->varying || table_get(&seen, term->varying))
 			continue;
 		table_put(pool->arena, &seen, term->varying, term->varying);
@@ -87,7 +70,7 @@ static bool check_fit(struct guarder *guarder, struct fit fit, struct stmt *stmt
 		if (!range)
 			return false;
 
-		struct expr *factor = real_sum(coefficient_of(fit.value, term->varying));
+		struct expr *factor = real_sum(coefficient_of(value, term->varying));
 		struct expr *a = multiply(factor, convert(real_type, range->low));
 		struct expr *b = multiply(factor, convert(real_type, range->high));
 		struct expr *rises = binary(OP_AT_MOST, a, b);
@@ -96,10 +79,109 @@ static bool check_fit(struct guarder *guarder, struct fit fit, struct stmt *stmt
 		high = plus(high, choose(rises, b, a));
 	}
 	require(guarder, domain->nonempty,
-		binary(OP_AT_MOST, convert(real_type, number(pool, type_min(fit.type))), low));
+		binary(OP_AT_MOST, convert(real_type, number(pool, least)), low));
 	require(guarder, domain->nonempty,
-		binary(OP_AT_MOST, high, convert(real_type, number(pool, type_max(fit.type)))));
+		binary(OP_AT_MOST, high, convert(real_type, number(pool, most))));
 	return true;
+}
+
+static bool check_fit(struct guarder *guarder, struct fit fit, struct stmt *stmt)
+{
+	bool is_wide = fit.type.bits == 64;
+
+	return check_extremes(guarder, fit.value, is_wide ? 0 : type_min(fit.type),
+			      is_wide ? INT64_MAX : type_max(fit.type), stmt);
+}
+
+static bool has_only_counters(const struct poly *value)
+{
+	each (term, value->terms)
+		if (term->varying && term->varying->op != OP_COUNTER)
+			return false;
+	return true;
+}
+
+/* Requires that CONDITION equals HOLDS, if that is a conjunction of orders on flat subscripts. */
+static bool check_orders(struct guarder *guarder, struct expr *condition, bool holds,
+			 struct stmt *stmt)
+{
+	if (condition->op == OP_INTEGER)
+		return condition->value == holds;
+	if (condition->op == OP_SELECT) {
+		bool way_on = is_constant(condition->arg[2], !holds);
+
+		return (way_on || is_constant(condition->arg[1], !holds)) &&
+		       check_orders(guarder, condition->arg[0], way_on, stmt) &&
+		       check_orders(guarder, condition->arg[way_on ? 1 : 2], holds, stmt);
+	}
+	if ((condition->op != OP_LESS && condition->op != OP_AT_MOST) ||
+	    !is_integer(condition->arg[0]->type) || condition->arg[0]->type.bits > 64)
+		return false;
+
+	const struct poly *room =
+		poly_add(exact_poly(condition->arg[holds]), exact_poly(condition->arg[!holds]), -1);
+
+	each (fit, room->fits)
+		if (!has_only_counters(fit->value) || !check_fit(guarder, *fit, stmt))
+			return false;
+	return has_only_counters(room) &&
+	       check_extremes(guarder, room, holds == (condition->op == OP_LESS), INT64_MAX, stmt);
+}
+
+/* By the cheapest way that is exact: ISL, the corners of the loops, or an inspection. */
+static bool check_assumption(struct guarder *guarder, struct stmt *stmt)
+{
+	const struct domain *domain = domain_of(guarder->model, stmt);
+
+	if (!domain)
+		return false;
+	if (checks_data(stmt))
+		return true;
+	if (!stmt->value->varies) {
+		require(guarder, domain->nonempty, stmt->value);
+		return true;
+	}
+
+	struct translation translation = begin_translation(guarder->model, EXACTLY, stmt);
+	bool exact = true;
+	own(set) broken = where_it_may(&translation, stmt->value, false, domain->set, &exact);
+	own(set) violations = translation.violations;
+	struct expr *safe = guarder->sweep->safe;
+
+	if (exact) {
+		add_unsafe(guarder->model,
+			   isl_set_union(isl_set_copy(broken), isl_set_copy(violations)));
+		return true;
+	}
+	if (check_orders(guarder, stmt->value, true, stmt))
+		return true;
+	guarder->sweep->safe = safe;
+	guarder->required = (struct table){ 0 };
+
+	struct inspection *failures = inspect(guarder->sweep, negation(stmt->value), stmt);
+
+	if (!failures)
+		return refuse(&guarder->sweep->refusal, REFUSE_BOUND, stmt->where, NULL);
+	failures->must_be_zero = true;
+	return true;
+}
+
+/* GCC's vectoriser takes neighbours in memory to be aligned as their type is. */
+static void check_alignment(struct guarder *guarder, const struct access *access)
+{
+	const struct field *field = access->field;
+	struct pool *pool = guarder->plan->pool;
+	int64_t bytes = access->member.type.bytes;
+	struct expr *bits = widen(offset_by(field->base, access->member.offset));
+
+	if (!access->stmt->is_packed || field->stride[field->rank - 1]->value % bytes)
+		return;
+	for (int d = 0; d < field->rank; d++)
+		bits = binary(OP_OR, bits, field->stride[d]);
+	require(guarder, truth(pool, true),
+		field->tables ? truth(pool, false)
+			      : binary(OP_EQUAL, binary(OP_AND, bits, number(pool, bytes - 1)),
+				       number(pool, 0)));
 }
 
 /* The accesses of one field that differ only by a constant in subscript D. */
@@ -162,6 +244,8 @@ static bool check_accesses(struct guarder *guarder)
 		for (int d = 0; d < (*field)->rank; d++)
 			if (!bound_subscript(guarder, *field, d))
 				return false;
+	each (access, sweep->accesses)
+		check_alignment(guarder, *access);
 	each (access, sweep->accesses)
 		each (fit, (*access)->fits->fits)
 			if (!check_fit(guarder, *fit, (*access)->stmt))

@@ -86,7 +86,7 @@ static bool can_run_first(struct sweep *sweep, struct expr *value, const struct 
 	return true;
 }
 
-const struct inspection *inspect(struct sweep *sweep, struct expr *value, struct stmt *stmt)
+struct inspection *inspect(struct sweep *sweep, struct expr *value, struct stmt *stmt)
 {
 	struct pool *pool = value->pool;
 
@@ -98,5 +98,5 @@ const struct inspection *inspect(struct sweep *sweep, struct expr *value, struct
 		return NULL;
 	return push(pool->arena, sweep->inspections,
 		    (struct inspection){ value, new_temp(pool, index_type, "least", 0),
-					 new_temp(pool, index_type, "greatest", 0), stmt });
+					 new_temp(pool, index_type, "greatest", 0), stmt, false });
 }

@@ -18,7 +18,7 @@ static bool is_movable(const struct sweep *sweep, const struct loop *loop)
 		const struct stmt *stmt = *item;
 		const struct access *access = table_get(&sweep->access_of, stmt);
 
-		if (stmt->carried || (access && access->field->written))
+		if (stmt->carried || stmt->is_check || (access && access->field->written))
 			return false;
 	}
 	return true;

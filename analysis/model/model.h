@@ -128,7 +128,7 @@ __isl_give isl_set *where_it_may(struct translation *translation, struct expr *c
 				 bool holds, isl_set *where, bool *exact);
 
 /* inspect.c: asks for VALUE's range in STMT to be found at run time; NULL if it cannot be. */
-const struct inspection *inspect(struct sweep *sweep, struct expr *value, struct stmt *stmt);
+struct inspection *inspect(struct sweep *sweep, struct expr *value, struct stmt *stmt);
 
 /* from_isl.c: over parameters only. NULL on an error in ISL. */
 struct expr *set_to_expr(struct pool *pool, isl_set *set);

@@ -1,23 +1,47 @@
-/* Finds rows that each iteration of a nest's outermost loop fills before it reads them. Each thread
-   then has its own, and the last iteration uses the program's, which so ends as it would have.  */
+/* Array privatisation: finds rows that each iteration of the outermost loop fills before it reads
+   them.
+
+       for (i...) { for (j...) row[j] = f(u[i][j]);  for (j...) v[i][j] = row[j - 1] + row[j]; }
+
+   Each thread then has its own, and the last iteration uses the program's, which so ends as it
+   would have.  */
 #include "model.h"
 #include "analysis/passes.h"
 
 #include <stdlib.h>
 
-/* Whether STORE writes the same elements in every iteration of the outermost loop. */
-static bool always_fills(const struct access *store)
+/* Whether STORE runs alike in every iteration of the outermost loop. */
+static bool always_runs(const struct access *store)
 {
 	for (const struct stmt *stmt = store->stmt; stmt->parent->depth; stmt = stmt->parent->stmt)
 		if (!is_constant(stmt->when, 1) ||
 		    (stmt->loop && (stmt->loop->first->varies || stmt->loop->end->varies)))
 			return false;
 	for (int d = 0; d < store->field->rank; d++)
-		each (term, store->subscript[d]->terms)
-			if (term->varying &&
-			    (term->varying->op != OP_COUNTER || term->varying->value == 1))
-				return false;
+		if (poly_expr(store->subscript[d])->varies & 2)
+			return false;
 	return true;
+}
+
+static isl_set *elements_of(struct sweep *sweep, struct access *access)
+{
+	return isl_map_range(isl_map_copy(relation_of(sweep->model, access)));
+}
+
+/* The elements that STORE surely writes in the first iteration of its loop. */
+static isl_set *first_elements(struct sweep *sweep, struct access *store)
+{
+	struct stmt first = *store->stmt;
+
+	first.when = binary(OP_EQUAL, widen(first.parent->counter), first.parent->first);
+
+	const struct domain *domain = domain_of(sweep->model, &first);
+	own(map) writes = isl_map_intersect_domain(isl_map_copy(relation_of(sweep->model, store)),
+						   domain ? isl_set_copy(domain->set) : NULL);
+
+	if (first.parent->depth == 2 && isl_map_is_single_valued(writes) == isl_bool_true)
+		return isl_map_range(isl_map_copy(writes));
+	return isl_set_empty(isl_space_range(isl_map_get_space(writes)));
 }
 
 /* The statement of the outermost loop's body that is or holds STMT. */
@@ -26,21 +50,27 @@ static const struct stmt *step_of(const struct stmt *stmt)
 	return stmt->parent->depth > 1 ? loop_at(stmt->parent, 2)->stmt : stmt;
 }
 
-static bool is_filled_first(struct sweep *sweep, struct access *load)
+/* Whether each iteration has written, by the time of ACCESS, all that this may touch. */
+static bool is_filled_first(struct sweep *sweep, struct access *access)
 {
-	own(set) missing = isl_map_range(isl_map_copy(relation_of(sweep->model, load)));
+	own(set) missing = elements_of(sweep, access);
 
 	each (item, sweep->accesses) {
 		struct access *store = *item;
 
-		if (step_of(store->stmt) == step_of(load->stmt))
+		if (store->field == access->field && store->stmt->kind == STMT_STORE)
+			missing = isl_set_subtract(missing,
+						   step_of(store->stmt) != step_of(access->stmt) &&
+								   is_exact(sweep->model, store)
+							   ? elements_of(sweep, store)
+							   : first_elements(sweep, store));
+		if (store == access)
 			break;
-		if (store->field == load->field && store->stmt->kind == STMT_STORE)
-			missing = isl_set_subtract(
-				missing,
-				isl_map_range(isl_map_copy(relation_of(sweep->model, store))));
 	}
-	return isl_set_is_empty(missing) == isl_bool_true;
+
+	own(set) sizes = isl_set_params(isl_set_copy(missing));
+
+	return isl_set_is_subset(sizes, sweep->model->unsafe) == isl_bool_true;
 }
 
 static bool is_scratch(struct sweep *sweep, const struct field *field)
@@ -51,10 +81,11 @@ static bool is_scratch(struct sweep *sweep, const struct field *field)
 	each (access, sweep->accesses)
 		if ((*access)->field == field &&
 		    (!(*access)->stmt->parent->depth ||
-		     ((*access)->stmt->kind == STMT_STORE && !always_fills(*access))))
+		     ((*access)->stmt->kind == STMT_STORE && !always_runs(*access))))
 			return false;
 	each (access, sweep->accesses)
-		if ((*access)->field == field && (*access)->stmt->kind == STMT_LOAD &&
+		if ((*access)->field == field &&
+		    ((*access)->stmt->kind == STMT_LOAD || !is_exact(sweep->model, *access)) &&
 		    !is_filled_first(sweep, *access))
 			return false;
 	return true;

@@ -125,6 +125,60 @@ static struct bounds operand(struct translation *translation, struct expr *e, is
 	return bounds_of(translation, exact_poly(e), where);
 }
 
+/* VALUE, with nothing assumed unless it is piecewise linear; else NULL. */
+static isl_pw_aff *if_linear(struct translation *translation, const struct poly *value,
+			     isl_set *where)
+{
+	struct translation trial =
+		begin_translation(translation->model, EXACTLY, translation->stmt);
+	struct bounds bounds;
+
+	trial.visits = translation->visits;
+	bounds = bounds_of(&trial, value, where);
+	translation->visits = trial.visits;
+	if (bounds.low)
+		forbid(translation, trial.violations);
+	else
+		isl_set_free(trial.violations);
+	isl_pw_aff_free(bounds.high);
+	return bounds.low;
+}
+
+/* Narrows the BOUNDS of VALUE by TEST, where that compares it with something linear, as in
+   r < 0 ? r + n : r. Iterations in which TEST cannot equal HOLDS drop out.  */
+static struct bounds knowing(struct translation *translation, struct bounds bounds,
+			     const struct poly *value, struct expr *test, bool holds,
+			     isl_set *where)
+{
+	if ((test->op != OP_LESS && test->op != OP_AT_MOST) || !bounds.low || bounds.exact ||
+	    test->arg[0]->type.kind != KIND_SIGNED || test->arg[0]->type.bits > 64)
+		return bounds;
+
+	/* This is at least zero. */
+	const struct poly *room = poly_offset(
+		poly_add(exact_poly(test->arg[holds]), exact_poly(test->arg[!holds]), -1),
+		-(holds == (test->op == OP_LESS)));
+	isl_pw_aff *most = if_linear(translation, poly_add(value, room, 1), where);
+	isl_pw_aff *least = most ? NULL : if_linear(translation, poly_add(value, room, -1), where);
+
+	if (!most && !least)
+		return bounds;
+	if (most) {
+		bounds.high = isl_pw_aff_min(bounds.high, most);
+		bounds.wild_high = false;
+	} else {
+		bounds.low = isl_pw_aff_max(bounds.low, least);
+		bounds.wild_low = false;
+	}
+
+	own(set) possible = isl_set_coalesce(
+		isl_pw_aff_le_set(isl_pw_aff_copy(bounds.low), isl_pw_aff_copy(bounds.high)));
+
+	bounds.low = isl_pw_aff_intersect_domain(bounds.low, isl_set_copy(possible));
+	bounds.high = isl_pw_aff_intersect_domain(bounds.high, isl_set_copy(possible));
+	return bounds;
+}
+
 static struct bounds selection(struct translation *translation, struct expr *test, struct expr *yes,
 			       struct expr *no, isl_set *where)
 {
@@ -136,6 +190,10 @@ static struct bounds selection(struct translation *translation, struct expr *tes
 
 	if (exact)
 		return combine(isl_pw_aff_union_add, a, b);
+	if (translation->precision != EXACTLY) {
+		a = knowing(translation, a, index_poly(yes), test, true, if_yes);
+		b = knowing(translation, b, index_poly(no), test, false, if_no);
+	}
 
 	struct bounds either = between(translation, isl_pw_aff_union_min(a.low, b.low),
 				       isl_pw_aff_union_max(a.high, b.high));
@@ -177,25 +235,6 @@ static struct bounds magnitude(struct translation *translation, struct expr *e, 
 	return result;
 }
 
-/* VALUE, with nothing assumed unless it is piecewise linear; else NULL. */
-static isl_pw_aff *if_linear(struct translation *translation, const struct poly *value,
-			     isl_set *where)
-{
-	struct translation trial =
-		begin_translation(translation->model, EXACTLY, translation->stmt);
-	struct bounds bounds;
-
-	trial.visits = translation->visits;
-	bounds = bounds_of(&trial, value, where);
-	translation->visits = trial.visits;
-	if (bounds.low)
-		forbid(translation, trial.violations);
-	else
-		isl_set_free(trial.violations);
-	isl_pw_aff_free(bounds.high);
-	return bounds.low;
-}
-
 static isl_pw_aff *overlaid(isl_pw_aff *under, isl_pw_aff *over)
 {
 	return isl_pw_aff_union_add(
@@ -224,6 +263,26 @@ static struct bounds count_laps(struct translation *translation, struct bounds r
 		remainder.high = overlaid(remainder.high, isl_pw_aff_copy(value));
 		rest = isl_pw_aff_sub(rest, isl_pw_aff_copy(modulus));
 	}
+	return remainder;
+}
+
+/* A REMAINDER of a negative DIVIDEND is never positive, and equals it if that is small. */
+static struct bounds near_zero(struct bounds remainder, isl_pw_aff *dividend, isl_set *where)
+{
+	own(set) negative = isl_pw_aff_lt_set(isl_pw_aff_copy(dividend), constant_on(where, 0));
+
+	if (!remainder.low || isl_set_is_empty(negative) != isl_bool_false)
+		return remainder;
+
+	own(pw_aff) value = isl_pw_aff_intersect_domain(
+		isl_pw_aff_copy(dividend),
+		isl_set_intersect(isl_pw_aff_ge_set(isl_pw_aff_copy(dividend),
+						    isl_pw_aff_copy(remainder.low)),
+				  isl_set_copy(negative)));
+
+	remainder.low = overlaid(remainder.low, isl_pw_aff_copy(value));
+	remainder.high = overlaid(overlaid(remainder.high, constant_on(negative, 0)),
+				  isl_pw_aff_copy(value));
 	return remainder;
 }
 
@@ -268,8 +327,11 @@ static struct bounds remainder_of(struct translation *translation, struct expr *
 
 	isl_pw_aff_free(dividend.high);
 	low = isl_pw_aff_union_add(low, constant_on(where, 0));
-	return count_laps(translation, between(translation, low, top.high),
-			  top.exact ? value : NULL);
+
+	struct bounds bounds = count_laps(translation, between(translation, low, top.high),
+					  top.exact ? value : NULL);
+
+	return value && top.exact ? near_zero(bounds, value, where) : bounds;
 }
 
 static struct bounds atom_bounds(struct translation *translation, struct expr *atom, isl_set *where)

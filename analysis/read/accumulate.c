@@ -21,6 +21,9 @@ struct matcher {
 	/* The one form that every update has, with MINE and LATER as its operands. */
 	struct expr *merge, *neutral;
 	bool ordered, approximate, forgets;
+	/* The constant that overwrites it, as a flag is raised; or MINE if there are other values.
+	 */
+	struct expr *raised;
 	/* Rewrites updates so that they vectorise. */
 	struct table rewrites;
 };
@@ -244,6 +247,9 @@ static bool match(struct matcher *matcher, struct expr *e)
 	    (e->type.kind == KIND_REAL) != (type.kind == KIND_REAL) || e->type.bits < type.bits)
 		return false;
 	if (!is_tainted(matcher, e)) {
+		matcher->raised = e->op == OP_INTEGER && (!matcher->raised || matcher->raised == e)
+					  ? e
+					  : matcher->mine;
 		matcher->ordered = matcher->forgets = true;
 		return agree(matcher, matcher->mine, zero(e->pool, type));
 	}
@@ -258,6 +264,12 @@ static bool match(struct matcher *matcher, struct expr *e)
 		return match(matcher, e->arg[0]);
 	if (e->op != OP_SELECT)
 		return match_operation(matcher, e);
+	/* flag || x, and flag && x */
+	if (type.bits == 1 && is_tainted(matcher, e->arg[0]) && !is_comparison(e->arg[0]) &&
+	    !is_tainted(matcher, e->arg[1]) && !is_tainted(matcher, e->arg[2]) &&
+	    (is_constant(e->arg[1], 1) || is_constant(e->arg[2], 0)))
+		return match(matcher, e->arg[0]) &&
+		       match(matcher, e->arg[is_constant(e->arg[1], 1) ? 1 : 2]);
 	if (is_tainted(matcher, e->arg[0]))
 		return match_comparison(matcher, e);
 
@@ -394,29 +406,58 @@ static void add_flag(struct matcher *matcher, struct loop *outermost)
 	track_flag(matcher, outermost, &flags);
 }
 
+/* A flag that is only ever given one value has it if any part does, in whatever order. */
+static void merge_as_flag(struct matcher *matcher)
+{
+	struct expr *raised = convert(matcher->mine->type, matcher->raised);
+
+	matcher->merge = choose(binary(OP_EQUAL, matcher->later, raised), raised, matcher->mine);
+	matcher->neutral = integer(raised->pool, raised->type, !raised->value);
+	matcher->ordered = matcher->forgets = false;
+}
+
+/* Whether all that LOOP does to the matcher's scalar is updates of one form. */
+static bool accumulates_in(struct matcher *matcher, struct region *region, struct carried *carried,
+			   const struct loop *loop)
+{
+	stmt_list statements = statements_in(region->pool->arena, loop);
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	*matcher = (struct matcher){ .region = region,
+				     .carried = carried,
+				     .mine = merge_hole(region->pool, PART_MINE, carried->type),
+				     .later = merge_hole(region->pool, PART_LATER, carried->type) };
+	each (stmt, statements)
+		collect_stmt(*stmt, &seen, &nodes);
+	taint(matcher, statements, nodes);
+	return (carried->type.bits <= 64 || carried->type.kind == KIND_REAL) &&
+	       match_all(matcher, loop) && matcher->merge;
+}
+
+struct expr *exact_merge_in(struct region *region, struct carried *carried, const struct loop *loop)
+{
+	struct matcher matcher;
+
+	return accumulates_in(&matcher, region, carried, loop) && !matcher.ordered &&
+			       !matcher.approximate
+		       ? matcher.merge
+		       : NULL;
+}
+
 void find_accumulators(struct region *region, struct nest *nest)
 {
 	struct loop *outermost = nest->outermost;
 
+	fold_partial_results(region, outermost);
 	for (int i = 0, count = outermost->carried.count; i < count; i++) {
 		struct carried *carried = outermost->carried.at[i];
-		struct matcher matcher = {
-			.region = region,
-			.carried = carried,
-			.mine = merge_hole(region->pool, PART_MINE, carried->type),
-			.later = merge_hole(region->pool, PART_LATER, carried->type)
-		};
-		stmt_list statements = statements_in(region->pool->arena, outermost);
-		struct table seen = { 0 };
-		expr_list nodes = { 0 };
+		struct matcher matcher;
 
-		each (stmt, statements)
-			collect_stmt(*stmt, &seen, &nodes);
-		taint(&matcher, statements, nodes);
-		if (carried->type.bits > 64 && carried->type.kind != KIND_REAL)
+		if (!accumulates_in(&matcher, region, carried, outermost))
 			continue;
-		if (!match_all(&matcher, outermost) || !matcher.merge)
-			continue;
+		if (matcher.raised && matcher.raised->op == OP_INTEGER)
+			merge_as_flag(&matcher);
 		carried->merge = matcher.merge;
 		carried->neutral = matcher.neutral;
 		carried->ordered = matcher.ordered;

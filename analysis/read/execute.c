@@ -76,7 +76,10 @@ struct stmt *add_stmt_to(struct reader *reader, struct loop *loop, struct stmt s
 
 struct expr *local_condition(struct reader *reader)
 {
-	return given(reader->state.path, reader->frame->alive);
+	const struct frame *frame = reader->frame;
+	struct expr *here = given(reader->state.path, frame->alive);
+
+	return frame->search && frame->exit_where ? both(here, frame->search->running) : here;
 }
 
 struct expr *nest_condition(struct reader *reader)
@@ -135,7 +138,7 @@ static void arrive(struct reader *reader, int at)
 	*waiting = unreachable_state(reader);
 }
 
-static bool follows_at_once(const struct listing *listing, int end, int target)
+bool follows_at_once(const struct listing *listing, int end, int target)
 {
 	while (end < target && listing->instrs.at[end].kind == INSTR_LABEL)
 		end++;
@@ -147,6 +150,11 @@ static bool leave_loop(struct reader *reader, int target, struct state state)
 	struct frame *frame = reader->frame;
 	struct table firsts = { 0 };
 
+	if (frame->search && frame->exit_where && target > frame->span.begin &&
+	    target < reader->nest->end) {
+		stop_search(reader, target, state);
+		return true;
+	}
 	if (!frame->outer || target >= reader->nest->end ||
 	    !follows_at_once(reader->region->listing, frame->span.end, target))
 		return fail(reader, REFUSE_EARLY_EXIT, NULL);
@@ -165,9 +173,8 @@ static bool leave_loop(struct reader *reader, int target, struct state state)
 	return true;
 }
 
-static bool jump(struct reader *reader, int label, struct state state)
+bool go_to(struct reader *reader, int target, struct state state)
 {
-	int target = reader->region->listing->labels.at[label];
 	const struct span *span = &reader->frame->span;
 
 	if (is_constant(state.path, 0))
@@ -178,8 +185,64 @@ static bool jump(struct reader *reader, int label, struct state state)
 	return true;
 }
 
+static bool jump(struct reader *reader, int label, struct state state)
+{
+	return go_to(reader, reader->region->listing->labels.at[label], state);
+}
+
+/* The difference of the operands of TEST, if it is a comparison and that is a constant. */
+static const struct poly *constant_gap(struct expr *test)
+{
+	if (!is_comparison(test) || test->arg[0]->type.kind == KIND_REAL ||
+	    test->arg[0]->type.bits > 64)
+		return NULL;
+
+	const struct poly *(*value)(struct expr *) =
+		test->op == OP_EQUAL || test->arg[0]->type.kind == KIND_POINTER ? index_poly
+										: exact_poly;
+	const struct poly *gap = poly_add(value(test->arg[0]), value(test->arg[1]), -1);
+
+	return poly_is_constant(gap) ? gap : NULL;
+}
+
+static bool leaves(const struct reader *reader, const struct span *span, int label)
+{
+	int target = reader->region->listing->labels.at[label];
+
+	return target < span->begin || target >= span->end;
+}
+
+/* Decides y + 2 <= y + 1. Only the exit of an unrolled loop is worth assuming that nothing wraps.
+ */
+static struct expr *settled(struct reader *reader, const struct instr *instr, struct expr *test)
+{
+	const struct span *span = reader->innermost;
+	bool is_negated = test->op == OP_SELECT && negation(test) == test->arg[0];
+	struct expr *comparison = is_negated ? test->arg[0] : test;
+	const struct poly *gap = constant_gap(comparison);
+
+	if (!gap || (gap->fits.count && !(span && table_get(&reader->lessons->unrolled, span) &&
+					  (leaves(reader, span, instr->label) ||
+					   leaves(reader, span, instr->other_label)))))
+		return test;
+	each (fit, gap->fits)
+		add_stmt_to(reader, reader->frame->loop,
+			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader),
+					   .value = fit_condition(*fit) });
+	return truth(reader->pool, is_negated != is_constant(binary(comparison->op, poly_expr(gap),
+								    number(reader->pool, 0)),
+							     1));
+}
+
 static bool branch(struct reader *reader, const struct instr *instr, struct expr *test)
 {
+	test = settled(reader, instr, test);
+
+	int way_on = read_check(reader, instr, test);
+
+	if (way_on >= 0)
+		test = truth(reader->pool, way_on == instr->label);
+
 	struct state taken = reader->state, other = { .path = both(taken.path, negation(test)) };
 
 	taken.path = both(taken.path, test);
@@ -220,6 +283,18 @@ static struct expr *evaluate(struct reader *reader, struct expr *e)
 	return keep_exceptions(reader, rebuild(e, args));
 }
 
+/* Whether the nest starts all the threads that can see the function's variables. */
+static bool has_own_team(const struct reader *reader)
+{
+	const struct region *region = reader->region;
+
+	for (int at = reader->nest->begin; at < reader->nest->end; at++)
+		if (region->listing->instrs.at[at].kind == INSTR_OPEN)
+			return region->listing->instrs.at[at].construct == CONSTRUCT_PARALLEL &&
+			       !region->in_construct;
+	return false;
+}
+
 static bool run_instr(struct reader *reader, const struct instr *instr)
 {
 	struct expr *value = evaluate(reader, instr->value);
@@ -241,6 +316,7 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 		value = read_memory(reader, address, instr->result->type);
 		break;
 	case INSTR_ASSIGN:
+		value = with_uniform_rows(reader, value);
 		break;
 	case INSTR_STORE:
 		return write_memory(reader, address, value);
@@ -254,6 +330,10 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader),
 					   .value = value });
 		return true;
+	case INSTR_OPEN:
+		if (instr->construct == CONSTRUCT_CRITICAL && has_own_team(reader))
+			return true;
+		/* fall through */
 	default:
 		return !instr->reason || fail(reader, instr->reason, instr->subject);
 	}

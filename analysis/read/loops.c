@@ -5,12 +5,11 @@
 
 enum { MAX_UNROLL = 32, SHORT_LOOP = 9, SHORT_STORING_LOOP = 4, SMALL_ARRAY_BYTES = 1024 };
 
-static void add_phi(struct reader *reader, struct frame *frame, struct expr *place,
-		    struct table *seen)
+void add_phi(struct reader *reader, struct frame *frame, struct expr *place)
 {
-	if (table_get(seen, place))
+	if (table_get2(&reader->phi_of, place, frame->loop))
 		return;
-	table_put(reader->arena, seen, place, place);
+	table_put2(reader->arena, &reader->phi_of, place, frame->loop, place);
 
 	struct phi *phi = make(reader->arena, struct phi);
 
@@ -26,7 +25,6 @@ static void add_phis(struct reader *reader, struct frame *frame)
 {
 	const struct listing *listing = reader->region->listing;
 	const struct span *span = &frame->span;
-	struct table seen = { 0 };
 
 	for (int at = span->begin; at < span->end; at++) {
 		struct expr *place = listing->instrs.at[at].result;
@@ -38,11 +36,11 @@ static void add_phis(struct reader *reader, struct frame *frame)
 
 		if (!variable->temporary || variable->first < span->begin ||
 		    variable->last >= span->end)
-			add_phi(reader, frame, place, &seen);
+			add_phi(reader, frame, place);
 	}
 	each (store, reader->lessons->cell_stores)
 		if (store->at >= span->begin && store->at < span->end)
-			add_phi(reader, frame, store->cell, &seen);
+			add_phi(reader, frame, store->cell);
 }
 
 static void find_steps(struct reader *reader, struct frame *frame, struct table *forms)
@@ -258,6 +256,15 @@ static bool ends_with_test(struct reader *reader, struct frame *frame)
 	return frame->effects == frame->effects_at_last_exit;
 }
 
+/* Whether only loops within the life of the private array at ROOT move ADDRESS, as in p[5 * y + x].
+ */
+static bool is_private_to_point(struct reader *reader, struct expr *root, struct expr *address)
+{
+	const struct private_array *array = find_private(reader->nest, root);
+
+	return array && array->depth > 1 && !(address->varies & ((2U << array->depth) - 1));
+}
+
 /* Whether the loop indexes a constant table or a small local array, which unrolling folds. */
 static bool indexes_table(struct reader *reader, const struct stmt *stmt, int depth)
 {
@@ -265,7 +272,8 @@ static bool indexes_table(struct reader *reader, const struct stmt *stmt, int de
 	struct expr *root = root_of(poly_of(stmt->address));
 
 	if (!root || root->op != OP_OBJECT ||
-	    stmt->address->varies >> depth << depth != stmt->address->varies)
+	    (stmt->address->varies >> depth << depth != stmt->address->varies &&
+	     !is_private_to_point(reader, root, stmt->address)))
 		return false;
 
 	const struct object *object = &listing->objects.at[root->value];
@@ -301,26 +309,28 @@ static bool should_unroll(struct reader *reader, struct loop *loop, struct expr 
 }
 
 static bool close_loop(struct reader *reader, struct frame *frame, struct expr *when,
-		       const struct span *span)
+		       const struct span *span, struct count *count)
 {
 	struct table forms = { 0 };
-	struct count count;
 	source_loc where = frame->exit_where ? frame->exit_where : reader->nest->where;
 
+	if (frame->search)
+		record_stops(reader, frame);
 	find_steps(reader, frame, &forms);
 
 	bool tests_last = ends_with_test(reader, frame);
 
 	if (!tests_last && frame->effects_at_last_exit)
 		return refuse(&reader->refusal, REFUSE_EARLY_EXIT, where, NULL);
-	if (!count_loop(reader, frame, tests_last, when, &count))
+	if (!count_loop(reader, frame, tests_last, when, count))
 		return refuse(&reader->refusal, REFUSE_TRIP_COUNT, where, NULL);
 	if (frame->is_shared)
-		share_loop(reader, frame, count.tested);
-	add_closed_forms(reader, frame, &count, &forms);
+		share_loop(reader, frame, count->tested);
+	add_closed_forms(reader, frame, count, &forms);
 	place_loop(reader, frame, when, where, &forms);
-	end_loop(reader, frame, &count, tests_last);
-	if (!frame->is_shared && should_unroll(reader, frame->loop, count.trips)) {
+	end_loop(reader, frame, count, tests_last);
+	if (!frame->is_shared && !frame->search && !table_get(&reader->lessons->endless, span) &&
+	    should_unroll(reader, frame->loop, count->trips)) {
 		table_put(reader->arena, &reader->lessons->unrolled, span, frame->loop);
 		table_put(reader->arena, &reader->lessons->unrolled, frame->loop, frame->loop);
 		reader->lessons->learned = reader->lessons->unrolls_more = true;
@@ -347,27 +357,84 @@ static bool read_rolled(struct reader *reader, const struct span *span)
 		return fail(reader, REFUSE_LIMIT, "8 loops deep");
 	forget_loads(reader, known_loads);
 	add_phis(reader, &frame);
+	if (table_get(&reader->lessons->searches, span))
+		open_search(reader, &frame);
 	reader->state.path = frame.alive;
 	reader->frame = &frame;
 
-	bool ok = run_iteration(reader, span) && close_loop(reader, &frame, when, span);
+	struct count count;
+	bool ok = run_iteration(reader, span) && close_loop(reader, &frame, when, span, &count);
 
 	reader->frame = outer;
 	reader->state.path = path;
 	outer->effects++;
 	forget_loads(reader, known_loads);
-	return ok;
+	return ok && (!frame.search || close_search(reader, &frame, &count));
 }
 
-bool read_loop(struct reader *reader, const struct span *span)
+static void learn_to_unroll(struct reader *reader, const struct span *span, bool unrolls)
 {
-	if (!table_get(&reader->lessons->unrolled, span))
-		return read_rolled(reader, span);
-	for (int i = 0; i <= MAX_UNROLL; i++) {
+	struct lessons *lessons = reader->lessons;
+
+	table_put(reader->arena, &lessons->unrolled, span, unrolls ? (void *)span : NULL);
+	table_put(reader->arena, &lessons->endless, span, unrolls ? NULL : (void *)span);
+	lessons->learned = lessons->unrolls_more = true;
+}
+
+/* A search or a sort has no trip count, but may end within a few iterations whatever the data are:
+   by itself, or once the loops around it are unrolled too.  */
+static bool read_counted(struct reader *reader, const struct span *span)
+{
+	struct lessons *lessons = reader->lessons;
+
+	if (read_rolled(reader, span))
+		return true;
+	if (!reader->frame->loop->depth || lessons->learned || table_get(&lessons->endless, span) ||
+	    table_get(&lessons->searches, span) || !lacks_count(&reader->refusal))
+		return false;
+	if (lessons->tries_searches) {
+		table_put(reader->arena, &lessons->searches, span, (void *)span);
+		lessons->learned = true;
+		return false;
+	}
+
+	struct refusal *obstacle = make(reader->arena, struct refusal);
+
+	*obstacle = reader->refusal;
+	table_put(reader->arena, &lessons->obstacles, span, obstacle);
+	learn_to_unroll(reader, span, true);
+	return false;
+}
+
+static bool read_unrolled(struct reader *reader, const struct span *span)
+{
+	const struct refusal *obstacle = table_get(&reader->lessons->obstacles, span);
+	const struct loop *outer = reader->frame->loop;
+	bool had_loops = has_inner_loop(outer);
+
+	for (int i = 0; i <= MAX_UNROLL && !(obstacle && !had_loops && has_inner_loop(outer));
+	     i++) {
 		if (!run_iteration(reader, span))
 			return false;
 		if (is_constant(reader->state.path, 0))
 			return true;
 	}
-	return fail(reader, REFUSE_TRIP_COUNT, NULL);
+	if (!obstacle)
+		learn_to_unroll(reader, span, false);
+	return obstacle ? refuse(&reader->refusal, obstacle->reason, obstacle->where,
+				 obstacle->subject)
+			: fail(reader, REFUSE_TRIP_COUNT, NULL);
+}
+
+bool read_loop(struct reader *reader, const struct span *span)
+{
+	const struct span *outer = reader->innermost;
+
+	reader->innermost = span;
+
+	bool ok = table_get(&reader->lessons->unrolled, span) ? read_unrolled(reader, span)
+							      : read_counted(reader, span);
+
+	reader->innermost = outer;
+	return ok;
 }

@@ -86,9 +86,15 @@ static void read_under(struct reader *reader, struct slot *slot, struct expr *gu
 {
 	if (!implies(guard, slot->guard)) {
 		push(reader->arena, reader->nest->cell_reads,
-		     (struct cell_read){ slot->place, guard });
+		     (struct cell_read){ slot->place, both(guard, reader->checked) });
 		slot->guard = either(slot->guard, guard);
 	}
+}
+
+struct expr *read_cell(struct reader *reader, struct expr *cell, struct expr *guard)
+{
+	read_under(reader, slot_for(reader, cell), guard);
+	return cell;
 }
 
 /* The slot that stands for CELL, or NULL if it must be accessed in place. */
@@ -140,6 +146,62 @@ static bool spans_rows(struct expr *index)
 	return false;
 }
 
+/* Adds to VALUES the constants among which E chooses. False if it may be anything else. */
+static bool list_choices(struct expr *e, struct table *seen, expr_list *values)
+{
+	if (table_get(seen, e))
+		return true;
+	table_put(e->pool->arena, seen, e, e);
+	if (e->op == OP_INTEGER)
+		return push(e->pool->arena, *values, e);
+	return e->op == OP_SELECT && list_choices(e->arg[1], seen, values) &&
+	       list_choices(e->arg[2], seen, values);
+}
+
+/* When the choice E comes to VALUE. */
+static struct expr *when_chosen(struct expr *e, struct expr *value, struct table *known)
+{
+	struct expr *when = table_get2(known, e, value);
+
+	if (e->op != OP_SELECT)
+		return truth(e->pool, e == value);
+	if (!when) {
+		when = both(e->arg[0], when_chosen(e->arg[1], value, known));
+		when = either(when,
+			      both(negation(e->arg[0]), when_chosen(e->arg[2], value, known)));
+		table_put2(e->pool->arena, known, e, value, when);
+	}
+	return when;
+}
+
+/* If ADDRESS picks among a few elements of a private array, as a sort does: a chain of choices
+   between their addresses. The elements then stay scalars.  */
+static struct expr *as_choice_of_elements(struct reader *reader, struct expr *address)
+{
+	enum { MAX_CHOICES = 32 };
+	const struct poly *p = poly_of(address);
+	struct expr *root = root_of(p), *choice = NULL, *chain = NULL;
+	struct table seen = { 0 }, known = { 0 };
+	expr_list values = { 0 };
+
+	if (!find_private(reader->nest, root) || table_get(&reader->lessons->arrays, root))
+		return address;
+	each (term, p->terms)
+		if (term->varying && (choice || term->degree))
+			return address;
+		else if (term->varying)
+			choice = term->varying;
+	if (!choice || !list_choices(choice, &seen, &values) || values.count > MAX_CHOICES)
+		return address;
+	each (value, values) {
+		struct expr *element = simplify_address(replace(address, choice, *value));
+
+		chain = chain ? choose(when_chosen(choice, *value, &known), element, chain)
+			      : element;
+	}
+	return chain;
+}
+
 /* A varying choice between pointers, flat offsets or byte offsets hides the subscripts of either.
  */
 static struct expr *choice_in(struct expr *address, struct type type)
@@ -189,6 +251,8 @@ static void remember_load(struct reader *reader, struct expr *cell, struct expr 
 
 struct expr *read_memory(struct reader *reader, struct expr *address, struct type type)
 {
+	address = as_choice_of_elements(reader, address);
+
 	const struct listing *listing = reader->region->listing;
 	struct expr *cell = cell_at(simplify_address(address), type),
 		    *choice = choice_in(address, type);
@@ -215,7 +279,8 @@ struct expr *read_memory(struct reader *reader, struct expr *address, struct typ
 	table_put(reader->arena, &reader->load_of, value,
 		  add_stmt_to(reader, reader->frame->loop,
 			      (struct stmt){ STMT_LOAD, .when = local_condition(reader),
-					     .result = value, .address = cell->arg[0] }));
+					     .result = value, .address = cell->arg[0],
+					     .is_packed = reader->instr->is_packed }));
 	remember_load(reader, cell, value);
 	return value;
 }
@@ -246,32 +311,42 @@ void forget_loads(struct reader *reader, int count)
 	overwrite_loads(reader, NULL);
 }
 
+static bool write_chosen(struct reader *reader, struct expr *address, struct expr *value,
+			 struct expr *outer);
+
 static bool write_either(struct reader *reader, struct expr *address, struct expr *value,
-			 struct expr *choice)
+			 struct expr *choice, struct expr *outer)
 {
 	struct expr *whole = reader->state.path;
 
 	for (int side = 0; side < 2; side++) {
 		struct expr *chosen = take_side(reader, whole, address, choice, side);
+		struct expr *stored = value;
 
-		/* The sides share one state, so neither may be a cell. */
-		if (chosen && !chosen->varies)
-			return fail(reader, REFUSE_BASE, NULL);
-		if (chosen && !write_memory(reader, chosen, value))
+		/* The sides share one state, so a scalar keeps its value on the other side. */
+		if (chosen && !chosen->varies) {
+			if (!find_private(reader->nest, root_of(poly_of(chosen))))
+				return fail(reader, REFUSE_BASE, NULL);
+			stored = choose(given(reader->state.path, outer), value,
+					read_memory(reader, chosen, value->type));
+		}
+		if (chosen && !write_chosen(reader, chosen, stored, outer))
 			return false;
 	}
 	reader->state.path = whole;
 	return true;
 }
 
-bool write_memory(struct reader *reader, struct expr *address, struct expr *value)
+/* OUTER is the path of the store itself, which choices in its address have since narrowed. */
+static bool write_chosen(struct reader *reader, struct expr *address, struct expr *value,
+			 struct expr *outer)
 {
 	struct expr *cell = cell_at(simplify_address(address), value->type);
 	struct expr *choice = choice_in(address, value->type),
 		    *root = origin_of(reader, address, false);
 
 	if (choice)
-		return write_either(reader, address, value, choice);
+		return write_either(reader, address, value, choice, outer);
 
 	struct slot *slot = promote(reader, cell, true);
 
@@ -287,11 +362,18 @@ bool write_memory(struct reader *reader, struct expr *address, struct expr *valu
 		table_put(reader->arena, &reader->written_roots, root, root);
 	add_stmt_to(reader, reader->frame->loop,
 		    (struct stmt){ STMT_STORE, .when = local_condition(reader),
-				   .address = cell->arg[0], .value = value });
+				   .address = cell->arg[0], .value = value,
+				   .is_packed = reader->instr->is_packed });
 	reader->frame->effects++;
 	overwrite_loads(reader, origin_of(reader, address, true));
 	remember_load(reader, cell, value);
 	return true;
+}
+
+bool write_memory(struct reader *reader, struct expr *address, struct expr *value)
+{
+	return write_chosen(reader, as_choice_of_elements(reader, address), value,
+			    reader->state.path);
 }
 
 void read_cells_in(struct reader *reader, struct expr *e)

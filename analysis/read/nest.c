@@ -1,5 +1,6 @@
 /* Reads a nest until a pass learns nothing new, and checks its outline. */
 #include "reader.h"
+#include "skeleton.h"
 
 enum { MAX_PASSES = 40 };
 
@@ -18,7 +19,7 @@ static bool run_pass(struct reader *reader, int begin, int end)
 		nest->where = instrs[at].where;
 	reader->nest = nest;
 	reader->frame = &top;
-	reader->state.path = top.alive;
+	reader->state.path = reader->checked = top.alive;
 	if (instrs[end - 1].kind == INSTR_STORE)
 		reader->point_type = &instrs[end - 1].value->type;
 
@@ -112,13 +113,13 @@ static bool finish_nest(struct reader *reader)
 	each (slot, reader->slots)
 		if ((*slot)->carried && !(*slot)->place->varies)
 			find_clauses(reader, (*slot)->carried, (*slot)->place);
-	if (reader->nest->outermost)
+	if (reader->nest->outermost && !reader->reads_check)
 		find_accumulators(reader->region, reader->nest);
 	return true;
 }
 
-struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end,
-		       struct refusal *refusal)
+static struct nest *read_passes(struct region *region, struct flow *flow, int begin, int end,
+				bool reads_check, struct refusal *refusal)
 {
 	struct lessons lessons = { 0 };
 
@@ -127,13 +128,19 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 					 .flow = flow,
 					 .pool = region->pool,
 					 .arena = region->pool->arena,
-					 .lessons = &lessons };
+					 .lessons = &lessons,
+					 .reads_check = reads_check };
 		bool ok = run_pass(&reader, begin, end);
 
-		if (lessons.learned && pass == MAX_PASSES)
+		if (lessons.learned && pass >= MAX_PASSES)
 			ok = refuse(&reader.refusal, REFUSE_LIMIT, reader.nest->where,
 				    "40 passes over a nest");
-		if (!lessons.learned || pass == MAX_PASSES) {
+		if (!ok && !lessons.learned && lessons.obstacles.count &&
+		    lacks_count(&reader.refusal)) {
+			lessons = (struct lessons){ .tries_searches = true };
+			continue;
+		}
+		if (!lessons.learned || pass >= MAX_PASSES) {
 			ok = ok && finish_nest(&reader);
 			*refusal = reader.refusal;
 			return ok ? reader.nest : NULL;
@@ -143,4 +150,26 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 			lessons.arrays = lessons.struct_arrays = (struct table){ 0 };
 		lessons.learned = lessons.unrolls_more = false;
 	}
+}
+
+struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end,
+		       struct refusal *refusal)
+{
+	struct nest *nest = read_passes(region, flow, begin, end, false, refusal);
+	stmt_list statements =
+		nest ? statements_in(region->pool->arena, &nest->top) : (stmt_list){ 0 };
+
+	each (stmt, statements) {
+		if (!checks_data(*stmt))
+			continue;
+
+		struct nest *check = read_passes(region, flow, begin, end, true, refusal);
+
+		if (!check)
+			return NULL;
+		link_check(region, nest, check);
+		find_accumulators(region, check);
+		break;
+	}
+	return nest;
 }

@@ -175,9 +175,12 @@ bool find_live_outs(struct reader *reader)
 	stmt_list statements = statements_in(reader->arena, &reader->nest->top);
 
 	each (stmt, statements)
-		if ((*stmt)->kind == STMT_STORE || (*stmt)->kind == STMT_ASSUME)
+		if ((*stmt)->kind == STMT_ASSUME ||
+		    ((*stmt)->kind == STMT_STORE &&
+		     (!reader->reads_check ||
+		      find_private(reader->nest, root_of(poly_of((*stmt)->address))))))
 			need_stmt(&pruner, *stmt);
-	if (!add_live_outs(&pruner))
+	if (!(reader->reads_check ? follow(&pruner) : add_live_outs(&pruner)))
 		return false;
 	sweep_away(&pruner);
 	return true;

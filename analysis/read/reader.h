@@ -38,6 +38,21 @@ struct phi {
 	struct stmt *enter, *again;
 };
 
+/* A way out of a search, and the state on it. */
+struct stop {
+	int target;
+	struct state state;
+};
+
+struct search {
+	LIST(struct stop) stops;
+	/* The number of the stop that was taken, or zero; and for each phi, its value there. */
+	struct slot *stop;
+	LIST(struct slot *) kept;
+	/* No earlier iteration has stopped. */
+	struct expr *running;
+};
+
 /* A rolled loop that is being read, or the nest's top. */
 struct frame {
 	struct frame *outer;
@@ -50,6 +65,10 @@ struct frame {
 	struct expr *reach;
 	/* The condition for not having left the loop yet. */
 	struct expr *alive;
+	/* The rows that this iteration has measured have the sizes that are assumed. Or NULL. */
+	struct expr *sizes_agree;
+	/* If it may also stop on its data. Only its first exit then counts towards ALIVE. */
+	struct search *search;
 	struct state exit;
 	source_loc exit_where;
 	/* Stores and inner loops so far, and at the first and the last exit. */
@@ -69,6 +88,11 @@ struct cell_store {
 struct lessons {
 	/* Keyed by span. */
 	struct table unrolled;
+	/* By span: why it could not be read rolled; and that unrolling it did not end. */
+	struct table obstacles, endless;
+	/* By span: that it is read as a search, which is tried only once unrolling has failed. */
+	struct table searches;
+	bool tries_searches;
 	/* Roots of addresses that must not become cells. */
 	struct table arrays, struct_arrays;
 	LIST(struct cell_store) cell_stores;
@@ -88,6 +112,12 @@ struct reader {
 
 	struct state state;
 	struct frame *frame;
+	/* The innermost loop, rolled or not; NULL outside all. */
+	const struct span *innermost;
+	/* The invariant error checks so far pass. */
+	struct expr *checked;
+	/* Only what the error checks need is kept. */
+	bool reads_check;
 	const struct instr *instr;
 	int steps;
 	struct table slot_of;
@@ -128,6 +158,9 @@ struct stmt *add_stmt_to(struct reader *reader, struct loop *loop, struct stmt s
 /* The current path, as a condition within an iteration and within the nest. */
 struct expr *local_condition(struct reader *reader);
 struct expr *nest_condition(struct reader *reader);
+/* Sends STATE to the instruction TARGET. */
+bool go_to(struct reader *reader, int target, struct state state);
+bool follows_at_once(const struct listing *listing, int end, int target);
 bool run_instrs(struct reader *reader, int begin, int end);
 /* Leaves the state at the top of the next iteration. */
 bool run_iteration(struct reader *reader, const struct span *span);
@@ -135,6 +168,8 @@ bool run_iteration(struct reader *reader, const struct span *span);
 /* memory.c */
 struct expr *read_memory(struct reader *reader, struct expr *address, struct type type);
 bool write_memory(struct reader *reader, struct expr *address, struct expr *value);
+/* The invariant CELL, read before the nest if GUARD holds. */
+struct expr *read_cell(struct reader *reader, struct expr *cell, struct expr *guard);
 /* The host has just read these, so the nest may. */
 void read_cells_in(struct reader *reader, struct expr *e);
 void declare_object(struct reader *reader, struct expr *object);
@@ -142,7 +177,21 @@ void declare_object(struct reader *reader, struct expr *object);
 void forget_loads(struct reader *reader, int count);
 bool check_cells(struct reader *reader);
 
+/* checks.c: if BRANCH is an error check, the label at which the sweep goes on; or -1. */
+int read_check(struct reader *reader, const struct instr *branch, struct expr *test);
+/* CHECK is a second reading of NEST. It comes to tell NEST whether to run. */
+void link_check(struct region *region, struct nest *nest, struct nest *check);
+
+/* row_sizes.c: VALUE, or the invariant that stands for it if it is the size of a row. */
+struct expr *with_uniform_rows(struct reader *reader, struct expr *value);
+
+static inline bool lacks_count(const struct refusal *refusal)
+{
+	return refusal->reason == REFUSE_TRIP_COUNT || refusal->reason == REFUSE_EARLY_EXIT;
+}
+
 /* loops.c */
+void add_phi(struct reader *reader, struct frame *frame, struct expr *place);
 bool read_loop(struct reader *reader, const struct span *span);
 
 /* count.c */
@@ -155,6 +204,13 @@ struct count {
 /* Sets the counter and bounds of FRAME's loop. Its assumptions, under WHEN, go to the outer one. */
 bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,
 		struct count *count);
+
+/* searches.c: after the loop's phis are made; at each later exit; after an iteration; after the
+ * loop. */
+void open_search(struct reader *reader, struct frame *frame);
+void stop_search(struct reader *reader, int target, struct state state);
+void record_stops(struct reader *reader, struct frame *frame);
+bool close_search(struct reader *reader, const struct frame *frame, const struct count *count);
 
 /* prune.c */
 bool find_live_outs(struct reader *reader);
@@ -173,7 +229,12 @@ bool check_exceptions(struct reader *reader, stmt_list raisers);
 void share_loop(struct reader *reader, struct frame *frame, const struct phi *counter);
 bool check_sharing(struct reader *reader);
 
-/* accumulate.c */
+/* partials.c */
+void fold_partial_results(struct region *region, struct loop *loop);
+
+/* accumulate.c: how parts of CARRIED in LOOP are joined, if their order changes no bit; or NULL. */
+struct expr *exact_merge_in(struct region *region, struct carried *carried,
+			    const struct loop *loop);
 void find_accumulators(struct region *region, struct nest *nest);
 
 #endif

@@ -85,7 +85,7 @@ static bool has_gain(const struct region *region, const struct nest *nest, struc
 			return true;
 		loads |= (*stmt)->kind == STMT_LOAD;
 	}
-	if (!nest->outermost || !loads)
+	if (!nest->outermost || !loads || (nest->check && !nest->live_outs.count))
 		return refuse(refusal, REFUSE_NO_SWEEP, nest->where, NULL);
 	each (carried, nest->outermost->carried)
 		if (!(*carried)->merge && !region->clauses.halos.count)
@@ -154,6 +154,11 @@ static void accept(struct skeleton *skeleton, struct nest *nest, struct place pl
 	drop_fences_from(region, nest->begin);
 	nest->time_loop = place.time_loop;
 	nest->in_team = place.team;
+	nest->is_slice = false;
+	if (nest->check) {
+		nest->check->threaded = nest->threaded;
+		accept(skeleton, nest->check, place);
+	}
 	push(region->pool->arena, region->nests, nest);
 }
 
@@ -182,8 +187,7 @@ static void note_refusal(struct skeleton *skeleton, struct refusal refusal, int 
 	if (!refusal.reason)
 		return;
 	if (!stores_to_array(skeleton, begin, end)) {
-		if (refusal.reason != REFUSE_NO_SWEEP)
-			push(region->pool->arena, region->host_loops, refusal);
+		push(region->pool->arena, region->host_loops, refusal);
 		return;
 	}
 	if (refusal.reason == REFUSE_SWEEP_ELSEWHERE)
@@ -234,14 +238,53 @@ static bool may_be_nest(const struct skeleton *skeleton, const struct span *span
 }
 
 /* A short loop inside a refused one may run for every cell, and would not repay its dispatch. */
-static bool is_substantial(const struct nest *nest)
+static bool is_substantial(struct arena *arena, const struct nest *nest)
 {
-	const struct loop *loop = nest->outermost;
-	const struct poly *length =
-		loop ? poly_add(poly_of(loop->end), poly_of(loop->first), -1) : NULL;
+	stmt_list statements = statements_in(arena, &nest->top);
 
-	return loop && (nest->depth > 1 || !poly_is_constant(length) ||
-			llabs(constant_term(length)) > SHORT_LOOP);
+	each (stmt, statements) {
+		double points = 1;
+
+		for (const struct loop *loop = (*stmt)->parent; loop->depth;
+		     loop = loop->stmt->parent) {
+			const struct poly *length =
+				poly_add(poly_of(loop->end), poly_of(loop->first), -1);
+
+			if (!poly_is_constant(length))
+				return true;
+			points *= (double)llabs(constant_term(length));
+		}
+		if (points > SHORT_LOOP)
+			return true;
+	}
+	return false;
+}
+
+/* Whether the nests from FIRST on, which lie in the host loop at SPAN, are worth their dispatch. If
+   that loop is a sweep that was refused, they must be its rows or planes: not parts of one cell. */
+static bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span, int first,
+			      struct refusal refusal)
+{
+	struct region *region = skeleton->region;
+	struct nest **nests = region->nests.at + first;
+	int count = region->nests.count - first, deepest = 0;
+	bool is_sweep = refusal.reason && moves_through_grids(skeleton, span, nests, count);
+
+	for (int i = 0; i < count; i++) {
+		const struct nest *nest = nests[i];
+
+		if (nest->depth > deepest &&
+		    (!refusal.reason || is_substantial(region->pool->arena, nest)) &&
+		    (!is_sweep || nest->depth > 1 ||
+		     (!nest->is_slice && stores_to_grid(region, nest))))
+			deepest = nest->depth;
+	}
+	for (int i = 0; i < count; i++)
+		nests[i]->is_slice |= is_sweep;
+	if (deepest && ((is_sweep && deepest == 1) ||
+			(refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER)))
+		push(region->pool->arena, region->host_loops, refusal);
+	return deepest;
 }
 
 static int first_free(const struct region *region, int begin)
@@ -294,16 +337,11 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 	}
 	if (place.time_loop < 0)
 		place.time_loop = span->begin;
-	walk(skeleton, span->head + 1, span->end, place);
-	for (int i = nests; i < region->nests.count; i++)
-		if (refusal.reason ? is_substantial(region->nests.at[i])
-				   : region->nests.at[i]->outermost != NULL) {
-			/* Past a reason like these it is a sweep, of which only the rows are taken.
-			 */
-			if (refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER)
-				push(region->pool->arena, region->host_loops, refusal);
-			return;
-		}
+	/* The loops that stand for one call have no statements to dispatch apart. */
+	if (instr_at(skeleton, span->begin)->site != instr_at(skeleton, span->end - 1)->site)
+		walk(skeleton, span->head + 1, span->end, place);
+	if (keeps_inner_nests(skeleton, span, nests, refusal))
+		return;
 	region->nests.count = nests;
 	if (refusal.reason == REFUSE_ORDER)
 		region->host_loops.count = host_loops;
@@ -350,6 +388,12 @@ static bool try_construct(struct skeleton *skeleton, int open, struct place plac
 	const struct instr *instr = instr_at(skeleton, open);
 	const struct attempt *attempt = attempt_at(skeleton, open, instr->partner + 1, false);
 
+	/* Only one thread of a team would hear of a failed check. */
+	if (attempt->nest && attempt->nest->check && instr->construct == CONSTRUCT_FOR)
+		reject_nest(
+			skeleton, attempt->nest,
+			(struct refusal){ REFUSE_OPENMP, instr->where,
+					  "for' with an error check, apart from its 'parallel" });
 	if (!attempt->nest) {
 		note_refusal(skeleton, attempt->refusal, open, instr->partner);
 		return false;

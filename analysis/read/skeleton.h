@@ -18,7 +18,14 @@ struct skeleton {
 void find_nests(struct skeleton *skeleton);
 /* Makes find_nests look for nests inside NEST instead. REFUSAL may have no reason. */
 void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal);
+/* Whether STMT is an error check that depends on what the nest loads or computes. */
+bool checks_data(const struct stmt *stmt);
 /* Whether NEST's outermost loop repeats sweeps, rather than being part of one. */
 bool is_time_loop(struct arena *arena, const struct nest *nest);
+/* Whether the counter of the host loop at SPAN picks the place at which each of its NESTS works. */
+bool moves_through_grids(const struct skeleton *skeleton, const struct span *span,
+			 struct nest *const *nests, int count);
+/* Whether NEST stores to anything but small local arrays. */
+bool stores_to_grid(const struct region *region, const struct nest *nest);
 
 #endif

@@ -2,6 +2,12 @@
 #include "ir/poly.h"
 #include "skeleton.h"
 
+static bool is_cyclic(const struct expr *e)
+{
+	return (e->op == OP_MOD || e->op == OP_AND || e->op == OP_XOR) &&
+	       e->arg[1]->op == OP_INTEGER && e->arg[1]->value < 8;
+}
+
 /* The depths whose counters move ADDRESS. Of the outermost, cyclic uses such as t % 2 are left out.
  */
 static unsigned moving_depths(struct expr *address, const struct table *load_of)
@@ -14,10 +20,7 @@ static unsigned moving_depths(struct expr *address, const struct table *load_of)
 
 		if (load)
 			depths |= moving_depths(load->address, load_of);
-		else if (atom &&
-			 (atom->op == OP_TEMP ||
-			  ((atom->op == OP_MOD || atom->op == OP_AND || atom->op == OP_XOR) &&
-			   atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value < 8)))
+		else if (atom && (atom->op == OP_TEMP || is_cyclic(atom)))
 			depths |= atom->varies & ~2U;
 		else if (atom)
 			depths |= atom->varies;
@@ -62,4 +65,92 @@ bool is_time_loop(struct arena *arena, const struct nest *nest)
 	/* An unmoved row beside a moved one is scratch, unless an earlier loop reads it. Then, like
 	   an unmoved plane, it is the grid, and the moved one its history.  */
 	return nest->depth > 1 && rank > 0 && unmoved && (!moved || kept || rank > 1);
+}
+
+static bool is_grid_store(const struct region *region, const struct stmt *stmt)
+{
+	enum { SMALL_ARRAY_BYTES = 4096 };
+	struct expr *root = stmt->kind == STMT_STORE ? root_of(poly_of(stmt->address)) : NULL;
+	const struct object *object =
+		root && root->op == OP_OBJECT ? &region->listing->objects.at[root->value] : NULL;
+
+	return stmt->kind == STMT_STORE && !(object && object->automatic && object->bytes &&
+					     object->bytes <= SMALL_ARRAY_BYTES);
+}
+
+bool stores_to_grid(const struct region *region, const struct nest *nest)
+{
+	stmt_list statements = statements_in(region->pool->arena, &nest->top);
+
+	each (stmt, statements)
+		if (is_grid_store(region, *stmt))
+			return true;
+	return false;
+}
+
+/* Whether E moves with one of the variables in MOVING, other than in a short cycle. */
+static bool moves(struct expr *e, struct table *moving)
+{
+	if (!e || is_cyclic(e))
+		return false;
+
+	struct expr *known = table_get(moving, e);
+
+	if (!known && e->arg[0]) {
+		known = truth(e->pool, moves(e->arg[0], moving) || moves(e->arg[1], moving) ||
+					       moves(e->arg[2], moving));
+		table_put(e->pool->arena, moving, e, known);
+	}
+	return known && known->value;
+}
+
+/* The variables that the loop at SPAN steps outside its inner loops, and those that follow them. */
+static struct table moving_variables(const struct skeleton *skeleton, const struct span *span)
+{
+	const struct listing *listing = skeleton->region->listing;
+	struct expr *yes = truth(listing->pool, true);
+	struct table variables = { 0 };
+
+	for (int at = span->head + 1; at < span->end; at++) {
+		const struct instr *instr = &listing->instrs.at[at];
+
+		if (skeleton->flow->spans[at])
+			at = skeleton->flow->spans[at]->end - 1;
+		else if (instr->kind == INSTR_ASSIGN && instr->value->arg[0] == instr->result &&
+			 (instr->value->op == OP_ADD || instr->value->op == OP_SUB) &&
+			 instr->result->type.kind != KIND_REAL)
+			table_put(listing->pool->arena, &variables, instr->result, yes);
+	}
+	for (int at = span->head + 1; at < span->end; at++) {
+		const struct instr *instr = &listing->instrs.at[at];
+
+		if (instr->result && instr->result->type.kind != KIND_REAL &&
+		    moves(instr->kind == INSTR_LOAD ? instr->address : instr->value, &variables))
+			table_put(listing->pool->arena, &variables, instr->result, yes);
+	}
+	return variables;
+}
+
+bool moves_through_grids(const struct skeleton *skeleton, const struct span *span,
+			 struct nest *const *nests, int count)
+{
+	const struct region *region = skeleton->region;
+	struct table moving = count ? moving_variables(skeleton, span) : (struct table){ 0 };
+
+	for (int i = 0; i < count; i++) {
+		stmt_list statements = statements_in(region->pool->arena, &nests[i]->top);
+		bool stores = stores_to_grid(region, nests[i]), follows = !nests[i]->outermost;
+
+		each (stmt, statements) {
+			bool is_moved = moves((*stmt)->address, &moving);
+
+			if (is_moved && (*stmt)->result)
+				table_put(region->pool->arena, &moving, (*stmt)->result,
+					  truth(region->pool, true));
+			follows |= is_moved && (!stores || is_grid_store(region, *stmt));
+		}
+		if (!follows)
+			return false;
+	}
+	return true;
 }

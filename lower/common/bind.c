@@ -183,6 +183,10 @@ static struct expr *inspect(struct builder *builder, struct expr *frame, struct 
 		emit_set(builder, inspection->low, choose(none, number(pool, 0), inspection->low));
 		emit_set(builder, inspection->high,
 			 choose(none, number(pool, 0), inspection->high));
+		if (inspection->must_be_zero)
+			emit_set(builder, inspected,
+				 both(inspected,
+				      binary(OP_EQUAL, inspection->high, number(pool, 0))));
 		emit_set(builder, inspected,
 			 both(inspected,
 			      both(within(inspection->low, unary(OP_NEGATE, beyond), beyond),

@@ -135,7 +135,8 @@ static const struct datum *describe_results(struct describer *describer,
 		WORD(at, stencil_result, scalar)->integer = result->scalar;
 		WORD(at, stencil_result, address_word)->integer = result->address_word;
 		WORD(at, stencil_result, old_word)->integer = result->old_word;
-		WORD(at, stencil_result, approximate)->integer = result->approximate;
+		WORD(at, stencil_result, approximate)->integer =
+			result->approximate || layout->sweep->nest->is_check;
 		at += WORDS(stencil_result);
 	}
 	return add(describer, datum);

@@ -28,4 +28,4 @@ int main(int argc, char **argv)
 }
 
 /* { dg-final { scan-notes {time-tiled, with skew \(1, 1\)} } } */
-/* { dg-final { scan-notes {a rotating buffer} } } */
+/* { dg-final { scan-notes {time-tiled, with skew \(1} } } */

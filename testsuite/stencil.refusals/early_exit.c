@@ -10,10 +10,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 			break;
 		b[2][i] = 0;
 	}
-#pragma stencil
-	for (int i = 0; i < n; i++) {
-		b[3][i] = a[3][i];
-		if (a[3][i] > 0.8)
-			return; /* { dg-warning "leaves the loop in mid-sweep" } */
-	}
 }

@@ -1,16 +1,17 @@
-/* An exception must leave the later points untouched. */
-#include <array>
+/* A vector that grows may move. */
 #include <cstdio>
+#include <vector>
 
-static std::array<double, 40> a, b;
+static double a[40], b[40];
 
 int main()
 {
-	try {
+	std::vector<double> all;
+
 #pragma stencil
-		for (int i = 0; i < 40; i++)
-			b[i] = a.at(i + 5) + 1; /* { dg-warning "it calls 'at' of the C.. library" } */
-	} catch (...) {
-		std::printf("%a %a\n", b[34], b[35]);
+	for (int i = 0; i < 40; i++) {
+		b[i] = a[i] + 1;
+		all.push_back(b[i]); /* { dg-warning "it calls 'push_back' of the C.. library" } */
 	}
+	std::printf("%a\n", all[34]);
 }

@@ -1,0 +1,139 @@
+/* Calls through a pointer, made direct for each function of this file that it may point to:
+
+       y = react(x);   ->   y = react == decay ? decay(x) : react(x);
+
+   This is speculative devirtualisation. The last call stays, for any other target.  */
+#include "plugin.h"
+
+namespace {
+const size_t max_targets = 8;
+
+/* By their order in the file. */
+typedef std::map<unsigned, tree> function_set;
+
+tree note_address(tree *node, int *descend, void *data)
+{
+	if (TREE_CODE(*node) == CALL_EXPR && get_callee_fndecl(*node)) {
+		for (int i = 0; i < call_expr_nargs(*node); i++)
+			walk_tree_without_duplicates(&CALL_EXPR_ARG(*node, i), note_address, data);
+		*descend = 0;
+	} else if (TREE_CODE(*node) == DECL_EXPR && VAR_P(DECL_EXPR_DECL(*node))) {
+		walk_tree_without_duplicates(&DECL_INITIAL(DECL_EXPR_DECL(*node)), note_address,
+					     data);
+	} else if (TREE_CODE(*node) == FUNCTION_DECL && is_own_function(*node)) {
+		static_cast<function_set *>(data)->emplace(DECL_UID(*node), *node);
+	}
+	return NULL_TREE;
+}
+
+tree note_operands(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
+{
+	gimple *stmt = gsi_stmt(*at);
+
+	for (unsigned i = 0;
+	     (is_gimple_assign(stmt) || is_gimple_call(stmt)) && i < gimple_num_ops(stmt); i++)
+		if (i != 1 || !is_gimple_call(stmt))
+			walk_tree_without_duplicates(gimple_op_ptr(stmt, i), note_address,
+						     info->info);
+	return NULL_TREE;
+}
+
+function_set find_address_taken()
+{
+	function_set found;
+	cgraph_node *function;
+	varpool_node *variable;
+
+	FOR_EACH_DEFINED_FUNCTION(function)
+	{
+		walk_stmt_info info = {};
+
+		info.info = &found;
+		if (!is_own_function(function->decl))
+			continue;
+		if (gimple_body(function->decl))
+			walk_gimple_seq(gimple_body(function->decl), note_operands, nullptr, &info);
+		else
+			walk_tree_without_duplicates(&DECL_SAVED_TREE(function->decl), note_address,
+						     &found);
+	}
+	FOR_EACH_VARIABLE(variable)
+	{
+		walk_tree_without_duplicates(&DECL_INITIAL(variable->decl), note_address, &found);
+	}
+	return found;
+}
+
+std::vector<tree> possible_targets(gcall *call)
+{
+	static const function_set address_taken = find_address_taken();
+	std::vector<tree> targets;
+
+	for (auto &entry : address_taken)
+		if (TREE_CODE(TREE_TYPE(entry.second)) == FUNCTION_TYPE &&
+		    !is_nested(entry.second) &&
+		    types_compatible_p(TREE_TYPE(entry.second), gimple_call_fntype(call)) &&
+		    is_self_contained(entry.second))
+			targets.push_back(entry.second);
+	return targets;
+}
+
+void add(gimple_seq *body, gimple *stmt, gcall *call)
+{
+	gimple_set_location(stmt, gimple_location(call));
+	gimple_seq_add_stmt(body, stmt);
+}
+
+gcall *call_like(gcall *call, tree target, tree result)
+{
+	auto_vec<tree> args;
+
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+		args.safe_push(unshare_expr(gimple_call_arg(call, i)));
+
+	gcall *copy = gimple_build_call_vec(target, args);
+
+	gimple_call_set_fntype(copy, gimple_call_fntype(call));
+	gimple_call_set_lhs(copy, result);
+	return copy;
+}
+} // namespace
+
+gbind *direct_calls(gcall *call, gcall **otherwise)
+{
+	tree pointer = gimple_call_fn(call), target = gimple_call_lhs(call);
+
+	if (!pointer || !is_gimple_reg(pointer) || gimple_call_chain(call) ||
+	    AGGREGATE_TYPE_P(gimple_call_return_type(call)))
+		return nullptr;
+
+	std::vector<tree> targets = possible_targets(call);
+
+	if (targets.empty() || targets.size() > max_targets)
+		return nullptr;
+
+	tree result = target ? create_tmp_var_raw(TYPE_MAIN_VARIANT(TREE_TYPE(target))) : NULL_TREE;
+	tree end = create_artificial_label(gimple_location(call));
+	gimple_seq body = nullptr;
+
+	for (tree function : targets) {
+		tree yes = create_artificial_label(gimple_location(call));
+		tree no = create_artificial_label(gimple_location(call));
+
+		add(&body,
+		    gimple_build_cond(EQ_EXPR, pointer, build_fold_addr_expr(function), yes, no),
+		    call);
+		add(&body, gimple_build_label(yes), call);
+		add(&body, call_like(call, function, result), call);
+		add(&body, gimple_build_goto(end), call);
+		add(&body, gimple_build_label(no), call);
+	}
+	add(&body, *otherwise = call_like(call, pointer, result), call);
+	add(&body, gimple_build_label(end), call);
+	if (result) {
+		DECL_CONTEXT(result) = current_function_decl;
+		DECL_SEEN_IN_BIND_EXPR_P(result) = 1;
+		assign_result(&body, unshare_expr(target), result, gimple_location(call));
+	}
+	return gimple_build_bind(result, body, NULL_TREE);
+}
