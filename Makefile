@@ -20,7 +20,7 @@ CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c driver/*.c analysis/*/*.c lower/*/
 CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -I. -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
 MPI_SOURCES := $(wildcard runtime/mpi/*.c)
 RUNTIME_SOURCES := $(filter-out $(MPI_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
-RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -I. -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
+RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -I. -Iruntime -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
 PLUGIN_SOURCES := $(wildcard plugin/*.cc)
 PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -I. -Iinclude \
 	-isystem $(shell $(CC) -print-file-name=plugin)/include $(WARNINGS)
@@ -50,8 +50,8 @@ $(BUILD)/gcc-version: always
 	@mkdir -p $(@D)
 	@$(CC) --version | cmp -s - $@ || $(CC) --version >$@
 
-# Threads of libgomp may outlive a library that the program unloads.
-LIBRARY_FLAGS = -shared -Wl,-soname,$(@F),-z,nodelete,--version-script,$(filter %.map,$^) $(LDFLAGS)
+# Threads may outlive a library that the program unloads. Lazy binding would need a large stack.
+LIBRARY_FLAGS = -shared -Wl,-soname,$(@F),-z,nodelete,-z,now,--version-script,$(filter %.map,$^) $(LDFLAGS)
 
 $(BUILD)/libstencil.so.$(SOVERSION): $(RUNTIME_OBJECTS) runtime/exports.map
 	$(CC) $(LIBRARY_FLAGS) -fopenmp -o $@ $(filter-out %.map,$^) -lm
@@ -87,5 +87,5 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS) $(PLUGIN_OBJECTS))
-include testsuite/standins/rules.mk .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk
+include testsuite/standins/rules.mk .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk testsuite/unit/rules.mk
 include bench/rules.mk examples/rules.mk packaging/rules.mk

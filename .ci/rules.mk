@@ -1,6 +1,6 @@
 # Set-up and linters.
 
-.PHONY: deps deps-lint after-deps product lint lint-format lint-tidy lint-python format
+.PHONY: deps deps-lint after-deps product lint lint-format lint-tidy lint-python lint-layers format
 
 JOBS ?= $(shell nproc)
 VENV := $(BUILD)/venv
@@ -30,7 +30,7 @@ FORMATTED = $(call tracked,'*.c' '*.cc' '*.cpp' '*.h')
 PYTHON_FILES = $(call tracked,'*.py')
 
 lint: after-deps
-	@$(MAKE) --no-print-directory --keep-going lint-format lint-python lint-tidy
+	@$(MAKE) --no-print-directory --keep-going lint-format lint-python lint-layers lint-tidy
 
 lint-format:
 	@clang-format --dry-run --Werror $(FORMATTED)
@@ -39,6 +39,9 @@ lint-python: $(VENV)/installed
 	@$(VENV)/bin/ruff check --quiet --no-cache $(PYTHON_FILES)
 	@$(VENV)/bin/ruff format --quiet --no-cache --diff $(PYTHON_FILES)
 	@$(VENV)/bin/mypy --cache-dir $(BUILD)/mypy $(filter-out testsuite/%,$(PYTHON_FILES))
+
+lint-layers: product
+	@.ci/check-layers.sh $(RUNTIME_OBJECTS) >/dev/null
 
 lint-tidy:
 	@$(MAKE) --no-print-directory --keep-going --output-sync \

@@ -256,7 +256,8 @@ struct stencil_nest {
 	/* Operations at each point; and the size of a lane, if the innermost loops run in vectors.
 	 */
 	int64_t cost, lane_bytes;
-	/* With fewer operations than this in all, the loops as written are as fast. */
+	/* With fewer operations than this in all, the loops as written are as fast. It is zero
+	   if they start a team of threads.  */
 	int64_t least_work;
 	/* The arguments begin with the accumulators' first values, and then their neutral ones. */
 	int64_t word_count, state_words;

@@ -3,7 +3,7 @@
 .PHONY: check
 
 check: product
-	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) standins
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) standins units
 	@CC='$(CC)' CXX='$(CXX)' BUILD='$(BUILD)' JOBS='$(JOBS)' TESTS='$(TESTS)' testsuite/run.sh
 
 # The core and the runtime again, under ASan and UBSan. The plugin's objects are the usual ones.

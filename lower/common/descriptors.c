@@ -162,7 +162,8 @@ static const struct datum *describe_phase(struct describer *describer, const str
 	set_integers(WORD(datum->words, stencil_phase, grid.ranks), phase->grid.ranks);
 	set_integers(WORD(datum->words, stencil_phase, grid.follows), phase->grid.follows);
 	WORD(datum->words, stencil_phase, repeats)->integer = phase->repeats;
-	WORD(datum->words, stencil_phase, tile_steps)->integer = phase->tile_steps;
+	WORD(datum->words, stencil_phase, tile_steps)->integer =
+		describer->plan->region->options->no_time_tile ? 1 : phase->tile_steps;
 	set_shift(WORD(datum->words, stencil_phase, per_step), &phase->per_step);
 	set_integers(WORD(datum->words, stencil_phase, window), layers);
 	set_integers(WORD(datum->words, stencil_phase, tile), phase->tile);

@@ -4,7 +4,7 @@
 #ifndef STENCIL_AHEAD_H
 #define STENCIL_AHEAD_H
 
-#include "../internal.h"
+#include "copy_back.h"
 
 /* The most cells that a pass's steps reach in all. It is odd, since swapped arrays need that. */
 enum { MOST_STEPS = 7 };
@@ -32,31 +32,34 @@ struct pass {
 struct ahead {
 	/* The last two steps, the earlier of which is the guess at the next. */
 	struct stage seen[2];
-	/* At the last step: the frame's era, and the stride of each field's rows. */
-	int64_t era, *strides;
+	/* At the last step: the queue's epoch, and the stride of each field's rows. */
+	int64_t epoch, *strides;
 	/* The steps since the host last looked, and between its last two looks. */
 	int64_t quiet, period;
 	/* The quiet steps that must pass before a guess with no period to go by. */
 	int64_t patience;
 
-	/* While the frame is ahead: the latest pass, of which the host has had SERVED steps. */
+	/* While it is ahead: the latest pass, of which the host has had SERVED steps. */
 	struct relaxation relaxation;
 	struct pass pass;
 	int64_t served;
 	stencil_word *states;
+	/* The most arguments that a sweep may have. */
+	int64_t word_count;
 	stencil_word words[];
 };
 
-/* match.c: whether BATCH, whose sweep was just bound, is the step that was guessed. */
-bool follows_guess(struct stencil_frame *frame, struct batch batch, struct relaxation *relaxation);
+/* match.c: whether the request is the step that was guessed. */
+bool follows_guess(const struct speculation *speculation, const struct request *request,
+		   struct relaxation *relaxation);
 
 /* replay.c. If BATCH begins with the copy back, that is done too, and taken off it. */
-void replay_served(struct stencil_frame *frame, struct batch *batch);
+void replay_served(const struct ahead *ahead, const struct context *context, struct batch *batch);
 
 /* blocks.c */
-bool reserve_blocks(struct stencil_frame *frame, const struct relaxation *relaxation);
+bool reserve_blocks(struct cpu *cpu, const struct relaxation *relaxation);
 /* Unless it is null, STATES gets each step's accumulators, as if they began neutral. */
-void run_pass(struct stencil_frame *frame, const struct relaxation *relaxation, struct pass pass,
+void run_pass(struct cpu *cpu, const struct relaxation *relaxation, struct pass pass,
 	      stencil_word *states);
 
 #endif

@@ -1,17 +1,14 @@
 /* Runs a pass block by block. The steps between its first and last live in two planes of a thread's
-   scratch memory, which the kernel takes for the arrays. Each step also computes the rim that later
-   ones need, so blocks do not depend on each other.  */
-#include "../boxes.h"
+   scratch memory, which the kernel takes for the arrays. Each step also computes the margin that
+   later ones need, so blocks do not depend on each other.  */
 #include "ahead.h"
 
 #include <string.h>
 
-enum { CACHE_LINE = 64, LEAST_ROWS = 40, MARGINS = 2 * MOST_STEPS };
-/* Under STENCIL_TARGET=cpu, so that a small grid has blocks of every kind. */
-enum { FORCED_ROWS = 11, FORCED_COLUMNS = 21 };
+enum { LEAST_ROWS = 40, MARGINS = 2 * MOST_STEPS, BEYOND_CACHES = 32 };
 
-/* The size of a block, and where things lie in a thread's scratch memory. That begins with a state
-   for each step, and one for the rims.  */
+/* The size of a block, and where things lie in a task's scratch memory. That begins with a state
+   for each step, and one for the margins.  */
 struct shape {
 	int64_t rows, columns, pitch;
 	int64_t args_at, planes_at, table_bytes, plane_bytes;
@@ -21,6 +18,8 @@ struct job {
 	const struct relaxation *relaxation;
 	struct pass pass;
 	struct shape shape;
+	const struct cpu *cpu;
+	int tasks;
 };
 
 static int64_t in_lines(int64_t bytes)
@@ -33,14 +32,13 @@ static struct shape shape_for(const struct relaxation *relaxation)
 	const struct stencil_nest *nest = relaxation->sweep.nest;
 	const struct stencil_box *box = &relaxation->sweep.box;
 	const struct buffer *array = &relaxation->arrays[0];
-	int64_t cells = settings.l2_bytes * 3 / 4 / relaxation->cell_bytes;
-	struct shape shape = { .rows = FORCED_ROWS, .columns = FORCED_COLUMNS };
+	int64_t cells = settings.machine.l2.bytes * 3 / 4 / relaxation->cell_bytes;
+	const int64_t *most = settings.tuning.speculated_block;
+	struct shape shape;
 
-	if (!settings.forced) {
-		shape.columns = smaller(larger(cells / (LEAST_ROWS + MARGINS), CACHE_LINE),
-					box->high[1] - box->low[1]);
-		shape.rows = larger(cells / (shape.columns + MARGINS) - MARGINS, LEAST_ROWS);
-	}
+	shape.columns = min(min(max(cells / (LEAST_ROWS + MARGINS), CACHE_LINE), most[1]),
+			    box->high[1] - box->low[1]);
+	shape.rows = min(max(cells / (shape.columns + MARGINS) - MARGINS, LEAST_ROWS), most[0]);
 	/* The kernel knows the stride of a flat array. */
 	shape.pitch = array->tables ? in_lines((shape.columns + MARGINS) * array->view.stride[1])
 				    : array->view.stride[0];
@@ -53,11 +51,11 @@ static struct shape shape_for(const struct relaxation *relaxation)
 	return shape;
 }
 
-bool reserve_blocks(struct stencil_frame *frame, const struct relaxation *relaxation)
+bool reserve_blocks(struct cpu *cpu, const struct relaxation *relaxation)
 {
 	struct shape shape = shape_for(relaxation);
 
-	return reserve_private_memory(frame, shape.planes_at + 2 * shape.plane_bytes);
+	return reserve_scratch(cpu, shape.planes_at + 2 * shape.plane_bytes);
 }
 
 static struct stencil_box grown(struct stencil_box box, int64_t cells)
@@ -108,13 +106,13 @@ static struct stencil_box side_of(struct stencil_box outer, const struct stencil
 	int d = side / 2;
 
 	if (d || !has_corners) {
-		outer.low[!d] = larger(outer.low[!d], inner->low[!d]);
-		outer.high[!d] = smaller(outer.high[!d], inner->high[!d]);
+		outer.low[!d] = max(outer.low[!d], inner->low[!d]);
+		outer.high[!d] = min(outer.high[!d], inner->high[!d]);
 	}
 	if (side % 2)
-		outer.low[d] = larger(outer.low[d], inner->high[d]);
+		outer.low[d] = max(outer.low[d], inner->high[d]);
 	else
-		outer.high[d] = smaller(outer.high[d], inner->low[d]);
+		outer.high[d] = min(outer.high[d], inner->low[d]);
 	return outer;
 }
 
@@ -202,50 +200,59 @@ static void cut_evenly(struct stencil_box *part, const struct stencil_box *box, 
 	part->high[d] = box->low[d] + extent * (number + 1) / parts;
 }
 
-static void run_blocks(const stencil_word *args, const struct stencil_tile *tile,
-		       stencil_word *state, void *scratch)
+/* A task is a strip of rows, and has the scratch memory of its own number, whoever runs it. */
+static void run_strip(void *argument, int task, int member)
 {
-	const struct job *job = (const struct job *)args;
+	const struct job *job = argument;
 	const struct relaxation *relaxation = job->relaxation;
 	char *from = relaxation->arrays[job->pass.source].view.base,
-	     *to = relaxation->arrays[!job->pass.source].view.base;
-	int64_t rows = divide_up(tile->box.high[0] - tile->box.low[0], job->shape.rows),
-		columns = divide_up(tile->box.high[1] - tile->box.low[1], job->shape.columns);
-	struct stencil_tile block = *tile;
+	     *to = relaxation->arrays[!job->pass.source].view.base,
+	     *scratch = scratch_of(job->cpu, task);
+	struct stencil_tile strip = {
+		relaxation->sweep.box, true,
+		volume_of(&relaxation->sweep.box, 2) * relaxation->cell_bytes >
+			job->tasks * settings.machine.l2.bytes * BEYOND_CACHES
+	};
 
-	(void)state;
+	(void)member;
+	cut_evenly(&strip.box, &relaxation->sweep.box, 0, task, job->tasks);
+
+	int64_t rows = divide_up(strip.box.high[0] - strip.box.low[0], job->shape.rows),
+		columns = divide_up(strip.box.high[1] - strip.box.low[1], job->shape.columns);
+	struct stencil_tile block = strip;
+
 	if (!job->pass.count)
-		copy_cells(job, to, from, tile->box);
+		copy_cells(job, to, from, strip.box);
 	else if (job->pass.count == 1 && from == border_at(relaxation, job->pass.first))
-		run_step(job, scratch, tile, 0, from, to);
+		run_step(job, scratch, &strip, 0, from, to);
 	else
 		for (int64_t i = 0; i < rows * columns; i++) {
-			cut_evenly(&block.box, &tile->box, 0, i / columns, rows);
-			cut_evenly(&block.box, &tile->box, 1, i % columns, columns);
+			cut_evenly(&block.box, &strip.box, 0, i / columns, rows);
+			cut_evenly(&block.box, &strip.box, 1, i % columns, columns);
 			run_block(job, scratch, &block);
 		}
+	atomic_thread_fence(memory_order_seq_cst);
 }
 
-void run_pass(struct stencil_frame *frame, const struct relaxation *relaxation, struct pass pass,
+void run_pass(struct cpu *cpu, const struct relaxation *relaxation, struct pass pass,
 	      stencil_word *states)
 {
-	struct job job = { relaxation, pass, shape_for(relaxation) };
-	struct stencil_nest nest = *relaxation->sweep.nest;
-	struct stage stage = { &nest, run_blocks, (stencil_word *)&job, relaxation->sweep.box, 0 };
-	int64_t words = nest.state_words;
+	const struct stage *sweep = &relaxation->sweep;
+	struct job job = { relaxation, pass, shape_for(relaxation), cpu,
+			   (int)min(cpu->crew.threads, sweep->box.high[0] - sweep->box.low[0]) };
+	int64_t words = sweep->nest->state_words;
 	size_t bytes = (size_t)words * sizeof *states;
 
-	for (int thread = 0; thread < frame->threads; thread++)
+	for (int task = 0; task < job.tasks; task++)
 		for (int number = 0; number <= MOST_STEPS; number++)
-			memcpy(state_in(&job, scratch_of(frame, thread), number),
-			       relaxation->sweep.args + words, bytes);
-	nest.state_words = 0;
-	run_stages(frame, (struct batch){ &stage, &stage + 1 });
+			memcpy(state_in(&job, scratch_of(cpu, task), number), sweep->args + words,
+			       bytes);
+	raise_to(&cpu->record->threads, run_tasks(&cpu->crew, job.tasks, run_strip, &job));
+	raise_to(&cpu->record->tile_steps, pass.count);
 	for (int64_t number = 0; states && number < pass.count; number++) {
-		memcpy(states + number * words, state_in(&job, scratch_of(frame, 0), number),
-		       bytes);
-		for (int thread = 1; thread < frame->threads; thread++)
-			nest.merge(states + number * words,
-				   state_in(&job, scratch_of(frame, thread), number));
+		memcpy(states + number * words, state_in(&job, scratch_of(cpu, 0), number), bytes);
+		for (int task = 1; task < job.tasks; task++)
+			sweep->nest->merge(states + number * words,
+					   state_in(&job, scratch_of(cpu, task), number));
 	}
 }

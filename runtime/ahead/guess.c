@@ -1,51 +1,47 @@
 /* When to run ahead, and how far. */
-#include "../replicas.h"
+#include "coherence/replicas.h"
 #include "ahead.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-	/* The fields are at least this many times the threads' second-level caches. */
-	LEAST_SPILL = 4,
-	/* A sweep with more operations for each byte of a cell does not wait for memory. */
-	MOST_COST = 2,
 	/* The fewest steps between the host's looks that repay a replay. */
 	SHORTEST_PERIOD = 6,
+	/* Without vectors, a sweep is taken never to wait for memory. */
+	SCALAR_COST = 1000,
 	LEAST_PATIENCE = 2,
 	MOST_PATIENCE = 1024,
 };
 
-static struct ahead *ahead_of(struct stencil_frame *frame)
+static struct ahead *new_ahead(int64_t words)
 {
-	int64_t words = frame->stage_words;
+	struct ahead *ahead = calloc(1, sizeof *ahead + (size_t)((MOST_STEPS + 3) * words) *
+								sizeof(stencil_word));
 
-	if (frame->ahead)
-		return frame->ahead;
-	frame->ahead = calloc(1, sizeof(struct ahead) +
-					 (size_t)((MOST_STEPS + 3) * words) * sizeof(stencil_word));
-	if (frame->ahead) {
-		frame->ahead->seen[0].args = frame->ahead->words;
-		frame->ahead->seen[1].args = frame->ahead->words + words;
-		frame->ahead->strides = frame->ahead->words + 2 * words;
-		frame->ahead->states = frame->ahead->words + 3 * words;
-		frame->ahead->patience = LEAST_PATIENCE;
+	if (ahead) {
+		ahead->seen[0].args = ahead->words;
+		ahead->seen[1].args = ahead->words + words;
+		ahead->strides = ahead->words + 2 * words;
+		ahead->states = ahead->words + 3 * words;
+		ahead->patience = LEAST_PATIENCE;
+		ahead->word_count = words;
 	}
-	return frame->ahead;
+	return ahead;
 }
 
-static void note_step(struct stencil_frame *frame, const struct stage *sweep)
+static void note_step(struct ahead *ahead, const struct request *request)
 {
-	struct ahead *ahead = frame->ahead;
+	const struct stage *sweep = request->batch.end - 1;
 	stencil_word *args = ahead->seen[0].args;
 
 	ahead->seen[0] = ahead->seen[1];
 	ahead->seen[1] = *sweep;
 	ahead->seen[1].args =
 		memcpy(args, sweep->args, (size_t)sweep->nest->word_count * sizeof *args);
-	ahead->era = frame->era;
+	ahead->epoch = request->epoch;
 	for (int i = 0; i < sweep->nest->field_count; i++)
-		ahead->strides[i] = frame->binding->views[i].stride[0];
+		ahead->strides[i] = request->views[i].stride[0];
 	ahead->quiet++;
 }
 
@@ -56,18 +52,23 @@ static void note_look(struct ahead *ahead)
 	ahead->quiet = 0;
 }
 
-/* The bytes of a cell in all planes, if the sweep just bound waits for memory; or else zero. */
-static int64_t spilt_bytes(const struct stencil_frame *frame, const struct stage *sweep)
+/* The bytes of a cell in all planes, if the request is a step that waits for memory; or zero. */
+static int64_t spilt_bytes(const struct request *request)
 {
+	const struct stage *sweep = request->batch.end - 1;
 	const struct stencil_nest *nest = sweep->nest;
-	int64_t bytes = 0;
+	const struct tuning *tuning = &settings.tuning;
+	int64_t bytes = 0, caches = request->context->cpu->crew.threads * settings.machine.l2.bytes;
 
+	if (request->batch.end - request->batch.first > 2 || rank_of(sweep) != 2 ||
+	    request->context->region->team)
+		return 0;
 	for (int i = 0; i < nest->field_count; i++)
-		bytes += nest->fields[i].rank == 2 ? llabs(frame->binding->views[i].stride[1]) : 0;
-	return settings.forced ||
-			       (nest->lane_bytes && nest->cost <= MOST_COST * bytes &&
-				volume_of(&sweep->box, 2) > frame->threads * settings.l2_bytes *
-								    LEAST_SPILL / larger(bytes, 1))
+		bytes += nest->fields[i].rank == 2 ? llabs(request->views[i].stride[1]) : 0;
+	return nest->cost * (nest->lane_bytes ? 1 : SCALAR_COST) <=
+				       tuning->speculated_cost * bytes &&
+			       volume_of(&sweep->box, 2) * bytes >
+				       caches * tuning->speculated_caches
 		       ? bytes
 		       : 0;
 }
@@ -81,105 +82,114 @@ static int64_t steps_to_guess(const struct ahead *ahead, const struct relaxation
 		steps = ahead->period - ahead->quiet - !relaxation->copies;
 	else if (ahead->quiet >= ahead->patience)
 		steps = ahead->quiet + 1;
-	steps = smaller(steps, MOST_STEPS / relaxation->reach);
-	return larger(relaxation->copies || steps % 2 ? steps : steps - 1, 1);
+	steps = min(steps, MOST_STEPS / relaxation->reach);
+	return max(relaxation->copies || steps % 2 ? steps : steps - 1, 1);
 }
 
-/* RELAXATION counts its steps from SWEEP. */
-static bool begin_pass(struct stencil_frame *frame, const struct stage *sweep,
+/* RELAXATION counts its steps from the request's. */
+static bool begin_pass(struct speculation *speculation, const struct request *request,
 		       const struct relaxation *relaxation)
 {
-	struct ahead *ahead = frame->ahead;
+	struct ahead *ahead = speculation->ahead;
 	struct pass pass = { .count = steps_to_guess(ahead, relaxation) };
 
-	if (!frame->is_ahead && pass.count == 1)
+	if (!speculation->is_ahead && pass.count == 1)
 		return false;
 	if (relaxation->copies)
-		pass.source = frame->is_ahead ? !ahead->pass.source : !frame->exchanged.to;
+		pass.source =
+			speculation->is_ahead ? !ahead->pass.source : !speculation->is_exchanged;
 
 	struct relaxation next = *relaxation;
 
-	next.sweep = *sweep;
+	next.sweep = request->batch.end[-1];
 	next.sweep.args = ahead->seen[0].args;
 	next.odd_args = ahead->seen[1].args;
-	if (!reserve_blocks(frame, &next))
+	if (!reserve_blocks(request->context->cpu, &next))
 		return false;
-	if (!frame->is_ahead)
-		frame->ahead_since = frame->submissions;
-	else
+	if (speculation->is_ahead)
 		ahead->patience =
-			larger(ahead->patience / (ahead->pass.count > 1 ? 2 : 1), LEAST_PATIENCE);
-	recall_buffers(frame, NULL);
-	frame->exchanged = (struct copy_back){ 0 };
-	frame->is_ahead = true;
+			max(ahead->patience / (ahead->pass.count > 1 ? 2 : 1), LEAST_PATIENCE);
+	hold_signals(&request->context->cpu->signals);
+	recall_operands(request->context, NULL);
+	speculation->is_exchanged = false;
+	speculation->is_ahead = true;
 	ahead->relaxation = next;
 	ahead->pass = pass;
 	ahead->served = 0;
-	run_pass(frame, &next, pass, ahead->states);
+	run_pass(request->context->cpu, &next, pass, ahead->states);
 	return true;
 }
 
-static void serve(struct stencil_frame *frame, const struct stage *sweep)
+static void serve(struct ahead *ahead, struct stencil_record *record, const struct stage *sweep)
 {
-	struct ahead *ahead = frame->ahead;
-
 	sweep->nest->merge(sweep->args, ahead->states + ahead->served * sweep->nest->state_words);
 	if (settings.report) {
-		frame->region->record->steps_ahead += ahead->served > 0;
-		frame->region->record->copies_saved += ahead->relaxation.copies;
+		record->steps_ahead += ahead->served > 0;
+		record->copies_saved += ahead->relaxation.copies;
 	}
 	ahead->served++;
 }
 
-static bool may_run_ahead(const struct stencil_frame *frame, struct batch batch)
+static void catch_up(struct speculation *speculation, const struct context *context,
+		     struct batch *batch)
 {
-	const struct stencil_region *region = frame->region;
+	struct ahead *ahead = speculation->ahead;
 
-	return batch.first < batch.end && batch.end - batch.first <= 2 &&
-	       batch.end[-1].nest == frame->latest && frame->latest->phase->rank == 2 &&
-	       !frame->whole && !settings.verify && !region->target && !region->ranks &&
-	       !region->team;
+	if (!ahead || !speculation->is_ahead)
+		return;
+	replay_served(ahead, context, batch);
+	if (ahead->served < ahead->pass.count)
+		ahead->patience = min(4 * ahead->patience, MOST_PATIENCE);
+	note_look(ahead);
+	speculation->is_ahead = false;
 }
 
-bool run_ahead(struct stencil_frame *frame, struct batch batch)
+/* False, with nothing ahead, unless the request is a step that has been run with others. */
+static bool run_ahead(struct speculation *speculation, const struct request *request)
 {
-	struct batch none = { batch.first, batch.first };
-	int64_t cell_bytes = may_run_ahead(frame, batch) ? spilt_bytes(frame, batch.end - 1) : 0;
+	const struct stage *sweep = request->batch.end - 1;
+	struct relaxation relaxation = { .cell_bytes = spilt_bytes(request) };
+	struct batch none = { sweep, sweep };
+	struct ahead *ahead = speculation->ahead;
 
-	if (!cell_bytes || !ahead_of(frame)) {
-		catch_up(frame, &none);
-		return false;
+	if (!relaxation.cell_bytes || !ahead || ahead->word_count < sweep->nest->word_count) {
+		catch_up(speculation, request->context, &none);
+		if (!relaxation.cell_bytes)
+			return false;
+		free(ahead);
+		if (!(ahead = speculation->ahead = new_ahead(sweep->nest->word_count)))
+			return false;
 	}
-
-	const struct stage *sweep = batch.end - 1;
-	struct ahead *ahead = frame->ahead;
-	struct relaxation relaxation = { .cell_bytes = cell_bytes };
-
-	if (ahead->era != frame->era)
+	if (ahead->epoch != request->epoch)
 		note_look(ahead);
 
-	bool runs = follows_guess(frame, batch, &relaxation) &&
-		    (!frame->is_ahead || relaxation.copies == ahead->relaxation.copies) &&
-		    ((frame->is_ahead && ahead->served < ahead->pass.count) ||
-		     begin_pass(frame, sweep, &relaxation));
+	bool runs = follows_guess(speculation, request, &relaxation) &&
+		    (!speculation->is_ahead || relaxation.copies == ahead->relaxation.copies) &&
+		    ((speculation->is_ahead && ahead->served < ahead->pass.count) ||
+		     begin_pass(speculation, request, &relaxation));
 
 	if (!runs)
-		catch_up(frame, &none);
-	note_step(frame, sweep);
+		catch_up(speculation, request->context, &none);
+	note_step(ahead, request);
 	if (runs)
-		serve(frame, sweep);
+		serve(ahead, request->context->region->record, sweep);
 	return runs;
 }
 
-void catch_up(struct stencil_frame *frame, struct batch *batch)
+bool speculate(struct speculation *speculation, const struct request *request)
 {
-	struct ahead *ahead = frame->ahead;
+	if (!run_ahead(speculation, request) && !run_without_copy(speculation, request))
+		return false;
+	/* Either array may now differ from what the host has asked for. */
+	for (int64_t i = 0; i < request->context->operand_count && is_speculating(speculation); i++)
+		request->context->operands[i].written = true;
+	return true;
+}
 
-	if (!frame->is_ahead)
-		return;
-	replay_served(frame, batch);
-	if (ahead->served < ahead->pass.count)
-		ahead->patience = smaller(4 * ahead->patience, MOST_PATIENCE);
-	note_look(ahead);
-	frame->is_ahead = false;
+void end_speculation(struct speculation *speculation, const struct context *context,
+		     struct batch *batch)
+{
+	catch_up(speculation, context, batch);
+	if (speculation->is_exchanged)
+		undo_exchange(speculation, context, batch);
 }

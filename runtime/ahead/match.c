@@ -1,6 +1,4 @@
 /* Whether the queue holds a step of a relaxation, and the one that the last two foretell. */
-#include "../boxes.h"
-#include "../copy_back.h"
 #include "ahead.h"
 
 #include <string.h>
@@ -25,10 +23,11 @@ static bool has_plain_rows(const struct buffer *array)
 	return array->tables ? array->view.stride[0] == sizeof(char *) : array->view.stride[0] > 0;
 }
 
-/* Whether SWEEP, which was just bound, can relax its field READ into its field FILLED. */
-static bool describe(const struct stencil_frame *frame, const struct stage *sweep, int read,
-		     int filled, struct relaxation *relaxation)
+/* Whether the last stage can relax its field READ into its field FILLED. */
+static bool describe(const struct request *request, int read, int filled,
+		     struct relaxation *relaxation)
 {
+	const struct stage *sweep = request->batch.end - 1;
 	const struct stencil_nest *nest = sweep->nest;
 	struct buffer *arrays = relaxation->arrays;
 
@@ -40,7 +39,7 @@ static bool describe(const struct stencil_frame *frame, const struct stage *swee
 	relaxation->reach = nest->fields[read].reach;
 	for (int i = 0; i < 2; i++)
 		arrays[i] = buffer_for(&nest->fields[relaxation->fields[i]],
-				       &frame->binding->views[relaxation->fields[i]]);
+				       &request->views[relaxation->fields[i]]);
 	for (int d = 0; d < 2; d++)
 		if (arrays[0].view.stride[d] != arrays[1].view.stride[d] ||
 		    sweep->box.high[d] - sweep->box.low[d] <= 2 * relaxation->reach)
@@ -51,65 +50,65 @@ static bool describe(const struct stencil_frame *frame, const struct stage *swee
 	       (arrays[0].tables || rows_fit(&arrays[0]));
 }
 
-static bool describe_swap(const struct stencil_frame *frame, const struct stage *sweep,
+static bool describe_swap(const struct speculation *speculation, const struct request *request,
 			  struct relaxation *relaxation)
 {
-	const struct stage *last = &frame->ahead->seen[1];
+	const struct stage *sweep = request->batch.end - 1, *last = &speculation->ahead->seen[1];
 	int filled = field_with(sweep->nest, STENCIL_FILLED);
 
-	if (filled < 0 || frame->exchanged.to)
+	if (filled < 0 || speculation->is_exchanged)
 		return false;
 
 	int read = field_at(sweep, *base_in(last, filled));
 
-	return describe(frame, sweep, read, filled, relaxation) &&
+	return describe(request, read, filled, relaxation) &&
 	       field_at(last, *base_in(sweep, filled)) == read;
 }
 
-static bool describe_copy(struct stencil_frame *frame, struct batch batch,
+static bool describe_copy(const struct speculation *speculation, const struct request *request,
 			  struct relaxation *relaxation)
 {
-	const struct stage *sweep = batch.first + 1, *last = &frame->ahead->seen[1];
+	const struct stage *sweep = request->batch.end - 1, *last = &speculation->ahead->seen[1];
 	struct copy_back copy;
 
-	if (!read_copy(frame, batch.first, &copy) ||
+	if (!read_copy(request->context, request->batch.first, &copy) ||
 	    !is_same_box(&sweep->box, &copy.stage.box, 2) ||
-	    (frame->exchanged.to && !is_owed(frame, &copy)))
+	    (speculation->is_exchanged && !is_owed(speculation, &copy)))
 		return false;
 
-	stencil_word from = (stencil_word)copy.from->view.base,
-		     to = (stencil_word)copy.to->view.base;
+	stencil_word from = (stencil_word)copy.from.view.base, to = (stencil_word)copy.to.view.base;
 
-	return describe(frame, sweep, field_at(sweep, to), field_at(sweep, from), relaxation) &&
+	return describe(request, field_at(sweep, to), field_at(sweep, from), relaxation) &&
 	       field_at(last, to) == relaxation->fields[0] &&
 	       field_at(last, from) == relaxation->fields[1] &&
-	       copy.to->tables == relaxation->arrays[0].tables &&
-	       copy.to->view.stride[0] == relaxation->arrays[0].view.stride[0] &&
-	       copy.to->view.stride[1] == relaxation->arrays[0].view.stride[1];
+	       copy.to.tables == relaxation->arrays[0].tables &&
+	       copy.to.view.stride[0] == relaxation->arrays[0].view.stride[0] &&
+	       copy.to.view.stride[1] == relaxation->arrays[0].view.stride[1];
 }
 
 /* The odd steps will run with the last one's arguments, and so touch what it did. That memory must
    still be there, and on record, so that the host cannot change it unnoticed.  */
-static bool may_repeat_last(const struct stencil_frame *frame, const struct stage *sweep,
+static bool may_repeat_last(const struct ahead *ahead, const struct request *request,
 			    const struct relaxation *relaxation)
 {
-	const struct ahead *ahead = frame->ahead;
+	const struct stage *sweep = request->batch.end - 1;
 
 	for (int i = 0; i < sweep->nest->field_count; i++)
 		if (i == relaxation->fields[0] || i == relaxation->fields[1]
-			    ? ahead->strides[i] != frame->binding->views[i].stride[0]
+			    ? ahead->strides[i] != request->views[i].stride[0]
 			    : *base_in(sweep, i) != *base_in(&ahead->seen[1], i))
 			return false;
-	return ahead->era == frame->era || repeats(sweep, &ahead->seen[1]);
+	return ahead->epoch == request->epoch || repeats(sweep, &ahead->seen[1]);
 }
 
-bool follows_guess(struct stencil_frame *frame, struct batch batch, struct relaxation *relaxation)
+bool follows_guess(const struct speculation *speculation, const struct request *request,
+		   struct relaxation *relaxation)
 {
-	const struct stage *sweep = batch.end - 1, *seen = frame->ahead->seen;
+	const struct stage *sweep = request->batch.end - 1, *seen = speculation->ahead->seen;
 
-	relaxation->copies = batch.first < sweep;
+	relaxation->copies = request->batch.first < sweep;
 	return repeats(sweep, &seen[0]) && is_same_sweep(sweep, &seen[1]) &&
-	       (relaxation->copies ? describe_copy(frame, batch, relaxation)
-				   : describe_swap(frame, sweep, relaxation)) &&
-	       may_repeat_last(frame, sweep, relaxation);
+	       (relaxation->copies ? describe_copy(speculation, request, relaxation)
+				   : describe_swap(speculation, request, relaxation)) &&
+	       may_repeat_last(speculation->ahead, request, relaxation);
 }

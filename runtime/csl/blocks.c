@@ -8,7 +8,7 @@ struct block *next_block(const struct block *block)
 {
 	struct replica *replica = block ? block->replica.next : replicas;
 
-	while (replica && replica->keeper != &block_keeper)
+	while (replica && replica->space != &block_space)
 		replica = replica->next;
 	return (struct block *)replica;
 }
@@ -17,7 +17,7 @@ int64_t depth_of(const struct stencil_csl_seat *seat, const struct stencil_box *
 {
 	int64_t d = seat->subscript[AXIS_Z];
 
-	return d < 0 ? 1 : larger(box->high[d] - box->low[d], 0);
+	return d < 0 ? 1 : max(box->high[d] - box->low[d], 0);
 }
 
 static int64_t words_of(const struct block *block)
@@ -196,4 +196,4 @@ static void release(struct replica *replica)
 	bring_home_for(replica);
 }
 
-const struct keeper block_keeper = { sizeof(struct block), false, fetch, forget, release };
+const struct memory_space block_space = { sizeof(struct block), false, fetch, forget, release };

@@ -31,7 +31,7 @@ int64_t field_depth(const struct task *task, int64_t field)
 static void fit_halos(struct budget *budget, const struct task *task,
 		      const struct stencil_csl_pass *pass, const int64_t *block, int64_t chunks)
 {
-	int64_t span = larger(budget->end_z - budget->first_z, 1);
+	int64_t span = max(budget->end_z - budget->first_z, 1);
 
 	budget->chunk = divide_up(span, chunks);
 	budget->chunks = divide_up(span, budget->chunk);
@@ -45,9 +45,9 @@ static void fit_halos(struct budget *budget, const struct task *task,
 		if (block[AXIS_X] < piece->least_width)
 			continue;
 		budget->halo_columns += columns;
-		budget->end += times(columns,
-				     piece->chunked ? smaller(budget->chunk + piece->margin, depth)
-						    : depth);
+		budget->end +=
+			times(columns,
+			      piece->chunked ? min(budget->chunk + piece->margin, depth) : depth);
 	}
 }
 
@@ -60,9 +60,9 @@ struct budget budget_pass(const struct job *job, int64_t task_number, int64_t pa
 	const struct stencil_csl_pass *pass = &csl_nest_of(task)->passes[pass_number];
 	const int32_t *range = job->values[task_number] + STENCIL_CSL_RANGES + 2 * pass_number;
 	struct budget budget = { .first_z = range[0],
-				 .end_z = larger(range[0], range[1]),
+				 .end_z = max(range[0], range[1]),
 				 .lines = csl_nest_of(task)->keeps_lines ? block[AXIS_X] : 1 };
-	int64_t span = budget.end_z - budget.first_z, fewest = 1, most = larger(span, 1);
+	int64_t span = budget.end_z - budget.first_z, fewest = 1, most = max(span, 1);
 
 	/* Its own totals, and those that arrive. */
 	budget.accumulator_start = budget.total_words = 2 * budget.lines * nest->state_words;
@@ -95,12 +95,11 @@ int64_t room_in(const struct stencil_region *region, const struct shape *shape)
 
 int64_t work_for(const struct job *job, const struct shape *shape)
 {
-	int64_t room = room_in(job->region, shape),
-		words = larger(smaller(room, AMPLE_PORT), LEAST_WORK);
+	int64_t room = room_in(job->region, shape), words = max(min(room, AMPLE_PORT), LEAST_WORK);
 
 	for (int64_t task = 0; task < job->count; task++)
 		for (int64_t pass = 0; pass < csl_nest_of(&job->tasks[task])->pass_count; pass++)
-			words = larger(words, budget_pass(job, task, pass, shape->block, room).end);
+			words = max(words, budget_pass(job, task, pass, shape->block, room).end);
 	return words;
 }
 
@@ -128,7 +127,7 @@ bool choose_shape(const struct job *job, const struct stencil_box *hull, int64_t
 		bool is_finest = true;
 
 		for (int axis = AXIS_X; axis < AXIS_Z; axis++) {
-			int64_t limit = smaller(growth * sdk.preferred[axis], sdk.most[axis]);
+			int64_t limit = min(growth * sdk.preferred[axis], sdk.most[axis]);
 
 			extent[axis] = hull->high[axis] - hull->low[axis];
 			shape->block[axis] = divide_up(extent[axis], limit);
@@ -137,7 +136,7 @@ bool choose_shape(const struct job *job, const struct stencil_box *hull, int64_t
 		}
 		shape->script_words = script_words_for(job);
 		shape->grid_words = times(times(shape->block[AXIS_X], shape->block[AXIS_Y]),
-					  larger(column_words, 1));
+					  max(column_words, 1));
 		shape->work_words = work_for(job, shape);
 		if (shape->work_words <= room_in(job->region, shape))
 			return true;

@@ -1,5 +1,5 @@
 /* Runs cslc, unless the cache has what it would make. */
-#include "../cache.h"
+#include "base/cache.h"
 #include "csl.h"
 
 #include <stdlib.h>

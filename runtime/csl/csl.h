@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "../device.h"
+#include "coherence/device.h"
 #include "stencil_csl.h"
 
 enum { AXIS_X = STENCIL_CSL_X, AXIS_Y = STENCIL_CSL_Y, AXIS_Z = STENCIL_CSL_Z };
@@ -94,8 +94,8 @@ struct block {
 	uint32_t *image;
 	/* Its first cell, or zero if it has none; and the depth that it has room for. */
 	int64_t start, room;
-	/* The latest errand to use it: its seat there, and what it touches. */
-	int64_t errand;
+	/* The latest offload to use it: its seat there, and what it touches. */
+	int64_t offload;
 	const struct stencil_csl_seat *wanted_seat;
 	struct stencil_box wanted;
 };
@@ -105,7 +105,7 @@ struct block {
 #define each_block(item) for (struct block *item = NULL; (item = next_block(item));)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-extern const struct keeper block_keeper;
+extern const struct memory_space block_space;
 struct block *next_block(const struct block *block);
 int64_t depth_of(const struct stencil_csl_seat *seat, const struct stencil_box *box);
 bool upload_block(struct block *block);
@@ -115,13 +115,13 @@ bool bring_home(void);
 void abandon_wafer(void);
 
 /* journal.c: the stages whose stores only the wafer has, so that the CPU can make up for a loss. */
-void add_to_journal(const struct stencil_frame *frame, const struct stage *stage);
+void add_to_journal(const struct context *context, const struct stage *stage);
 int64_t journal_length(void);
 /* STATE, if not null, gets what the points of the last stage add to the neutral state. */
 void replay_journal(stencil_word *state);
 void clear_journal(void);
 
-/* An errand's tasks that go to the wafer, with what PACK gave for each. */
+/* An offload's tasks that go to the wafer, with what PACK gave for each. */
 struct job {
 	const struct stencil_region *region;
 	const struct task *tasks;

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
-
 struct entry {
 	struct stage stage;
 	int64_t scratch_bytes;
@@ -14,14 +12,14 @@ struct entry {
 static struct entry *entries;
 static int64_t count, capacity;
 
-void add_to_journal(const struct stencil_frame *frame, const struct stage *stage)
+void add_to_journal(const struct context *context, const struct stage *stage)
 {
 	if (count == capacity)
 		entries = reallocate(entries, capacity = 2 * capacity + 1, sizeof *entries);
 
 	struct entry *entry = &entries[count++];
 
-	*entry = (struct entry){ *stage, frame->scratch_bytes };
+	*entry = (struct entry){ *stage, context->cpu->scratch_bytes };
 	entry->stage.args = allocate(stage->nest->word_count, sizeof *stage->args);
 	memcpy(entry->stage.args, stage->args,
 	       (size_t)stage->nest->word_count * sizeof *stage->args);

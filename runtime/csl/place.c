@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Marks the blocks of the job at hand. */
-static int64_t errand_number;
+static int64_t offload_number;
 
 static bool is_same_seat(const struct stencil_csl_seat *a, const struct stencil_csl_seat *b)
 {
@@ -14,7 +14,7 @@ static bool is_same_seat(const struct stencil_csl_seat *a, const struct stencil_
 
 static bool is_wanted(const struct block *block)
 {
-	return block->errand == errand_number;
+	return block->offload == offload_number;
 }
 
 static bool note_wishes(const struct task *task)
@@ -30,7 +30,7 @@ static bool note_wishes(const struct task *task)
 		block->wanted = hull_of(is_wanted(block) ? &block->wanted : &reach->box,
 					&reach->box, block->replica.buffer.rank);
 		block->wanted_seat = seat;
-		block->errand = errand_number;
+		block->offload = offload_number;
 	}
 	return true;
 }
@@ -39,11 +39,11 @@ int64_t agreeing_tasks(const struct job *job)
 {
 	int64_t count = 0;
 
-	errand_number++;
+	offload_number++;
 	while (count < job->count && note_wishes(&job->tasks[count]))
 		count++;
 	/* The task that disagreed has left some of its wishes. */
-	errand_number++;
+	offload_number++;
 	for (int64_t i = 0; i < count; i++)
 		note_wishes(&job->tasks[i]);
 	return count;
@@ -70,8 +70,8 @@ static bool seat_block(struct block *block)
 
 static void widen_hull(struct stencil_box *hull, int axis, int64_t low, int64_t high)
 {
-	hull->low[axis] = smaller(hull->low[axis], low);
-	hull->high[axis] = larger(hull->high[axis], high);
+	hull->low[axis] = min(hull->low[axis], low);
+	hull->high[axis] = max(hull->high[axis], high);
 }
 
 /* Along Z it only serves to check the subscripts' size. */
@@ -125,7 +125,7 @@ static bool allot_cells(void)
 
 	each_block (block)
 		if (block->start)
-			next = larger(next, block->start + block->room * block_cells());
+			next = max(next, block->start + block->room * block_cells());
 	each_block (block) {
 		int64_t depth = depth_of(&block->seat, &block->box);
 
@@ -164,13 +164,13 @@ static bool choose_wider_shape(const struct job *job, struct stencil_box *hull, 
 		return false;
 
 	struct stencil_box wider = hull_of(hull, &wafer.hull, AXIS_Z);
-	int64_t words = larger(column_words(true), wafer.shape.grid_words / block_cells());
+	int64_t words = max(column_words(true), wafer.shape.grid_words / block_cells());
 
 	if (!choose_shape(job, &wider, words, shape))
 		return false;
 	*hull = wider;
-	shape->work_words = larger(shape->work_words,
-				   smaller(wafer.shape.work_words, room_in(job->region, shape)));
+	shape->work_words =
+		max(shape->work_words, min(wafer.shape.work_words, room_in(job->region, shape)));
 	return true;
 }
 

@@ -1,7 +1,6 @@
 /* Runs a batch on the wafer. */
 #include "csl.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,7 +95,7 @@ static void merge_totals(const struct task *task, const uint32_t *totals)
 }
 
 /* On false, the host's arrays are as they would be before JOB. */
-static bool carry_out(const struct stencil_frame *frame, const struct job *job)
+static bool carry_out(const struct context *context, const struct job *job)
 {
 	const struct task *last = &job->tasks[job->count - 1];
 	int64_t states = last->stage->nest->state_words;
@@ -108,10 +107,10 @@ static bool carry_out(const struct stencil_frame *frame, const struct job *job)
 		abandon_wafer();
 		return false;
 	}
-	frame->region->record->bytes_from_device += states * (int64_t)sizeof *totals;
+	context->region->record->bytes_from_device += states * (int64_t)sizeof *totals;
 	for (const struct task *task = job->tasks; task <= last; task++) {
 		note_stores(task);
-		add_to_journal(frame, task->stage);
+		add_to_journal(context, task->stage);
 	}
 	if (sdk.dump_folder)
 		rehearse(last, totals);
@@ -120,36 +119,36 @@ static bool carry_out(const struct stencil_frame *frame, const struct job *job)
 	return true;
 }
 
-static const char *run_errand(struct stencil_frame *frame, struct batch *batch, struct job *job,
-			      bool *failed)
+static const char *run_offload(struct context *context, struct batch *batch, struct job *job,
+			       bool *failed)
 {
-	struct errand errand;
+	struct offload offload;
 	const char *why = NULL;
 
-	if (!open_errand(&errand, frame, (struct batch){ batch->first, batch->first + job->count },
-			 &block_keeper)) {
+	if (!open_offload(&offload, context,
+			  (struct batch){ batch->first, batch->first + job->count },
+			  &block_space)) {
 		why = "the rows of an array cannot be listed for the wafer";
 	} else if (wafer.is_broken) {
 		why = wafer.error;
-	} else if (job->tasks = errand.tasks, !(job->count = agreeing_tasks(job))) {
+	} else if (job->tasks = offload.tasks, !(job->count = agreeing_tasks(job))) {
 		why = "a loop lays one array on the wafer in two ways";
-	} else if ((*failed = !carry_out(frame, job))) {
-		report_failure(frame->region->record);
+	} else if ((*failed = !carry_out(context, job))) {
+		report_failure(context->region->record);
 		why = wafer.error;
 	} else {
 		batch->first += job->count;
 	}
-	close_errand(&errand);
+	close_offload(&offload);
 	return why;
 }
 
-static const char *run_csl(struct stencil_frame *frame, struct batch *batch, bool *failed)
+static const char *run_csl(struct context *context, struct batch *batch, bool *failed)
 {
-	struct job job = { frame->region, NULL,
+	struct job job = { context->region, NULL,
 			   allocate(batch->end - batch->first, sizeof(int32_t *)), 0 };
 	const char *why = NULL;
 	int64_t packed = 0;
-	int error = errno;
 
 	for (const struct stage *stage = batch->first;
 	     stage < batch->end && !(packed && stage[-1].nest->state_words) &&
@@ -157,7 +156,7 @@ static const char *run_csl(struct stencil_frame *frame, struct batch *batch, boo
 	     stage++)
 		packed++;
 	if ((job.count = packed))
-		why = run_errand(frame, batch, &job, failed);
+		why = run_offload(context, batch, &job, failed);
 	while (packed)
 		free(job.values[--packed]);
 	free(job.values);
@@ -168,8 +167,7 @@ static const char *run_csl(struct stencil_frame *frame, struct batch *batch, boo
 		why = sdk.missing;
 		*failed = true;
 	}
-	errno = error;
 	return why;
 }
 
-const struct device csl_device = { &block_keeper, open_csl, NULL, run_csl };
+const struct device csl_device = { &block_space, open_csl, NULL, run_csl };

@@ -21,8 +21,8 @@ int64_t script_words_for(const struct job *job)
 
 	for (const struct task *task = job->tasks; task < job->tasks + job->count; task++)
 		for (int64_t pass = 0; pass < csl_nest_of(task)->pass_count; pass++)
-			words = larger(words,
-				       OPENING + record_words(task->stage->nest, pass) + CLOSING);
+			words = max(words,
+				    OPENING + record_words(task->stage->nest, pass) + CLOSING);
 	return words;
 }
 

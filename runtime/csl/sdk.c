@@ -120,13 +120,14 @@ static int await_status(pid_t child)
 }
 
 /* As posix_spawn, but through a child that ends at once. */
-static int spawn_orphan(char *const *arguments, const posix_spawn_file_actions_t *actions)
+static int spawn_orphan(char *const *arguments, const posix_spawn_file_actions_t *actions,
+			const posix_spawnattr_t *attributes)
 {
 	/* NOLINTBEGIN(clang-analyzer-*fork): fork would copy the program, and recall its arrays. */
 	pid_t child = vfork();
 
 	if (!child)
-		_exit(posix_spawn(NULL, arguments[0], actions, NULL, arguments, environ));
+		_exit(posix_spawn(NULL, arguments[0], actions, attributes, arguments, environ));
 	/* NOLINTEND(clang-analyzer-*fork) */
 	return child < 0 ? errno : WEXITSTATUS(await_status(child));
 }
@@ -136,8 +137,12 @@ static int spawn_orphan(char *const *arguments, const posix_spawn_file_actions_t
 static bool spawn(char *const *arguments, const char *folder, int channel, pid_t *child)
 {
 	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
 	int error = posix_spawn_file_actions_init(&actions);
 
+	/* The tool must not inherit the signals that are held. Its mask is empty. */
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	if (!error) {
 		for (int stream = STDIN_FILENO; stream <= STDOUT_FILENO && !error; stream++)
 			error = channel < 0 ? posix_spawn_file_actions_addopen(
@@ -146,12 +151,13 @@ static bool spawn(char *const *arguments, const char *folder, int channel, pid_t
 									       stream);
 		error = error ? error : posix_spawn_file_actions_addchdir_np(&actions, folder);
 		if (!error && child)
-			error = posix_spawn(child, arguments[0], &actions, NULL, arguments,
+			error = posix_spawn(child, arguments[0], &actions, &attributes, arguments,
 					    environ);
 		else if (!error)
-			error = spawn_orphan(arguments, &actions);
+			error = spawn_orphan(arguments, &actions, &attributes);
 		posix_spawn_file_actions_destroy(&actions);
 	}
+	posix_spawnattr_destroy(&attributes);
 	return !error || fail_wafer("%s cannot be started: %s", arguments[0], strerror(error));
 }
 

@@ -61,7 +61,7 @@ static bool command(char *line)
 
 		if (sent < 0 && errno != EINTR)
 			break;
-		rest += larger(sent, 0);
+		rest += max(sent, 0);
 	}
 
 	bool done = !*rest && await_answer("stencil: done\n");

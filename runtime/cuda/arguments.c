@@ -55,8 +55,8 @@ void count_trips(const struct stage *stage, int64_t *trips)
 		int64_t d = kernel->axis[i];
 
 		if (d >= 0)
-			trips[i] = smaller(trips[i], stage->box.high[d] - stage->box.low[d]);
-		trips[i] = larger(trips[i], 1);
+			trips[i] = min(trips[i], stage->box.high[d] - stage->box.low[d]);
+		trips[i] = max(trips[i], 1);
 	}
 }
 

@@ -2,20 +2,20 @@
 #ifndef STENCIL_RUNTIME_CUDA_H
 #define STENCIL_RUNTIME_CUDA_H
 
-#include "../device.h"
+#include "coherence/device.h"
 #include "driver.h"
 #include "stencil_cuda.h"
 
 /* texts.c */
 extern const char copy_kernel_text[];
 
-/* modules.c. A module's text is its region's nests, its SCHEDULE, and their kernels. */
+/* modules.c. A module's text is its region's nests, its PIPELINE, and their kernels. */
 void *copy_kernel(void);
 void *sweep_kernel(const struct stencil_region *region, const struct stencil_cuda_nest *nest);
 /* Null too if it spills, which sets *SPILLS. */
-void *stream_kernel(const struct stencil_region *region, const char *schedule, bool *spills);
+void *stream_kernel(const struct stencil_region *region, const char *pipeline, bool *spills);
 /* False if it is known to spill, or would be one stream too many for the region. */
-bool may_stream(const struct stencil_region *region, const char *schedule);
+bool may_stream(const struct stencil_region *region, const char *pipeline);
 
 /* A dense copy of a box, with the host's spacing of elements. */
 struct array {
@@ -48,11 +48,11 @@ static inline const struct stencil_cuda_nest *cuda_nest_of(const struct task *ta
 }
 
 /* mirrors.c */
-extern const struct keeper mirror_keeper;
+extern const struct memory_space mirror_space;
 /* With no memory. PITCH is the last stride. */
 struct array array_for(const struct stencil_box *box, int64_t rank, int64_t pitch);
-/* Allocates and uploads what the errand needs. */
-bool supply_errand(const struct errand *errand);
+/* Allocates and uploads what the offload needs. */
+bool supply_offload(const struct offload *offload);
 bool reserve_spare(struct mirror *mirror);
 void note_stores(const struct task *task);
 /* Fetches and forgets all of each mirror whose sets have become intricate. */

@@ -2,7 +2,7 @@
 #ifndef STENCIL_CUDA_DRIVER_H
 #define STENCIL_CUDA_DRIVER_H
 
-#include "../internal.h"
+#include "base/settings.h"
 
 typedef unsigned long long device_address;
 

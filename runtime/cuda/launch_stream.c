@@ -25,18 +25,18 @@ static struct stream_buffer buffer_of(const struct window *window)
 
 static bool launch_stream(const struct stream *stream, void *kernel)
 {
-	const struct schedule *schedule = &stream->schedule;
+	const struct pipeline *pipeline = &stream->pipeline;
 	struct launch launch = { .threads = { WARP, stream->shape.warps, 1 },
-				 .shared_bytes = shared_bytes_of(schedule, stream->shape) };
+				 .shared_bytes = shared_bytes_of(pipeline, stream->shape) };
 	stencil_word words[ARGUMENT_BYTES / 8],
 		*at = mempcpy(words, &stream->tiles, sizeof stream->tiles);
 
-	for (int i = 0; i < schedule->window_count; i++) {
-		struct stream_buffer buffer = buffer_of(&schedule->windows[i]);
+	for (int i = 0; i < pipeline->window_count; i++) {
+		struct stream_buffer buffer = buffer_of(&pipeline->windows[i]);
 
 		at = mempcpy(at, &buffer, sizeof buffer);
 	}
-	for (const struct task *task = schedule->first; task < schedule->end; task++)
+	for (const struct task *task = pipeline->first; task < pipeline->end; task++)
 		at = write_arguments(at, task, &(struct workspace){ 0 });
 	for (int axis = 0; axis < AXES; axis++)
 		launch.blocks[STENCIL_X - axis] =
@@ -45,11 +45,11 @@ static bool launch_stream(const struct stream *stream, void *kernel)
 	return kernel && start_stopwatch() && launch_kernel(kernel, &launch, words);
 }
 
-static bool reserve_spares(const struct schedule *schedule)
+static bool reserve_spares(const struct pipeline *pipeline)
 {
-	for (int i = 0; i < schedule->window_count; i++)
-		if (needs_spare(&schedule->windows[i]) &&
-		    !reserve_spare(schedule->windows[i].mirror))
+	for (int i = 0; i < pipeline->window_count; i++)
+		if (needs_spare(&pipeline->windows[i]) &&
+		    !reserve_spare(pipeline->windows[i].mirror))
 			return false;
 	return true;
 }
@@ -58,22 +58,22 @@ int64_t run_stream(const struct stencil_region *region, const struct task *first
 		   const struct task *last, bool *owes)
 {
 	struct stream stream;
-	const struct schedule *schedule = &stream.schedule;
+	const struct pipeline *pipeline = &stream.pipeline;
 	void *kernel = NULL;
 
 	for (bool spills = true; spills;) {
-		if (!choose_stream(&stream, region, first, last) || !reserve_spares(schedule))
+		if (!choose_stream(&stream, region, first, last) || !reserve_spares(pipeline))
 			return 0;
 
-		char *text = schedule_text(schedule, stream.shape);
+		char *text = pipeline_text(pipeline, stream.shape);
 
 		kernel = stream_kernel(region, text, &spills);
 		free(text);
 	}
 	if (!launch_stream(&stream, kernel))
 		return -1;
-	for (const struct window *window = schedule->windows;
-	     window < schedule->windows + schedule->window_count; window++) {
+	for (const struct window *window = pipeline->windows;
+	     window < pipeline->windows + pipeline->window_count; window++) {
 		struct mirror *mirror = window->mirror;
 		device_address old = mirror->array.memory;
 
@@ -83,7 +83,7 @@ int64_t run_stream(const struct stencil_region *region, const struct task *first
 			mirror->spare = old;
 		}
 	}
-	region->record->depth = larger(region->record->depth,
-				       schedule->end[-1].stage->step - first->stage->step + 1);
-	return schedule->end - first;
+	region->record->depth =
+		max(region->record->depth, pipeline->end[-1].stage->step - first->stage->step + 1);
+	return pipeline->end - first;
 }

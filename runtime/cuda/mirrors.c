@@ -51,7 +51,7 @@ static void release(struct replica *replica)
 	free_boxes(&mirror->supplied);
 }
 
-const struct keeper mirror_keeper = { sizeof(struct mirror), false, fetch, forget, release };
+const struct memory_space mirror_space = { sizeof(struct mirror), false, fetch, forget, release };
 
 struct array array_for(const struct stencil_box *box, int64_t rank, int64_t pitch)
 {
@@ -60,7 +60,7 @@ struct array array_for(const struct stencil_box *box, int64_t rank, int64_t pitc
 	for (int64_t d = rank; d--;) {
 		array.stride[d] = array.bytes;
 		array.origin -= box->low[d] * array.bytes;
-		if (__builtin_mul_overflow(array.bytes, larger(box->high[d] - box->low[d], 0),
+		if (__builtin_mul_overflow(array.bytes, max(box->high[d] - box->low[d], 0),
 					   &array.bytes))
 			array.bytes = INT64_MAX;
 	}
@@ -130,14 +130,14 @@ static struct mirror *next_mirror(const struct mirror *mirror)
 {
 	struct replica *replica = mirror ? mirror->replica.next : replicas;
 
-	while (replica && replica->keeper != &mirror_keeper)
+	while (replica && replica->space != &mirror_space)
 		replica = replica->next;
 	return (struct mirror *)replica;
 }
 
-bool supply_errand(const struct errand *errand)
+bool supply_offload(const struct offload *offload)
 {
-	for (const struct task *task = errand->tasks; task < errand->end; task++)
+	for (const struct task *task = offload->tasks; task < offload->end; task++)
 		for (int64_t i = 0; i < task->stage->nest->field_count; i++)
 			if (mirror_of(task, i) && !fit(mirror_of(task, i)))
 				return false;
@@ -146,7 +146,7 @@ bool supply_errand(const struct errand *errand)
 		each_box (part, mirror->valid)
 			add_box(&mirror->supplied, part);
 	}
-	for (const struct task *task = errand->tasks; task < errand->end; task++)
+	for (const struct task *task = offload->tasks; task < offload->end; task++)
 		each_reach (reach, task)
 			if (!supply(task, reach))
 				return false;

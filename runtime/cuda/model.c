@@ -37,7 +37,7 @@ struct effort {
 
 static double extent_of(const struct area *area, int axis)
 {
-	return larger(area->high[axis] - area->low[axis], 0);
+	return max(area->high[axis] - area->low[axis], 0);
 }
 
 static double cells_of(const struct area *area)
@@ -89,25 +89,25 @@ static int64_t exchanged_by(const struct task *task, struct shape shape)
 	return words;
 }
 
-static struct effort effort_of(const struct schedule *schedule, struct shape shape)
+static struct effort effort_of(const struct pipeline *pipeline, struct shape shape)
 {
 	int64_t cells = (int64_t)shape.cells_x * shape.cells_y, exchanged = 0;
 	struct effort effort = { 0 };
 
-	for (int i = 0; i < schedule->window_count; i++) {
-		const struct window *window = &schedule->windows[i];
+	for (int i = 0; i < pipeline->window_count; i++) {
+		const struct window *window = &pipeline->windows[i];
 
 		effort.registers +=
 			(window->front - window->back + 2) * cells * words_of(window->cell_bytes);
 	}
 	/* Each is moved once a layer. */
 	effort.slots = (double)effort.registers;
-	for (const struct task *task = schedule->first; task < schedule->end; task++) {
+	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
 		const struct stencil_cuda_nest *kernel = cuda_nest_of(task);
 		struct area points = area_of(&task->stage->box, task->stage->nest->phase->rank);
-		double share = fmin(cells_of(&points) / cells_of(&schedule->tiles.all), 1);
+		double share = fmin(cells_of(&points) / cells_of(&pipeline->tiles.all), 1);
 
-		exchanged = larger(exchanged, exchanged_by(task, shape));
+		exchanged = max(exchanged, exchanged_by(task, shape));
 		effort.doubles += share * (double)(cells * kernel->double_operations);
 		effort.slots +=
 			STAGE_SLOTS + share * (double)(cells * (kernel->double_operations +
@@ -119,12 +119,12 @@ static struct effort effort_of(const struct schedule *schedule, struct shape sha
 }
 
 /* Half of the halo's loads find their cells in the second-level cache. */
-static double traffic_of(const struct schedule *schedule, const struct tiles *tiles)
+static double traffic_of(const struct pipeline *pipeline, const struct tiles *tiles)
 {
 	double bytes = 0;
 
-	for (const struct window *window = schedule->windows;
-	     window < schedule->windows + schedule->window_count; window++) {
+	for (const struct window *window = pipeline->windows;
+	     window < pipeline->windows + pipeline->window_count; window++) {
 		double repeats = 1,
 		       cells = cells_of(needs_spare(window) ? &tiles->all : &window->touched);
 
@@ -139,46 +139,41 @@ static double traffic_of(const struct schedule *schedule, const struct tiles *ti
 	return bytes;
 }
 
-static int round_up(int value, int multiple)
+static bool cut_layers(struct tiles *tiles, const struct pipeline *pipeline, struct shape shape)
 {
-	return (value + multiple - 1) & -multiple;
-}
-
-static bool cut_layers(struct tiles *tiles, const struct schedule *schedule, struct shape shape)
-{
-	*tiles = schedule->tiles;
+	*tiles = pipeline->tiles;
 	tiles->all.low[STENCIL_X] &= -shape.cells_x;
-	tiles->all.high[STENCIL_X] = round_up(tiles->all.high[STENCIL_X], shape.cells_x);
-	tiles->halo[STENCIL_X] = round_up(schedule->halo.low[STENCIL_X], shape.cells_x);
-	tiles->halo[STENCIL_Y] = schedule->halo.low[STENCIL_Y];
+	tiles->all.high[STENCIL_X] = (int)round_up(tiles->all.high[STENCIL_X], shape.cells_x);
+	tiles->halo[STENCIL_X] = (int)round_up(pipeline->halo.low[STENCIL_X], shape.cells_x);
+	tiles->halo[STENCIL_Y] = pipeline->halo.low[STENCIL_Y];
 	tiles->size[STENCIL_X] = WARP * shape.cells_x - tiles->halo[STENCIL_X] -
-				 round_up(schedule->halo.high[STENCIL_X], shape.cells_x);
+				 (int)round_up(pipeline->halo.high[STENCIL_X], shape.cells_x);
 	tiles->size[STENCIL_Y] = shape.warps * shape.cells_y - tiles->halo[STENCIL_Y] -
-				 schedule->halo.high[STENCIL_Y];
+				 pipeline->halo.high[STENCIL_Y];
 	return tiles->size[STENCIL_X] > 0 && tiles->size[STENCIL_Y] > 0 &&
 	       extent_of(&tiles->all, STENCIL_Y) <= (double)tiles->size[STENCIL_Y] * MOST_BLOCKS_YZ;
 }
 
 /* Cuts the streamed axis so that the blocks fill the card a whole number of times. */
-static double stream_seconds(struct tiles *best, const struct schedule *schedule,
+static double stream_seconds(struct tiles *best, const struct pipeline *pipeline,
 			     struct shape shape)
 {
-	struct effort effort = effort_of(schedule, shape);
-	int64_t threads = (int64_t)WARP * shape.warps, shared = shared_bytes_of(schedule, shape);
-	int64_t together = smaller(smaller(card.blocks, card.threads / threads),
-				   smaller(card.registers / (threads * effort.registers),
-					   card.shared_bytes / (shared + 1)));
+	struct effort effort = effort_of(pipeline, shape);
+	int64_t threads = (int64_t)WARP * shape.warps, shared = shared_bytes_of(pipeline, shape);
+	int64_t together = min(min(card.blocks, card.threads / threads),
+			       min(card.registers / (threads * effort.registers),
+				   card.shared_bytes / (shared + 1)));
 	double seconds = INFINITY, places = (double)(together * card.processors);
 	struct tiles tiles;
 
 	if (effort.registers > MOST_REGISTERS || shared > SHARED_BYTES || !together ||
-	    !cut_layers(&tiles, schedule, shape))
+	    !cut_layers(&tiles, pipeline, shape))
 		return seconds;
 
 	double columns = ceil(extent_of(&tiles.all, STENCIL_X) / tiles.size[STENCIL_X]) *
 			 ceil(extent_of(&tiles.all, STENCIL_Y) / tiles.size[STENCIL_Y]);
 	double layers = extent_of(&tiles.all, STENCIL_Z),
-	       wait = fmax(MEMORY_WAIT, STAGE_WAIT * (double)(schedule->end - schedule->first));
+	       wait = fmax(MEMORY_WAIT, STAGE_WAIT * (double)(pipeline->end - pipeline->first));
 
 	for (int fills = 1; fills <= 16; fills += divide_up(fills, 3)) {
 		tiles.size[STENCIL_Z] = (int)ceil(
@@ -189,7 +184,7 @@ static double stream_seconds(struct tiles *best, const struct schedule *schedule
 		double walked = tiles.size[STENCIL_Z] + tiles.warm_up + tiles.cool_down;
 		double turns =
 			(double)threads * walked * ceil(blocks / card.processors) * card.processors;
-		double busy = seconds_for(traffic_of(schedule, &tiles), turns * effort.doubles,
+		double busy = seconds_for(traffic_of(pipeline, &tiles), turns * effort.doubles,
 					  turns * effort.slots);
 		double total =
 			LAUNCH_SECONDS + hypot(busy, waves * (walked + 1) * wait / card.clock);
@@ -203,23 +198,23 @@ static double stream_seconds(struct tiles *best, const struct schedule *schedule
 }
 
 static void try_shapes(struct stream *best, const struct stencil_region *region,
-		       const struct schedule *schedule, double worth)
+		       const struct pipeline *pipeline, double worth)
 {
-	bool is_solid = schedule->first->stage->nest->phase->rank == AXES;
+	bool is_solid = pipeline->first->stage->nest->phase->rank == AXES;
 	const struct shape *shapes = is_solid ? solid_shapes : flat_shapes;
 	size_t count = (is_solid ? sizeof solid_shapes : sizeof flat_shapes) / sizeof *shapes;
 
 	for (const struct shape *shape = shapes; shape < shapes + count; shape++) {
 		struct tiles tiles = { 0 };
-		double gain = worth / stream_seconds(&tiles, schedule, *shape);
+		double gain = worth / stream_seconds(&tiles, pipeline, *shape);
 
 		if (gain <= best->gain)
 			continue;
 
-		char *text = schedule_text(schedule, *shape);
+		char *text = pipeline_text(pipeline, *shape);
 
 		if (may_stream(region, text))
-			*best = (struct stream){ *schedule, *shape, tiles, gain };
+			*best = (struct stream){ *pipeline, *shape, tiles, gain };
 		free(text);
 	}
 }
@@ -228,11 +223,11 @@ bool choose_stream(struct stream *best, const struct stencil_region *region,
 		   const struct task *first, const struct task *last)
 {
 	int64_t asked = first->stage->nest->phase->tile_steps;
-	struct schedule schedule;
+	struct pipeline pipeline;
 	double separately = 0, toll = 1;
 
 	best->gain = asked ? 0 : 1;
-	best->schedule.first = NULL;
+	best->pipeline.first = NULL;
 	for (const struct task *end = first + 1; end <= last && cuda_nest_of(end - 1)->windows;
 	     end++) {
 		const struct stage *stage = end[-1].stage;
@@ -243,14 +238,14 @@ bool choose_stream(struct stream *best, const struct stencil_region *region,
 		/* Streams end where steps do, so that the same few kernels serve again and again.
 		 */
 		if (end < last && end->stage->step == stage->step &&
-		    share_tiles(stage, end->stage) && cuda_nest_of(end)->windows)
+		    may_share_stream(stage, end->stage) && cuda_nest_of(end)->windows)
 			continue;
-		if ((asked && steps > asked) || !schedule_stream(&schedule, first, end, last))
+		if ((asked && steps > asked) || !plan_pipeline(&pipeline, first, end, last))
 			break;
 		/* The user's depth, or the nearest that fits, beats any other. */
-		if (!is_void(&schedule.tiles.all))
-			try_shapes(best, region, &schedule,
+		if (!is_void(&pipeline.tiles.all))
+			try_shapes(best, region, &pipeline,
 				   asked ? ldexp(separately, 10 * (int)steps) : separately / toll);
 	}
-	return best->schedule.first;
+	return best->pipeline.first;
 }

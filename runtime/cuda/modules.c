@@ -1,5 +1,5 @@
 /* From CUDA text to kernels: out of this process's list, the disk cache, or NVRTC. */
-#include "../cache.h"
+#include "base/cache.h"
 #include "cuda.h"
 
 #include <stdlib.h>
@@ -13,7 +13,7 @@ struct module {
 	struct module *next;
 	/* Of its region, which may be unloaded meanwhile. */
 	const struct stencil_record *record;
-	char *schedule;
+	char *pipeline;
 	/* One of these is null. */
 	void *handle;
 	char *error;
@@ -84,32 +84,32 @@ static void *load(const char *text, bool contracts)
 	return handle;
 }
 
-static struct module *find_module(const struct stencil_record *record, const char *schedule)
+static struct module *find_module(const struct stencil_record *record, const char *pipeline)
 {
 	struct module *module = modules;
 
-	while (module && (module->record != record || strcmp(module->schedule, schedule) != 0))
+	while (module && (module->record != record || strcmp(module->pipeline, pipeline) != 0))
 		module = module->next;
 	return module;
 }
 
 /* REGION may be null. */
-static struct module *module_for(const struct stencil_region *region, const char *schedule,
+static struct module *module_for(const struct stencil_region *region, const char *pipeline,
 				 const char *kernels)
 {
 	const struct stencil_cuda_region *source = region ? region->on_device : NULL;
 	const struct stencil_record *record = region ? region->record : NULL;
-	struct module *module = find_module(record, schedule);
+	struct module *module = find_module(record, pipeline);
 
 	if (module)
 		return module;
 
-	char *text = new_text("%s%s%s", source ? source->nests : "", schedule, kernels);
+	char *text = new_text("%s%s%s", source ? source->nests : "", pipeline, kernels);
 
 	module = allocate(1, sizeof *module);
 	*module = (struct module){ .next = modules,
 				   .record = record,
-				   .schedule = new_text("%s", schedule),
+				   .pipeline = new_text("%s", pipeline),
 				   .handle = stop_stopwatch()
 						     ? load(text, source && source->contracts)
 						     : NULL };
@@ -144,10 +144,10 @@ void *sweep_kernel(const struct stencil_region *region, const struct stencil_cud
 	return kernel;
 }
 
-void *stream_kernel(const struct stencil_region *region, const char *schedule, bool *spills)
+void *stream_kernel(const struct stencil_region *region, const char *pipeline, bool *spills)
 {
 	const struct stencil_cuda_region *source = region->on_device;
-	struct module *module = module_for(region, schedule, source->stream);
+	struct module *module = module_for(region, pipeline, source->stream);
 	void *kernel = kernel_in(module, "run_stream");
 	int local_bytes = 0;
 
@@ -157,14 +157,14 @@ void *stream_kernel(const struct stencil_region *region, const char *schedule, b
 	return *spills ? NULL : kernel;
 }
 
-bool may_stream(const struct stencil_region *region, const char *schedule)
+bool may_stream(const struct stencil_region *region, const char *pipeline)
 {
-	const struct module *known = find_module(region->record, schedule);
+	const struct module *known = find_module(region->record, pipeline);
 	int count = 0;
 
 	if (known)
 		return !known->spills;
 	for (const struct module *module = modules; module; module = module->next)
-		count += module->record == region->record && *module->schedule;
+		count += module->record == region->record && *module->pipeline;
 	return count < MOST_STREAMS;
 }

@@ -27,18 +27,22 @@ struct progress {
 	bool owes;
 };
 
-static bool launch_all(const struct stencil_frame *frame, const struct errand *errand,
+static bool launch_all(const struct context *context, const struct offload *offload,
 		       struct progress *progress)
 {
-	/* The parts of a nest that must run whole depend on each other. */
-	const struct task *last = errand->end - frame->whole;
+	const struct task *last = progress->next;
 
-	while (progress->next < errand->end) {
-		int64_t count = progress->next < last ? run_stream(frame->region, progress->next,
+	while (progress->next < offload->end) {
+		/* The parts of a nest that must run whole depend on each other. */
+		for (last = last > progress->next ? last : progress->next;
+		     last < offload->end && !last->stage->whole;)
+			last++;
+
+		int64_t count = progress->next < last ? run_stream(context->region, progress->next,
 								   last, &progress->owes)
 						      : 0;
 
-		if (count < 0 || (!count && !run_sweep(frame->region, progress->next)))
+		if (count < 0 || (!count && !run_sweep(context->region, progress->next)))
 			return false;
 		for (count += !count; count--;)
 			note_stores(progress->next++);
@@ -46,20 +50,20 @@ static bool launch_all(const struct stencil_frame *frame, const struct errand *e
 	return true;
 }
 
-static bool run_errand(const struct stencil_frame *frame, const struct errand *errand,
-		       struct progress *progress)
+static bool run_offload(const struct context *context, const struct offload *offload,
+			struct progress *progress)
 {
-	bool done = supply_errand(errand) && launch_all(frame, errand, progress) &&
-		    stop_stopwatch() && finish_sweep(errand->end[-1].stage);
+	bool done = supply_offload(offload) && launch_all(context, offload, progress) &&
+		    stop_stopwatch() && finish_sweep(offload->end[-1].stage);
 
-	frame->region->record->kernel_nanoseconds += (int64_t)(1e9 * card.seconds);
+	context->region->record->kernel_nanoseconds += (int64_t)(1e9 * card.seconds);
 	card.seconds = 0;
 	card.is_timing = false;
 	return done;
 }
 
 /* The host's arrays change only by a fetch, so they are as the batch found them. */
-static void recover(const struct stencil_frame *frame, const struct errand *errand,
+static void recover(const struct context *context, const struct offload *offload,
 		    struct progress *progress, bool host_is_whole)
 {
 	bool is_dead = cuStreamSynchronize(card.stream);
@@ -68,17 +72,17 @@ static void recover(const struct stencil_frame *frame, const struct errand *erra
 		refusal = new_text("%s", card.error);
 	if (host_is_whole) {
 		drop_mirrors();
-		progress->next = errand->tasks;
-	} else if (is_dead || progress->owes || progress->next == errand->end) {
+		progress->next = offload->tasks;
+	} else if (is_dead || progress->owes || progress->next == offload->end) {
 		quit("%s:%lld: %s, and only the GPU had the arrays' latest values",
-		     frame->region->file, (long long)frame->region->line, card.error);
+		     context->region->file, (long long)context->region->line, card.error);
 	}
 }
 
-static const char *run_cuda(struct stencil_frame *frame, struct batch *batch, bool *failed)
+static const char *run_cuda(struct context *context, struct batch *batch, bool *failed)
 {
 	const struct stage *end = batch->first;
-	struct errand errand;
+	struct offload offload;
 
 	while (end < batch->end && !obstacle_to(end))
 		end++;
@@ -86,19 +90,20 @@ static const char *run_cuda(struct stencil_frame *frame, struct batch *batch, bo
 		return obstacle_to(end);
 	enter_context();
 	simplify_mirrors();
-	*failed = !open_errand(&errand, frame, (struct batch){ batch->first, end }, &mirror_keeper);
+	*failed = !open_offload(&offload, context, (struct batch){ batch->first, end },
+				&mirror_space);
 
-	struct progress progress = { errand.tasks, false };
+	struct progress progress = { offload.tasks, false };
 	bool host_is_whole = !has_dirty_mirror();
 
 	if (*failed)
 		fail("the rows of an array cannot be listed for the GPU");
-	else if ((*failed = !run_errand(frame, &errand, &progress)))
-		recover(frame, &errand, &progress, host_is_whole);
-	batch->first += progress.next - errand.tasks;
-	close_errand(&errand);
+	else if ((*failed = !run_offload(context, &offload, &progress)))
+		recover(context, &offload, &progress, host_is_whole);
+	batch->first += progress.next - offload.tasks;
+	close_offload(&offload);
 	leave_context();
 	return *failed ? card.error : NULL;
 }
 
-const struct device cuda_device = { &mirror_keeper, open_cuda, weigh_batch, run_cuda };
+const struct device cuda_device = { &mirror_space, open_cuda, weigh_batch, run_cuda };

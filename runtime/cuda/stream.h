@@ -37,7 +37,7 @@ struct window {
 };
 
 /* What holds for a run of stages, whatever the shape of its blocks. */
-struct schedule {
+struct pipeline {
 	const struct task *first, *end;
 	int lag[MOST_STAGES];
 	struct window windows[MOST_WINDOWS];
@@ -52,7 +52,7 @@ struct shape {
 };
 
 struct stream {
-	struct schedule schedule;
+	struct pipeline pipeline;
 	struct shape shape;
 	struct tiles tiles;
 	/* How many times faster than a launch for each stage the model finds it. */
@@ -65,17 +65,18 @@ static inline bool is_void(const struct area *area)
 	       area->low[2] >= area->high[2];
 }
 
-/* schedule.c */
+/* pipeline.c */
 struct area area_of(const struct stencil_box *box, int64_t rank);
+bool may_share_stream(const struct stage *a, const struct stage *b);
 /* The stages from FIRST to before END, of a batch that ends at LAST. False if they are no stream.
  */
-bool schedule_stream(struct schedule *schedule, const struct task *first, const struct task *end,
-		     const struct task *last);
+bool plan_pipeline(struct pipeline *pipeline, const struct task *first, const struct task *end,
+		   const struct task *last);
 /* Whether blocks would load cells that others store. */
 bool needs_spare(const struct window *window);
-int64_t shared_bytes_of(const struct schedule *schedule, struct shape shape);
+int64_t shared_bytes_of(const struct pipeline *pipeline, struct shape shape);
 /* The macros that stream.cu.in needs. The caller frees them. */
-char *schedule_text(const struct schedule *schedule, struct shape shape);
+char *pipeline_text(const struct pipeline *pipeline, struct shape shape);
 
 /* model.c: false if a launch of the first stage by itself is best. */
 bool choose_stream(struct stream *best, const struct stencil_region *region,
@@ -87,7 +88,7 @@ int64_t run_stream(const struct stencil_region *region, const struct task *first
 		   const struct task *last, bool *owes);
 
 /* weigh.c */
-const char *weigh_batch(struct stencil_frame *frame, struct batch batch);
+const char *weigh_batch(struct context *context, struct batch batch);
 /* Why STAGE cannot run on the device, or null. */
 const char *obstacle_to(const struct stage *stage);
 

@@ -14,7 +14,7 @@ struct pool {
 static struct pool scratch, results;
 static int64_t result_count;
 
-static bool reserve(struct pool *pool, int64_t bytes)
+static bool reserve_pool(struct pool *pool, int64_t bytes)
 {
 	if (bytes <= pool->bytes)
 		return true;
@@ -50,11 +50,11 @@ static struct launch shape_launch(const struct task *task, int64_t most_threads)
 	int64_t trips[3], *threads = launch.threads;
 
 	count_trips(task->stage, trips);
-	threads[0] = power_of_two(trips[0],
-				  trips[1] > 1 ? smaller(WIDEST_ROW, most_threads) : most_threads);
+	threads[0] =
+		power_of_two(trips[0], trips[1] > 1 ? min(WIDEST_ROW, most_threads) : most_threads);
 	for (int i = 1; i < 3; i++)
-		threads[i] = power_of_two(
-			trips[i], smaller(most_threads / product_of(threads), DEEPEST_BLOCK));
+		threads[i] = power_of_two(trips[i],
+					  min(most_threads / product_of(threads), DEEPEST_BLOCK));
 	while (nest->loop_count && product_of(threads) < WARP)
 		threads[0] *= 2;
 	for (int i = 0; i < 3; i++)
@@ -66,9 +66,8 @@ static struct launch shape_launch(const struct task *task, int64_t most_threads)
 static void limit_blocks(struct launch *launch, int64_t most)
 {
 	for (int i = 0; i < 3; i++) {
-		launch->blocks[i] = larger(
-			smaller(launch->blocks[i], smaller(most, i ? MOST_BLOCKS_YZ : INT32_MAX)),
-			1);
+		launch->blocks[i] =
+			max(min(launch->blocks[i], min(most, i ? MOST_BLOCKS_YZ : INT32_MAX)), 1);
 		most /= launch->blocks[i];
 	}
 }
@@ -80,22 +79,22 @@ bool run_sweep(const struct stencil_region *region, const struct task *task)
 		own_bytes ? (SHARED_BYTES - WARP * state_bytes) / own_bytes : BLOCK_THREADS;
 	bool uses_scratch = sharers < WARP;
 	struct launch launch =
-		shape_launch(task, uses_scratch ? BLOCK_THREADS : smaller(sharers, BLOCK_THREADS));
+		shape_launch(task, uses_scratch ? BLOCK_THREADS : min(sharers, BLOCK_THREADS));
 	struct workspace workspace = { .threads = product_of(launch.threads) };
 	int64_t most = state_bytes ? REDUCING_BLOCKS : INT64_MAX;
 	stencil_word words[ARGUMENT_BYTES / 8];
 
 	if (uses_scratch)
-		most = smaller(2 * (int64_t)card.processors,
-			       MOST_SCRATCH_BYTES / own_bytes / workspace.threads);
+		most = min(2 * (int64_t)card.processors,
+			   MOST_SCRATCH_BYTES / own_bytes / workspace.threads);
 	limit_blocks(&launch, cuda_nest_of(task)->ordered ? INT64_MAX : most);
 	result_count = product_of(launch.blocks);
 	if (uses_scratch)
 		workspace.threads *= result_count;
 	else
 		launch.shared_bytes = own_bytes * workspace.threads;
-	if (!reserve(&scratch, uses_scratch * own_bytes * workspace.threads) ||
-	    !reserve(&results, result_count * state_bytes))
+	if (!reserve_pool(&scratch, uses_scratch * own_bytes * workspace.threads) ||
+	    !reserve_pool(&results, result_count * state_bytes))
 		return false;
 	workspace.scratch = uses_scratch ? scratch.memory : 0;
 	workspace.results = results.memory;

@@ -48,8 +48,8 @@ bool copy_box(const struct array *to, const struct array *from, const struct ste
 	job.extent[rank] = element_bytes / unit;
 	job.to_stride[rank] = job.from_stride[rank] = unit;
 
-	int64_t blocks = smaller(divide_up(job.units, 8 * (int64_t)COPY_THREADS),
-				 8 * (int64_t)card.processors);
+	int64_t blocks =
+		min(divide_up(job.units, 8 * (int64_t)COPY_THREADS), 8 * (int64_t)card.processors);
 
 	return launch_kernel(copy_kernel(),
 			     &(struct launch){ { blocks, 1, 1 }, { COPY_THREADS, 1, 1 }, 0 }, &job);
@@ -136,7 +136,7 @@ bool merge_results(const struct stage *stage, device_address results, int64_t co
 	stencil_word *total = lanes[1].pinned, *states = lanes[0].pinned;
 
 	for (int64_t first = 0; first < count; first += most) {
-		int64_t here = smaller(most, count - first);
+		int64_t here = min(most, count - first);
 
 		if (!request(&lanes[0], results + 8 * words * first, 8 * words * here) ||
 		    !await(&lanes[0]))

@@ -25,7 +25,7 @@ const char *obstacle_to(const struct stage *stage)
 		       : NULL;
 }
 
-static double saving_of(const struct stencil_frame *frame, const struct stage *stage)
+static double saving_of(const struct context *context, const struct stage *stage)
 {
 	const struct stencil_nest *nest = stage->nest;
 	double work = (double)volume_of(&stage->box, nest->phase->rank) * (double)nest->cost;
@@ -36,21 +36,23 @@ static double saving_of(const struct stencil_frame *frame, const struct stage *s
 	double threads = (double)trips[0] * (double)trips[1] * (double)trips[2];
 
 	return work / (nest->lane_bytes ? VECTOR_RATE : SCALAR_RATE) /
-		       fmin(frame->threads, threads) -
+		       fmin(context->cpu->crew.threads, threads) -
 	       work / fmin(threads * GPU_THREAD_RATE, GPU_RATE) - LAUNCH_TIME;
 }
 
 /* In seconds, to move the queue's buffers that are on the device, or those that are not. */
-static double price_of(const struct stencil_frame *frame, bool mirrored)
+static double price_of(const struct context *context, bool mirrored)
 {
 	double bytes = 0;
 
-	for (const struct buffer *buffer = frame->buffers;
-	     buffer < frame->buffers + frame->buffer_count; buffer++)
-		if (buffer->queue.used && is_mirrored(buffer) == mirrored)
+	for (int64_t i = 0; i < context->operand_count; i++) {
+		const struct buffer *buffer = context->operands[i].buffer;
+
+		if (is_mirrored(buffer) == mirrored)
 			bytes += (double)(volume_of(&buffer->view.box, buffer->rank) *
 					  buffer->element_bytes) *
-				 (1 + buffer->queue.written);
+				 (1 + context->operands[i].written);
+	}
 	return bytes / LINK_RATE;
 }
 
@@ -65,7 +67,7 @@ static const char *too_small(void)
 			  : "there is no CUDA driver";
 }
 
-const char *weigh_batch(struct stencil_frame *frame, struct batch batch)
+const char *weigh_batch(struct context *context, struct batch batch)
 {
 	static double lost_before_start;
 	double saving = -BATCH_TIME;
@@ -73,14 +75,14 @@ const char *weigh_batch(struct stencil_frame *frame, struct batch batch)
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
 		if (obstacle_to(stage))
 			return obstacle_to(stage);
-		saving += saving_of(frame, stage);
+		saving += saving_of(context, stage);
 	}
 
-	double price = price_of(frame, false), leaving = price_of(frame, true);
+	double price = price_of(context, false), leaving = price_of(context, true);
 
-	frame->forgone = fmax(frame->forgone + saving, -leaving);
-	if (frame->forgone + leaving <= price)
+	context->forgone = fmax(context->forgone + saving, -leaving);
+	if (context->forgone + leaving <= price)
 		return too_small();
-	lost_before_start += fmax(fmin(saving, frame->forgone - price), 0);
+	lost_before_start += fmax(fmin(saving, context->forgone - price), 0);
 	return card.context || lost_before_start >= START_TIME ? NULL : too_small();
 }

@@ -28,7 +28,7 @@ static struct array **link_to(const struct replica *name)
 	return link;
 }
 
-const struct buffer *buffer_named(const struct replica *name)
+struct buffer *buffer_named(const struct replica *name)
 {
 	return &(*link_to(name))->buffer;
 }
@@ -89,13 +89,13 @@ static void copy_cells(const struct buffer *to, const struct buffer *from,
 	free(packed);
 }
 
-void define_array(const struct order *order)
+void define_array(const struct command *command)
 {
-	const struct buffer *shape = (const struct buffer *)order->words;
+	const struct buffer *shape = (const struct buffer *)command->words;
 	const struct stencil_box *kept = (const struct stencil_box *)(shape + 1);
 	struct array *array = allocate(1, sizeof *array);
 
-	*array = (struct array){ .name = order->array,
+	*array = (struct array){ .name = command->array,
 				 .buffer = { .name = "a rank's block",
 					     .rank = shape->rank,
 					     .tables = shape->tables,
@@ -113,9 +113,9 @@ void define_array(const struct order *order)
 	array->buffer.view.base = lay_out(shape, 0, &next);
 	if (!map_buffer(&array->buffer))
 		quit("rank %d has no memory left", job->rank);
-	for (; (const stencil_word *)kept < order->words + order->word_count; kept++)
-		copy_cells(&array->buffer, buffer_named(order->array), kept);
-	release_array(order->array);
+	for (; (const stencil_word *)kept < command->words + command->word_count; kept++)
+		copy_cells(&array->buffer, buffer_named(command->array), kept);
+	release_array(command->array);
 	array->next = arrays;
 	arrays = array;
 }

@@ -40,21 +40,20 @@ static struct spread *next_spread(const struct spread *spread)
 {
 	struct replica *replica = spread ? spread->replica.next : replicas;
 
-	while (replica &&
-	       (replica->keeper != &rank_keeper || !((struct spread *)replica)->holdings))
+	while (replica && (replica->space != &rank_space || !((struct spread *)replica)->holdings))
 		replica = replica->next;
 	return (struct spread *)replica;
 }
 
-void order_move(int from, int to, struct replica *array, const struct stencil_box *box,
-		const struct stencil_member *sum)
+void command_move(int from, int to, struct replica *array, const struct stencil_box *box,
+		  const struct stencil_member *sum)
 {
-	*(struct move_order *)add_order(from, IN_EXCHANGE, ORDER_MOVE, array, box,
-					sizeof(struct move_order)) =
-		(struct move_order){ SENDS, to, 0 };
-	*(struct move_order *)add_order(to, IN_EXCHANGE, ORDER_MOVE, array, box,
-					sizeof(struct move_order)) =
-		(struct move_order){ sum ? ADDS : RECEIVES, from, sum ? sum->scalar : 0 };
+	*(struct move_command *)add_command(from, IN_EXCHANGE, COMMAND_MOVE, array, box,
+					    sizeof(struct move_command)) =
+		(struct move_command){ SENDS, to, 0 };
+	*(struct move_command *)add_command(to, IN_EXCHANGE, COMMAND_MOVE, array, box,
+					    sizeof(struct move_command)) =
+		(struct move_command){ sum ? ADDS : RECEIVES, from, sum ? sum->scalar : 0 };
 	array->record->bytes_sent +=
 		volume_of(box, array->buffer.rank) * array->buffer.element_bytes;
 }
@@ -108,7 +107,7 @@ static void meet_need(const struct need *need)
 			struct boxes taken = part_inside(box, &missing);
 
 			each_box (part, taken)
-				order_move(rank, need->rank, &spread->replica, part, NULL);
+				command_move(rank, need->rank, &spread->replica, part, NULL);
 			remove_box(&missing, box);
 			free_boxes(&taken);
 		}
@@ -165,7 +164,7 @@ static void fetch(struct replica *replica, const struct stencil_box *box)
 	if (!lacks)
 		return;
 	close_segment();
-	issue_orders(NULL);
+	issue_commands(NULL);
 	replica->record->gather_nanoseconds += now() - started;
 }
 
@@ -180,14 +179,14 @@ static void forget(struct replica *replica, const struct stencil_box *box)
 	note_held(0, replica, box);
 }
 
-/* The ranks hear of it with their next orders. */
+/* The ranks hear of it with their next commands. */
 static void release(struct replica *replica)
 {
 	struct spread *spread = (struct spread *)replica;
 
 	for (int rank = 0; rank < job->size && spread->holdings; rank++) {
 		if (rank)
-			add_order(rank, BEFORE_SEGMENT, ORDER_RELEASE, replica, NULL, 0);
+			add_command(rank, BEFORE_SEGMENT, COMMAND_RELEASE, replica, NULL, 0);
 		free_boxes(&spread->holdings[rank].held);
 		free_boxes(&spread->holdings[rank].arriving);
 	}
@@ -196,7 +195,7 @@ static void release(struct replica *replica)
 	free(spread->holdings);
 }
 
-const struct keeper rank_keeper = { sizeof(struct spread), true, fetch, forget, release };
+const struct memory_space rank_space = { sizeof(struct spread), true, fetch, forget, release };
 
 static void open_spread(struct spread *spread)
 {
@@ -223,8 +222,8 @@ static void define(struct spread *spread)
 	for (int rank = 1; rank < job->size; rank++) {
 		const struct boxes *held = &spread->holdings[rank].held;
 		struct buffer *shape =
-			add_order(rank, BEFORE_SEGMENT, ORDER_DEFINE, &spread->replica, NULL,
-				  sizeof *shape + (size_t)held->count * sizeof *held->at);
+			add_command(rank, BEFORE_SEGMENT, COMMAND_DEFINE, &spread->replica, NULL,
+				    sizeof *shape + (size_t)held->count * sizeof *held->at);
 		struct stencil_box *kept = (struct stencil_box *)(shape + 1);
 
 		*shape = *buffer;
@@ -252,11 +251,11 @@ static bool prepare(struct spread *spread)
 	return is_new;
 }
 
-bool prepare_arrays(const struct errand *errand)
+bool prepare_arrays(const struct offload *offload)
 {
 	bool any_new = false;
 
-	for (const struct task *task = errand->tasks; task < errand->end; task++)
+	for (const struct task *task = offload->tasks; task < offload->end; task++)
 		for (int64_t i = 0; i < task->stage->nest->field_count; i++)
 			if (task->replicas[i])
 				any_new |= prepare((struct spread *)task->replicas[i]);

@@ -1,5 +1,5 @@
-/* `distribute`. Rank 0 runs the program and plans each batch for all; the others only obey orders.
-   A *segment* is one exchange, and then stages that need no other.  */
+/* `distribute`. Rank 0 runs the program and plans each batch for all; the others only carry out
+   commands. A *segment* is one exchange, and then stages that need no other.  */
 #ifndef STENCIL_DISTRIBUTE_H
 #define STENCIL_DISTRIBUTE_H
 
@@ -7,29 +7,30 @@
 
 #include "exchange.h"
 
-enum order_kind {
-	/* The stages that follow are those of a region_order. */
-	ORDER_REGION,
+enum command_kind {
+	/* The stages that follow are those of a region_command. */
+	COMMAND_REGION,
 	/* ARRAY has this buffer's shape from now on. The boxes after it keep their values. */
-	ORDER_DEFINE,
-	ORDER_RELEASE,
-	/* Adds BOX of ARRAY to the exchange. A move_order follows. */
-	ORDER_MOVE,
-	ORDER_EXCHANGE,
+	COMMAND_DEFINE,
+	COMMAND_RELEASE,
+	/* Adds BOX of ARRAY to the exchange. A move_command follows. */
+	COMMAND_MOVE,
+	COMMAND_EXCHANGE,
 	/* Gives each cell in BOX the word that follows. */
-	ORDER_FILL,
-	/* Queues BOX of a stage_order, which its arguments and its fields' arrays follow. */
-	ORDER_STAGE,
-	ORDER_RUN,
+	COMMAND_FILL,
+	/* Queues BOX of a stage_command, which its arguments, and its fields' arrays and uses,
+	   follow. */
+	COMMAND_STAGE,
+	COMMAND_RUN,
 	/* Rank 0 itself may change BOX of ARRAY, so its snapshot there is void. */
-	ORDER_DISOWN,
+	COMMAND_DISOWN,
 	/* Gives rank 0 the last stage's state, of as many words as the word that follows says. */
-	ORDER_COLLECT,
-	ORDER_STOP,
+	COMMAND_COLLECT,
+	COMMAND_STOP,
 };
 
-struct order {
-	enum order_kind kind;
+struct command {
+	enum command_kind kind;
 	/* On the other ranks, only a name. */
 	struct replica *array;
 	struct stencil_box box;
@@ -38,49 +39,50 @@ struct order {
 };
 
 /* Addresses differ between ranks, so it is found by its place in an object file. */
-struct region_order {
+struct region_command {
 	int64_t offset, id, scratch_bytes, uses_device;
 	/* The rounding and flushing modes of the thread that would have run the loops. */
 	fenv_t environment;
 	char object[];
 };
 
-struct move_order {
+struct move_command {
 	int64_t way, peer, scalar;
 };
 
-struct stage_order {
+struct stage_command {
 	/* From its region. */
 	int64_t nest_offset;
-	int64_t step;
+	int64_t step, whole;
+	struct stencil_box unwrapped;
 	stencil_word args[];
 };
 
-/* orders.c: on rank 0, what each rank is to do next. */
+/* commands.c: on rank 0, what each rank is to do next. */
 enum moment { BEFORE_SEGMENT, IN_EXCHANGE, AFTER_EXCHANGE, MOMENTS };
 /* Returns the zeroed BYTES that follow it. BOX may be null. */
-void *add_order(int rank, enum moment moment, enum order_kind kind, struct replica *array,
-		const struct stencil_box *box, size_t bytes);
+void *add_command(int rank, enum moment moment, enum command_kind kind, struct replica *array,
+		  const struct stencil_box *box, size_t bytes);
 void end_segment(void);
-/* Has all ranks obey. FRAME is null if there are no stages. */
-void issue_orders(struct stencil_frame *frame);
+/* Has all ranks carry them out. CONTEXT is null if there are no stages. */
+void issue_commands(struct context *context);
 
-/* obey.c: false after ORDER_STOP. */
-bool obey(struct stencil_frame *frame, stencil_word *orders, int64_t word_count);
-/* On rank 0: each rank's state from the last ORDER_COLLECT; and how long its first exchange took.
+/* worker.c: false after COMMAND_STOP. */
+bool run_commands(struct context *context, stencil_word *commands, int64_t word_count);
+/* On rank 0: each rank's state from the last COMMAND_COLLECT; and how long its first exchange took.
  */
 extern stencil_word *collected_states;
 extern int64_t first_exchange_nanoseconds;
 
 /* arrays.c: the other ranks' arrays. */
-void define_array(const struct order *order);
+void define_array(const struct command *command);
 void release_array(const struct replica *name);
-const struct buffer *buffer_named(const struct replica *name);
+struct buffer *buffer_named(const struct replica *name);
 
 /* directory.c: on rank 0, who has the latest values of each array. */
-extern const struct keeper rank_keeper;
+extern const struct memory_space rank_space;
 /* Before a batch is planned. Returns whether any array is new to the ranks. */
-bool prepare_arrays(const struct errand *errand);
+bool prepare_arrays(const struct offload *offload);
 /* Says, in order and a rank at a time, what its stages read and what they overwrite. */
 void need_box(int rank, struct replica *array, const struct stencil_box *box, bool overwrites);
 /* Orders the moves, in this segment's exchange or else in that of a new one. */
@@ -90,8 +92,8 @@ void close_segment(void);
 /* No rank has BOX any more; RANK has it. */
 void note_written(struct replica *array, const struct stencil_box *box);
 void note_held(int rank, struct replica *array, const struct stencil_box *box);
-void order_move(int from, int to, struct replica *array, const struct stencil_box *box,
-		const struct stencil_member *sum);
+void command_move(int from, int to, struct replica *array, const struct stencil_box *box,
+		  const struct stencil_member *sum);
 
 /* grids.c. Ranks count along the grid's first axis fastest. */
 struct grid {

@@ -31,7 +31,7 @@ static struct message *message_for(struct exchange *exchange, const struct move 
 			return message;
 		fresh.round = message->round + 1;
 	}
-	exchange->rounds = larger(exchange->rounds, fresh.round + 1);
+	exchange->rounds = max(exchange->rounds, fresh.round + 1);
 	exchange->messages[exchange->message_count] = fresh;
 	return &exchange->messages[exchange->message_count++];
 }
@@ -39,7 +39,7 @@ static struct message *message_for(struct exchange *exchange, const struct move 
 void add_move(struct exchange *exchange, const struct move *move)
 {
 	const struct buffer *buffer = &move->buffer;
-	int64_t cells = larger(exchange->message_limit / buffer->element_bytes, 1);
+	int64_t cells = max(exchange->message_limit / buffer->element_bytes, 1);
 
 	for (struct stencil_box box = { 0 }; next_piece(&box, &move->box, buffer->rank, cells);) {
 		if (exchange->piece_count == exchange->capacity) {

@@ -28,11 +28,10 @@ bool has_neighbour(const struct stencil_group *group, int d, enum side side)
 /* The indices below the block. A pointer may stand some rows into its array. */
 static int64_t layers_of(const struct halo *halo, const struct stencil_view *view, int d)
 {
-	return larger(halo->owned.low[d] +
-			      (d || view->stride[0] <= 0
-				       ? 0
-				       : larger(view->base - view->root, 0) / view->stride[0]),
-		      0);
+	return max(halo->owned.low[d] + (d || view->stride[0] <= 0 ? 0
+								   : max(view->base - view->root,
+									 0) / view->stride[0]),
+		   0);
 }
 
 static void add_reach(const struct halo *halo, struct ghosts *ghosts, const struct stencil_box *box,
@@ -47,8 +46,8 @@ static void add_reach(const struct halo *halo, struct ghosts *ghosts, const stru
 
 		depth[d] = side == BELOW   ? halo->owned.low[d] - box->low[d]
 			   : side == ABOVE ? box->high[d] - halo->owned.high[d]
-					   : smaller(box->high[d], halo->owned.high[d]) -
-						     larger(box->low[d], halo->owned.low[d]);
+					   : min(box->high[d], halo->owned.high[d]) -
+						     max(box->low[d], halo->owned.low[d]);
 		if (depth[d] <= 0)
 			return;
 		is_remote |= has_neighbour(group, d, side);
@@ -58,11 +57,11 @@ static void add_reach(const struct halo *halo, struct ghosts *ghosts, const stru
 		int64_t *extent = ghosts->extent[d];
 
 		if (d >= group->axes) {
-			extent[BELOW] = larger(extent[BELOW], -box->low[d]);
-			extent[ABOVE] = larger(extent[ABOVE], box->high[d]);
+			extent[BELOW] = max(extent[BELOW], -box->low[d]);
+			extent[ABOVE] = max(extent[ABOVE], box->high[d]);
 		} else if (side_of(direction, d) != LEVEL) {
 			extent[side_of(direction, d)] =
-				larger(extent[side_of(direction, d)], depth[d]);
+				max(extent[side_of(direction, d)], depth[d]);
 		}
 	}
 }
@@ -88,8 +87,8 @@ static void check_room(const struct halo *halo, const struct task *survey,
 		if (reach->flags & STENCIL_STORES && fields[reach->field].flags & STENCIL_HALO)
 			written = hull_of(&written, &reach->box, group->axes);
 	for (int d = 0; d < group->axes && !is_empty(&written, group->axes); d++) {
-		int64_t beyond = larger(written.low[d] - load->box.low[d],
-					load->box.high[d] - written.high[d]);
+		int64_t beyond =
+			max(written.low[d] - load->box.low[d], load->box.high[d] - written.high[d]);
 
 		if (beyond > 0 && has_neighbour(group, d, BELOW) &&
 		    !layers_of(halo, &survey->views[load->field], d) &&
@@ -181,7 +180,7 @@ static void follow_axis(const struct halo *halo, const struct route *route, int 
 	int64_t depth = route->ghosts->extent[d][side];
 	int64_t edge = toward == BELOW ? halo->owned.low[d] : halo->owned.high[d];
 
-	depth = crosses ? depth : smaller(depth, layers_of(halo, &move->buffer.view, d));
+	depth = crosses ? depth : min(depth, layers_of(halo, &move->buffer.view, d));
 	move->box.low[d] = side == BELOW ? edge - depth : edge;
 	move->box.high[d] = move->box.low[d] + depth;
 }
@@ -190,7 +189,7 @@ static void check_move(const struct halo *halo, const struct route *route, const
 {
 	for (int d = 0; d < halo->exchange.group->axes; d++) {
 		int64_t depth = move->box.high[d] - move->box.low[d],
-			block = larger(halo->owned.high[d] - halo->owned.low[d], 0);
+			block = max(halo->owned.high[d] - halo->owned.low[d], 0);
 
 		if (!(route->crossings >> d & 1))
 			continue;
@@ -243,7 +242,7 @@ static void add_route(struct halo *halo, const struct buffer *buffer, const stru
 	check_move(halo, route, move);
 	for (int d = 0; d < axes; d++)
 		if (route->crossings >> d & 1)
-			halo->depth = larger(halo->depth, move->box.high[d] - move->box.low[d]);
+			halo->depth = max(halo->depth, move->box.high[d] - move->box.low[d]);
 }
 
 void add_ghost_moves(struct halo *halo, const struct buffer *buffer, const struct ghosts *ghosts,

@@ -32,7 +32,7 @@ static void try_cuts(struct search *search, int d, int64_t ranks, double surface
 
 	int64_t extent = extent_of(&search->trial, d);
 
-	for (int64_t cuts = search->phase->free_axes >> d & 1 ? smaller(ranks, extent) : 1; cuts;
+	for (int64_t cuts = search->phase->free_axes >> d & 1 ? min(ranks, extent) : 1; cuts;
 	     cuts--)
 		if (ranks % cuts == 0) {
 			search->trial.ranks[d] = cuts;
@@ -66,7 +66,7 @@ static double size_of(const struct grid *grid)
 static void choose_as_asked(struct grid *grid, const struct stencil_grid *asked)
 {
 	for (int axis = 0; axis < RANK; axis++) {
-		grid->ranks[axis] = smaller(larger(asked->ranks[axis], 1), job->size);
+		grid->ranks[axis] = min(max(asked->ranks[axis], 1), job->size);
 		grid->follows[axis] = asked->follows[axis];
 	}
 	while (size_of(grid) > job->size) {

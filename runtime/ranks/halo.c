@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum { LARGEST_MESSAGE = 1 << 28 };
-/* How far the rim that waits for ghosts may grow while the rest runs ahead. */
-enum { PLANE_RIM = 48, SPACE_RIM = 24 };
+/* How far the shell that waits for ghosts may grow while the rest runs ahead. */
+enum { PLANE_SHELL = 48, SPACE_SHELL = 24 };
 
 static _Thread_local intptr_t next_communicator;
 
@@ -38,43 +38,31 @@ void free_halo(struct halo *halo)
 	free(halo);
 }
 
-static void open_halo(struct stencil_frame *frame, const stencil_word *args)
+struct halo *open_halo(struct halo *old, const struct stencil_region *region,
+		       const stencil_word *args, struct halo_queue queue)
 {
-	const struct stencil_region *region = frame->region;
 	const char *why = NULL;
 	struct stencil_group *group = transport->join(next_communicator, &why);
+	struct halo *halo = old ? old : allocate(1, sizeof *halo);
 
 	if (!group)
 		quit("%s:%lld: 'halo' %s", region->file, (long long)region->line, why);
-	if (!frame->halo) {
-		frame->halo = allocate(1, sizeof *frame->halo);
-		frame->halo->region = region;
-		frame->halo->agreements = allocate(region->nest_count, sizeof(struct agreement *));
-		frame->halo->exchange.message_limit = LARGEST_MESSAGE;
-		frame->halo->exchange.may_linger = true;
+	if (!old) {
+		halo->region = region;
+		halo->agreements = allocate(region->nest_count, sizeof(struct agreement *));
+		halo->exchange.message_limit = LARGEST_MESSAGE;
+		halo->exchange.may_linger = true;
 	}
-	forget_agreements(frame->halo);
-	frame->halo->fresh_count = frame->halo->layers = 0;
-	frame->halo->exchange.group = group;
-	region->measure_block(args, &frame->halo->owned);
+	forget_agreements(halo);
+	halo->queue = queue;
+	halo->fresh_count = halo->layers = 0;
+	halo->exchange.group = group;
+	region->measure_block(args, &halo->owned);
 	settle_on_node(group);
-	limit_threads(frame);
 	region->record->ranks = group->size;
 	for (int d = 0; d < group->axes; d++)
 		region->record->grid[d] = group->ranks[d];
-}
-
-void stencil_own_block(struct stencil_frame *frame, const stencil_word *args)
-{
-	if (!frame)
-		quit("a 'halo' region ran before its file's constructors, or with no memory left");
-	if (frame->region->team != STENCIL_OUTER_TEAM) {
-		open_halo(frame, args);
-		return;
-	}
-#pragma omp master
-	open_halo(frame, args);
-#pragma omp barrier
+	return halo;
 }
 
 static bool reads_ghosts(const struct stencil_field *field)
@@ -103,30 +91,29 @@ static void check_agreement(const struct halo *halo, const struct task *survey, 
 }
 
 /* The queue runs first, since a neighbour may be waiting in one of its exchanges. */
-static void reach_agreement(struct stencil_frame *frame, const struct task *survey, int64_t field,
+static void reach_agreement(struct halo *halo, const struct task *survey, int64_t field,
 			    struct ghosts *agreed)
 {
-	struct stencil_group *group = frame->halo->exchange.group;
+	struct stencil_group *group = halo->exchange.group;
 	struct buffer buffer =
 		buffer_for(&survey->stage->nest->fields[field], &survey->views[field]);
 
-	if (frame->halo->move_count)
-		flush_queue(frame);
+	if (halo->move_count)
+		halo->queue.flush(halo->queue.frame);
 	if (!is_empty(&buffer.view.box, buffer.rank) && !rows_fit(&buffer))
 		quit("%s:%lld: the subscripts of '%s' at line %lld leave their rows, so its ghosts cannot be told",
-		     frame->region->file, (long long)frame->region->line, buffer.name,
+		     halo->region->file, (long long)halo->region->line, buffer.name,
 		     (long long)survey->stage->nest->line);
-	*agreed = ghosts_read(frame->halo, survey, field);
+	*agreed = ghosts_read(halo, survey, field);
 	transport->maximum(group, (int64_t *)agreed, (int)ghost_words(group));
 }
 
-static const struct agreement *agree(struct stencil_frame *frame, const struct stencil_nest *nest,
-				     const stencil_word *args)
+static const struct agreement *agree(struct halo *halo, const struct stencil_nest *nest,
+				     const stencil_word *args,
+				     const struct stencil_binding *binding)
 {
-	struct agreement **slot = &frame->halo->agreements[nest - frame->region->nests];
-	struct stage stage = { .nest = nest,
-			       .args = (stencil_word *)args,
-			       .box = frame->binding->box };
+	struct agreement **slot = &halo->agreements[nest - halo->region->nests];
+	struct stage stage = { .nest = nest, .args = (stencil_word *)args, .box = binding->box };
 	bool is_new = !*slot || nest->ghosts == STENCIL_CHANGING_GHOSTS;
 
 	if (!is_new && encloses(&(*slot)->box, &stage.box, nest->phase->rank))
@@ -139,13 +126,12 @@ static const struct agreement *agree(struct stencil_frame *frame, const struct s
 	struct task survey = survey_stage(&stage, &stage.box);
 
 	/* Only bind knows their roots. */
-	memcpy(survey.views, frame->binding->views,
-	       (size_t)nest->field_count * sizeof *survey.views);
+	memcpy(survey.views, binding->views, (size_t)nest->field_count * sizeof *survey.views);
 	for (int64_t i = 0; i < nest->field_count; i++)
 		if (reads_ghosts(&nest->fields[i]) && is_new)
-			reach_agreement(frame, &survey, i, &(*slot)->ghosts[i]);
+			reach_agreement(halo, &survey, i, &(*slot)->ghosts[i]);
 		else if (reads_ghosts(&nest->fields[i]))
-			check_agreement(frame->halo, &survey, i, &(*slot)->ghosts[i]);
+			check_agreement(halo, &survey, i, &(*slot)->ghosts[i]);
 	free_task(&survey);
 	return *slot;
 }
@@ -202,10 +188,11 @@ static void outdate(struct halo *halo, const struct stencil_view *written)
 }
 
 /* How deep the stale ghosts are that NEST reads; the same on all ranks. */
-static int64_t stale_layers(const struct stencil_frame *frame, const struct stencil_nest *nest,
+static int64_t stale_layers(const struct halo *halo, const struct stencil_nest *nest,
+			    const struct stencil_binding *binding,
 			    const struct agreement *agreement)
 {
-	const struct stencil_group *group = frame->halo->exchange.group;
+	const struct stencil_group *group = halo->exchange.group;
 	int64_t layers = 0;
 
 	for (int64_t i = 0; i < nest->field_count; i++)
@@ -213,56 +200,49 @@ static int64_t stale_layers(const struct stencil_frame *frame, const struct sten
 			const struct ghosts *ghosts = &agreement->ghosts[i];
 
 			if (!ghosts->is_read[direction] ||
-			    is_fresh(frame->halo, frame->binding->views[i].base, ghosts, direction))
+			    is_fresh(halo, binding->views[i].base, ghosts, direction))
 				continue;
 			for (int d = 0; d < group->axes; d++)
-				layers = larger(layers, larger(ghosts->extent[d][BELOW],
-							       ghosts->extent[d][ABOVE]));
+				layers = max(layers, max(ghosts->extent[d][BELOW],
+							 ghosts->extent[d][ABOVE]));
 		}
 	return layers;
 }
 
-/* No fused nest, device's batch or comparison may span an exchange. Otherwise all ranks run their
-   queues at the same exchanges, or each would wait for the other's interior.  */
-static bool may_wait(const struct stencil_frame *frame, const struct stencil_nest *nest)
+/* All ranks run their queues at the same exchanges, or each would wait for the other's interior. */
+static bool may_wait(const struct halo *halo, const struct stencil_nest *nest)
 {
-	int64_t rim = smaller(nest->phase->rank > 2 ? SPACE_RIM : PLANE_RIM,
-			      frame->stage_capacity / frame->region->nest_count - 2);
-
-	return !settings.verify && !frame->fused_stages && !frame->region->target &&
-	       frame->halo->layers <= rim;
+	return halo->layers <=
+	       min(nest->phase->rank > 2 ? SPACE_SHELL : PLANE_SHELL, halo->queue.room);
 }
 
-void refresh_ghosts(struct stencil_frame *frame, const struct stencil_nest *nest,
-		    const stencil_word *args)
+void refresh_ghosts(struct halo *halo, const struct stencil_nest *nest, const stencil_word *args,
+		    const struct stencil_binding *binding)
 {
-	struct halo *halo = frame->halo;
-
 	if (nest->ghosts == STENCIL_NO_GHOSTS)
 		return;
 
-	const struct agreement *agreement = agree(frame, nest, args);
-	int64_t layers = stale_layers(frame, nest, agreement);
+	const struct agreement *agreement = agree(halo, nest, args, binding);
+	int64_t layers = stale_layers(halo, nest, binding, agreement);
 
 	halo->layers += layers;
-	if (layers && !may_wait(frame, nest)) {
-		flush_queue(frame);
+	if (layers && !may_wait(halo, nest)) {
+		halo->queue.flush(halo->queue.frame);
 		halo->layers = layers;
 	}
 
 	int64_t first = halo->move_count;
 
 	for (int64_t i = 0; i < nest->field_count && layers; i++)
-		refresh_field(halo, &nest->fields[i], &frame->binding->views[i],
-			      &agreement->ghosts[i]);
+		refresh_field(halo, &nest->fields[i], &binding->views[i], &agreement->ghosts[i]);
 	for (halo->serial++; first < halo->move_count; first++) {
-		halo->moves[first].position = frame->stage_count;
+		halo->moves[first].position = *halo->queue.stage_count;
 		halo->moves[first].serial = halo->serial;
 	}
 	for (int64_t i = 0; i < nest->field_count; i++)
 		if (nest->fields[i].flags & STENCIL_WRITTEN)
-			outdate(halo, &frame->binding->views[i]);
+			outdate(halo, &binding->views[i]);
 	/* Verification copies the fields at once. */
 	if (settings.verify && halo->move_count)
-		flush_queue(frame);
+		halo->queue.flush(halo->queue.frame);
 }

@@ -40,6 +40,7 @@ struct agreement {
 
 struct halo {
 	const struct stencil_region *region;
+	struct halo_queue queue;
 	struct stencil_box owned;
 	struct exchange exchange;
 	/* By nest, or null. */

@@ -12,8 +12,7 @@ static bool has_served;
 void settle_on_node(const struct stencil_group *group)
 {
 	settings.rank_on_node = group->rank_on_node;
-	if (!getenv("OMP_NUM_THREADS"))
-		settings.most_threads = group->cores;
+	settings.own_cores = (int)min(settings.own_cores, group->cores);
 }
 
 static void end_job(void)
@@ -23,8 +22,8 @@ static void end_job(void)
 	lock_replicas();
 	recall_all();
 	for (int rank = 1; rank < job->size; rank++)
-		add_order(rank, BEFORE_SEGMENT, ORDER_STOP, NULL, NULL, 0);
-	issue_orders(NULL);
+		add_command(rank, BEFORE_SEGMENT, COMMAND_STOP, NULL, NULL, 0);
+	issue_commands(NULL);
 	fflush(NULL);
 	transport->stop();
 	job = NULL;
@@ -45,10 +44,10 @@ static _Noreturn void serve(void)
 {
 	for (bool more = true; more;) {
 		int count;
-		stencil_word *orders = transport->deal(job, NULL, NULL, &count);
+		stencil_word *commands = transport->deal(job, NULL, NULL, &count);
 
-		more = obey(NULL, orders, count);
-		free(orders);
+		more = run_commands(NULL, commands, count);
+		free(commands);
 	}
 	transport->stop();
 	has_served = true;
@@ -60,9 +59,10 @@ void stencil_attach(const struct stencil_transport *lent, struct stencil_region 
 	require_interface(region);
 	require_same_build(&lent->abi);
 	transport = lent;
+	abort_ranks = lent->abort;
 	read_settings();
 	if (region->nest_count)
-		stencil_register(region);
+		open_record(region);
 	if (region->ranks != STENCIL_DISTRIBUTED || job)
 		return;
 	atexit(skip_destructors);

@@ -1,7 +1,7 @@
 /* Runs a queue that has exchanges in it. The points that depend on no awaited ghost form a
    trapezoid in time, which runs first, in ordinary time tiles, while the first exchange is on its
-   way. The rim around it then runs stage by stage, between the exchanges. So one layer of ghosts is
-   enough.  */
+   way. The boundary shell around it then runs stage by stage, between the exchanges. So one layer
+   of ghosts is enough.  */
 #include "halo.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 enum { LEAST_POINTS = 1 << 15 };
 
 struct runner {
-	struct stencil_frame *frame;
+	struct context *context;
 	struct halo *halo;
 	/* The queue's first stage, from which the moves' positions count. */
 	const struct stage *origin;
@@ -51,31 +51,19 @@ static void exchange_before(struct runner *runner, const struct stage *stage)
 	}
 }
 
-static struct stencil_box interior_of(const struct halo *halo, struct batch batch,
-				      const struct stage *stage)
+/* The block, less the cells that read ghosts or are sent. */
+static struct trapezoid interior_of(const struct halo *halo, const struct group *stages)
 {
 	const struct stencil_group *group = halo->exchange.group;
-	struct stencil_box box = stage->box;
+	struct trapezoid interior = all_of_space();
 
-	for (int d = 0; d < group->axes && d < stage->nest->phase->rank; d++) {
-		int64_t lag = STENCIL_FAR, lead = STENCIL_FAR;
-
-		/* Shifts only grow from step to step. */
-		for (const struct stage *other = batch.first;
-		     other < batch.end && other->step <= batch.first->step + 1; other++) {
-			lag = smaller(lag, lag_of(other, d));
-			lead = smaller(lead, lead_of(other, d));
-		}
-		if (!(stage->nest->phase->free_axes >> d & 1))
-			continue;
-		if (has_neighbour(group, d, BELOW))
-			box.low[d] = larger(box.low[d], halo->owned.low[d] + halo->depth +
-								lead_of(stage, d) - lead);
-		if (has_neighbour(group, d, ABOVE))
-			box.high[d] = smaller(box.high[d], halo->owned.high[d] - halo->depth -
-								   lag_of(stage, d) + lag);
+	for (int d = 0; d < group->axes && d < stages->rank; d++) {
+		if (has_axis(stages->axes, d) && has_neighbour(group, d, BELOW))
+			interior.base.low[d] = halo->owned.low[d] + halo->depth;
+		if (has_axis(stages->axes, d) && has_neighbour(group, d, ABOVE))
+			interior.base.high[d] = halo->owned.high[d] - halo->depth;
 	}
-	return box;
+	return interior;
 }
 
 static bool is_same_move(const struct move *a, const struct move *b)
@@ -126,79 +114,98 @@ static int64_t most_points(struct batch batch)
 	int64_t points = 0;
 
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
-		points = larger(points, volume_of(&stage->box, stage->nest->phase->rank));
+		points = max(points, volume_of(&stage->box, stage->nest->phase->rank));
 	return points;
 }
 
-/* Whether it has run the interiors of BATCH, whose stages share tiles. */
-static bool run_interiors(struct runner *runner, struct batch batch)
+/* Each stage's part of the interior, which the caller frees; or null if they cannot run early. */
+static struct stage *find_interiors(const struct runner *runner, const struct group *group)
 {
-	const struct stencil_nest *last = batch.end[-1].nest;
-	int64_t rank = last->phase->rank;
+	struct batch batch = group->batch;
+	int64_t count = batch.end - batch.first;
 
-	if (most_points(batch) < LEAST_POINTS || runner->frame->whole || last->ordered)
-		return false;
+	if (most_points(batch) < LEAST_POINTS || !group->axes || group->periodic_axes ||
+	    batch.end[-1].nest->ordered)
+		return NULL;
 
-	struct stage *interiors = allocate(batch.end - batch.first, sizeof *interiors),
-		     *end = interiors;
+	struct trapezoid interior = interior_of(runner->halo, group);
+	struct stage *parts = allocate(count, sizeof *parts);
+	struct shift *shifts = allocate(count, sizeof *shifts);
 	bool may_run = true;
 
+	find_shifts(batch, group->axes, shifts);
 	list_awaited(runner, batch.end);
-	for (const struct stage *stage = batch.first; stage < batch.end && may_run; stage++) {
-		*end = *stage;
-		end->box = interior_of(runner->halo, batch, stage);
-		if (!is_empty(&end->box, rank))
-			may_run = !is_in_the_way(runner->halo, end++);
+	for (int64_t i = 0; i < count && may_run; i++) {
+		parts[i] = batch.first[i];
+		parts[i].box = slice_of(&interior, &batch.first[i], &shifts[i]);
+		may_run = is_empty(&parts[i].box, group->rank) ||
+			  !is_in_the_way(runner->halo, &parts[i]);
 	}
-	if (may_run) {
-		if (is_due(runner, batch.first))
-			begin_next(runner);
-		run_on_cpu(runner->frame, (struct batch){ interiors, end });
-		runner->halo->region->record->overlaps++;
-	}
-	free(interiors);
-	return may_run;
+	free(shifts);
+	if (may_run)
+		return parts;
+	free(parts);
+	return NULL;
 }
 
-static void run_rim(const struct runner *runner, struct batch batch, const struct stage *stage)
+static void run_overlapped(struct runner *runner, struct batch batch, const struct stage *interiors)
 {
-	struct stencil_box interior = interior_of(runner->halo, batch, stage);
+	struct stage *parts = allocate(batch.end - batch.first, sizeof *parts), *end = parts;
 
-	run_outside(runner->frame, stage, &interior);
+	for (int64_t i = 0; i < batch.end - batch.first; i++)
+		if (!is_empty(&interiors[i].box, rank_of(batch.first)))
+			*end++ = interiors[i];
+	if (is_due(runner, batch.first))
+		begin_next(runner);
+	run_on_cpu(runner->context, (struct batch){ parts, end });
+	free(parts);
+	runner->halo->region->record->overlaps++;
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
+		exchange_before(runner, stage);
+		run_outside(runner->context, stage, &interiors[stage - batch.first].box);
+	}
 }
 
-static void run_phase(struct runner *runner, struct batch batch)
+static void run_between_exchanges(struct runner *runner, struct batch batch)
 {
-	bool has_run_interiors = is_due(runner, batch.end - 1) && run_interiors(runner, batch);
-
 	for (const struct stage *stage = batch.first, *end; stage < batch.end; stage = end) {
 		exchange_before(runner, stage);
-		for (end = stage + 1;
-		     !has_run_interiors && end < batch.end && !is_due(runner, end);)
+		for (end = stage + 1; end < batch.end && !is_due(runner, end);)
 			end++;
-		if (has_run_interiors)
-			run_rim(runner, batch, stage);
-		else
-			run_on_cpu(runner->frame, (struct batch){ stage, end });
+		run_on_cpu(runner->context, (struct batch){ stage, end });
 	}
 }
 
-void run_with_ghosts(struct stencil_frame *frame, struct batch all, const struct device *device)
+static void run_groups(struct runner *runner, struct batch rest)
 {
-	struct halo *halo = frame->halo;
-	struct runner runner = { frame, halo, all.first, halo->moves };
+	while (rest.first < rest.end) {
+		struct group group = next_group(rest, 0, &settings.tuning);
+		struct stage *interiors =
+			is_due(runner, group.batch.end - 1) ? find_interiors(runner, &group) : NULL;
+
+		if (interiors)
+			run_overlapped(runner, group.batch, interiors);
+		else
+			run_between_exchanges(runner, group.batch);
+		free(interiors);
+		rest.first = group.batch.end;
+	}
+}
+
+void run_with_ghosts(struct halo *halo, struct context *context, struct batch batch,
+		     const struct device *device)
+{
+	struct runner runner = { context, halo, batch.first, halo->moves };
 
 	if (device) {
-		exchange_before(&runner, all.first);
-		run_here(frame, all, device);
+		exchange_before(&runner, batch.first);
+		run_here(context, batch, device);
+	} else if (most_points(batch) < LEAST_POINTS) {
+		run_between_exchanges(&runner, batch);
+	} else {
+		run_groups(&runner, batch);
 	}
-	for (struct batch batch = { all.first, all.first }; !device && batch.end < all.end;) {
-		batch.first = batch.end++;
-		while (batch.end < all.end && share_tiles(batch.first, batch.end))
-			batch.end++;
-		run_phase(&runner, batch);
-	}
-	exchange_before(&runner, all.end);
+	exchange_before(&runner, batch.end);
 	finish_sends(&halo->exchange);
 	halo->region->record->bytes_sent += halo->exchange.bytes_sent;
 	halo->exchange.bytes_sent = halo->move_count = halo->depth = 0;

@@ -15,6 +15,9 @@ enum { BLOCK_TO_HALO = 10, SHALLOW_HALO = 4, DEEPEST_HALO = 50 };
 struct run {
 	struct grid grid;
 	struct division *first, *end;
+	/* The stages from the first that could join it, and their shifts. */
+	struct batch group;
+	struct shift *shifts;
 };
 
 static const struct stage *stage_of(const struct division *division)
@@ -31,8 +34,10 @@ static bool may_deepen(const struct run *run, const struct task *task)
 {
 	const struct stage *first = stage_of(run->first), *stage = task->stage;
 	const struct stencil_phase *phase = stage->nest->phase;
+	const struct shift *shift = &run->shifts[stage - first];
 
-	if (!share_tiles(first, stage) || !may_be_repeated(run->first->task) ||
+	if (stage >= run->group.end || phase != first->nest->phase ||
+	    (stage->step != first->step && !phase->repeats) || !may_be_repeated(run->first->task) ||
 	    !may_be_repeated(task))
 		return false;
 	if (phase->tile_steps)
@@ -44,36 +49,30 @@ static bool may_deepen(const struct run *run, const struct task *task)
 		int64_t block = (run->grid.hull.high[d] - run->grid.hull.low[d]) /
 				run->grid.ranks[run->grid.follows[d]];
 		int64_t limit =
-			smaller(larger(block / BLOCK_TO_HALO, smaller(block / 2, SHALLOW_HALO)),
-				DEEPEST_HALO);
+			min(max(block / BLOCK_TO_HALO, min(block / 2, SHALLOW_HALO)), DEEPEST_HALO);
 
-		if (lag_of(stage, d) - lag_of(first, d) >= limit ||
-		    lead_of(stage, d) - lead_of(first, d) >= limit)
+		if (shift->lag[d] >= limit || shift->lead[d] >= limit)
 			return false;
 	}
 	return true;
 }
 
-/* The shifts bound how far any dependence between the stages reaches. */
+/* A trapezoid that closes in to RANK's block by the end of the run. */
 static struct stencil_box computed_tile(const struct run *run, const struct division *division,
 					int rank)
 {
-	const struct stage *stage = stage_of(division);
-	struct stencil_box block = block_of(&run->grid, rank), tile = block;
+	const struct shift *shift = &run->shifts[division - run->first];
+	struct shift later = widest_shift(shift, run->end - division);
+	struct trapezoid trapezoid = { .base = block_of(&run->grid, rank) };
 
-	if (division->portions[rank].is_twin && !division->portions[rank].survey.stage)
+	if ((division->portions[rank].is_twin && !division->portions[rank].survey.stage) ||
+	    is_empty(&trapezoid.base, rank_of(stage_of(division))))
 		return (struct stencil_box){ 0 };
-	for (const struct division *later = division + 1;
-	     later < run->end && !is_empty(&block, stage->nest->phase->rank); later++)
-		for (int d = 0; d < stage->nest->phase->rank; d++) {
-			tile.low[d] =
-				smaller(tile.low[d], block.low[d] - lead_of(stage_of(later), d) +
-							     lead_of(stage, d));
-			tile.high[d] =
-				larger(tile.high[d], block.high[d] + lag_of(stage_of(later), d) -
-							     lag_of(stage, d));
-		}
-	return overlap_of(&tile, &stage->box);
+	for (int d = 0; d < RANK; d++) {
+		trapezoid.base.low[d] -= later.lead[d];
+		trapezoid.base.high[d] += later.lag[d];
+	}
+	return slice_of(&trapezoid, stage_of(division), shift);
 }
 
 static bool is_partial(const struct division *division, int rank, const struct stencil_reach *reach)
@@ -149,23 +148,26 @@ static bool counts(const struct portion *portion)
 	return portion->survey.stage && !portion->is_twin;
 }
 
-static void order_stage(const struct stencil_frame *frame, const struct division *division,
-			int rank, const struct stencil_box *tile)
+static void command_stage(const struct context *context, const struct division *division, int rank,
+			  const struct stencil_box *tile)
 {
 	const struct stage *stage = stage_of(division);
 	const struct stencil_nest *nest = stage->nest;
-	struct stage_order *order =
-		add_order(rank, AFTER_EXCHANGE, ORDER_STAGE, NULL, tile,
-			  sizeof *order + 8 * (size_t)(nest->word_count + nest->field_count));
+	struct stage_command *command = add_command(
+		rank, AFTER_EXCHANGE, COMMAND_STAGE, NULL, tile,
+		sizeof *command + 8 * (size_t)(nest->word_count + 2 * nest->field_count));
 
-	order->nest_offset = (const char *)nest - (const char *)frame->region;
-	order->step = stage->step;
-	memcpy(mempcpy(order->args, stage->args, 8 * (size_t)nest->word_count),
-	       division->task->replicas, 8 * (size_t)nest->field_count);
+	command->nest_offset = (const char *)nest - (const char *)context->region;
+	command->step = stage->step;
+	command->whole = stage->whole;
+	command->unwrapped = stage->unwrapped;
+	memcpy(mempcpy(mempcpy(command->args, stage->args, 8 * (size_t)nest->word_count),
+		       division->task->replicas, 8 * (size_t)nest->field_count),
+	       stage->uses, 8 * (size_t)nest->field_count);
 	/* The accumulators' first values count once. */
 	for (int earlier = 0; earlier < rank && nest->state_words; earlier++)
 		if (counts(&division->portions[earlier]))
-			memcpy(order->args, stage->args + nest->state_words,
+			memcpy(command->args, stage->args + nest->state_words,
 			       8 * (size_t)nest->state_words);
 }
 
@@ -203,16 +205,17 @@ static void clear_partial_sum(const struct division *division, int rank,
 	const struct stencil_member *sum = member_of(division, reach);
 
 	if (is_partial(division, rank, reach))
-		*(uint64_t *)add_order(rank, AFTER_EXCHANGE, ORDER_FILL, array, &reach->box, 8) =
-			(uint64_t)(sum->scalar == STENCIL_REAL) << (8 * sum->bytes - 1);
+		*(uint64_t *)add_command(rank, AFTER_EXCHANGE, COMMAND_FILL, array, &reach->box,
+					 8) = (uint64_t)(sum->scalar == STENCIL_REAL)
+					      << (8 * sum->bytes - 1);
 }
 
 static void add_partial_sum(const struct division *division, int rank,
 			    const struct stencil_reach *reach, struct replica *array)
 {
 	if (is_partial(division, rank, reach))
-		order_move(rank, division->portions[rank].leader, array, &reach->box,
-			   member_of(division, reach));
+		command_move(rank, division->portions[rank].leader, array, &reach->box,
+			     member_of(division, reach));
 }
 
 static void outdate(const struct division *division, int rank, const struct stencil_reach *reach,
@@ -228,10 +231,10 @@ static void credit(const struct division *division, int rank, const struct stenc
 	if (!is_partial(division, rank, reach))
 		note_held(rank, array, &reach->box);
 	if (!rank)
-		add_order(rank, AFTER_EXCHANGE, ORDER_DISOWN, array, &reach->box, 0);
+		add_command(rank, AFTER_EXCHANGE, COMMAND_DISOWN, array, &reach->box, 0);
 }
 
-static void order_run(const struct stencil_frame *frame, const struct run *run)
+static void command_run(const struct context *context, const struct run *run)
 {
 	for (int rank = 0; rank < run->grid.size; rank++)
 		state_needs(run, rank);
@@ -242,7 +245,7 @@ static void order_run(const struct stencil_frame *frame, const struct run *run)
 			struct stencil_box tile = computed_tile(run, division, rank);
 
 			if (!is_empty(&tile, stage_of(division)->nest->phase->rank))
-				order_stage(frame, division, rank, &tile);
+				command_stage(context, division, rank, &tile);
 		}
 		visit_stores(division, outdate);
 		visit_stores(division, credit);
@@ -267,40 +270,58 @@ static void note_run(struct stencil_record *record, const struct run *run)
 		record->ranks = busy;
 		memcpy(record->grid, run->grid.ranks, sizeof record->grid);
 	}
-	record->halo_steps = larger(record->halo_steps,
-				    stage_of(run->end - 1)->step - stage_of(run->first)->step + 1);
+	record->halo_steps = max(record->halo_steps,
+				 stage_of(run->end - 1)->step - stage_of(run->first)->step + 1);
 }
 
-static void order_region(const struct stencil_frame *frame, bool uses_device)
+static void command_region(const struct context *context, bool uses_device)
 {
 	struct link_map *map;
 	Dl_info unused;
 
-	if (!dladdr1(frame->region, &unused, (void **)&map, RTLD_DL_LINKMAP))
+	if (!dladdr1(context->region, &unused, (void **)&map, RTLD_DL_LINKMAP))
 		quit("'distribute' needs a dynamically linked program");
 	for (int rank = 0; rank < job->size; rank++) {
 		size_t length = strlen(map->l_name) + 1;
-		struct region_order *order = add_order(rank, BEFORE_SEGMENT, ORDER_REGION, NULL,
-						       NULL, sizeof *order + length);
+		struct region_command *command = add_command(rank, BEFORE_SEGMENT, COMMAND_REGION,
+							     NULL, NULL, sizeof *command + length);
 
-		order->offset = (int64_t)((uintptr_t)frame->region - map->l_addr);
-		order->id = frame->region->id;
-		order->scratch_bytes = frame->scratch_bytes;
-		order->uses_device = uses_device;
-		fegetenv(&order->environment);
-		memcpy(order->object, map->l_name, length);
+		command->offset = (int64_t)((uintptr_t)context->region - map->l_addr);
+		command->id = context->region->id;
+		command->scratch_bytes = context->cpu->scratch_bytes;
+		command->uses_device = uses_device;
+		fegetenv(&command->environment);
+		memcpy(command->object, map->l_name, length);
 	}
 }
 
-/* Fills in a division for each task. */
-static void order_errand(struct stencil_frame *frame, struct batch batch,
-			 const struct errand *errand, struct division *divisions)
+/* Finds the stages of REST that can share the grid's cuts with its first. */
+static void find_group(struct run *run, struct batch rest)
 {
-	struct run run = { .end = divisions };
+	int64_t cut_axes = 0;
 
-	for (const struct task *task = errand->tasks; task < errand->end;) {
+	for (int d = 0; d < rank_of(rest.first); d++)
+		cut_axes |= (int64_t)is_cut(&run->grid, d) << d;
+
+	struct group group = next_group(rest, cut_axes, &settings.tuning);
+
+	run->group = group.batch;
+	if (cut_axes & (group.periodic_axes | ~group.axes))
+		run->group.end = rest.first + 1;
+	find_shifts(run->group, cut_axes, run->shifts);
+}
+
+/* Fills in a division for each task. */
+static void command_offload(struct context *context, struct batch batch,
+			    const struct offload *offload, struct division *divisions)
+{
+	struct run run = { .end = divisions,
+			   .shifts = allocate(batch.end - batch.first + 1, sizeof *run.shifts) };
+
+	for (const struct task *task = offload->tasks; task < offload->end;) {
 		run.first = run.end++;
-		run.grid = frame->whole ? lone_grid(task->stage) : choose_grid(task->stage, batch);
+		run.grid = task->stage->whole ? lone_grid(task->stage)
+					      : choose_grid(task->stage, batch);
 
 		bool is_divided = divide_stage(run.first, task, &run.grid);
 
@@ -308,12 +329,14 @@ static void order_errand(struct stencil_frame *frame, struct batch batch,
 			run.grid = lone_grid(task->stage);
 			divide_stage(run.first, task, &run.grid);
 		}
-		while (++task < errand->end && is_divided && !frame->whole &&
-		       may_deepen(&run, task) && divide_stage(run.end, task, &run.grid))
+		find_group(&run, (struct batch){ task->stage, batch.end });
+		while (++task < offload->end && is_divided && may_deepen(&run, task) &&
+		       divide_stage(run.end, task, &run.grid))
 			run.end++;
-		order_run(frame, &run);
-		note_run(frame->region->record, &run);
+		command_run(context, &run);
+		note_run(context->region->record, &run);
 	}
+	free(run.shifts);
 	close_segment();
 }
 
@@ -334,20 +357,20 @@ static void merge_states(const struct division *division)
 	}
 }
 
-static void run_errand(struct stencil_frame *frame, struct batch batch, const struct errand *errand,
-		       bool uses_device)
+static void run_offload(struct context *context, struct batch batch, const struct offload *offload,
+			bool uses_device)
 {
 	int64_t count = batch.end - batch.first, state_words = batch.end[-1].nest->state_words;
 	struct division *divisions = allocate(count, sizeof *divisions);
-	bool scatters = prepare_arrays(errand);
+	bool scatters = prepare_arrays(offload);
 
-	order_region(frame, uses_device);
-	order_errand(frame, batch, errand, divisions);
+	command_region(context, uses_device);
+	command_offload(context, batch, offload, divisions);
 	for (int rank = 0; rank < job->size && state_words; rank++)
-		*(int64_t *)add_order(rank, BEFORE_SEGMENT, ORDER_COLLECT, NULL, NULL, 8) =
+		*(int64_t *)add_command(rank, BEFORE_SEGMENT, COMMAND_COLLECT, NULL, NULL, 8) =
 			state_words;
-	issue_orders(frame);
-	frame->region->record->scatter_nanoseconds += scatters ? first_exchange_nanoseconds : 0;
+	issue_commands(context);
+	context->region->record->scatter_nanoseconds += scatters ? first_exchange_nanoseconds : 0;
 	if (state_words)
 		merge_states(&divisions[count - 1]);
 	while (count--)
@@ -355,23 +378,23 @@ static void run_errand(struct stencil_frame *frame, struct batch batch, const st
 	free(divisions);
 }
 
-bool run_on_ranks(struct stencil_frame *frame, struct batch batch, const struct device *device)
+bool run_on_ranks(struct context *context, struct batch batch, const struct device *device)
 {
-	struct errand errand;
+	struct offload offload;
 
-	if (frame->region->ranks != STENCIL_DISTRIBUTED || !job || job->size == 1 ||
+	if (context->region->ranks != STENCIL_DISTRIBUTED || !job || job->size == 1 ||
 	    settings.forked || batch.first == batch.end)
 		return false;
 	lock_replicas();
 
-	bool opened = open_errand(&errand, frame, batch, &rank_keeper);
+	bool opened = open_offload(&offload, context, batch, &rank_space);
 
 	if (opened)
-		run_errand(frame, batch, &errand, device);
+		run_offload(context, batch, &offload, device);
 	else
-		note_passed_over(frame->region->record,
+		note_passed_over(context->region->record,
 				 "the rows of an array cannot be listed for the ranks");
-	close_errand(&errand);
+	close_offload(&offload);
 	unlock_replicas();
 	return opened;
 }

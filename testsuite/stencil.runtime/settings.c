@@ -15,7 +15,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	}
 }
 
-/* { dg-final { set line {stencil: \S+/settings\.c:%d: target=cpu runs=%d fallbacks=0 seconds=\d+\.\d{3}\n} } } */
+/* { dg-final { set line {stencil: \S+/settings\.c:%d: target=cpu runs=%d fallbacks=0 seconds=\d+\.\d{3}(?: threads=\d tile_steps=\d+)?\n} } } */
 /* { dg-final { scan-stderr \\A[format $line 7 3][format $line 9 3][format $line 13 0]\\Z } } */
 /* { dg-final { with-runs {""} {STENCIL_REPORT= STENCIL_REPORT=0} {scan-stderr {\A\Z}} } } */
 

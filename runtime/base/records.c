@@ -1,0 +1,161 @@
+#include "records.h"
+#include "settings.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In order of file and line. */
+static struct stencil_record *records;
+static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
+
+const char *const target_names[STENCIL_TARGETS] = { "cpu", "cuda", "csl" };
+
+static void insert(struct stencil_record *record)
+{
+	struct stencil_record **link = &records;
+
+	for (; *link; link = &(*link)->next) {
+		int order = strcmp((*link)->file, record->file);
+
+		if (order > 0 || (!order && (*link)->line > record->line))
+			break;
+	}
+	record->next = *link;
+	*link = record;
+}
+
+void open_record(struct stencil_region *region)
+{
+	require_interface(region);
+	read_settings();
+
+	size_t length = strlen(region->file) + 1;
+	struct stencil_record *record = calloc(1, sizeof *record + length);
+
+	if (!record)
+		return;
+	record->file = memcpy(record + 1, region->file, length);
+	record->line = region->line;
+	record->target = (enum stencil_target)region->target;
+	record->ranks = region->ranks != STENCIL_ONE_RANK;
+	record->disabled = is_skipped(region->file, region->line) ? "STENCIL_SKIP names it"
+			   : settings.original			  ? "STENCIL_TARGET=original"
+								  : NULL;
+	for (int64_t i = 0; i < region->nest_count; i++)
+		record->starts_teams |= !region->nests[i].least_work;
+	pthread_mutex_lock(&records_lock);
+	insert(record);
+	pthread_mutex_unlock(&records_lock);
+	region->record = record;
+}
+
+void raise_to(atomic_llong *most, int64_t value)
+{
+	for (long long seen = *most;
+	     seen < value && !atomic_compare_exchange_weak(most, &seen, value);)
+		continue;
+}
+
+void count_fallback(struct stencil_record *record, const char *reason, const char *subject)
+{
+	char *text = NULL, *none = NULL;
+
+	if (!settings.report || record->fallbacks++)
+		return;
+	if (asprintf(&text, "%s%s%s%s", subject ? "'" : "", subject ? subject : "",
+		     subject ? "' " : "", reason) >= 0)
+		atomic_compare_exchange_strong(&record->reason, &none, text);
+}
+
+void note_passed_over(struct stencil_record *record, const char *reason)
+{
+	if (!settings.report || record->passed_over)
+		return;
+
+	char *text = new_text("%s", reason), *none = NULL;
+
+	if (!atomic_compare_exchange_strong(&record->passed_over, &none, text))
+		free(text);
+}
+
+bool has_region_for(enum stencil_target target)
+{
+	bool found = false;
+
+	pthread_mutex_lock(&records_lock);
+	for (const struct stencil_record *record = records; record; record = record->next)
+		found |= record->target == target;
+	pthread_mutex_unlock(&records_lock);
+	return found;
+}
+
+static void print_ranks(FILE *out, const struct stencil_record *record)
+{
+	int axes = RANK;
+
+	while (axes && record->grid[axes - 1] < 2)
+		axes--;
+	fprintf(out, " ranks=%lld", (long long)record->ranks);
+	for (int axis = 0; axis < axes; axis++)
+		fprintf(out, "%s%lld", axis ? "x" : " grid=", (long long)record->grid[axis]);
+	fprintf(out, " bytes_sent=%lld", record->bytes_sent);
+	if (record->overlaps)
+		fprintf(out, " overlaps=%lld", record->overlaps);
+	if (record->halo_steps)
+		fprintf(out, " halo_steps=%lld scatter_seconds=%.3f gather_seconds=%.3f",
+			(long long)record->halo_steps, 1e-9 * (double)record->scatter_nanoseconds,
+			1e-9 * (double)record->gather_nanoseconds);
+}
+
+static void print_record(FILE *out, const struct stencil_record *record)
+{
+	const char *reason = record->reason ? record->reason : record->passed_over;
+
+	fprintf(out, "stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f",
+		record->file, (long long)record->line,
+		record->disabled
+			? "original"
+			: target_names[record->offloaded ? record->target : STENCIL_ON_CPU],
+		record->runs, record->fallbacks, 1e-9 * (double)record->nanoseconds);
+	if (record->threads)
+		fprintf(out, " threads=%lld tile_steps=%lld", record->threads, record->tile_steps);
+	if (record->retuned)
+		fprintf(out, " retuned=%lld", record->retuned);
+	if (record->ranks)
+		print_ranks(out, record);
+	if (record->copies_saved)
+		fprintf(out, " copies_saved=%lld", record->copies_saved);
+	if (record->steps_ahead)
+		fprintf(out, " steps_ahead=%lld", record->steps_ahead);
+	if (record->periodic_tiles)
+		fprintf(out, " periodic_tiles=%lld", record->periodic_tiles);
+	if (record->fused)
+		fprintf(out, " fused=%lld", record->fused);
+	if (record->offloaded)
+		fprintf(out, " kernel_seconds=%.6f bytes_to_device=%lld bytes_from_device=%lld",
+			1e-9 * (double)record->kernel_nanoseconds, record->bytes_to_device,
+			record->bytes_from_device);
+	if (record->depth)
+		fprintf(out, " depth=%lld", record->depth);
+	if (reason)
+		fprintf(out, " reason=\"%s\"", reason);
+	fputc('\n', out);
+}
+
+/* In one piece, as other ranks may share the stream. */
+__attribute__((destructor)) static void print_report(void)
+{
+	char *text = NULL;
+	size_t length = 0;
+	FILE *out = settings.report ? open_memstream(&text, &length) : NULL;
+
+	if (!out)
+		return;
+	for (const struct stencil_record *record = records; record; record = record->next)
+		print_record(out, record);
+	fclose(out);
+	fputs(text, stderr);
+	free(text);
+}

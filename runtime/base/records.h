@@ -1,0 +1,46 @@
+/* The program's regions, and the report on them at exit. */
+#ifndef STENCIL_RECORDS_H
+#define STENCIL_RECORDS_H
+
+#include "base.h"
+
+/* One for each region. It outlives the library that holds the region. */
+struct stencil_record {
+	struct stencil_record *next;
+	char *file;
+	int64_t line;
+	enum stencil_target target;
+	/* Why every entry runs as written, or null. */
+	const char *disabled;
+	/* As written, some of its nests are `omp parallel for`. */
+	bool starts_teams;
+	/* A frame that no entry is using. */
+	_Atomic(struct stencil_frame *) spare;
+
+	atomic_llong runs, fallbacks, fused, copies_saved, steps_ahead, periodic_tiles, nanoseconds;
+	/* The most threads that ran, the most steps in a tile, and the races that changed a tiling.
+	 */
+	atomic_llong threads, tile_steps, retuned;
+	/* Of the first fallback; and why the region's device was first passed over. */
+	_Atomic(char *) reason, passed_over;
+
+	atomic_bool offloaded;
+	atomic_llong kernel_nanoseconds, bytes_to_device, bytes_from_device;
+	/* The most steps that one kernel on the device has run. */
+	atomic_llong depth;
+
+	/* The most ranks that a stage has used, on this grid; and the most steps to an exchange. */
+	int64_t ranks, grid[RANK], halo_steps;
+	atomic_llong bytes_sent, overlaps, scatter_nanoseconds, gather_nanoseconds;
+};
+
+extern const char *const target_names[STENCIL_TARGETS];
+
+/* With no memory REGION gets none, and runs as written. */
+void open_record(struct stencil_region *region);
+void raise_to(atomic_llong *most, int64_t value);
+void count_fallback(struct stencil_record *record, const char *reason, const char *subject);
+void note_passed_over(struct stencil_record *record, const char *reason);
+bool has_region_for(enum stencil_target target);
+
+#endif

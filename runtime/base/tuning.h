@@ -1,0 +1,37 @@
+/* The numbers behind the runtime's choices. None of them can change a result, but for the order of
+   a sum that the user lets us reorder. Work is counted in scalar operations.  */
+#ifndef STENCIL_TUNING_H
+#define STENCIL_TUNING_H
+
+#include "base.h"
+
+struct tuning {
+	/* The least work that repays waking a thread; and the same for a time tile of light stages,
+	   whose wedges move from core to core.  */
+	int64_t thread_work, tile_work;
+	/* Fields are cut into blocks when they fill this percentage of the second-level caches. */
+	int64_t spill_percent;
+	/* Of what the cost model gives: a block's size, and a time tile's depth. */
+	int64_t block_percent, depth_percent;
+	/* Whether a block's first step prefetches, and a lone sweep's stores bypass the caches. */
+	bool prefetches, streams;
+
+	/* A periodic axis is cut if it has this many cells, or as a row that many; and if the
+	   interior is this percentage of it. Its wedge then takes at most the last percentage.  */
+	int64_t periodic_cells, periodic_row, interior_percent, wrap_percent;
+	/* Submissions between decisions on whether a region is too small; or zero for never. */
+	int64_t profit_window;
+	/* How long a schedule runs before it is timed against others. */
+	int64_t race_nanoseconds;
+
+	/* Saving a copy needs rows and columns of this many radii. */
+	int64_t radii_in_row, radii_in_column;
+	/* Speculation needs fields of this many second-level caches, and at most this many
+	   operations for a byte. Its blocks have at most these rows and columns.  */
+	int64_t speculated_caches, speculated_cost, speculated_block[2];
+};
+
+/* The eager one uses every method on the smallest grid, as STENCIL_TARGET asks. */
+extern const struct tuning default_tuning, eager_tuning;
+
+#endif

@@ -1,0 +1,138 @@
+/* Surveys the stages of a batch, and finds a replica for each of their fields. */
+#include "replicas.h"
+
+#include <stdlib.h>
+
+/* Beyond these, replicas that the last batch did not use go home. */
+enum { MAX_IDLE_REPLICAS = 256 };
+
+static int64_t offload_count;
+
+struct task survey_stage(const struct stage *stage, const struct stencil_box *tile)
+{
+	const struct stencil_nest *nest = stage->nest;
+	struct task task = { stage, allocate(nest->field_count, sizeof *task.views),
+			     allocate(nest->reach_count, sizeof *task.reaches),
+			     allocate(nest->field_count, sizeof(struct replica *)) };
+
+	nest->survey(stage->args, tile, task.views, task.reaches);
+	return task;
+}
+
+void free_task(struct task *task)
+{
+	free(task->views);
+	free(task->reaches);
+	free(task->replicas);
+}
+
+static void evict_idle_replicas(const struct memory_space *space)
+{
+	int idle = 0;
+
+	for (struct replica *replica = replicas, *next; replica; replica = next) {
+		next = replica->next;
+		if (replica->space == space && replica->last_offload < offload_count &&
+		    ++idle > MAX_IDLE_REPLICAS)
+			evict_replica(replica);
+	}
+}
+
+static bool find_replicas(struct task *task, struct context *context,
+			  const struct memory_space *space)
+{
+	const struct stencil_nest *nest = task->stage->nest;
+
+	for (int64_t i = 0; i < nest->field_count; i++) {
+		const struct stencil_field *field = &nest->fields[i];
+		struct stencil_view view = task->views[i];
+
+		/* Kernels for the CPU may load more than they use. */
+		if (!space->remote || field->flags & STENCIL_PRIVATE ||
+		    is_empty(&view.box, field->rank))
+			view.box = (struct stencil_box){ 0 };
+		each_reach (reach, task)
+			if (reach->field == i)
+				view.box = hull_of(&view.box, &reach->box, field->rank);
+		if (is_empty(&view.box, field->rank))
+			continue;
+
+		struct replica *replica = task->replicas[i] = replica_for(space, field, &view);
+
+		if (!replica)
+			return false;
+		if (replica->last_offload != offload_count)
+			replica->buffer.written = false;
+		replica->buffer.written |= field->flags & STENCIL_WRITTEN;
+		replica->was_written |= replica->buffer.written;
+		replica->last_offload = offload_count;
+		replica->record = context->region->record;
+		if (field->flags & STENCIL_TEMPORARY && field->flags & STENCIL_WRITTEN)
+			replica->temporary_in = context;
+	}
+	each_reach (reach, task)
+		if (reach->flags & STENCIL_EXACT && task->replicas[reach->field])
+			vouch_for(task->replicas[reach->field], &reach->box);
+	return true;
+}
+
+/* A replica holds apart the elements that fold onto one another, so none of them may ever be
+   written. The queue's checks see to that within a batch, but a replica grows over many.  */
+static bool evict_folded_replicas(void)
+{
+	bool found = false;
+
+	for (struct replica *replica = replicas, *next; replica; replica = next) {
+		next = replica->next;
+		if (replica->buffer.folds && replica->was_written) {
+			evict_replica(replica);
+			found = true;
+		}
+	}
+	return found;
+}
+
+static bool find_all_replicas(const struct offload *offload, struct context *context,
+			      const struct memory_space *space)
+{
+	bool found = true;
+
+	offload_count++;
+	for (struct task *task = offload->tasks; task < offload->end && found; task++)
+		found = find_replicas(task, context, space);
+	return found;
+}
+
+bool open_offload(struct offload *offload, struct context *context, struct batch batch,
+		  const struct memory_space *space)
+{
+	offload->tasks = offload->end = allocate(batch.end - batch.first, sizeof *offload->tasks);
+	evict_idle_replicas(space);
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
+		*offload->end++ = survey_stage(stage, &stage->box);
+
+	bool found = find_all_replicas(offload, context, space);
+
+	if (evict_folded_replicas())
+		found = find_all_replicas(offload, context, space);
+	if (evict_folded_replicas() || !found)
+		return false;
+	for (const struct replica *replica = replicas; replica; replica = replica->next)
+		if (replica->last_offload == offload_count)
+			recall_aliases(replica, replica->buffer.written);
+	return true;
+}
+
+void close_offload(struct offload *offload)
+{
+	while (offload->end > offload->tasks)
+		free_task(--offload->end);
+	free(offload->tasks);
+}
+
+bool overwrites_box(const struct task *task, const struct stencil_reach *reach)
+{
+	return reach->flags & STENCIL_FILLS &&
+	       task->stage->nest->fields[reach->field].element_bytes ==
+		       task->replicas[reach->field]->buffer.element_bytes;
+}

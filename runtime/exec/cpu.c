@@ -1,0 +1,135 @@
+#include "cpu.h"
+#include "base/settings.h"
+#include "race.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHORT_ROW_BYTES = 512 };
+
+void open_cpu(struct cpu *cpu, const struct stencil_region *region)
+{
+	cpu->crew = crew_for(region);
+	cpu->record = region->record;
+	cpu->scratch_bytes = 0;
+	/* A thread that is made while signals are held would block them for good. */
+	if ((cpu->crew.uses_libgomp || (region->team == STENCIL_INNER_TEAM && !settings.forked)) &&
+	    cpu->crew.threads > 1 && cpu->crew.threads != cpu->team_size) {
+#pragma omp parallel
+#pragma omp master
+		cpu->team_size = cpu->crew.threads;
+	}
+}
+
+void free_cpu(struct cpu *cpu)
+{
+	forget_schedules(cpu);
+	free(cpu->scratch);
+	free(cpu->ledger);
+	free(cpu->signature);
+}
+
+bool reserve_scratch(struct cpu *cpu, int64_t bytes)
+{
+	if (bytes <= cpu->scratch_bytes)
+		return true;
+	bytes = round_up(min(bytes, STENCIL_FAR), CACHE_LINE);
+
+	int64_t total = capped_product(bytes, cpu->crew.threads);
+
+	if (total > cpu->scratch_capacity) {
+		char *memory = aligned_alloc(CACHE_LINE, (size_t)total);
+
+		if (!memory)
+			return false;
+		free(cpu->scratch);
+		cpu->scratch = memory;
+		cpu->scratch_capacity = total;
+	}
+	cpu->scratch_bytes = bytes;
+	return true;
+}
+
+struct planner planner_for(const struct cpu *cpu)
+{
+	return (struct planner){ &settings.machine, &settings.tuning, size_of_crew(&cpu->crew) };
+}
+
+static void run_in_turn(const struct cpu *cpu, struct batch batch)
+{
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
+		size_t bytes = (size_t)stage->nest->state_words * sizeof(stencil_word);
+		stencil_word state[stage->nest->state_words + 1];
+
+		if (bytes)
+			memcpy(state, stage->args, bytes);
+		stage->kernel(stage->args, &(struct stencil_tile){ .box = stage->box }, state,
+			      scratch_of(cpu, 0));
+		if (bytes)
+			memcpy(stage->args, state, bytes);
+	}
+}
+
+/* Returns the threads that ran, or zero. */
+static int run_planned(struct cpu *cpu, struct batch batch, const struct planner *planner)
+{
+	hold_signals(&cpu->signals);
+
+	struct race *race = find_schedule(cpu, batch, planner);
+
+	if (!race)
+		return 0;
+
+	const struct schedule *schedule = next_runner(race, batch, planner);
+	int64_t started = race->is_over ? 0 : now();
+	int threads = execute_schedule(cpu, schedule, batch.first);
+
+	if (threads && settings.report) {
+		raise_to(&cpu->record->tile_steps, schedule->tile_steps);
+		cpu->record->periodic_tiles += schedule->periodic_bands;
+	}
+	if (threads && !race->is_over && note_time(race, now() - started))
+		cpu->record->retuned++;
+	return threads;
+}
+
+void run_batch(struct cpu *cpu, struct batch batch)
+{
+	if (batch.first == batch.end)
+		return;
+
+	struct planner planner = planner_for(cpu);
+	int threads = is_trivial(batch, &planner) ? 0 : run_planned(cpu, batch, &planner);
+
+	if (!threads)
+		run_in_turn(cpu, batch);
+	if (settings.report) {
+		raise_to(&cpu->record->threads, max(threads, 1));
+		raise_to(&cpu->record->tile_steps, 1);
+	}
+}
+
+void run_stage(struct cpu *cpu, const struct stage *stage)
+{
+	run_batch(cpu, (struct batch){ stage, stage + 1 });
+}
+
+stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
+			  const struct stencil_box *box)
+{
+	enum stencil_isa isa = settings.isa;
+	int64_t last = nest->phase->rank - 1, cells = box->high[last] - box->low[last];
+	int64_t row = cells * nest->lane_bytes, narrow = stencil_vector_bytes(STENCIL_AVX2);
+
+	/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead.
+	   Failing that, rows that fill only a narrower vector need no masks there.  */
+	if (!settings.isa_is_fixed && region->wide_baseline && nest->lane_bytes >= 4 &&
+	    !nest->state_words && row <= SHORT_ROW_BYTES)
+		isa = STENCIL_PORTABLE;
+	else if (!settings.isa_is_fixed && isa == STENCIL_AVX512 && row >= narrow &&
+		 row < 2 * narrow)
+		isa = STENCIL_AVX2;
+	while (!nest->kernel[isa])
+		isa--;
+	return nest->kernel[isa];
+}

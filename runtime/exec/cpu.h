@@ -1,0 +1,55 @@
+/* Runs batches on this process's cores. */
+#ifndef STENCIL_CPU_H
+#define STENCIL_CPU_H
+
+#include "base/records.h"
+#include "base/signals.h"
+#include "crew.h"
+#include "schedule/schedule.h"
+
+enum { CACHED_SCHEDULES = 32 };
+
+/* One calling thread's. All zeros is an empty one. */
+struct cpu {
+	struct crew crew;
+	/* Held from when the grids leave the program's order, until the caller releases them. */
+	struct signal_hold signals;
+	/* The size of libgomp's team, once it has been started. */
+	int team_size;
+	/* Of the region that is charged. */
+	struct stencil_record *record;
+	/* SCRATCH_BYTES for each member of the crew. */
+	char *scratch;
+	int64_t scratch_bytes, scratch_capacity;
+	/* For the schedule that is running: its progress and its tiles' accumulators. */
+	char *ledger;
+	int64_t ledger_capacity;
+	/* The latest first; and the signature being looked for. */
+	struct cached_schedule *schedules[CACHED_SCHEDULES];
+	int64_t *signature, signature_capacity;
+};
+
+/* cpu.c */
+void open_cpu(struct cpu *cpu, const struct stencil_region *region);
+void free_cpu(struct cpu *cpu);
+bool reserve_scratch(struct cpu *cpu, int64_t bytes);
+struct planner planner_for(const struct cpu *cpu);
+/* Each stage's accumulators end in its arguments. */
+void run_batch(struct cpu *cpu, struct batch batch);
+void run_stage(struct cpu *cpu, const struct stage *stage);
+stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
+			  const struct stencil_box *box);
+
+static inline char *scratch_of(const struct cpu *cpu, int member)
+{
+	return cpu->scratch_bytes ? cpu->scratch + member * cpu->scratch_bytes : NULL;
+}
+
+/* execute.c: returns the threads that ran; or zero, with nothing done, if there is no memory. */
+int execute_schedule(struct cpu *cpu, const struct schedule *schedule, const struct stage *stages);
+
+/* schedules.c: BATCH's entry in the cache, planned if need be; or null if there is no memory. */
+struct race *find_schedule(struct cpu *cpu, struct batch batch, const struct planner *planner);
+void forget_schedules(struct cpu *cpu);
+
+#endif

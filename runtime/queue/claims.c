@@ -1,0 +1,267 @@
+#include "claims.h"
+#include "coherence/replicas.h"
+#include "verify.h"
+
+#include <stdlib.h>
+
+enum {
+	/* Buffers on record beyond the operands. */
+	MOST_IDLE = 256,
+	/* Operations between two readings of the mappings. */
+	MAPPING_WORK = 20000000,
+};
+
+static const struct objection no_objection = { 0 };
+
+static struct claim *find_claim(const struct claims *claims, const struct stencil_field *field,
+				const struct stencil_view *view)
+{
+	for (int64_t i = claims->count; i--;)
+		if (claims->at[i]->buffer.view.base == view->base &&
+		    is_same_grid(&claims->at[i]->buffer, field, view))
+			return claims->at[i];
+	return NULL;
+}
+
+void release_operands(struct claims *claims)
+{
+	struct context *context = claims->context;
+
+	while (context->operand_count)
+		claim_of(&context->operands[--context->operand_count])->operand = -1;
+}
+
+static void forget_idle(struct claims *claims)
+{
+	int64_t kept = 0;
+
+	for (int64_t i = 0; i < claims->count; i++) {
+		struct claim *claim = claims->at[i];
+
+		if (claim->operand >= 0) {
+			claims->at[kept++] = claim;
+			continue;
+		}
+		free_shadow(claim);
+		free_buffer(&claim->buffer);
+		free(claim);
+	}
+	claims->count = kept;
+}
+
+void forget_claims(struct claims *claims)
+{
+	assert(!claims->context->operand_count);
+	forget_idle(claims);
+	claims->epoch++;
+}
+
+static struct claim *add_claim(struct claims *claims, const struct stencil_field *field,
+			       const struct stencil_view *view)
+{
+	struct claim *claim;
+
+	if (claims->count - claims->context->operand_count >= MOST_IDLE)
+		forget_idle(claims);
+	if (!reserve(&claims->at, &claims->capacity, claims->count + 1, sizeof(struct claim *)) ||
+	    !reserve(&claims->context->operands, &claims->operand_capacity, claims->count + 1,
+		     sizeof(struct operand)) ||
+	    !(claim = malloc(sizeof *claim)))
+		return NULL;
+	*claim = (struct claim){ buffer_for(field, view), .operand = -1 };
+	return claims->at[claims->count++] = claim;
+}
+
+static struct span hull_of_data(const struct buffer *buffer)
+{
+	return buffer->data.count ? (struct span){ buffer->data.at[0].low,
+						   buffer->data.at[buffer->data.count - 1].high }
+				  : (struct span){ 0 };
+}
+
+/* False if they may have changed, and reading them would cost too much of the time. */
+static bool knows_mappings(struct claims *claims)
+{
+	if (claims->mapped_epoch != claims->epoch && !claims->work_to_mappings) {
+		read_mappings(&claims->mappings);
+		claims->mapped_epoch = claims->epoch;
+		claims->work_to_mappings = MAPPING_WORK;
+	}
+	return claims->mapped_epoch == claims->epoch;
+}
+
+static bool has_box(const struct buffer *buffer, const struct stencil_view *view)
+{
+	for (int d = 0; buffer->tables >> d; d++)
+		if (view->box.low[d] != buffer->view.box.low[d] ||
+		    view->box.high[d] != buffer->view.box.high[d])
+			return false;
+	return true;
+}
+
+static bool disturbs(const struct claims *claims, const struct buffer *writer,
+		     const struct buffer *other)
+{
+	return writer->written &&
+	       ((writer != other && spans_meet(&writer->data, &other->data)) ||
+		spans_meet(&writer->data, &other->table_spans) ||
+		are_mirrored(&claims->mappings, hull_of_data(writer), hull_of_data(other)));
+}
+
+/* An idle buffer in the way may have been freed since. It is checked when it is next used. */
+static struct objection check_apart(struct claims *claims, struct claim *claim)
+{
+	const struct buffer *buffer = &claim->buffer;
+
+	if (buffer->written && buffer->folds)
+		return (struct objection){ buffer->tables ? "has rows that overlap"
+							  : "has subscripts that leave their row",
+					   buffer->name };
+	if (!stays_private(&claims->mappings, hull_of_data(buffer)))
+		knows_mappings(claims);
+	for (int64_t i = 0; i < claims->count; i++) {
+		struct claim *other = claims->at[i];
+
+		if ((other->unchecked && other->operand < 0) ||
+		    !(disturbs(claims, buffer, &other->buffer) ||
+		      disturbs(claims, &other->buffer, buffer)))
+			continue;
+		if (other->operand >= 0)
+			return (struct objection){ "overlaps another array", buffer->name };
+		other->unchecked = true;
+	}
+	claim->unchecked = false;
+	return no_objection;
+}
+
+static bool meets(const struct buffer *buffer, struct span span, bool writes)
+{
+	return find_span(&buffer->data, span) || (writes && find_span(&buffer->table_spans, span));
+}
+
+/* Makes CLAIM's spans those of VIEW, at least. While it is an operand, a store to its tables would
+   have run the queue.  */
+static const char *map_claim(const struct claims *claims, struct claim *claim,
+			     const struct stencil_field *field, const struct stencil_view *view)
+{
+	struct buffer *buffer = &claim->buffer;
+
+	/* Rows that only earlier nests used may have been freed since. */
+	if (buffer->tables && claim->epoch != claims->epoch && !has_box(buffer, view)) {
+		free_buffer(buffer);
+		*buffer = buffer_for(field, view);
+	}
+	claim->epoch = claims->epoch;
+	buffer->name = field->name;
+	if (covers(buffer, field, view) &&
+	    (!buffer->tables || claim->operand >= 0 || tables_unchanged(buffer)))
+		return NULL;
+	if (claim->shadow && claim->operand >= 0)
+		return "has outgrown its copy";
+	free_shadow(claim);
+	grow_buffer(buffer, field, view);
+	claim->unchecked = true;
+	return map_buffer(buffer) ? NULL : "has rows that cannot be listed";
+}
+
+static struct objection claim_field(struct claims *claims, const struct submission *submission,
+				    int64_t number, struct use *use)
+{
+	const struct stencil_field *field = &submission->nest->fields[number];
+	const struct stencil_view *view = &submission->binding->views[number];
+	struct context *context = claims->context;
+	struct claim *claim = find_claim(claims, field, view);
+	bool writes = field->flags & STENCIL_WRITTEN;
+
+	if (!claim && !(claim = add_claim(claims, field, view)))
+		return (struct objection){ "there is no memory for the queue", NULL };
+
+	struct buffer *buffer = &claim->buffer;
+	const char *reason = map_claim(claims, claim, field, view);
+
+	if (reason)
+		return (struct objection){ reason, field->name };
+	if (claim->submission == claims->submissions && (writes || claim->written_by_claimant))
+		return (struct objection){ "overlaps another array", field->name };
+	claim->submission = claims->submissions;
+	claim->written_by_claimant = writes;
+	claim->unchecked |= writes && !buffer->written;
+	buffer->written |= writes;
+	for (const struct cell *cell = submission->cells;
+	     cell < submission->cells + submission->cell_count; cell++)
+		if ((writes || cell->written) && meets(buffer, cell->span, cell->written))
+			return (struct objection){ "overlaps a scalar that the loop uses",
+						   field->name };
+	if (claim->operand < 0) {
+		claim->operand = (int32_t)context->operand_count++;
+		context->operands[claim->operand] = (struct operand){ buffer, view->base, false };
+	}
+	context->operands[claim->operand].written |= writes;
+	*use = use_of(claim->operand, submission->nest, field, view);
+	return claim->unchecked ? check_apart(claims, claim) : no_objection;
+}
+
+static bool cells_overlap(const struct submission *submission)
+{
+	for (int64_t a = 0; a < submission->cell_count; a++)
+		for (int64_t b = 0; submission->cells[a].written && b < submission->cell_count; b++)
+			if (a != b &&
+			    share_bytes(submission->cells[a].span, submission->cells[b].span))
+				return true;
+	return false;
+}
+
+struct objection claim_memory(struct claims *claims, const struct submission *submission,
+			      struct use *uses)
+{
+	struct objection objection = no_objection;
+
+	claims->submissions++;
+	if (cells_overlap(submission))
+		return (struct objection){ "two scalars of a loop overlap", NULL };
+	for (int64_t i = 0; i < submission->nest->field_count && !objection.reason; i++) {
+		const struct stencil_field *field = &submission->nest->fields[i];
+		const struct stencil_view *view = &submission->binding->views[i];
+
+		uses[i] = (struct use){ -1, 0 };
+		if (is_empty(&view->box, field->rank))
+			continue;
+		if (field->flags & STENCIL_PRIVATE) {
+			struct buffer scratch = buffer_for(field, view);
+
+			if (!rows_fit(&scratch))
+				objection =
+					(struct objection){ "has subscripts that leave their row",
+							    field->name };
+		} else {
+			note_if_resident(view);
+			objection = claim_field(claims, submission, i, &uses[i]);
+		}
+	}
+	return objection;
+}
+
+bool shares_operands(struct claims *claims, bool is_wary)
+{
+	for (int64_t i = 0; i < claims->context->operand_count; i++) {
+		struct span span = hull_of_data(claims->context->operands[i].buffer);
+
+		if (!stays_private(&claims->mappings, span) &&
+		    ((!knows_mappings(claims) && is_wary) || is_shared(&claims->mappings, span)))
+			return true;
+	}
+	return false;
+}
+
+bool awaits_work(struct claims *claims, struct span span, bool writes)
+{
+	for (int64_t i = 0; i < claims->context->operand_count; i++) {
+		const struct operand *operand = &claims->context->operands[i];
+
+		if ((writes || operand->written) && meets(operand->buffer, span, writes))
+			return true;
+	}
+	/* It may be another view of a grid, or a flag that tells another process to look. */
+	return !stays_private(&claims->mappings, span) && shares_operands(claims, true) &&
+	       (!knows_mappings(claims) || is_shared(&claims->mappings, span));
+}

@@ -1,0 +1,75 @@
+/* The checks that make the compiler's model true. A thread's checked buffers share no memory that
+   any of them writes. That stays known from one nest, step and region to the next, so a nest that
+   uses known buffers costs only a look-up for each.  */
+#ifndef STENCIL_CLAIMS_H
+#define STENCIL_CLAIMS_H
+
+#include "base/mappings.h"
+#include "coherence/context.h"
+
+/* A buffer on record. */
+struct claim {
+	struct buffer buffer;
+	/* It is not known to lie apart from the others. */
+	bool unchecked;
+	/* Its number among the operands, or -1. */
+	int32_t operand;
+	/* The submission and the epoch that last claimed it; and whether that one writes it. */
+	int64_t submission, epoch;
+	bool written_by_claimant;
+	/* Under STENCIL_VERIFY: the copy that the kernels work on. */
+	struct shadow *shadow;
+};
+
+/* Bytes that a nest keeps in a register. */
+struct cell {
+	struct span span;
+	bool written;
+};
+
+struct claims {
+	struct claim **at;
+	int64_t count, capacity;
+	/* It lists those that queued or speculated work uses. */
+	struct context *context;
+	int64_t operand_capacity;
+	int64_t submissions;
+	/* Counts the times when the program may have freed or mapped memory. */
+	int64_t epoch;
+	/* They are read again only after enough work. */
+	struct mappings mappings;
+	int64_t mapped_epoch, work_to_mappings;
+};
+
+/* A nest that has just been bound. */
+struct submission {
+	const struct stencil_region *region;
+	const struct stencil_nest *nest;
+	stencil_word *args;
+	struct stencil_binding *binding;
+	struct cell *cells;
+	int64_t cell_count;
+};
+
+struct objection {
+	/* Null if there is none. */
+	const char *reason, *subject;
+};
+
+static inline struct claim *claim_of(const struct operand *operand)
+{
+	return (struct claim *)operand->buffer;
+}
+
+/* Makes operands of the buffers that the nest uses, and fills in USES. */
+struct objection claim_memory(struct claims *claims, const struct submission *submission,
+			      struct use *uses);
+void release_operands(struct claims *claims);
+/* There must be no operands. */
+void forget_claims(struct claims *claims);
+/* Whether touching SPAN must wait for the work on the operands. */
+bool awaits_work(struct claims *claims, struct span span, bool writes);
+/* Whether another process or mapping may see an operand. In doubt it may, if the caller IS_WARY. */
+bool shares_operands(struct claims *claims, bool is_wary);
+
+#endif

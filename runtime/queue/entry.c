@@ -1,0 +1,242 @@
+/* The entry points that generated host code calls. Where a team of the user's threads runs the
+   skeleton, they share one frame under its lock, and a nest is submitted by one for all.  */
+#include "coherence/replicas.h"
+#include "frame.h"
+
+#include <errno.h>
+
+static struct stencil_frame *enter_together(struct stencil_region *region)
+{
+	struct stencil_frame *frame;
+	bool is_open = false, *verdict = NULL;
+
+#pragma omp single copyprivate(frame, verdict)
+	{
+		frame = take_frame(region);
+		verdict = &is_open;
+	}
+	if (!frame)
+		return NULL;
+		/* The queue and the signals are the first thread's. */
+#pragma omp master
+	*verdict = open_frame(frame);
+#pragma omp barrier
+	frame = *verdict ? frame : NULL;
+#pragma omp barrier
+	return frame;
+}
+
+struct stencil_frame *stencil_enter(struct stencil_region *region)
+{
+	/* Another constructor may get here before the region's own. */
+	if (!region->record)
+		return NULL;
+
+	int error = errno;
+	struct stencil_frame *frame;
+
+	if (region->team == STENCIL_OUTER_TEAM)
+		frame = enter_together(region);
+	else if ((frame = take_frame(region)) && !open_frame(frame))
+		frame = NULL;
+	errno = error;
+	return frame;
+}
+
+void stencil_own_block(struct stencil_frame *frame, const stencil_word *args)
+{
+	if (!frame)
+		quit("a 'halo' region ran before its file's constructors, or with no memory left");
+	if (frame->region->team != STENCIL_OUTER_TEAM) {
+		attach_halo(frame, args);
+		return;
+	}
+#pragma omp master
+	attach_halo(frame, args);
+#pragma omp barrier
+}
+
+void stencil_leave(struct stencil_frame *frame)
+{
+	if (!frame)
+		return;
+	if (frame->region->team != STENCIL_OUTER_TEAM) {
+		close_frame(frame);
+		return;
+	}
+#pragma omp barrier
+#pragma omp master
+	close_frame(frame);
+#pragma omp barrier
+}
+
+static void lock(struct stencil_frame *frame)
+{
+	if (frame->region->team)
+		omp_set_nest_lock(&frame->team.lock);
+}
+
+static void unlock(struct stencil_frame *frame)
+{
+	if (frame->region->team)
+		omp_unset_nest_lock(&frame->team.lock);
+}
+
+int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word *args)
+{
+	if (!frame ||
+	    (!frame->region->team && frame->fell_back && skips_submission(&frame->profit))) {
+		recall_all();
+		return STENCIL_DECLINED;
+	}
+
+	const struct stencil_nest *nest = &frame->region->nests[number];
+
+	if (!nest->collective) {
+		lock(frame);
+
+		int64_t outcome = submit_nest(frame, frame->region, nest, args);
+
+		/* Under STENCIL_VERIFY, no other thread may flush until the loops as written have
+		 * run. */
+		if (!frame->awaited)
+			unlock(frame);
+		return outcome;
+	}
+	/* To the program, it is as if the first thread had been given every iteration. */
+#pragma omp barrier
+#pragma omp master
+	frame->team.outcome = submit_nest(frame, frame->region, nest, args);
+#pragma omp barrier
+	return frame->team.outcome == STENCIL_TAKEN && omp_get_thread_num() ? STENCIL_TAKEN_BY_OTHER
+									    : frame->team.outcome;
+}
+
+void stencil_ran_as_written(struct stencil_frame *frame, int64_t number, stencil_word *args)
+{
+	if (!frame || !settings.verify)
+		return;
+
+	const struct stencil_nest *nest = &frame->region->nests[number];
+
+	if (!nest->collective) {
+		lock(frame);
+		if (frame->awaited)
+			unlock(frame);
+		check_as_written(frame, args);
+		unlock(frame);
+		return;
+	}
+#pragma omp barrier
+#pragma omp master
+	check_as_written(frame, args);
+#pragma omp barrier
+}
+
+void stencil_rejoin(void)
+{
+#pragma omp barrier
+}
+
+void stencil_wait(struct stencil_frame *frame)
+{
+	if (!frame)
+		return;
+	lock(frame);
+	if (has_work(frame))
+		flush_queue(frame);
+	admit_signals(frame);
+	unlock(frame);
+}
+
+void stencil_output(struct stencil_frame *frame)
+{
+	if (!frame)
+		return;
+	lock(frame);
+	if (has_work(frame) &&
+	    (is_far_ahead(frame) || shares_operands(&frame->queue->claims, true)))
+		flush_queue(frame);
+	if (frame->pace.shares_replicas)
+		recall_all();
+	hide_deferred_work(frame);
+	admit_signals(frame);
+	unlock(frame);
+}
+
+void stencil_flush(struct stencil_frame *frame)
+{
+	if (!frame) {
+		recall_all();
+		return;
+	}
+	lock(frame);
+	if (has_work(frame))
+		flush_queue(frame);
+	recall_all();
+	begin_epoch(frame);
+	release_signals(&frame->queue->cpu.signals);
+	unlock(frame);
+}
+
+void stencil_flush_together(struct stencil_frame *frame)
+{
+	if (!frame) {
+		recall_all();
+		return;
+	}
+#pragma omp single
+	stencil_flush(frame);
+#pragma omp master
+	release_signals(&frame->queue->cpu.signals);
+}
+
+static void await_span(struct stencil_frame *frame, struct span span, bool writes)
+{
+	if (has_work(frame) && awaits_work(&frame->queue->claims, span, writes))
+		flush_queue(frame);
+	if (frame->pace.shares_replicas && is_shared(&frame->queue->claims.mappings, span))
+		recall_all();
+	recall_span(span, writes);
+}
+
+void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes, int64_t writes)
+{
+	struct span span = { (char *)address, (char *)address + bytes };
+
+	if (!frame) {
+		recall_span(span, writes);
+		return;
+	}
+	lock(frame);
+	await_span(frame, span, writes);
+	if (writes)
+		hide_deferred_work(frame);
+	admit_signals(frame);
+	unlock(frame);
+}
+
+void stencil_inspect(struct stencil_frame *frame, const struct stencil_view *view, int64_t rank,
+		     int64_t tables)
+{
+	struct buffer buffer = { .rank = rank,
+				 .element_bytes = view->stride[rank - 1],
+				 .view = *view };
+
+	if (has_work(frame))
+		flush_queue(frame);
+	if (tables)
+		recall_span((struct span){ NULL, (char *)UINTPTR_MAX }, false);
+	else if (!is_empty(&view->box, rank))
+		recall_span(level_span(&buffer, view->base, 0), false);
+}
+
+void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
+		      int64_t writes)
+{
+	struct submission *submission = &frame->queue->submission;
+	struct span span = { (char *)address, (char *)address + bytes };
+
+	await_span(frame, span, writes);
+	submission->cells[submission->cell_count++] = (struct cell){ span, writes };
+}

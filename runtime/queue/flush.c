@@ -1,0 +1,57 @@
+/* Runs the queue: chooses the device, fuses, ends any speculation, and hands the batch on. */
+#include "frame.h"
+#include "ranks/ranks.h"
+#include "verify.h"
+
+/* Less work than this says nothing of the pace. */
+enum { TIMED_WORK = 1000000 };
+
+static void run_anywhere(struct stencil_frame *frame, struct batch batch,
+			 const struct device *device)
+{
+	struct context *context = &frame->queue->context;
+
+	if (device || frame->region->ranks) {
+		hold_signals(&context->cpu->signals);
+		frame->pace.shares_replicas |= shares_operands(&frame->queue->claims, false);
+	}
+	if (frame->halo)
+		run_with_ghosts(frame->halo, context, batch, device);
+	else if (!run_on_ranks(context, batch, device))
+		run_here(context, batch, device);
+}
+
+static void run_queue(struct stencil_frame *frame, bool is_last)
+{
+	struct queue *queue = frame->queue;
+	struct context *context = &queue->context;
+	struct batch batch = batch_of(queue);
+	const struct device *device = frame->region->target ? choose_device(context, batch) : NULL;
+	int64_t started = queue->work >= TIMED_WORK ? now() : 0;
+
+	if (queue->has_fusions)
+		batch = fuse_batch(&queue->fuser, &(struct fusion_request){ frame, context, batch,
+									    device, is_last });
+	if (is_speculating(&frame->speculation))
+		end_speculation(&frame->speculation, context, &batch);
+	run_anywhere(frame, batch, device);
+	if (started)
+		note_pace(&frame->pace, queue->work, now() - started);
+	if (settings.verify) {
+		recall_all();
+		compare_shadows(context);
+	}
+	frame->pace.epoch_work = min(frame->pace.epoch_work + queue->work, STENCIL_FAR);
+	clear_stages(queue);
+	release_operands(&queue->claims);
+}
+
+void flush_queue(struct stencil_frame *frame)
+{
+	run_queue(frame, false);
+}
+
+void flush_for_good(struct stencil_frame *frame)
+{
+	run_queue(frame, true);
+}

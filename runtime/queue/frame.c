@@ -1,0 +1,126 @@
+#include "frame.h"
+#include "ranks/ranks.h"
+
+#include <stdlib.h>
+
+static void free_frame(struct stencil_frame *frame)
+{
+	if (!frame)
+		return;
+	omp_destroy_nest_lock(&frame->team.lock);
+	free(frame->speculation.ahead);
+	free_halo(frame->halo);
+	free(frame);
+}
+
+void stencil_register(struct stencil_region *region)
+{
+	open_record(region);
+}
+
+void stencil_unregister(struct stencil_region *region)
+{
+	note_unload();
+	if (region->record)
+		free_frame(atomic_exchange(&region->record->spare, NULL));
+}
+
+static void count_no_memory(const struct stencil_region *region)
+{
+	count_fallback(region->record, "there is no memory for the queue", NULL);
+}
+
+struct stencil_frame *take_frame(struct stencil_region *region)
+{
+	struct stencil_record *record = region->record;
+
+	check_demanded_device();
+	/* A `halo` region needs its exchanges all the same. */
+	if (record->disabled && region->ranks != STENCIL_HALOS) {
+		count_fallback(record, record->disabled, NULL);
+		return NULL;
+	}
+
+	struct stencil_frame *frame = atomic_exchange(&record->spare, NULL);
+
+	if (frame)
+		return frame;
+	if (!(frame = calloc(1, sizeof *frame))) {
+		count_no_memory(region);
+		return NULL;
+	}
+	omp_init_nest_lock(&frame->team.lock);
+	frame->region = region;
+	frame->pace = first_pace(region);
+	return frame;
+}
+
+static void keep_frame(struct stencil_frame *frame)
+{
+	free_frame(atomic_exchange(&frame->region->record->spare, frame));
+}
+
+bool open_frame(struct stencil_frame *frame)
+{
+	if (!(frame->queue = borrow_queue(frame->region))) {
+		count_no_memory(frame->region);
+		keep_frame(frame);
+		return false;
+	}
+	frame->ran = frame->fell_back = frame->speculation.keeps_copies = false;
+	frame->started = settings.report ? now() : 0;
+	frame->checked_epoch = 0;
+	frame->queue->step_first = frame->queue->latest = NULL;
+	begin_epoch(frame);
+	frame->queue->context.forgone = frame->forgone;
+	return true;
+}
+
+void begin_epoch(struct stencil_frame *frame)
+{
+	frame->queue->claims.epoch++;
+	frame->queue->cpu.signals.is_current = false;
+	frame->queue->context.forgone = 0;
+	frame->pace.epoch_work = 0;
+}
+
+/* No fused nest, device's batch or comparison may span an exchange. */
+static bool may_queue_exchanges(const struct stencil_region *region)
+{
+	for (int64_t i = 0; i < region->nest_count; i++)
+		if (region->nests[i].fusion[0] || region->nests[i].fusion[1])
+			return false;
+	return !settings.verify && !region->target;
+}
+
+void attach_halo(struct stencil_frame *frame, const stencil_word *args)
+{
+	const struct stencil_region *region = frame->region;
+	struct queue *queue = frame->queue;
+
+	frame->halo =
+		open_halo(frame->halo, region, args,
+			  (struct halo_queue){ flush_queue, frame, &queue->stage_count,
+					       may_queue_exchanges(region)
+						       ? queue->stage_limit / region->nest_count - 2
+						       : -1 });
+	/* Only now is this rank's share of its node known. */
+	open_cpu(&queue->cpu, region);
+}
+
+void close_frame(struct stencil_frame *frame)
+{
+	struct stencil_record *record = frame->region->record;
+	struct queue *queue = frame->queue;
+
+	if (has_work(frame))
+		flush_for_good(frame);
+	frame->forgone = recall_unless_resident(&queue->context) ? queue->context.forgone : 0;
+	if (settings.report) {
+		record->fused += queue->fuser.has_fused;
+		record->nanoseconds += now() - frame->started;
+	}
+	keep_frame(frame);
+	return_queue(queue);
+	release_signals(&queue->cpu.signals);
+}

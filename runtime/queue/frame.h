@@ -1,0 +1,82 @@
+/* One entry into a region. The frame is kept for the next, with what it has learnt. */
+#ifndef STENCIL_FRAME_H
+#define STENCIL_FRAME_H
+
+#include <omp.h>
+
+#include "ahead/speculation.h"
+#include "profit.h"
+#include "queue.h"
+
+/* What keeps the host from running far ahead of the work, where someone could tell. */
+struct pace {
+	/* Operations that take about a quarter of a second; and whether the clock may say so. */
+	int64_t limit;
+	bool is_measured;
+	/* Those since the program last ran code of its own that we cannot see. */
+	int64_t epoch_work;
+	/* Fields that another process can see may have been left on a device. */
+	bool shares_replicas;
+};
+
+/* For a region whose skeleton a team runs. */
+struct team {
+	/* Held by a thread while it uses the frame. */
+	omp_nest_lock_t lock;
+	int64_t outcome;
+};
+
+struct stencil_frame {
+	struct stencil_region *region;
+	struct queue *queue;
+	/* Why its nests run as written, or null; and the epoch for which that holds. */
+	const char *disabled;
+	int64_t checked_epoch;
+	/* For the report. */
+	bool ran, fell_back;
+	int64_t started;
+	/* Under STENCIL_VERIFY: the stage that is now running as written. */
+	struct stage *awaited;
+	/* The context's, between entries. */
+	double forgone;
+	struct profit profit;
+	struct pace pace;
+	struct speculation speculation;
+	struct halo *halo;
+	struct team team;
+};
+
+static inline bool has_work(const struct stencil_frame *frame)
+{
+	return frame->queue->submissions || is_speculating(&frame->speculation);
+}
+
+/* frame.c. The first may be called by any thread of a team, and the others by its first. */
+struct stencil_frame *take_frame(struct stencil_region *region);
+/* False if it has no queue. */
+bool open_frame(struct stencil_frame *frame);
+void attach_halo(struct stencil_frame *frame, const stencil_word *args);
+void close_frame(struct stencil_frame *frame);
+/* The program has run, or is about to run, code that we cannot see. */
+void begin_epoch(struct stencil_frame *frame);
+
+/* submit.c: returns a stencil_outcome. NEST is one of REGION's, which need not be the frame's. */
+int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *region,
+		    const struct stencil_nest *nest, stencil_word *args);
+void check_as_written(struct stencil_frame *frame, const stencil_word *args);
+
+/* flush.c: these leave no work. The last is for the end of the region. */
+void flush_queue(struct stencil_frame *frame);
+void flush_for_good(struct stencil_frame *frame);
+
+/* pace.c */
+struct pace first_pace(const struct stencil_region *region);
+void note_pace(struct pace *pace, int64_t work, int64_t nanoseconds);
+/* Whether the queue holds all that the host may be ahead by: a time tile, or a quarter second. */
+bool is_far_ahead(const struct stencil_frame *frame);
+/* Precedes anything that a signal handler could hold against the grids. */
+void hide_deferred_work(struct stencil_frame *frame);
+/* Lets signals in, if the grids are the program's or can be made so. Handlers may not return. */
+void admit_signals(struct stencil_frame *frame);
+
+#endif

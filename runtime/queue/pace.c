@@ -1,0 +1,95 @@
+/* Keeps deferred work from being seen. The host's counters and output run ahead of the grids, so
+   signals wait while the two disagree, and the queue is kept short wherever a handler or a reader
+   could tell.  */
+#include "coherence/replicas.h"
+#include "frame.h"
+
+#include <stdlib.h>
+
+enum {
+	/* A millisecond or so. The cost of a point can be misjudged a hundredfold. */
+	FIRST_LIMIT = 5000000,
+	/* Where the clock must not decide. */
+	FIXED_LIMIT = 1000000000,
+	PACE_NANOSECONDS = 250000000,
+	/* So little is run sooner than signals can be held and released. */
+	LEAST_HIDDEN_WORK = 50000,
+};
+
+/* Where the queue ends decides the order of a reordered sum, and what a device is offered. */
+struct pace first_pace(const struct stencil_region *region)
+{
+	bool is_measured = !region->target;
+
+	for (const struct stencil_nest *nest = region->nests;
+	     nest < region->nests + region->nest_count; nest++)
+		for (int64_t i = 0; i < nest->result_count; i++)
+			is_measured &= !nest->results[i].approximate;
+	return (struct pace){ .limit = is_measured ? FIRST_LIMIT : FIXED_LIMIT,
+			      .is_measured = is_measured };
+}
+
+void note_pace(struct pace *pace, int64_t work, int64_t nanoseconds)
+{
+	if (pace->is_measured)
+		pace->limit = max(
+			capped_product(work / 1000, PACE_NANOSECONDS / max(nanoseconds / 1000, 1)),
+			FIRST_LIMIT);
+}
+
+bool is_far_ahead(const struct stencil_frame *frame)
+{
+	const struct queue *queue = frame->queue;
+
+	/* A `halo` region's queue holds one tile at most. */
+	if (queue->work < frame->pace.limit || frame->halo)
+		return false;
+
+	struct planner planner = planner_for(&queue->cpu);
+	struct batch rest = batch_of(queue);
+	struct group group = next_group(rest, 0, planner.tuning);
+
+	while (group.batch.end < rest.end && group.batch.end->step == rest.first->step)
+		group = next_group((struct batch){ group.batch.end, rest.end }, 0, planner.tuning);
+
+	struct shift *shifts = group.batch.end < rest.end
+				       ? NULL
+				       : calloc((size_t)queue->stage_count, sizeof *shifts);
+
+	if (!shifts)
+		return true;
+
+	struct problem problem = measure_problem(&group, shifts);
+
+	free(shifts);
+	return fills_tile(&problem, &planner);
+}
+
+void hide_deferred_work(struct stencil_frame *frame)
+{
+	struct queue *queue = frame->queue;
+
+	if (!has_work(frame))
+		return;
+	if (frame->pace.epoch_work + queue->work <
+		    min(LEAST_HIDDEN_WORK, settings.tuning.tile_work) &&
+	    !frame->region->ranks && !frame->region->team && !is_speculating(&frame->speculation))
+		flush_queue(frame);
+	else
+		hold_signals(&queue->cpu.signals);
+}
+
+void admit_signals(struct stencil_frame *frame)
+{
+	struct signal_hold *signals = &frame->queue->cpu.signals;
+
+	if (!signals->is_held || frame->queue->submissions)
+		return;
+	if (is_speculating(&frame->speculation) || (frame->ran && has_replicas())) {
+		if (!is_signal_waiting(signals))
+			return;
+		flush_queue(frame);
+		recall_all();
+	}
+	release_signals(signals);
+}

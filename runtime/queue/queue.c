@@ -1,0 +1,179 @@
+#include "queue.h"
+#include "verify.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Stages that may wait beyond two steps'. */
+enum { SPARE_STAGES = 254 };
+
+static _Thread_local struct queue *spare;
+/* It frees the spare when its thread ends. */
+static pthread_key_t key;
+static atomic_llong unloads;
+
+static void free_queue(void *pointer)
+{
+	struct queue *queue = pointer;
+
+	if (queue == spare)
+		spare = NULL;
+	forget_claims(&queue->claims);
+	free_cpu(&queue->cpu);
+	free(queue->claims.at);
+	free(queue->claims.mappings.at);
+	free(queue->context.operands);
+	free(queue->fuser.memory);
+	free(queue->submission.binding);
+	free(queue->submission.cells);
+	free(queue->stages);
+	free(queue->words);
+	free(queue);
+}
+
+static void free_spare(void *unused)
+{
+	(void)unused;
+	if (spare)
+		free_queue(spare);
+}
+
+static void make_key(void)
+{
+	pthread_key_create(&key, free_spare);
+}
+
+static struct queue *new_queue(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct queue *queue = calloc(1, sizeof *queue);
+
+	if (!queue)
+		return NULL;
+	pthread_once(&once, make_key);
+	pthread_setspecific(key, &key);
+	queue->context.cpu = &queue->cpu;
+	queue->claims.context = &queue->context;
+	queue->cpu.signals.thread = pthread_self();
+	return queue;
+}
+
+static int64_t words_for(const struct stencil_nest *nest)
+{
+	return nest->word_count + nest->field_count;
+}
+
+struct queue *borrow_queue(const struct stencil_region *region)
+{
+	struct queue *queue = spare ? spare : new_queue();
+	const struct stencil_nest *largest = region->nests;
+
+	spare = NULL;
+	for (int64_t i = 1; i < region->nest_count; i++)
+		if (words_for(&region->nests[i]) > words_for(largest))
+			largest = &region->nests[i];
+	if (queue && !grow_queue(queue, 2 * region->nest_count + SPARE_STAGES,
+				 region->nest_count ? largest : &(struct stencil_nest){ 0 })) {
+		return_queue(queue);
+		return NULL;
+	}
+	if (!queue)
+		return NULL;
+	if (queue->unloads != unloads) {
+		queue->unloads = unloads;
+		forget_schedules(&queue->cpu);
+	}
+	queue->context.region = region;
+	queue->fuser.has_fused = false;
+	open_cpu(&queue->cpu, region);
+	return queue;
+}
+
+void return_queue(struct queue *queue)
+{
+	for (int64_t i = 0; settings.verify && i < queue->claims.count; i++)
+		free_shadow(queue->claims.at[i]);
+	if (spare)
+		free_queue(spare);
+	spare = queue;
+}
+
+void note_unload(void)
+{
+	unloads++;
+}
+
+bool prepare_submission(struct queue *queue, const struct stencil_nest *nest)
+{
+	struct submission *submission = &queue->submission;
+	int64_t bytes = (int64_t)sizeof *submission->binding +
+			nest->field_count * (int64_t)sizeof(struct stencil_view);
+
+	submission->nest = nest;
+	submission->cell_count = 0;
+	if (bytes <= queue->binding_capacity && nest->cell_count <= queue->cell_capacity)
+		return true;
+	if (!reserve(&submission->binding, &queue->binding_capacity, bytes, 1))
+		return false;
+	memset(submission->binding, 0, (size_t)queue->binding_capacity);
+	return reserve(&submission->cells, &queue->cell_capacity, nest->cell_count,
+		       sizeof *submission->cells);
+}
+
+bool grow_queue(struct queue *queue, int64_t stages, const struct stencil_nest *nest)
+{
+	assert(!queue->stage_count);
+	queue->stage_limit = stages;
+	return reserve(&queue->stages, &queue->stage_capacity, stages, sizeof *queue->stages) &&
+	       reserve(&queue->words, &queue->word_capacity, stages * words_for(nest),
+		       sizeof *queue->words);
+}
+
+bool has_room(const struct queue *queue, int64_t stages, const struct stencil_nest *nest)
+{
+	return queue->submissions + stages <= queue->stage_limit &&
+	       queue->word_count + words_for(nest) <= queue->word_capacity;
+}
+
+struct use *next_uses(const struct queue *queue)
+{
+	return (struct use *)(queue->words + queue->word_count);
+}
+
+struct stage *enqueue(struct queue *queue)
+{
+	const struct submission *submission = &queue->submission;
+	const struct stencil_nest *nest = submission->nest;
+	const struct stencil_binding *binding = submission->binding;
+	struct stage *stage = &queue->stages[queue->stage_count];
+
+	stage->region = submission->region;
+	stage->nest = nest;
+	stage->uses = next_uses(queue);
+	stage->args = memcpy(queue->words + queue->word_count + nest->field_count, submission->args,
+			     (size_t)nest->word_count * sizeof *stage->args);
+	stage->box = binding->box;
+	stage->unwrapped = binding->unwrapped;
+	stage->step = queue->step;
+	stage->whole = binding->verdict == STENCIL_WHOLE;
+	queue->submissions++;
+	if (is_empty(&stage->box, rank_of(stage)))
+		return stage;
+
+	int64_t work = work_of(stage);
+
+	stage->kernel = kernel_of(stage->region, nest, &stage->box);
+	queue->stage_count++;
+	queue->word_count += words_for(nest);
+	queue->work = min(queue->work + work, STENCIL_FAR);
+	queue->claims.work_to_mappings = max(queue->claims.work_to_mappings - work, 0);
+	queue->has_fusions |= nest->fusion[0] || nest->fusion[1];
+	return stage;
+}
+
+void clear_stages(struct queue *queue)
+{
+	queue->stage_count = queue->word_count = queue->submissions = queue->work = 0;
+	queue->step = 0;
+	queue->has_fusions = false;
+}

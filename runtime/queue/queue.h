@@ -1,0 +1,61 @@
+/* The stages that one thread has put off. A region borrows its thread's queue while it runs, so
+   what is known of the buffers, and the schedules, pass from one region to the next.  */
+#ifndef STENCIL_QUEUE_H
+#define STENCIL_QUEUE_H
+
+#include "claims.h"
+#include "fusions.h"
+
+struct queue {
+	struct stage *stages;
+	/* The stages' arguments and uses. */
+	stencil_word *words;
+	int64_t stage_count, stage_capacity, word_count, word_capacity;
+	/* The most submissions that may wait. */
+	int64_t stage_limit;
+	/* Since the queue last ran: submissions, empty ones too; and their operations. */
+	int64_t submissions, work;
+	bool has_fusions;
+
+	/* The step that is being submitted, its first nest, and its submissions so far. */
+	int64_t step, step_length;
+	const struct stencil_nest *step_first;
+	/* The latest that is the entered region's own. */
+	const struct stencil_nest *latest;
+
+	/* The one at hand, with room for these fields and cells. */
+	struct submission submission;
+	int64_t binding_capacity, cell_capacity;
+
+	struct context context;
+	struct claims claims;
+	struct fuser fuser;
+	struct cpu cpu;
+	/* How many regions had been unloaded when the schedules were planned. */
+	int64_t unloads;
+};
+
+/* Null if there is no memory. A region that is entered inside another gets a queue of its own. */
+struct queue *borrow_queue(const struct stencil_region *region);
+void return_queue(struct queue *queue);
+/* Another region may now be loaded at the same address. */
+void note_unload(void);
+
+/* Makes room to bind NEST. */
+bool prepare_submission(struct queue *queue, const struct stencil_nest *nest);
+/* Lets the queue, which has no stage, hold STAGES like NEST. */
+bool grow_queue(struct queue *queue, int64_t stages, const struct stencil_nest *nest);
+bool has_room(const struct queue *queue, int64_t stages, const struct stencil_nest *nest);
+/* Where the next stage's uses go. */
+struct use *next_uses(const struct queue *queue);
+/* Returns the stage, with its own copy of the arguments. One with no points does not join. */
+struct stage *enqueue(struct queue *queue);
+/* The operands stay. */
+void clear_stages(struct queue *queue);
+
+static inline struct batch batch_of(const struct queue *queue)
+{
+	return (struct batch){ queue->stages, queue->stages + queue->stage_count };
+}
+
+#endif

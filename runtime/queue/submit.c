@@ -1,0 +1,213 @@
+/* Takes nests from the host, or declines them. Every check comes before a nest is queued, so one
+   that is declined can run as written as soon as the queue has.  */
+#include "frame.h"
+#include "ranks/ranks.h"
+#include "verify.h"
+
+#include <fenv.h>
+#include <string.h>
+
+static const struct objection too_small = { "its loops are too small to gain", NULL },
+			      no_queue = { "there is no memory for the queue", NULL };
+
+static int64_t decline(struct stencil_frame *frame, struct objection objection)
+{
+	if (has_work(frame) || frame->halo)
+		flush_queue(frame);
+	recall_all();
+	frame->queue->context.forgone = 0;
+	if (!frame->fell_back)
+		count_fallback(frame->region->record, objection.reason, objection.subject);
+	frame->fell_back = true;
+	admit_signals(frame);
+	return STENCIL_DECLINED;
+}
+
+/* On x86, fegetexcept asks only the x87 unit. */
+static bool has_traps(void)
+{
+#ifdef __SSE__
+	enum { ALL_MASKS = 0x1f80 };
+
+	if ((__builtin_ia32_stmxcsr() & ALL_MASKS) != ALL_MASKS)
+		return true;
+#endif
+	return fegetexcept() > 0;
+}
+
+/* A trap must stop the program at its own point, and not in a lane that vector code would drop. */
+static const char *why_disabled(struct stencil_frame *frame)
+{
+	if (frame->checked_epoch != frame->queue->claims.epoch) {
+		frame->checked_epoch = frame->queue->claims.epoch;
+		frame->disabled = frame->region->record->disabled ? frame->region->record->disabled
+				  : has_traps() ? "floating-point traps are enabled"
+						: NULL;
+	}
+	return frame->disabled;
+}
+
+static struct objection check_binding(struct stencil_frame *frame)
+{
+	const struct submission *submission = &frame->queue->submission;
+
+	if (why_disabled(frame))
+		return (struct objection){ frame->disabled, NULL };
+	if (frame->region->ranks == STENCIL_ONE_RANK &&
+	    is_too_small(&frame->profit, submission->nest, &submission->binding->box))
+		return too_small;
+	if (submission->binding->verdict == STENCIL_UNSAFE)
+		return (struct objection){ "a bound or subscript may wrap or collide", NULL };
+	if (!reserve_scratch(&frame->queue->cpu, submission->binding->scratch_bytes))
+		return (struct objection){ "there is no memory for scratch arrays", NULL };
+	return (struct objection){ 0 };
+}
+
+/* A step begins when its first nest comes round again, or one of the region's own comes no later in
+   the source than the one before. The queue is best run between steps.  */
+static bool take_turn(struct stencil_frame *frame)
+{
+	struct queue *queue = frame->queue;
+	const struct stencil_nest *nest = queue->submission.nest;
+	bool is_own = queue->submission.region == frame->region,
+	     wraps = !queue->step_first || nest == queue->step_first ||
+		     (is_own && queue->latest && nest <= queue->latest);
+
+	if (queue->submissions &&
+	    (!has_room(queue, wraps ? max(queue->step_length, frame->region->nest_count) : 1,
+		       nest) ||
+	     (wraps && queue->work >= frame->pace.limit && catches_signals(&queue->cpu.signals) &&
+	      is_far_ahead(frame)))) {
+		flush_queue(frame);
+		admit_signals(frame);
+	}
+	if (wraps) {
+		queue->step += queue->submissions > 0;
+		queue->step_first = nest;
+		queue->step_length = 0;
+		queue->latest = NULL;
+	}
+	queue->step_length++;
+	if (is_own)
+		queue->latest = nest;
+	return queue->stage_count || grow_queue(queue, queue->stage_limit, nest);
+}
+
+/* A clash may be with the queued nests, or only with what earlier ones left on record. */
+static struct objection claim(struct stencil_frame *frame)
+{
+	struct queue *queue = frame->queue;
+
+	for (int attempt = has_work(frame) ? 0 : 1;; attempt++) {
+		struct objection objection =
+			claim_memory(&queue->claims, &queue->submission, next_uses(queue));
+
+		if (objection.reason)
+			flush_queue(frame);
+		if (!objection.reason || attempt == 2)
+			return objection;
+		if (attempt)
+			forget_claims(&queue->claims);
+	}
+}
+
+static bool may_speculate(const struct stencil_frame *frame, const struct stage *stage)
+{
+	return !frame->region->target && !frame->region->ranks && !stage->whole &&
+	       stage + 1 == batch_of(frame->queue).end;
+}
+
+/* Computes STAGE's results. */
+static void finish(struct stencil_frame *frame, const struct stage *stage)
+{
+	struct queue *queue = frame->queue;
+
+	if (stage->nest->state_words) {
+		struct request request = { &queue->context, batch_of(queue),
+					   queue->submission.binding->views, queue->claims.epoch };
+
+		if (may_speculate(frame, stage) && speculate(&frame->speculation, &request))
+			clear_stages(queue);
+		if (queue->submissions || !is_speculating(&frame->speculation))
+			flush_queue(frame);
+	}
+	if (stage->nest->finish)
+		stage->nest->finish(stage->args);
+}
+
+static void deliver(struct stencil_frame *frame, const struct stage *stage, stencil_word *args)
+{
+	for (int64_t i = 0; i < stage->nest->result_count; i++) {
+		const struct stencil_result *result = &stage->nest->results[i];
+		const stencil_word *value = stage->args + result->word;
+		void *home = args + result->word;
+
+		if (result->address_word >= 0) {
+			/* The source may never have stored it, and it may be read-only or shared.
+			 */
+			if (!memcmp(value, stage->args + result->old_word, (size_t)result->bytes))
+				continue;
+			memcpy(&home, stage->args + result->address_word, sizeof home);
+			hide_deferred_work(frame);
+		}
+		if (home)
+			memcpy(home, value, (size_t)result->bytes);
+	}
+}
+
+int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *region,
+		    const struct stencil_nest *nest, stencil_word *args)
+{
+	struct queue *queue = frame->queue;
+	struct submission *submission = &queue->submission;
+
+	if (frame->region->ranks == STENCIL_ONE_RANK && skips_submission(&frame->profit))
+		return decline(frame, too_small);
+	if (!prepare_submission(queue, nest)) {
+		if (frame->halo)
+			quit("there is no memory left");
+		return decline(frame, no_queue);
+	}
+	submission->region = region;
+	submission->args = args;
+	nest->bind(frame, args, submission->binding);
+	if (frame->halo)
+		refresh_ghosts(frame->halo, nest, args, submission->binding);
+
+	struct objection objection = check_binding(frame);
+
+	if (!objection.reason)
+		objection = take_turn(frame) ? claim(frame) : no_queue;
+	if (objection.reason)
+		return decline(frame, objection);
+	if (!frame->ran && settings.report)
+		frame->region->record->runs++;
+	frame->ran = true;
+
+	struct stage *stage = enqueue(queue);
+
+	if (settings.verify) {
+		redirect_to_shadows(&queue->context, stage, submission->binding->views);
+		frame->awaited = stage;
+		return STENCIL_DECLINED;
+	}
+	finish(frame, stage);
+	deliver(frame, stage, args);
+	/* The team's other threads cannot hold the first one's signals. */
+	if (frame->region->team)
+		hide_deferred_work(frame);
+	admit_signals(frame);
+	return STENCIL_TAKEN;
+}
+
+void check_as_written(struct stencil_frame *frame, const stencil_word *args)
+{
+	const struct stage *stage = frame->awaited;
+
+	if (!stage)
+		return;
+	frame->awaited = NULL;
+	finish(frame, stage);
+	compare_results(frame->region, stage->nest, stage->args, args);
+	admit_signals(frame);
+}

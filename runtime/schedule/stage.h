@@ -1,0 +1,80 @@
+/* What the planner is given. Nothing in this folder has a side effect, or reads a setting. */
+#ifndef STENCIL_STAGE_H
+#define STENCIL_STAGE_H
+
+#include "base/base.h"
+
+/* The buffer behind one field of a stage. Distinct buffers share no memory that is written. */
+struct use {
+	/* Numbered from zero within the queue; or -1 if the field is private or untouched. */
+	int32_t buffer;
+	/* From cell to cell along a row; or zero if it has fewer dimensions than the grid. */
+	int32_t cell_bytes;
+};
+
+static inline struct use use_of(int32_t buffer, const struct stencil_nest *nest,
+				const struct stencil_field *field, const struct stencil_view *view)
+{
+	int64_t bytes = field->rank < nest->phase->rank ? 0 : view->stride[field->rank - 1];
+
+	return (struct use){ buffer, (int32_t)min(max(bytes, -bytes), INT32_MAX) };
+}
+
+/* One run of a nest. */
+struct stage {
+	const struct stencil_region *region;
+	const struct stencil_nest *nest;
+	stencil_kernel *kernel;
+	stencil_word *args;
+	/* By field. */
+	const struct use *uses;
+	/* As in its binding. */
+	struct stencil_box box, unwrapped;
+	int64_t step;
+	/* It must not be cut. */
+	bool whole;
+};
+
+/* Stages in the program's order. */
+struct batch {
+	const struct stage *first, *end;
+};
+
+static inline int rank_of(const struct stage *stage)
+{
+	return (int)stage->nest->phase->rank;
+}
+
+static inline int64_t steps_in(struct batch batch)
+{
+	return batch.end[-1].step - batch.first->step + 1;
+}
+
+/* In scalar operations. */
+static inline int64_t work_of(const struct stage *stage)
+{
+	/* What it costs to begin a row, and what vector code does in the time of one operation. */
+	enum { ROW_WORK = 10, VECTOR_GAIN = 6 };
+
+	int last = rank_of(stage) - 1;
+	int64_t work = capped_product(max(stage->box.high[last] - stage->box.low[last], 0),
+				      stage->nest->cost);
+
+	work = (stage->nest->lane_bytes ? work / VECTOR_GAIN : work) + ROW_WORK;
+	for (int d = 0; d < last; d++)
+		work = capped_product(work, max(stage->box.high[d] - stage->box.low[d], 0));
+	return work;
+}
+
+/* One more than the greatest buffer that BATCH uses; at least one. */
+static inline int count_buffers(struct batch batch)
+{
+	int64_t count = 1;
+
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
+		for (int64_t i = 0; i < stage->nest->field_count; i++)
+			count = max(count, stage->uses[i].buffer + 1);
+	return (int)count;
+}
+
+#endif
