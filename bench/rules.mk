@@ -18,6 +18,33 @@ bench-others: product
 bench-passes bench-sizes bench-scale: bench-%: product
 	@python3 bench/$*.py $(BENCH_OPTIONS) $(CASES)
 
+# make bench-model [THREADS=64] takes CASES. Its library is the runtime, with the machine and the
+# executor replaced.
+
+.PHONY: bench-model bench-sharing
+
+MODEL_SOURCES := $(wildcard bench/model/*.c)
+
+bench-model: product
+	@$(MAKE) --no-print-directory --silent $(BUILD)/bench/libstencil_model.so
+	@python3 bench/model.py $(BENCH_OPTIONS) $(if $(THREADS),--threads $(THREADS)) $(CASES)
+
+$(BUILD)/bench/libstencil_model.so: $(MODEL_SOURCES) $(wildcard bench/model/*.h) $(RUNTIME_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $(filter-out %.h,$^) -lm \
+		-Wl,--wrap=read_machine,--wrap=execute_schedule
+
+$(addprefix tidy/,$(MODEL_SOURCES)): TIDY_FLAGS = $(RUNTIME_FLAGS)
+lint-tidy: $(addprefix tidy/,$(MODEL_SOURCES))
+
+# A full machine: a serial program on each core, and then an unbound MPI rank on each.
+SHARING = python3 bench/programs.py --build '$(BUILD)' --flags '-O2 -ffp-contract=off -DBY_HAND' \
+	--rounds $(or $(ROUNDS),7)
+
+bench-sharing: product
+	@$(SHARING) --copies $$(nproc) --size '300 300 500' examples/poisson.c
+	@$(SHARING) --size '400 1000' bench/mpi/halo.c
+
 # make bench-peers [PEERS="clang Devito"] takes CASES, ROUNDS and CHART. CLANG names the compiler,
 # and PEERS_PYTHON an interpreter with Devito and Halide, if not those that deps-peers installs.
 # QUICK=1 runs the plain build and the distant peers only once.

@@ -21,7 +21,9 @@ static void exchange(MPI_Comm cart, int n, int m, double u[n + 2][m + 2])
 
 static void smooth(MPI_Comm cart, int n, int m, int steps, double (*u)[m + 2], double (*v)[m + 2])
 {
-#ifndef BY_HAND
+#ifdef BY_HAND
+#pragma stencil
+#else
 #pragma stencil halo(u, v) comm(cart)
 #endif
 	for (int t = 0; t < steps; t++) {
