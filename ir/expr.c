@@ -17,7 +17,8 @@ struct pool *pool_new(struct arena *arena)
 
 bool same_type(struct type a, struct type b)
 {
-	return a.kind == b.kind && a.bits == b.bits && a.lanes == b.lanes;
+	return a.kind == b.kind && a.bits == b.bits && a.lanes == b.lanes &&
+	       (!a.lanes || a.bytes == b.bytes);
 }
 
 bool is_integer(struct type type)
@@ -332,9 +333,9 @@ struct expr *choose(struct expr *condition, struct expr *yes, struct expr *no)
 	return node(OP_SELECT, yes->type, condition, yes, no);
 }
 
-struct expr *slide(struct expr *a, struct expr *b, int first_lane)
+struct expr *operation(struct expr key)
 {
-	return first_lane ? node(OP_SLIDE, a->type, a, b, number(a->pool, first_lane)) : a;
+	return intern(key.arg[0]->pool, key);
 }
 
 struct expr *call(struct type type, const char *name, int code, struct expr *const *args)
@@ -350,6 +351,12 @@ struct expr *rebuild(struct expr *e, struct expr *const *args)
 {
 	if (!memcmp(e->arg, args, sizeof e->arg))
 		return e;
+	if (e->type.lanes || e->op == OP_PART)
+		return operation((struct expr){ .op = e->op,
+						.type = e->type,
+						.name = e->name,
+						.value = e->value,
+						.arg = { args[0], args[1], args[2] } });
 	switch (e->op) {
 	case OP_CELL:
 		return cell_at(args[0], e->type);
@@ -357,8 +364,6 @@ struct expr *rebuild(struct expr *e, struct expr *const *args)
 		return convert(e->type, args[0]);
 	case OP_SELECT:
 		return choose(args[0], args[1], args[2]);
-	case OP_SLIDE:
-		return slide(args[0], args[1], (int)args[2]->value);
 	case OP_CALL:
 		return call(e->type, e->name, (int)e->value, args);
 	default:

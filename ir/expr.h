@@ -11,43 +11,49 @@ enum kind { KIND_SIGNED, KIND_UNSIGNED, KIND_REAL, KIND_POINTER };
 struct type {
 	uint8_t kind, bits, bytes;
 	/* In a kernel, a vector of this many; otherwise zero. Converting a scalar fills them all.
-	 */
+	   A vector of truths is a mask for lanes of BYTES each.  */
 	uint8_t lanes;
 };
 
 extern const struct type truth_type, index_type, pointer_type;
 
 /* X(name, spelling) */
-#define EXPR_OPS(X)                                                                         \
-	X(INTEGER, "")	/* value */                                                         \
-	X(REAL, "")	/* name holds it exactly, in hexadecimal */                         \
-	X(VARIABLE, "") /* variable number VALUE; in a nest, its value on entry */          \
-	X(OBJECT, "&")	/* the address of object number VALUE */                            \
-	X(COUNTER, "")	/* of the enclosing loop at depth VALUE */                          \
-	X(TEMP, "")	/* the result of a statement; in a kernel, a local variable */      \
-	X(CELL, "*")	/* what an invariant address holds on entry to a nest */            \
-	X(CONVERT, "")                                                                      \
-	X(NEGATE, "-")                                                                      \
-	X(ABS, "abs")                                                                       \
-	X(ADD, "+")                                                                         \
-	X(SUB, "-")                                                                         \
-	X(MUL, "*")                                                                         \
-	X(DIV, "/")                                                                         \
-	X(MOD, "%")                                                                         \
-	X(FLOOR_DIV, "floor_div")                                                           \
-	X(MIN, "min")                                                                       \
-	X(MAX, "max")                                                                       \
-	X(AND, "&")                                                                         \
-	X(OR, "|")                                                                          \
-	X(XOR, "^")                                                                         \
-	X(SHIFT_LEFT, "<<")                                                                 \
-	X(SHIFT_RIGHT, ">>")                                                                \
-	X(LESS, "<")                                                                        \
-	X(AT_MOST, "<=")                                                                    \
-	X(EQUAL, "==")                                                                      \
-	X(SELECT, "?")                                                                      \
-	X(SLIDE, "slide") /* the lanes of two vectors end to end, from a constant one on */ \
-	X(CALL, "")	  /* the pure library function NAME; VALUE is the compiler's code for it */
+#define EXPR_OPS(X)                                                                            \
+	X(INTEGER, "")	/* value */                                                            \
+	X(REAL, "")	/* name holds it exactly, in hexadecimal */                            \
+	X(VARIABLE, "") /* variable number VALUE; in a nest, its value on entry */             \
+	X(OBJECT, "&")	/* the address of object number VALUE */                               \
+	X(COUNTER, "")	/* of the enclosing loop at depth VALUE */                             \
+	X(TEMP, "")	/* the result of a statement; in a kernel, a local variable */         \
+	X(CELL, "*")	/* what an invariant address holds on entry to a nest */               \
+	X(CONVERT, "")                                                                         \
+	X(NEGATE, "-")                                                                         \
+	X(ABS, "abs")                                                                          \
+	X(ADD, "+")                                                                            \
+	X(SUB, "-")                                                                            \
+	X(MUL, "*")                                                                            \
+	X(DIV, "/")                                                                            \
+	X(MOD, "%")                                                                            \
+	X(FLOOR_DIV, "floor_div")                                                              \
+	X(MIN, "min")                                                                          \
+	X(MAX, "max")                                                                          \
+	X(AND, "&")                                                                            \
+	X(OR, "|")                                                                             \
+	X(XOR, "^")                                                                            \
+	X(SHIFT_LEFT, "<<")                                                                    \
+	X(SHIFT_RIGHT, ">>")                                                                   \
+	X(LESS, "<")                                                                           \
+	X(AT_MOST, "<=")                                                                       \
+	X(EQUAL, "==")                                                                         \
+	X(SELECT, "?")                                                                         \
+	/* Only in kernels, on vectors. */                                                     \
+	X(BITS, "bits")	      /* the same bits in another type */                              \
+	X(PART, "part")	      /* one lane, or a shorter vector, from lane VALUE on */          \
+	X(UNPACK, "unpack")   /* half number VALUE of the lanes, each twice as wide */         \
+	X(PACK, "pack")	      /* the lanes of both operands, each half as wide */              \
+	X(SHUFFLE, "shuffle") /* those lanes of two vectors, end to end, that a third names */ \
+	X(MACHINE, "")	      /* the instruction NAME; an integer operand is its immediate */  \
+	X(CALL, "") /* the pure library function NAME; VALUE is the compiler's code for it */
 
 enum op {
 #define X(name, spelling) OP_##name,
@@ -112,7 +118,8 @@ struct expr *unary(enum op op, struct expr *a);
 struct expr *binary(enum op op, struct expr *a, struct expr *b);
 struct expr *contracted(struct expr *sum, enum unrounded operand);
 struct expr *choose(struct expr *condition, struct expr *yes, struct expr *no);
-struct expr *slide(struct expr *a, struct expr *b, int first_lane);
+/* The node KEY, with nothing folded, as vectors need. */
+struct expr *operation(struct expr key);
 struct expr *call(struct type type, const char *name, int code, struct expr *const *args);
 /* E's operation on other operands. */
 struct expr *rebuild(struct expr *e, struct expr *const *args);

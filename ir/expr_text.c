@@ -38,7 +38,7 @@ static const char *text_of(struct expr *e, bool nested, int *budget)
 {
 	struct arena *arena = e->pool->arena;
 	const char *arg[MAX_OPERANDS] = { 0 }, *text;
-	const char *name = e->op == OP_CALL ? e->name : spellings[e->op];
+	const char *name = e->op == OP_CALL || e->op == OP_MACHINE ? e->name : spellings[e->op];
 	bool is_function = name[0] >= 'a' && name[0] <= 'z';
 
 	if (table_get(&e->pool->names, e))

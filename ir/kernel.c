@@ -2,11 +2,20 @@
 
 static void print_block(FILE *out, const block *body, int indent);
 
+static void print_args(FILE *out, const struct code *code)
+{
+	each (arg, code->args)
+		fprintf(out, " (%s)", expr_text(*arg));
+	fputc('\n', out);
+}
+
 static void print_code(FILE *out, const struct code *code, int indent)
 {
-	static const char *const tags[] = { "serial", "vector", "lanes" };
+	static const char *const tags[] = { "serial", "vector" };
 
 	fprintf(out, "%*s", indent, "");
+	if (code->mask)
+		fprintf(out, "where %s: ", expr_text(code->mask));
 	switch (code->kind) {
 	case CODE_SET:
 		fprintf(out, "%s = %s\n", expr_text(code->local), expr_text(code->value));
@@ -24,9 +33,9 @@ static void print_code(FILE *out, const struct code *code, int indent)
 		fprintf(out, "stream *(%s) = %s\n", expr_text(code->address),
 			expr_text(code->value));
 		break;
-	case CODE_STORE_ALTERNATE:
-		fprintf(out, "lanes of parity %s in *(%s) = %s\n", expr_text(code->end),
-			expr_text(code->address), expr_text(code->value));
+	case CODE_JOIN:
+		fprintf(out, "%s = join", expr_text(code->local));
+		print_args(out, code);
 		break;
 	case CODE_ARRAY:
 		fprintf(out, "%s = %ld bytes\n", expr_text(code->local), (long)code->amount);
@@ -44,12 +53,13 @@ static void print_code(FILE *out, const struct code *code, int indent)
 		break;
 	case CODE_CALL:
 		fputs(code->callee, out);
-		each (arg, code->args)
-			fprintf(out, " (%s)", expr_text(*arg));
-		fputc('\n', out);
+		print_args(out, code);
 		break;
 	}
 	print_block(out, &code->body, indent + 2);
+	if (code->otherwise.count)
+		fprintf(out, "%*selse\n", indent, "");
+	print_block(out, &code->otherwise, indent + 2);
 }
 
 static void print_block(FILE *out, const block *body, int indent)

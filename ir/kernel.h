@@ -8,16 +8,16 @@
 #include "stencil_runtime.h"
 
 enum code_kind {
-	CODE_SET,	      /* local = value */
-	CODE_PIN,	      /* the same, and the optimiser may not see where it came from */
-	CODE_LOAD,	      /* local = *address */
-	CODE_STORE,	      /* *address = value */
-	CODE_STREAM,	      /* the same for an aligned vector, past the caches */
-	CODE_STORE_ALTERNATE, /* the same for an AVX-512 vector's lanes whose parity is END */
-	CODE_ARRAY, /* local = the address of AMOUNT new bytes on the stack, aligned for any vector
-		     */
+	CODE_SET,   /* local = value */
+	CODE_PIN,   /* the same, and the optimiser may not see where it came from */
+	CODE_JOIN,  /* local = a vector of ARGS, which are scalars or shorter vectors */
+	CODE_LOAD,  /* local = *address; with a MASK, zero in the other lanes, which are not read */
+	CODE_STORE, /* *address = value; with a MASK, only its lanes */
+	CODE_STREAM, /* the same for an aligned vector, past the caches */
+	CODE_ARRAY,  /* local = the address of AMOUNT new bytes on the stack, aligned for any vector
+		      */
 	CODE_PREFETCH, /* address, which need not be valid, will be used soon */
-	CODE_IF,       /* if (value) body */
+	CODE_IF,       /* if (value) body else otherwise; a mask holds if any of its lanes does */
 	CODE_FOR,      /* for (local = value; local is short of end; local += amount) body */
 	CODE_CALL, /* the runtime's function CALLEE, whose parameters are pointers and indices */
 };
@@ -26,9 +26,6 @@ enum loop_tag {
 	LOOP_SERIAL,
 	/* No iteration touches memory that another writes. */
 	LOOP_VECTOR,
-	/* The same, and the iterations are the lanes of one vector, so they must not be unrolled.
-	 */
-	LOOP_LANES,
 };
 
 typedef LIST(struct code *) block;
@@ -37,13 +34,18 @@ typedef LIST(struct code *) block;
 struct code {
 	enum code_kind kind;
 	source_loc where;
-	struct expr *local, *address, *value, *end;
+	struct expr *local, *address, *value, *end, *mask;
 	int64_t amount;
 	enum loop_tag tag;
-	block body;
+	/* The body of this test seldom runs. */
+	bool is_rare;
+	block body, otherwise;
 	const char *callee;
 	expr_list args;
 };
+
+/* Operations in a row beyond which its body is not copied for the sake of speed. */
+enum { SMALL_ROW = 300 };
 
 enum routine_role {
 	ROUTINE_SUPPORT,
@@ -61,8 +63,10 @@ struct routine {
 	source_loc where;
 	enum routine_role role;
 	enum stencil_isa isa;
-	/* Its loops are to be vectorised in 16 bytes, whatever the set allows. */
-	bool has_short_vectors;
+	/* Some of its loops are left to GCC's vectoriser. */
+	bool needs_vectoriser;
+	/* The operations in its longest row. */
+	int longest_body;
 	/* As its nest's. */
 	bool keeps_exceptions;
 	expr_list params;

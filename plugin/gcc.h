@@ -28,6 +28,7 @@
 #include "gimple.h"
 #include "gimple-iterator.h"
 #include "gimple-fold.h"
+#include "gimple-predict.h"
 #include "gimple-walk.h"
 #include "gimplify.h"
 #include "internal-fn.h"

@@ -22,6 +22,9 @@ core::contraction contraction_in_force()
 }
 
 namespace {
+/* Operations in a loop beyond which GCC's slower passes are left out. */
+const int LARGE_ROW = 1000;
+
 /* What the user's function has, perhaps by an attribute, and its routines need too. */
 const char *baseline_target()
 {
@@ -53,7 +56,7 @@ tree attributes_for(const core::routine &routine, user_options user)
 {
 	/* The tuning for Zen spills addresses to vector registers, whose pipes the kernels need. */
 	static const char *const targets[] = {
-		nullptr, "avx2,fma,prefer-vector-width=256,tune=generic",
+		nullptr, "avx2,fma,no-avx512f,prefer-vector-width=256,tune=generic",
 		"fma,avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512,tune=generic"
 	};
 	std::vector<const char *> options = { "O1", "fp-contract=off" };
@@ -63,17 +66,22 @@ tree attributes_for(const core::routine &routine, user_options user)
 	if (!user.fast_math)
 		options.push_back("no-fast-math");
 	if (routine.role == core::ROUTINE_KERNEL) {
-		options[0] = "O3";
+		/* Where wider kernels exist, the portable one hardly ever runs long rows. */
+		bool hurries = routine.longest_body > core::SMALL_ROW && available_isas();
+
+		options[0] = hurries && routine.longest_body > LARGE_ROW ? "O1" : "O3";
 		if (!routine.keeps_exceptions)
 			options.insert(options.end(), { "no-math-errno", "no-trapping-math" });
 		/* The other passes would take the loops apart before the vectoriser sees them. */
 		options.insert(options.end(),
 			       { "no-tree-loop-distribute-patterns", "no-split-loops",
 				 "no-split-paths", "no-thread-jumps", "no-tree-pre" });
+		if (!routine.needs_vectoriser || hurries)
+			options.insert(options.end(),
+				       { "no-tree-loop-vectorize", "no-tree-slp-vectorize" });
 	}
 
-	const char *target = routine.has_short_vectors ? "avx2,prefer-vector-width=128,tune=generic"
-						       : targets[routine.isa];
+	const char *target = targets[routine.isa];
 
 	if (!target && routine.params.count)
 		target = user.target;

@@ -3,6 +3,9 @@
 
 tree to_tree_type(core::type type)
 {
+	if (type.lanes && type.bits == 1)
+		return truth_type_for(to_tree_type(
+			{ core::KIND_SIGNED, uint8_t(8 * type.bytes), type.bytes, type.lanes }));
 	if (type.lanes)
 		return build_vector_type(to_tree_type({ type.kind, type.bits, type.bytes, 0 }),
 					 type.lanes);

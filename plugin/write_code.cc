@@ -36,29 +36,7 @@ bool is_exactly_rounded(const char *name)
 			return true;
 	return false;
 }
-
-tree operand(const char *constraint, tree value)
-{
-	tree text = build_string(int(strlen(constraint)) + 1, constraint);
-
-	return build_tree_list(build_tree_list(NULL_TREE, text), value);
-}
 } // namespace
-
-void code_writer::assembly(const char *text, tree output, const std::vector<tree> &inputs)
-{
-	vec<tree, va_gc> *ins = nullptr, *outs = nullptr;
-
-	vec_safe_push(outs, output);
-	for (tree input : inputs)
-		vec_safe_push(ins, input);
-
-	gasm *stmt = gimple_build_asm_vec(text, ins, outs, nullptr, nullptr);
-
-	add(stmt);
-	/* GCC would copy the name of its file into the assembly, unescaped. */
-	gimple_set_location(stmt, UNKNOWN_LOCATION);
-}
 
 void code_writer::bind(expr *local, tree decl)
 {
@@ -72,6 +50,21 @@ tree code_writer::local(expr *e)
 	if (!decl)
 		decl = variable(to_tree_type(e->type));
 	return decl;
+}
+
+void code_writer::forget()
+{
+	known.clear();
+	known_in_order.clear();
+	used.clear();
+	times_forgotten++;
+}
+
+tree code_writer::target(expr *e)
+{
+	if (used.count(e))
+		forget();
+	return local(e);
 }
 
 /* GCC folds some calls to other bits than the library's. The kernel is optimised more than the
@@ -144,17 +137,6 @@ tree code_writer::selection(expr *e)
 		       : compute(type, BIT_IOR_EXPR, compute(type, BIT_AND_EXPR, test, yes), no);
 }
 
-/* GCC would choose a permutation that overwrites an operand, and so costs a copy. */
-tree code_writer::slide(expr *e, tree type)
-{
-	tree result = variable(type), low = value(e->arg[0]), high = value(e->arg[1]);
-	tree words = build_int_cst(integer_type_node, e->arg[2]->value * e->type.bytes / 4);
-
-	assembly("valignd\t{%3, %1, %2, %0|%0, %2, %1, %3}", operand("=v", result),
-		 { operand("v", low), operand("v", high), operand("n", words) });
-	return result;
-}
-
 tree code_writer::division(expr *e, tree type, tree a, tree b)
 {
 	tree_code code = codes.at(e->op);
@@ -162,6 +144,9 @@ tree code_writer::division(expr *e, tree type, tree a, tree b)
 
 	if (FLOAT_TYPE_P(type))
 		return compute(type, RDIV_EXPR, a, b);
+	/* The divisor is a positive constant. */
+	if (VECTOR_TYPE_P(type))
+		return compute(type, code, a, b);
 	if (TREE_CODE(b) == INTEGER_CST && tree_int_cst_sgn(b) > 0)
 		return code == FLOOR_DIV_EXPR && integer_pow2p(b)
 			       ? compute(type, RSHIFT_EXPR, a,
@@ -185,8 +170,6 @@ tree code_writer::operation(expr *e, tree type, tree a, tree b)
 {
 	tree_code code = codes.at(e->op);
 
-	if (VECTOR_TYPE_P(TREE_TYPE(a)) && TREE_CODE_CLASS(code) == tcc_comparison)
-		return compute(truth_type_for(TREE_TYPE(a)), code, a, b);
 	if (POINTER_TYPE_P(type) && code == PLUS_EXPR)
 		return compute(type, POINTER_PLUS_EXPR, a, cast(sizetype, b));
 	if (b && (e->op == core::OP_DIV || e->op == core::OP_MOD || e->op == core::OP_FLOOR_DIV))
@@ -204,13 +187,36 @@ tree code_writer::operation(expr *e, tree type, tree a, tree b)
 	return cast(type, compute(wrapping, code, a, b ? cast(wrapping, b) : b));
 }
 
+tree code_writer::new_value(expr *e, tree type)
+{
+	if (tree vector = vector_value(e, type))
+		return vector;
+	switch (e->op) {
+	case core::OP_CONVERT:
+		return cast(type, value(e->arg[0]));
+	case core::OP_SELECT:
+		return selection(e);
+	case core::OP_CALL:
+		return library_call(e, type);
+	default:
+		if (e->value)
+			return multiply_add(e, type);
+
+		tree first = value(e->arg[0]);
+
+		return operation(e, type, first, e->arg[1] ? value(e->arg[1]) : NULL_TREE);
+	}
+}
+
 tree code_writer::value(expr *e)
 {
-	tree type = to_tree_type(e->type), result;
 	auto found = known.find(e);
 
 	if (found != known.end())
 		return found->second;
+
+	tree type = to_tree_type(e->type);
+
 	switch (e->op) {
 	case core::OP_INTEGER:
 		return build_int_cst(type, e->value);
@@ -221,54 +227,62 @@ tree code_writer::value(expr *e)
 		return build_real(type, real);
 	}
 	case core::OP_TEMP:
+		used.insert(e);
 		return local(e);
 	case core::OP_OBJECT:
 		return address_of(region);
-	case core::OP_CONVERT:
-		result = cast(type, value(e->arg[0]));
-		break;
-	case core::OP_SELECT:
-		result = selection(e);
-		break;
-	case core::OP_SLIDE:
-		result = slide(e, type);
-		break;
-	case core::OP_CALL:
-		result = library_call(e, type);
-		break;
 	default:
-		if (e->value)
-			return known[e] = multiply_add(e, type);
-		result = value(e->arg[0]);
-		result = operation(e, type, result, e->arg[1] ? value(e->arg[1]) : NULL_TREE);
+		tree result = new_value(e, type);
+
+		known_in_order.push_back(e);
+		return known[e] = result;
 	}
-	return known[e] = result;
+}
+
+/* What BLOCK computes is not known after it. */
+void code_writer::write_branch(const core::block &block)
+{
+	size_t kept = known_in_order.size();
+	int before = times_forgotten;
+
+	write(block);
+	if (times_forgotten != before)
+		return forget();
+	for (; known_in_order.size() > kept; known_in_order.pop_back())
+		known.erase(known_in_order.back());
+}
+
+void code_writer::write_if(const core::code &code)
+{
+	tree otherwise = unless(code.value->type.lanes ? any_lane(code.value) : value(code.value)),
+	     done = new_label();
+
+	if (code.is_rare)
+		add(gimple_build_predict(PRED_COLD_LABEL, NOT_TAKEN));
+	write_branch(code.body);
+	jump(done);
+	place(otherwise);
+	write_branch(code.otherwise);
+	place(done);
 }
 
 void code_writer::write_loop(const core::code &loop)
 {
 	tree counter = local(loop.local), type = TREE_TYPE(counter), end = variable(type),
 	     top = new_label();
-	auto annotate = [&](tree condition, annot_expr_kind kind) {
-		gcall *note = gimple_build_call_internal(
-			IFN_ANNOTATE, 3, condition, build_int_cst(integer_type_node, kind),
-			build_int_cst(integer_type_node, kind == annot_expr_unroll_kind));
-
-		gimple_call_set_lhs(note, variable(boolean_type_node));
-		add(note);
-		return gimple_call_lhs(note);
-	};
 
 	set(end, value(loop.end));
 	set(counter, value(loop.value));
+	forget();
 	place(top);
 
 	tree more = compute(boolean_type_node, loop.amount > 0 ? LT_EXPR : GT_EXPR, counter, end);
 
-	if (loop.tag != core::LOOP_SERIAL)
-		more = annotate(more, annot_expr_ivdep_kind);
-	if (loop.tag == core::LOOP_LANES)
-		more = annotate(more, annot_expr_unroll_kind);
+	if (loop.tag == core::LOOP_VECTOR)
+		more = internal_call(IFN_ANNOTATE, boolean_type_node,
+				     { more,
+				       build_int_cst(integer_type_node, annot_expr_ivdep_kind),
+				       integer_zero_node });
 
 	tree exit = unless(more);
 
@@ -277,59 +291,46 @@ void code_writer::write_loop(const core::code &loop)
 	add(gimple_build_assign(counter, PLUS_EXPR, counter, build_int_cst(type, loop.amount)));
 	jump(top);
 	place(exit);
-}
-
-/* As x86 assembly, since GCC's passes drop the streaming hint, and its masked stores are the
-   vectoriser's own.  */
-void code_writer::write_special_store(const core::code &code)
-{
-	tree vector = value(code.value), address = value(code.address);
-	std::vector<tree> inputs = { operand("v", vector) };
-	const char *text = "vmovntps\t{%1, %0|%0, %1}";
-
-	if (code.kind == core::CODE_STORE_ALTERNATE) {
-		tree even = build_int_cst(short_unsigned_type_node, 0x5555);
-
-		inputs.push_back(operand(
-			"Yk", compute(TREE_TYPE(even), LSHIFT_EXPR, even, value(code.end))));
-		inputs.push_back(operand("m", memory_at(TREE_TYPE(vector), address, 0)));
-		text = code.value->type.bytes == 8 ? "vmovupd\t{%1, %0%{%2%}|%0%{%2%}, %1}"
-						   : "vmovups\t{%1, %0%{%2%}|%0%{%2%}, %1}";
-	}
-	assembly(text, operand("=m", memory_at(TREE_TYPE(vector), address, 0)), inputs);
+	forget();
 }
 
 void code_writer::write(const core::code &code)
 {
 	std::vector<tree> args;
 
-	known.clear();
 	where = code.where;
 	switch (code.kind) {
-	case core::CODE_SET:
-		return set(local(code.local), value(code.value));
+	case core::CODE_SET: {
+		tree result = value(code.value);
+
+		return set(target(code.local), result);
+	}
 	case core::CODE_PIN:
-		return assembly("", operand("=r", local(code.local)),
-				{ operand("0", value(code.value)) });
-	case core::CODE_LOAD:
-		return set(local(code.local),
-			   load(to_tree_type(code.local->type), value(code.address)));
+		return write_pin(code);
+	case core::CODE_JOIN:
+		return write_join(code);
+	case core::CODE_LOAD: {
+		if (code.mask)
+			return write_masked_load(code);
+
+		tree result = load(to_tree_type(code.local->type), value(code.address));
+
+		return set(target(code.local), result);
+	}
 	case core::CODE_STORE: {
+		if (code.mask)
+			return write_special_store(code);
+
 		tree address = value(code.address);
 
 		return store(address, 0, value(code.value));
 	}
 	case core::CODE_STREAM:
-	case core::CODE_STORE_ALTERNATE:
 		return write_special_store(code);
 	case core::CODE_ARRAY:
-		return set(local(code.local), array(code.amount, 64));
-	case core::CODE_IF: {
-		tree otherwise = unless(value(code.value));
-
-		write(code.body);
-		return place(otherwise);
-	}
+		return set(target(code.local), array(code.amount, 64));
+	case core::CODE_IF:
+		return write_if(code);
 	case core::CODE_FOR:
 		return write_loop(code);
 	case core::CODE_PREFETCH:

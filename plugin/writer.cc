@@ -54,18 +54,22 @@ tree writer::compute(tree type, tree_code code, tree a, tree b, tree c)
 	return result;
 }
 
+tree writer::evaluate(tree expression)
+{
+	tree result = variable(TREE_TYPE(expression));
+
+	add(gimple_build_assign(result, expression));
+	return result;
+}
+
 tree writer::cast(tree type, tree value)
 {
 	tree from = TREE_TYPE(value);
 
 	if (useless_type_conversion_p(type, from))
 		return value;
-	if (VECTOR_TYPE_P(type)) {
-		tree filled = variable(type);
-
-		add(gimple_build_assign(filled, build_vector_from_val(type, value)));
-		return filled;
-	}
+	if (VECTOR_TYPE_P(type))
+		return evaluate(build1(VIEW_CONVERT_EXPR, type, value));
 	if (TREE_CODE(value) == INTEGER_CST && INTEGRAL_TYPE_P(type))
 		return wide_int_to_tree(type, wi::to_widest(value));
 	if (SCALAR_FLOAT_TYPE_P(type) && !SCALAR_FLOAT_TYPE_P(from))

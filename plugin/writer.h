@@ -22,6 +22,9 @@ public:
 	tree array(int64_t bytes, unsigned alignment);
 	void add(gimple *stmt);
 	tree compute(tree type, tree_code code, tree a, tree b = NULL_TREE, tree c = NULL_TREE);
+	/* EXPRESSION is a whole right-hand side. */
+	tree evaluate(tree expression);
+	/* Between vectors, it keeps the bits. */
 	tree cast(tree type, tree value);
 	void set(tree variable, tree value);
 	tree address_of(tree ref);
@@ -63,21 +66,38 @@ private:
 	tree region;
 	user_options user;
 	std::map<core::expr *, tree> locals;
-	/* The values computed for the current statement. */
+	/* The values that have been computed on every way here, and the locals that they use. */
 	std::map<core::expr *, tree> known;
+	std::vector<core::expr *> known_in_order;
+	std::set<core::expr *> used;
+	int times_forgotten = 0;
 
+	void forget();
 	tree local(core::expr *e);
+	/* The variable of E, which is about to change. */
+	tree target(core::expr *e);
 	tree value(core::expr *e);
+	tree new_value(core::expr *e, tree type);
 	tree operation(core::expr *e, tree type, tree a, tree b);
 	tree multiply_add(core::expr *sum, tree type);
 	tree selection(core::expr *e);
-	tree slide(core::expr *e, tree type);
 	tree division(core::expr *e, tree type, tree a, tree b);
 	tree library_call(core::expr *e, tree type);
-	void assembly(const char *text, tree output, const std::vector<tree> &inputs);
-	void write_special_store(const core::code &code);
+	void write_branch(const core::block &block);
+	void write_if(const core::code &code);
 	void write_loop(const core::code &loop);
 	void write(const core::code &code);
+
+	/* write_vectors.cc */
+	void assembly(const std::string &text, tree output, const std::vector<tree> &inputs);
+	void write_pin(const core::code &code);
+	tree any_lane(core::expr *mask);
+	tree instruction(core::expr *e, tree type);
+	/* Null if E is spelled as it is for scalars. */
+	tree vector_value(core::expr *e, tree type);
+	void write_join(const core::code &code);
+	void write_masked_load(const core::code &code);
+	void write_special_store(const core::code &code);
 };
 
 #endif

@@ -7,15 +7,6 @@
 #define VIEW(member) ((int64_t)offsetof(struct stencil_view, member))
 #define BOX(member) ((int64_t)offsetof(struct stencil_box, member))
 
-static void emit_call(struct builder *builder, const char *callee, struct expr *const *args,
-		      int count)
-{
-	struct code *code = emit(builder, (struct code){ CODE_CALL, .callee = callee });
-
-	for (int i = 0; i < count; i++)
-		push(builder->arena, code->args, spell(builder, args[i]));
-}
-
 void store_box(struct builder *builder, struct expr *box, int d, struct expr *low,
 	       struct expr *high)
 {
@@ -79,8 +70,6 @@ static void read_cells(struct builder *builder, struct expr *frame)
 	}
 }
 
-static void emit_inspection_loop(struct builder *builder, struct loop *loop);
-
 static void inspect_body(struct builder *builder, struct loop *loop)
 {
 	emit_body(builder, loop);
@@ -98,8 +87,9 @@ static void inspect_body(struct builder *builder, struct loop *loop)
 	}
 }
 
-static void emit_inspection_loop(struct builder *builder, struct loop *loop)
+static void emit_inspection_loop(void *context, struct loop *loop)
 {
+	struct builder *builder = context;
 	block *outer = open_for(builder, counter_local(builder, loop), loop->first, loop->end,
 				loop->step, LOOP_SERIAL);
 
@@ -126,7 +116,7 @@ static void slice_for_inspection(struct builder *builder)
 			collect(stmt->when, &needed, NULL);
 			table_put(builder->arena, &needed, stmt->parent, stmt);
 		} else {
-			table_put(builder->arena, &builder->skipped, stmt, stmt);
+			table_put(builder->arena, &builder->walk.skipped, stmt, stmt);
 		}
 	}
 }
@@ -144,7 +134,7 @@ static void await_inspected_fields(struct builder *builder, struct expr *frame,
 
 		each (access, builder->sweep->accesses)
 			is_loaded |= (*access)->field == *field &&
-				     !table_get(&builder->skipped, (*access)->stmt);
+				     !table_get(&builder->walk.skipped, (*access)->stmt);
 		if (is_loaded) {
 			store_view(builder, view, *field, (*field)->base);
 			emit_call(builder, "stencil_inspect", args, COUNT(args));
@@ -174,7 +164,9 @@ static struct expr *inspect(struct builder *builder, struct expr *frame, struct 
 		emit_set(builder, inspection->low, beyond);
 		emit_set(builder, inspection->high, unary(OP_NEGATE, beyond));
 	}
-	builder->emit_loop = emit_inspection_loop;
+	builder->walk.emit_loop = emit_inspection_loop;
+	builder->walk.context = builder;
+	builder->routine->needs_vectoriser = true;
 	inspect_body(builder, &sweep->nest->top);
 	each (inspection, sweep->inspections) {
 		struct expr *none = emit_let(builder, "none",
@@ -241,7 +233,9 @@ static struct expr *place_private_arrays(struct builder *builder)
 			plus(total,
 			     multiply(binary(OP_FLOOR_DIV, offset_by(bytes, 63), line), line)));
 	}
-	return total;
+	if (builder->layout->private_bytes)
+		emit_set(builder, builder->layout->private_bytes, total);
+	return multiply(total, number(pool, 1 + builder->layout->private_lanes));
 }
 
 static void store_views(struct builder *builder, struct expr *binding)

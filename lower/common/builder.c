@@ -138,10 +138,10 @@ struct expr *spell(struct builder *builder, struct expr *e)
 		    (e->op == OP_CELL || table_get(&builder->layout->bound, e)))) {
 		result = fetch(builder, e);
 	} else if (e->op == OP_COUNTER) {
-		result = convert(e->type, builder->counter[e->value]);
+		result = convert(e->type, builder->walk.counter[e->value]);
 	} else if (e->op == OP_CONVERT && e->arg[0]->op == OP_COUNTER &&
 		   same_type(e->type, index_type)) {
-		result = builder->counter[e->arg[0]->value];
+		result = builder->walk.counter[e->arg[0]->value];
 	} else {
 		for (int i = 0; i < MAX_OPERANDS; i++)
 			args[i] = spell(builder, e->arg[i]);
@@ -160,6 +160,9 @@ struct code *emit(struct builder *builder, struct code code)
 	added->address = spell(builder, code.address);
 	added->value = spell(builder, code.value);
 	added->end = spell(builder, code.end);
+	added->mask = spell(builder, code.mask);
+	each (arg, added->args)
+		*arg = spell(builder, *arg);
 	push(builder->arena, *builder->block, added);
 	return added;
 }
@@ -190,6 +193,23 @@ void emit_store(struct builder *builder, struct expr *address, struct expr *valu
 	emit(builder, (struct code){ CODE_STORE, .address = address, .value = value });
 }
 
+struct expr *emit_array(struct builder *builder, const char *name, int64_t bytes)
+{
+	return emit(builder,
+		    (struct code){ CODE_ARRAY, .local = new_local(builder, pointer_type, name),
+				   .amount = bytes })
+		->local;
+}
+
+void emit_call(struct builder *builder, const char *callee, struct expr *const *args, int count)
+{
+	struct code code = { CODE_CALL, .callee = callee };
+
+	for (int i = 0; i < count; i++)
+		push(builder->arena, code.args, args[i]);
+	emit(builder, code);
+}
+
 block *open_if(struct builder *builder, struct expr *condition)
 {
 	block *outer = builder->block;
@@ -197,6 +217,20 @@ block *open_if(struct builder *builder, struct expr *condition)
 	if (!is_constant(condition, 1))
 		builder->block = &emit(builder, (struct code){ CODE_IF, .value = condition })->body;
 	return outer;
+}
+
+block *open_rare_if(struct builder *builder, struct expr *condition)
+{
+	block *outer = builder->block;
+
+	builder->block =
+		&emit(builder, (struct code){ CODE_IF, .value = condition, .is_rare = true })->body;
+	return outer;
+}
+
+void open_else(struct builder *builder, block *outer)
+{
+	builder->block = &outer->at[outer->count - 1]->otherwise;
 }
 
 block *open_for(struct builder *builder, struct expr *local, struct expr *first, struct expr *end,

@@ -21,15 +21,32 @@ struct layout {
 	/* The temps that bind computes and other routines fetch. */
 	struct table bound;
 	LIST(struct stencil_result) results;
+	/* If vectors need this many more copies of the private arrays: the bytes of one copy. */
+	int private_lanes;
+	struct expr *private_bytes;
 };
 
 /* Rewrites for the middle of a row, where borders' conditions are settled. */
-struct interior {
+struct rewrites {
 	struct table changes;
 	/* By access: an array of subscripts. */
 	struct table subscripts;
-	/* They hold for counters from FIRST to before END. */
-	struct expr *first, *end;
+};
+
+/* How emit_body spells a nest's statements. */
+struct statement_walk {
+	struct expr *counter[MAX_LOOP_DEPTH + 1];
+	/* By carried scalar: its local. By part: whether the tile holds it. */
+	struct table local_of;
+	/* By address in a table: the local that already holds that row pointer. */
+	struct table rows;
+	/* Statements that are not to be emitted here. */
+	struct table skipped;
+	/* May be null. */
+	struct rewrites *rewrites;
+	/* It gets CONTEXT. */
+	void (*emit_loop)(void *context, struct loop *loop);
+	void *context;
 };
 
 struct builder {
@@ -41,35 +58,11 @@ struct builder {
 	/* Where code goes now; and the fetches of arguments, which go before it all. */
 	block *block, prologue;
 	source_loc where;
-	struct expr *args, *scratch, *box;
-	/* The tile's flags of these names. */
-	struct expr *cold, *streams;
+	struct expr *args, *scratch;
 	/* In bind, cells and bases are locals, not arguments. */
 	bool binding;
 	struct table spelled;
-	struct expr *counter[MAX_LOOP_DEPTH + 1];
-	/* By carried scalar: its local; and its array of lanes, which LANE indexes if that is set.
-	 */
-	struct table local_of, lanes_of;
-	struct expr *lane;
-	/* By carried scalar: a local that stands in for its current lane. */
-	struct table part_of;
-	/* By address in a table: the local that already holds that row pointer. */
-	struct table rows;
-	/* The counter of a row that runs in vectors; and by address, the locals that hold where its
-	   accesses begin.  */
-	struct expr *along;
-	struct table pinned;
-	/* Statements that are not to be emitted here. */
-	struct table skipped;
-	/* By store: an array of lanes that takes its values instead. */
-	struct table diverted;
-	struct table narrowed;
-	struct interior *interior;
-	void (*emit_loop)(struct builder *builder, struct loop *loop);
-	enum stencil_isa isa;
-	/* Of the rows that can run in vectors, or zero. */
-	int lane_bytes;
+	struct statement_walk walk;
 };
 
 /* builder.c */
@@ -96,8 +89,14 @@ struct expr *emit_let(struct builder *builder, const char *name, struct expr *va
 struct expr *emit_load(struct builder *builder, struct type type, const char *name,
 		       struct expr *address);
 void emit_store(struct builder *builder, struct expr *address, struct expr *value);
+/* The address of new memory on the stack. */
+struct expr *emit_array(struct builder *builder, const char *name, int64_t bytes);
+void emit_call(struct builder *builder, const char *callee, struct expr *const *args, int count);
 /* Code goes into the new body until the caller puts the returned block back. */
 block *open_if(struct builder *builder, struct expr *condition);
+block *open_rare_if(struct builder *builder, struct expr *condition);
+/* Code goes into the other branch of the test that was last opened in OUTER. */
+void open_else(struct builder *builder, block *outer);
 block *open_for(struct builder *builder, struct expr *local, struct expr *first, struct expr *end,
 		int64_t step, enum loop_tag tag);
 
@@ -109,11 +108,9 @@ const struct poly *const *subscripts_of(const struct builder *builder, const str
 struct expr *address_of(struct builder *builder, const struct access *access);
 /* Loads now the row pointers of ACCESS that the loop at DEPTH does not change. */
 void hoist_rows(struct builder *builder, const struct access *access, int depth);
-/* Gives the row of ACCESS, which is contiguous in the counter ALONG, a pointer of its own. */
-void pin_row(struct builder *builder, const struct access *access);
-/* The address of the current lane in an ARRAY of them. */
-struct expr *lane_in(struct builder *builder, struct expr *array, struct type type);
-struct expr *lane_address(struct builder *builder, const struct carried *carried);
+/* E under the rewrites in force. */
+struct expr *specialised(struct builder *builder, struct expr *e);
+bool is_emitted(const struct builder *builder, const struct stmt *stmt);
 /* When STMT runs, at this place in the kernel. */
 struct expr *condition_of(struct builder *builder, const struct stmt *stmt);
 void emit_stmt(struct builder *builder, const struct stmt *stmt);
@@ -121,9 +118,6 @@ void emit_body(struct builder *builder, const struct loop *loop);
 /* The accumulator's value after a part MINE, and then a part LATER with the flag FORGETS. */
 struct expr *merged(const struct carried *carried, struct expr *mine, struct expr *later,
 		    struct expr *forgets);
-
-/* narrow.c: the same value, in narrower integers where that is exact. */
-struct expr *narrowed(struct builder *builder, struct expr *e);
 
 /* bind.c. Bind comes last, as it stores what the others fetch. */
 struct routine *build_bind(struct layout *layout);

@@ -3,18 +3,19 @@
 
 struct expr *counter_local(struct builder *builder, const struct loop *loop)
 {
-	if (!builder->counter[loop->depth])
-		builder->counter[loop->depth] = new_local(builder, index_type, loop->counter->name);
-	return builder->counter[loop->depth];
+	if (!builder->walk.counter[loop->depth])
+		builder->walk.counter[loop->depth] =
+			new_local(builder, index_type, loop->counter->name);
+	return builder->walk.counter[loop->depth];
 }
 
 struct expr *carried_local(struct builder *builder, const struct carried *carried)
 {
-	struct expr *local = table_get(&builder->local_of, carried);
+	struct expr *local = table_get(&builder->walk.local_of, carried);
 
 	if (!local) {
 		local = new_local(builder, carried->type, carried->name);
-		table_put(builder->arena, &builder->local_of, carried, local);
+		table_put(builder->arena, &builder->walk.local_of, carried, local);
 	}
 	return local;
 }
@@ -31,15 +32,16 @@ struct expr *merged(const struct carried *carried, struct expr *mine, struct exp
 	return substitute(carried->merge, &holes);
 }
 
-static struct expr *specialised(struct builder *builder, struct expr *e)
+struct expr *specialised(struct builder *builder, struct expr *e)
 {
-	return builder->interior ? substitute(e, &builder->interior->changes) : e;
+	return builder->walk.rewrites ? substitute(e, &builder->walk.rewrites->changes) : e;
 }
 
 const struct poly *const *subscripts_of(const struct builder *builder, const struct access *access)
 {
-	const struct poly **inner =
-		builder->interior ? table_get(&builder->interior->subscripts, access) : NULL;
+	const struct poly **inner = builder->walk.rewrites
+					    ? table_get(&builder->walk.rewrites->subscripts, access)
+					    : NULL;
 
 	return inner ? inner : access->subscript;
 }
@@ -76,7 +78,7 @@ static struct expr *follow(struct builder *builder, const struct access *access,
 	for (int d = 0; d < axes; d++) {
 		address = step_along(builder, address, access, d);
 		if (field->tables >> d & 1) {
-			struct expr *row = table_get(&builder->rows, address);
+			struct expr *row = table_get(&builder->walk.rows, address);
 
 			address = row ? row : emit_load(builder, pointer_type, "row", address);
 		}
@@ -84,46 +86,9 @@ static struct expr *follow(struct builder *builder, const struct access *access,
 	return address;
 }
 
-/* The address of ACCESS but for the counter and the constant in its last subscript. */
-static struct expr *origin_of(struct builder *builder, const struct access *access)
-{
-	int last = access->field->rank - 1;
-	const struct poly *rest =
-		poly_add(subscripts_of(builder, access)[last], poly_of(builder->along), -1);
-
-	return plus(follow(builder, access, last),
-		    multiply(poly_expr(poly_offset(rest, -constant_term(rest))),
-			     access->field->stride[last]));
-}
-
-void pin_row(struct builder *builder, const struct access *access)
-{
-	struct expr *origin = origin_of(builder, access);
-
-	if (table_get(&builder->pinned, origin))
-		return;
-
-	struct expr *row = new_local(builder, pointer_type, access->field->name);
-
-	emit(builder, (struct code){ CODE_PIN, .local = row, .value = origin });
-	table_put(builder->arena, &builder->pinned, origin, row);
-}
-
 struct expr *address_of(struct builder *builder, const struct access *access)
 {
-	int last = access->field->rank - 1;
-	struct expr *row =
-		builder->along ? table_get(&builder->pinned, origin_of(builder, access)) : NULL;
-
-	if (!row)
-		return offset_by(follow(builder, access, last + 1), access->member.offset);
-
-	/* With the constant added to the pointer, GCC could not vectorise a masked access. */
-	const struct poly *cell = poly_offset(poly_of(builder->along),
-					      constant_term(subscripts_of(builder, access)[last]));
-
-	return offset_by(plus(row, multiply(poly_expr(cell), access->field->stride[last])),
-			 access->member.offset);
+	return offset_by(follow(builder, access, access->field->rank), access->member.offset);
 }
 
 /* The runtime has found the tables readable throughout the field's box. */
@@ -146,7 +111,7 @@ void hoist_rows(struct builder *builder, const struct access *access, int depth)
 		if (!(field->tables >> d & 1))
 			continue;
 
-		struct expr *row = table_get(&builder->rows, address);
+		struct expr *row = table_get(&builder->walk.rows, address);
 
 		if (!row) {
 			row = emit_let(builder, "row", zero(builder->pool, pointer_type));
@@ -155,20 +120,10 @@ void hoist_rows(struct builder *builder, const struct access *access, int depth)
 
 			emit(builder, (struct code){ CODE_LOAD, .local = row, .address = address });
 			builder->block = outer;
-			table_put(builder->arena, &builder->rows, address, row);
+			table_put(builder->arena, &builder->walk.rows, address, row);
 		}
 		address = row;
 	}
-}
-
-struct expr *lane_in(struct builder *builder, struct expr *array, struct type type)
-{
-	return plus(array, multiply(builder->lane, number(builder->pool, type.bytes)));
-}
-
-struct expr *lane_address(struct builder *builder, const struct carried *carried)
-{
-	return lane_in(builder, table_get(&builder->lanes_of, carried), carried->type);
 }
 
 /* Whether the tile holds the place where a store's part lies. */
@@ -178,49 +133,31 @@ static struct expr *in_tile(struct builder *builder, const struct access *access
 
 	if (sweep->parts.count < 2 || access->stmt->kind != STMT_STORE)
 		return truth(builder->pool, true);
-	return table_get(&builder->local_of, &sweep->parts.at[__builtin_ctz(access->parts)]);
+	return table_get(&builder->walk.local_of, &sweep->parts.at[__builtin_ctz(access->parts)]);
 }
 
-static bool is_emitted(const struct builder *builder, const struct stmt *stmt)
+bool is_emitted(const struct builder *builder, const struct stmt *stmt)
 {
-	if (table_get(&builder->skipped, stmt) || stmt->kind == STMT_ASSUME)
+	if (table_get(&builder->walk.skipped, stmt) || stmt->kind == STMT_ASSUME)
 		return false;
 	if (stmt->carried)
 		return stmt->parent->depth;
 	return stmt->loop || table_get(&builder->sweep->access_of, stmt);
 }
 
-static struct expr *in_lanes(struct builder *builder, struct expr *e)
-{
-	return builder->lane ? narrowed(builder, e) : e;
-}
-
 static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
 {
 	const struct access *access = table_get(&builder->sweep->access_of, stmt);
-	struct expr *value = in_lanes(builder, specialised(builder, stmt->value));
-	struct expr *lanes = table_get(&builder->diverted, stmt);
-	struct expr *part = table_get(&builder->part_of, stmt->carried);
+	struct expr *value = specialised(builder, stmt->value);
 
 	builder->where = stmt->where ? stmt->where : builder->where;
 	if (stmt->loop)
-		builder->emit_loop(builder, stmt->loop);
+		builder->walk.emit_loop(builder->walk.context, stmt->loop);
 	else if (stmt->kind == STMT_LOAD)
 		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result,
 					     .address = address_of(builder, access) });
 	else if (stmt->kind == STMT_STORE)
-		emit_store(builder,
-			   lanes ? lane_in(builder, lanes, access->member.type)
-				 : address_of(builder, access),
-			   value);
-	else if (part)
-		emit_set(builder, stmt->kind == STMT_GET ? stmt->result : part,
-			 stmt->kind == STMT_GET ? part : value);
-	else if (builder->lane && stmt->kind == STMT_GET)
-		emit(builder, (struct code){ CODE_LOAD, .local = stmt->result,
-					     .address = lane_address(builder, stmt->carried) });
-	else if (builder->lane)
-		emit_store(builder, lane_address(builder, stmt->carried), value);
+		emit_store(builder, address_of(builder, access), value);
 	else if (stmt->kind == STMT_GET)
 		emit_set(builder, stmt->result, carried_local(builder, stmt->carried));
 	else
@@ -235,45 +172,6 @@ struct expr *condition_of(struct builder *builder, const struct stmt *stmt)
 	return access ? both(when, in_tile(builder, access)) : when;
 }
 
-/* Whether its loop always touches the row of LOAD on both sides of it, so that it cannot fault. */
-static bool is_flanked(struct builder *builder, const struct access *load)
-{
-	int last = load->field->rank - 1;
-	bool below = false, above = false;
-
-	each (stmt, load->stmt->parent->body) {
-		const struct access *other = table_get(&builder->sweep->access_of, *stmt);
-		bool in_row = other && other->field == load->field &&
-			      other->member.offset == load->member.offset &&
-			      is_constant(condition_of(builder, *stmt), 1);
-
-		for (int d = 0; in_row && d <= last; d++) {
-			const struct poly *gap = poly_add(subscripts_of(builder, other)[d],
-							  subscripts_of(builder, load)[d], -1);
-
-			in_row = poly_is_constant(gap) && (d == last || !constant_term(gap));
-			below |= in_row && d == last && constant_term(gap) <= 0;
-			above |= in_row && d == last && constant_term(gap) >= 0;
-		}
-	}
-	return below && above;
-}
-
-/* Bytes and shorts have masked loads only under AVX-512, and a plain one is faster anyway. */
-static bool emit_without_mask(struct builder *builder, const struct stmt *stmt,
-			      struct expr *condition)
-{
-	const struct access *access = table_get(&builder->sweep->access_of, stmt);
-
-	if (!builder->lane || stmt->kind != STMT_LOAD || !is_flanked(builder, access))
-		return false;
-	emit_set(builder, stmt->result,
-		 choose(condition,
-			emit_load(builder, stmt->result->type, NULL, address_of(builder, access)),
-			stmt->result));
-	return true;
-}
-
 /* Neighbours under one condition share its test. A load that is skipped leaves zero. */
 static void emit_all(struct builder *builder, const struct stmt *const *statements, int count)
 {
@@ -286,10 +184,6 @@ static void emit_all(struct builder *builder, const struct stmt *const *statemen
 					 zero(builder->pool, statements[end]->result->type));
 		if (is_constant(condition, 0))
 			continue;
-		condition = in_lanes(builder, condition);
-		while (begin < end && !is_constant(condition, 1) &&
-		       emit_without_mask(builder, statements[begin], condition))
-			begin++;
 
 		block *outer = open_if(builder, condition);
 

@@ -6,42 +6,62 @@
 
 enum { MAX_LANES = 64 };
 
-/* An innermost loop. */
-struct row {
-	struct builder *builder;
-	struct loop *loop;
-	struct expr *counter;
-	bool independent;
-	/* Once it is known to run in vectors: the access that they are aligned with. */
-	const struct access *anchor;
-	int lanes, lane_bytes;
-	/* If not null: whether the anchor's aligned vectors go past the caches. */
-	struct expr *streams;
+/* All that the vector emitter knows of an instruction set. */
+struct instruction_set {
+	const char *name;
+	/* Of a register; zero where GCC's vectoriser has the rows. */
+	int bytes;
+	/* Masked accesses are as fast as plain ones, and exist for lanes of every size. */
+	bool has_mask_registers;
+	/* It takes words from two registers end to end; null if no instruction is fast at that. */
+	const char *slide;
+	/* For floats and for doubles: rounding to an integer; and the simple operations that fit in
+	   the time of one division.  */
+	const char *round[2];
+	int division_cost[2];
 };
 
-/* rows.c: LOOP's counter runs from FIRST to before END. */
-void emit_row(struct builder *builder, struct loop *loop, struct expr *first, struct expr *end);
-/* NULL if STMT is no access, or has been hoisted out of the row. */
-const struct access *access_in(const struct row *row, const struct stmt *stmt);
-void emit_plain(const struct row *row, struct expr *first, struct expr *end, int64_t step,
-		enum loop_tag tag);
-/* vectors.c: a row whose accesses are all contiguous. */
-void emit_vectors(struct row row, struct expr *first, struct expr *end);
-/* Whether, within an iteration, an access of kind SECOND may meet an earlier one of kind FIRST. */
-bool may_follow(const struct row *row, enum stmt_kind first, enum stmt_kind second);
-/* VALUE is a whole vector of ACCESS's cells, from the counter on. */
-void store_vector(const struct row *row, const struct access *access, struct expr *value);
-/* slide.c: whole vectors of such a row, from START on, which it moves. It may leave up to two
-   vectors before END. With a step of two, it stores the lanes of FIRST's parity.  */
-void emit_sliding_vectors(const struct row *row, struct expr *first, struct expr *start,
-			  struct expr *end);
-bool can_slide(const struct row *row);
-/* prefetch.c: for the vector at the row's counter. */
-void prefetch_next_row(const struct row *row);
-/* The same, for the first vector. */
-void prefetch_before_row(const struct row *row);
-/* The same, for the vectors at both ends. The counter is FIRST, before and after. */
-void prefetch_next_ends(const struct row *row, struct expr *first, struct expr *end);
+extern const struct instruction_set instruction_sets[STENCIL_ISAS];
+
+struct kernel {
+	struct builder *builder;
+	const struct instruction_set *isa;
+	/* The tile's flags of these names. */
+	struct expr *cold, *streams;
+	/* By loop: the box's edges, as an axis. By accumulator: its array of lanes. */
+	struct table edges_of, lanes_of;
+	/* Of the rows that can run in vectors, or zero. */
+	int lane_bytes;
+	/* The code in hand runs only the few iterations that an outer loop's vectors leave. */
+	bool in_remainder;
+};
+
+/* A loop's counter runs from FIRST to before END. */
+struct range {
+	struct expr *first, *end;
+};
+
+/* A test of the counter that changes its answer only where GAP, which is linear, passes zero. */
+struct split {
+	struct expr *flag;
+	/* The test is GAP op 0. */
+	enum op op;
+	const struct poly *gap;
+	int64_t slope;
+};
+
+/* The middle of a row. */
+struct interior {
+	struct rewrites rewrites;
+	struct range range;
+	/* The rewrites use their flags. */
+	LIST(struct split) splits;
+};
+
+/* kernel.c: LOOP's range, cut to the box. */
+struct range range_in_box(struct kernel *kernel, const struct loop *loop);
+/* rows.c: emits LOOP, in vectors if that gains. CONTEXT is the kernel. */
+void emit_loop(void *context, struct loop *loop);
 /* interior.c: NULL if LOOP's statements are the same all along it. */
 struct interior *find_interior(struct sweep *sweep, const struct loop *loop);
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* How far from the end of a loop a border may lie; and the shortest period that has an interior. */
-enum { BORDER = 16, SHORTEST_PERIOD = 8 };
+enum { BORDER = 16, SHORTEST_PERIOD = 8, MAX_SPLITS = 16 };
 
 struct splitter {
 	const struct loop *loop;
@@ -14,9 +14,18 @@ struct splitter {
 	/* Whether to settle a test even if the loop's bounds do not show where its border is. */
 	bool guesses;
 	bool changed;
+	/* By counter: the inner loops around the statement in hand that have fixed bounds. */
+	struct table inner_loops;
 };
 
-/* The coefficient of the counter in P, if that is -1, 0 or 1 and nothing else varies; or 2. */
+static const struct loop *inner_loop_of(const struct splitter *splitter, const struct term *term)
+{
+	return term->varying && !term->degree ? table_get(&splitter->inner_loops, term->varying)
+					      : NULL;
+}
+
+/* The coefficient of the counter in P, if that is -1, 0 or 1 and nothing else varies but inner
+   counters; or 2.  */
 static int64_t slope_of(const struct splitter *splitter, const struct poly *p)
 {
 	int64_t slope = 0;
@@ -25,9 +34,33 @@ static int64_t slope_of(const struct splitter *splitter, const struct poly *p)
 		if (term->varying == splitter->loop->counter && !term->degree &&
 		    llabs(term->coefficient) == 1)
 			slope = term->coefficient;
-		else if (term->varying && varies_at(term->varying, splitter->loop->depth))
+		else if (term->varying && varies_at(term->varying, splitter->loop->depth) &&
+			 !inner_loop_of(splitter, term))
 			return 2;
 	return slope;
+}
+
+/* P with the inner counters where they make it least; or, unless AT_LEAST, at zero. */
+static const struct poly *without_inner_counters(const struct splitter *splitter,
+						 const struct poly *p, bool at_least)
+{
+	const struct poly *rest = p;
+
+	each (term, p->terms) {
+		const struct loop *loop = inner_loop_of(splitter, term);
+
+		if (!loop)
+			continue;
+
+		bool at_first = (term->coefficient > 0) == (loop->step > 0);
+		struct expr *bound =
+			at_first ? loop->first : offset_by(loop->end, loop->step > 0 ? -1 : 1);
+
+		rest = poly_add(rest, poly_term(p->pool, *term), -1);
+		if (at_least)
+			rest = poly_add(rest, poly_of(bound), term->coefficient);
+	}
+	return rest;
 }
 
 static bool is_linear(const struct splitter *splitter, const struct poly *p)
@@ -40,8 +73,8 @@ static bool is_linear(const struct splitter *splitter, const struct poly *p)
 
 static void require(struct splitter *splitter, struct expr *condition)
 {
-	splitter->interior->end =
-		choose(condition, splitter->interior->end, number(condition->pool, INT64_MIN / 4));
+	splitter->interior->range.end = choose(condition, splitter->interior->range.end,
+					       number(condition->pool, INT64_MIN / 4));
 }
 
 /* Keeps the interior to where the linear P is at least zero. */
@@ -49,12 +82,15 @@ static void limit(struct splitter *splitter, const struct poly *p)
 {
 	struct interior *interior = splitter->interior;
 	int64_t slope = slope_of(splitter, p);
-	const struct poly *rest = poly_add(p, poly_of(splitter->loop->counter), -slope);
+	const struct poly *rest = poly_add(without_inner_counters(splitter, p, true),
+					   poly_of(splitter->loop->counter), -slope);
 
 	if (slope > 0)
-		interior->first = binary(OP_MAX, interior->first, poly_expr(poly_scale(rest, -1)));
+		interior->range.first =
+			binary(OP_MAX, interior->range.first, poly_expr(poly_scale(rest, -1)));
 	else if (slope < 0)
-		interior->end = binary(OP_MIN, interior->end, poly_expr(poly_offset(rest, 1)));
+		interior->range.end =
+			binary(OP_MIN, interior->range.end, poly_expr(poly_offset(rest, 1)));
 	else
 		require(splitter, binary(OP_AT_MOST, number(p->pool, 0), poly_expr(rest)));
 }
@@ -74,7 +110,8 @@ static int64_t distance_at(const struct splitter *splitter, const struct poly *g
 			   struct expr *bound)
 {
 	int64_t slope = slope_of(splitter, gap);
-	const struct poly *there = poly_add(poly_add(gap, poly_of(splitter->loop->counter), -slope),
+	const struct poly *there = poly_add(poly_add(without_inner_counters(splitter, gap, false),
+						     poly_of(splitter->loop->counter), -slope),
 					    poly_of(bound), slope);
 
 	return poly_is_constant(there) && llabs(constant_term(there) / 2) < BORDER
@@ -103,6 +140,27 @@ static int64_t middle_sign(struct splitter *splitter, const struct poly *gap)
 	return from_low < from_high ? slope : -slope;
 }
 
+/* A test whose border is known only at run time becomes a flag, which each piece of the row sets.
+ */
+static struct expr *split_at(struct splitter *splitter, struct expr *test, const struct poly *gap)
+{
+	struct interior *interior = splitter->interior;
+	int64_t slope = slope_of(splitter, gap);
+
+	if (!is_comparison(test) || !slope || !is_linear(splitter, gap) ||
+	    without_inner_counters(splitter, gap, false) != gap ||
+	    interior->splits.count == MAX_SPLITS)
+		return test;
+	limit_to_fits(splitter, gap);
+
+	struct split split = { new_temp(test->pool, truth_type, "flag",
+					1U << (splitter->loop->depth - 1)),
+			       test->op, gap, slope };
+
+	push(test->pool->arena, interior->splits, split);
+	return split.flag;
+}
+
 static struct expr *settle_order(struct splitter *splitter, struct expr *e)
 {
 	struct expr *a = e->arg[0], *b = e->arg[1] ? e->arg[1] : zero(e->pool, a->type);
@@ -111,7 +169,7 @@ static struct expr *settle_order(struct splitter *splitter, struct expr *e)
 	bool strictly = e->op == OP_EQUAL || e->op == (sign > 0 ? OP_AT_MOST : OP_LESS);
 
 	if (!sign)
-		return e;
+		return split_at(splitter, e, gap);
 	limit(splitter, poly_offset(poly_scale(gap, sign), -strictly));
 	if (e->op == OP_ABS)
 		return sign > 0 ? a : unary(OP_NEGATE, a);
@@ -127,7 +185,7 @@ static struct expr *settle_period(struct splitter *splitter, struct expr *e)
 	int64_t length = constant_term(period), turns;
 
 	if (slope_of(splitter, value) != 1 || !is_linear(splitter, value) ||
-	    slope_of(splitter, period) || !is_linear(splitter, period) ||
+	    poly_varies_at(period, splitter->loop->depth) || !is_linear(splitter, period) ||
 	    (poly_is_constant(period) && length < SHORTEST_PERIOD))
 		return e;
 	turns = poly_is_constant(period) ? (constant_term(value) + length / 2) / length
@@ -151,8 +209,8 @@ static struct expr *settle(struct splitter *splitter, struct expr *e)
 	if (!e || !e->arg[0] || !varies_at(e, splitter->loop->depth))
 		return e;
 
-	struct expr *result = table_get(&splitter->interior->changes, e), *args[MAX_OPERANDS],
-		    *plain;
+	struct expr *result = table_get(&splitter->interior->rewrites.changes, e),
+		    *args[MAX_OPERANDS], *plain;
 
 	if (result)
 		return result;
@@ -168,7 +226,7 @@ static struct expr *settle(struct splitter *splitter, struct expr *e)
 			result = settle_period(splitter, plain);
 	}
 	splitter->changed |= result != plain;
-	table_put(e->pool->arena, &splitter->interior->changes, e, result);
+	table_put(e->pool->arena, &splitter->interior->rewrites.changes, e, result);
 	return result;
 }
 
@@ -187,24 +245,61 @@ static void settle_subscripts(struct splitter *splitter, const struct access *ac
 		if (subscripts[d] == plain)
 			limit_to_fits(splitter, plain);
 	}
-	table_put(arena, &splitter->interior->subscripts, access, subscripts);
+	table_put(arena, &splitter->interior->rewrites.subscripts, access, subscripts);
+}
+
+static void settle_loop(struct splitter *splitter, struct sweep *sweep, const struct loop *loop)
+{
+	each (item, loop->body) {
+		const struct stmt *stmt = *item;
+		const struct access *access = table_get(&sweep->access_of, stmt);
+
+		if (splitter->guesses && access)
+			settle_subscripts(splitter, access);
+		if (!splitter->guesses && stmt->kind != STMT_ASSUME) {
+			settle(splitter, stmt->when);
+			settle(splitter, stmt->value);
+		}
+		if (stmt->loop)
+			settle_loop(splitter, sweep, stmt->loop);
+	}
+}
+
+/* Loops that stand side by side may have the same counter, which then has no one range. */
+static void find_inner_loops(struct splitter *splitter)
+{
+	struct arena *arena = splitter->loop->counter->pool->arena;
+	stmt_list statements = statements_in(arena, splitter->loop);
+	int depth = splitter->loop->depth;
+	struct table first_of = { 0 };
+
+	each (stmt, statements) {
+		struct loop *loop = (*stmt)->loop;
+		const struct loop *twin = loop ? table_get(&first_of, loop->counter) : NULL;
+
+		if (!loop)
+			continue;
+		if (!twin) {
+			table_put(arena, &first_of, loop->counter, loop);
+			if (!varies_at(loop->first, depth) && !varies_at(loop->end, depth))
+				table_put(arena, &splitter->inner_loops, loop->counter, loop);
+		} else if (twin->first != loop->first || twin->end != loop->end ||
+			   twin->step != loop->step) {
+			table_put(arena, &splitter->inner_loops, loop->counter, NULL);
+		}
+	}
 }
 
 struct interior *find_interior(struct sweep *sweep, const struct loop *loop)
 {
 	struct pool *pool = loop->counter->pool;
-	struct splitter splitter = { loop, make(pool->arena, struct interior), true, false };
+	struct splitter splitter = { loop, make(pool->arena, struct interior), .guesses = true };
 
-	splitter.interior->first = number(pool, INT64_MIN / 4);
-	splitter.interior->end = number(pool, INT64_MAX / 4);
-	each (stmt, loop->body)
-		if (table_get(&sweep->access_of, *stmt))
-			settle_subscripts(&splitter, table_get(&sweep->access_of, *stmt));
+	splitter.interior->range =
+		(struct range){ number(pool, INT64_MIN / 4), number(pool, INT64_MAX / 4) };
+	find_inner_loops(&splitter);
+	settle_loop(&splitter, sweep, loop);
 	splitter.guesses = false;
-	each (stmt, loop->body)
-		if ((*stmt)->kind != STMT_ASSUME) {
-			settle(&splitter, (*stmt)->when);
-			settle(&splitter, (*stmt)->value);
-		}
+	settle_loop(&splitter, sweep, loop);
 	return splitter.changed ? splitter.interior : NULL;
 }

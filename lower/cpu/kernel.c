@@ -4,16 +4,17 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-static struct expr *box_edge(struct builder *builder, size_t side, int d)
+static struct expr *box_edge(struct builder *builder, struct expr *box, size_t side, int d)
 {
 	return emit_load(builder, index_type, "edge",
-			 offset_by(builder->box, (int64_t)side + 8 * (int64_t)d));
+			 offset_by(box, (int64_t)side + 8 * (int64_t)d));
 }
 
 /* Keeps, for each free axis, the box's edges in the counter of its loop, and for each part whether
    the box holds it. Returns whether it holds any.  */
-static struct expr *read_box(struct builder *builder)
+static struct expr *read_box(struct kernel *kernel, struct expr *box)
 {
+	struct builder *builder = kernel->builder;
 	struct sweep *sweep = builder->sweep;
 	struct expr *any = truth(builder->pool, sweep->parts.count < 2);
 	struct expr *low[MAX_RANK] = { 0 }, *high[MAX_RANK] = { 0 };
@@ -24,8 +25,8 @@ static struct expr *read_box(struct builder *builder)
 
 		if (!(cut_axes(sweep) >> d & 1))
 			continue;
-		low[d] = box_edge(builder, offsetof(struct stencil_box, low), d);
-		high[d] = box_edge(builder, offsetof(struct stencil_box, high), d);
+		low[d] = box_edge(builder, box, offsetof(struct stencil_box, low), d);
+		high[d] = box_edge(builder, box, offsetof(struct stencil_box, high), d);
 		if (axis->loop) {
 			struct expr *one = number(builder->pool, 1);
 
@@ -33,7 +34,7 @@ static struct expr *read_box(struct builder *builder)
 				axis->mirrored ? minus(one, high[d]) : minus(low[d], axis->offset);
 			edges->high =
 				axis->mirrored ? minus(one, low[d]) : minus(high[d], axis->offset);
-			table_put(builder->arena, &builder->local_of, axis->loop, edges);
+			table_put(builder->arena, &kernel->edges_of, axis->loop, edges);
 		}
 	}
 	each (part, sweep->parts) {
@@ -44,18 +45,18 @@ static struct expr *read_box(struct builder *builder)
 				inside = both(inside, within(poly_expr(part->coordinate[d]), low[d],
 							     high[d]));
 		inside = emit_let(builder, "inside", inside);
-		table_put(builder->arena, &builder->local_of, part, inside);
+		table_put(builder->arena, &builder->walk.local_of, part, inside);
 		any = either(any, inside);
 	}
 	return any;
 }
 
-static void emit_loop(struct builder *builder, struct loop *loop)
+struct range range_in_box(struct kernel *kernel, const struct loop *loop)
 {
-	const struct axis *edges = table_get(&builder->local_of, loop);
+	struct builder *builder = kernel->builder;
+	const struct axis *edges = table_get(&kernel->edges_of, loop);
 	struct expr *first = loop->first, *end = loop->end,
 		    *step = number(builder->pool, llabs(loop->step));
-	struct expr *counter = counter_local(builder, loop);
 
 	if (edges) {
 		bool upward = loop->step > 0;
@@ -70,32 +71,25 @@ static void emit_loop(struct builder *builder, struct loop *loop)
 			     : binary(OP_MAX, end, offset_by(edges->low, -1));
 	}
 	first = emit_let(builder, "first", first);
-	end = emit_let(builder, "end", end);
-	if (!has_inner_loop(loop)) {
-		emit_row(builder, loop, first, end);
-		return;
-	}
-
-	block *outer = open_for(builder, counter, first, end, loop->step, LOOP_SERIAL);
-
-	emit_body(builder, loop);
-	builder->block = outer;
+	return (struct range){ first, emit_let(builder, "end", end) };
 }
 
-static block *open_lanes(struct builder *builder, const struct carried *carried,
+static block *open_lanes(struct kernel *kernel, const struct carried *carried,
 			 struct expr **address)
 {
+	struct builder *builder = kernel->builder;
 	struct pool *pool = builder->pool;
 	struct expr *lane = new_local(builder, index_type, "lane");
 
-	*address = plus(table_get(&builder->lanes_of, carried),
+	*address = plus(table_get(&kernel->lanes_of, carried),
 			multiply(lane, number(pool, carried->type.bytes)));
 	return open_for(builder, lane, number(pool, 0), number(pool, MAX_LANES), 1, LOOP_SERIAL);
 }
 
 /* An accumulator whose order is free starts afresh, with a part in each lane. */
-static void open_state(struct builder *builder, struct expr *state, const struct carried *carried)
+static void open_state(struct kernel *kernel, struct expr *state, const struct carried *carried)
 {
+	struct builder *builder = kernel->builder;
 	struct expr *local = carried_local(builder, carried), *address;
 
 	if (builder->sweep->ordered) {
@@ -104,27 +98,24 @@ static void open_state(struct builder *builder, struct expr *state, const struct
 		return;
 	}
 	emit_set(builder, local, carried->neutral);
-	table_put(builder->arena, &builder->lanes_of, carried,
-		  emit(builder,
-		       (struct code){ CODE_ARRAY,
-				      .local = new_local(builder, pointer_type, carried->name),
-				      .amount = (int64_t)MAX_LANES * carried->type.bytes })
-			  ->local);
+	table_put(builder->arena, &kernel->lanes_of, carried,
+		  emit_array(builder, carried->name, (int64_t)MAX_LANES * carried->type.bytes));
 
-	block *outer = open_lanes(builder, carried, &address);
+	block *outer = open_lanes(kernel, carried, &address);
 
 	emit_store(builder, address, carried->neutral);
 	builder->block = outer;
 }
 
-static void close_state(struct builder *builder, struct expr *state, const struct carried *carried)
+static void close_state(struct kernel *kernel, struct expr *state, const struct carried *carried)
 {
+	struct builder *builder = kernel->builder;
 	struct expr *local = carried_local(builder, carried),
 		    *home = state_address(builder, state, carried);
 	struct expr *address;
 
 	if (!builder->sweep->ordered) {
-		block *outer = open_lanes(builder, carried, &address);
+		block *outer = open_lanes(kernel, carried, &address);
 
 		emit_set(builder, local,
 			 merged(carried, local, emit_load(builder, carried->type, "part", address),
@@ -136,36 +127,38 @@ static void close_state(struct builder *builder, struct expr *state, const struc
 	emit_store(builder, home, local);
 }
 
-static struct expr *read_flag(struct builder *builder, const char *name, size_t offset)
+static struct expr *read_flag(struct builder *builder, struct expr *tile, const char *name,
+			      size_t offset)
 {
-	return binary(
-		OP_LESS, number(builder->pool, 0),
-		emit_load(builder, index_type, name, offset_by(builder->box, (int64_t)offset)));
+	return binary(OP_LESS, number(builder->pool, 0),
+		      emit_load(builder, index_type, name, offset_by(tile, (int64_t)offset)));
 }
 
 struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes)
 {
-	static const char *const names[STENCIL_ISAS] = { "portable", "avx2", "avx512" };
-	struct builder *builder = begin_routine(layout, names[isa], ROUTINE_KERNEL);
+	struct builder *builder = begin_routine(layout, instruction_sets[isa].name, ROUTINE_KERNEL);
+	struct kernel kernel = { .builder = builder, .isa = &instruction_sets[isa] };
 	carried_list scalars = state_of(layout->sweep);
 
-	builder->routine->isa = builder->isa = isa;
+	builder->routine->isa = isa;
 	builder->routine->keeps_exceptions = layout->sweep->nest->keeps_exceptions;
-	builder->emit_loop = emit_loop;
+	builder->walk.emit_loop = emit_loop;
+	builder->walk.context = &kernel;
 	builder->args = new_param(builder, "args");
-	builder->box = new_param(builder, "tile");
 
-	struct expr *state = new_param(builder, "state");
+	struct expr *tile = new_param(builder, "tile"), *state = new_param(builder, "state");
 
 	builder->scratch = new_param(builder, "scratch");
-	builder->cold = read_flag(builder, "cold", offsetof(struct stencil_tile, cold));
-	builder->streams = read_flag(builder, "streams", offsetof(struct stencil_tile, streams));
-	open_if(builder, read_box(builder));
+	kernel.cold = read_flag(builder, tile, "cold", offsetof(struct stencil_tile, cold));
+	kernel.streams =
+		read_flag(builder, tile, "streams", offsetof(struct stencil_tile, streams));
+	open_if(builder, read_box(&kernel, tile));
 	each (carried, scalars)
-		open_state(builder, state, *carried);
+		open_state(&kernel, state, *carried);
 	emit_body(builder, &layout->sweep->nest->top);
 	each (carried, scalars)
-		close_state(builder, state, *carried);
-	*lane_bytes = builder->lane_bytes;
+		close_state(&kernel, state, *carried);
+	if (kernel.lane_bytes > *lane_bytes)
+		*lane_bytes = kernel.lane_bytes;
 	return end_routine(builder);
 }

@@ -1,9 +1,9 @@
 /* What the processor's own prefetchers cannot foresee. They start afresh at every page, and so at
    every row of a modest grid; and they do not know that a time tile creeps back along its rows.  */
-#include "cpu.h"
+#include "vectors.h"
 
 /* How far along a row to look where the next row's address is not at hand; and how far back. */
-enum { AHEAD_BYTES = 2048, BEHIND_BYTES = 96, MAX_STREAMS = 12 };
+enum { AHEAD_BYTES = 2048, BEHIND_BYTES = 96, MAX_STREAMS = 12, LINE_BYTES = 64 };
 
 /* The bytes from ACCESS's element to the one that the next iteration of OUTER touches. */
 static struct expr *distance_ahead(struct builder *builder, const struct access *access,
@@ -35,51 +35,58 @@ static bool leads(const struct access *a, const struct access *b, const struct l
 	return false;
 }
 
-static void prefetch_fields(const struct row *row, bool ahead)
+/* The access to FIELD that every iteration makes, and that meets new memory first; or NULL. */
+static const struct action *leader_of(const struct row *row, const struct field *field)
+{
+	const struct action *leader = NULL;
+
+	each (item, row->actions) {
+		const struct action *action = *item;
+
+		if (action->line && action->access->field == field &&
+		    is_constant(action->when, 1) &&
+		    (!leader || leads(action->access, leader->access, row->loop->stmt->parent)))
+			leader = action;
+	}
+	return leader;
+}
+
+static void prefetch_fields(struct row *row, bool ahead)
 {
 	struct builder *builder = row->builder;
-	const struct loop *loop = row->loop;
-	const struct sweep *sweep = builder->sweep;
-	const struct loop *outer = loop->stmt->parent;
 	int streams = 0;
 
-	each (field, sweep->fields) {
-		const struct access *leader = NULL;
+	each (field, builder->sweep->fields) {
+		const struct action *leader = leader_of(row, *field);
 
-		each (item, sweep->accesses) {
-			const struct access *access = *item;
-
-			if (access->field == *field && access->stmt->parent == loop &&
-			    is_constant(access->stmt->when, 1) &&
-			    !table_get(&builder->skipped, access->stmt) &&
-			    (!leader || leads(access, leader, outer)))
-				leader = access;
-		}
 		if (!leader || (*field)->private_array || ++streams > MAX_STREAMS)
 			continue;
 
-		struct expr *distance = ahead ? distance_ahead(builder, leader, outer)
-					      : number(builder->pool, -BEHIND_BYTES);
+		struct expr *distance =
+			ahead ? distance_ahead(builder, leader->access, row->loop->stmt->parent)
+			      : number(builder->pool, -BEHIND_BYTES);
+		struct expr *address = plus(first_address(row, leader), distance);
 		block *always = builder->block;
 
 		if (row->streams && leader == row->anchor)
 			open_if(builder, negation(row->streams));
-		emit(builder,
-		     (struct code){ CODE_PREFETCH,
-				    .address = plus(address_of(builder, leader), distance) });
+		for (int at = 0; at < row->lanes * leader->pitch * leader->type.bytes;
+		     at += LINE_BYTES)
+			emit(builder,
+			     (struct code){ CODE_PREFETCH, .address = offset_by(address, at) });
 		builder->block = always;
 	}
 }
 
-void prefetch_next_row(const struct row *row)
+void prefetch_next_row(struct row *row)
 {
-	block *always = open_if(row->builder, row->builder->cold);
+	block *always = open_if(row->builder, row->kernel->cold);
 
 	prefetch_fields(row, true);
 	row->builder->block = always;
 }
 
-void prefetch_next_ends(const struct row *row, struct expr *first, struct expr *end)
+void prefetch_next_ends(struct row *row, struct range range)
 {
 	struct builder *builder = row->builder;
 	const struct phase *phase = builder->sweep->phase;
@@ -89,16 +96,16 @@ void prefetch_next_ends(const struct row *row, struct expr *first, struct expr *
 	if (phase->repeats && phase->rank < 3)
 		return;
 
-	block *always = open_if(builder, builder->cold);
+	block *always = open_if(builder, row->kernel->cold);
 
-	emit_set(builder, row->counter, offset_by(end, -1));
+	emit_set(builder, row->counter, offset_by(range.end, -1));
 	prefetch_fields(row, true);
-	emit_set(builder, row->counter, first);
+	emit_set(builder, row->counter, range.first);
 	prefetch_fields(row, true);
 	builder->block = always;
 }
 
-void prefetch_before_row(const struct row *row)
+void prefetch_before_row(struct row *row)
 {
 	const struct phase *phase = row->builder->sweep->phase;
 

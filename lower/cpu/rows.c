@@ -1,189 +1,53 @@
-/* Innermost loops: what is hoisted out of them, their borders, and whether they run in vectors. */
-#include "cpu.h"
+/* A kernel's loops: what is hoisted out of them, and the pieces that a row is cut into. A piece
+   ends at a border of the interior, or where a test of the counter changes its answer. One that is
+   long enough runs in vectors, and all others share one scalar copy of the body.
 
-#include <string.h>
+       for (j ...) if (j < width) A; else B;
 
-const struct access *access_in(const struct row *row, const struct stmt *stmt)
+   becomes two pieces, in each of which the test is a flag that all lanes share.  */
+#include "vectors.h"
+
+/* One loop, while it is emitted. */
+struct cutter {
+	struct kernel *kernel;
+	struct builder *builder;
+	struct loop *loop;
+	struct range range;
+	int64_t step;
+	/* Either may be null. */
+	struct interior *interior;
+	struct row *row;
+};
+
+static bool is_innermost(const struct cutter *cutter)
 {
-	return table_get(&row->builder->skipped, stmt)
+	return !has_inner_loop(cutter->loop);
+}
+
+static const struct access *access_in(const struct cutter *cutter, const struct stmt *stmt)
+{
+	return table_get(&cutter->builder->walk.skipped, stmt)
 		       ? NULL
-		       : table_get(&row->builder->sweep->access_of, stmt);
+		       : table_get(&cutter->builder->sweep->access_of, stmt);
 }
 
-static bool moves(const struct row *row, const struct access *access, int d)
-{
-	return poly_varies_at(subscripts_of(row->builder, access)[d], row->loop->depth);
-}
-
-static bool stands_still(const struct row *row, const struct access *access)
+static bool stands_still(const struct cutter *cutter, const struct access *access)
 {
 	for (int d = 0; d < access->field->rank; d++)
-		if (moves(row, access, d))
+		if (poly_varies_at(access->subscript[d], cutter->loop->depth))
 			return false;
 	return true;
 }
 
-static bool is_contiguous(const struct row *row, const struct access *access)
+/* GCC moves other invariants itself, but not these from under a condition. */
+static void hoist_divisions_and_calls(const struct cutter *cutter)
 {
-	int last = access->field->rank - 1;
-	const struct poly *subscript = subscripts_of(row->builder, access)[last];
-
-	for (int d = 0; d < last; d++)
-		if (moves(row, access, d))
-			return false;
-	return is_constant(access->field->stride[last], access->member.type.bytes) &&
-	       !poly_varies_at(poly_add(subscript, poly_of(row->loop->counter), -1),
-			       row->loop->depth);
-}
-
-static bool has_vector_form(const struct expr *e)
-{
-	static const char *const stems[] = { "sqrt", "fabs", "copysign", "rint", "nearbyint" };
-
-	if (e->type.bytes > 8)
-		return false;
-	if (e->op == OP_DIV || e->op == OP_MOD || e->op == OP_FLOOR_DIV)
-		return e->type.kind == KIND_REAL || e->arg[1]->op == OP_INTEGER;
-	for (int i = 0; i < COUNT(stems) && e->op == OP_CALL; i++)
-		if (!strncmp(e->name, stems[i], strlen(stems[i])))
-			return true;
-	return e->op != OP_CALL;
-}
-
-/* The size of the narrowest scalar that varies along the row, or zero if some operation has no
-   vector form. It fixes the number of lanes.  */
-static int narrowest_scalar(const struct row *row)
-{
-	struct builder *builder = row->builder;
-	struct table seen = { 0 };
-	expr_list nodes = { 0 };
-	int bytes = 8;
-
-	each (item, row->loop->body) {
-		const struct stmt *stmt = *item;
-		struct expr *parts[] = { stmt->when, stmt->value, stmt->result };
-		const struct access *access = access_in(row, stmt);
-
-		if (!access && !stmt->carried)
-			continue;
-		if (access && access->member.type.bytes < bytes)
-			bytes = access->member.type.bytes;
-		for (int i = 0; i < COUNT(parts); i++)
-			collect(builder->interior
-					? substitute(parts[i], &builder->interior->changes)
-					: parts[i],
-				&seen, &nodes);
-	}
-	each (node, nodes) {
-		if (!varies_at(*node, row->loop->depth))
-			continue;
-		if (!has_vector_form(*node))
-			return 0;
-		if ((*node)->type.bits > 1 && (*node)->type.bytes < bytes)
-			bytes = (*node)->type.bytes;
-	}
-	return bytes;
-}
-
-/* The access to align the vectors with, if the row can run in lanes at all. */
-static const struct access *lane_anchor(const struct row *row)
-{
-	const struct access *anchor = NULL;
-
-	each (carried, row->loop->carried)
-		if (!table_get(&row->builder->lanes_of, *carried))
-			return NULL;
-	each (stmt, row->loop->body) {
-		const struct access *access = access_in(row, *stmt);
-
-		if (access && !is_contiguous(row, access))
-			return NULL;
-		if (access &&
-		    (!anchor || (anchor->stmt->kind == STMT_LOAD && (*stmt)->kind == STMT_STORE)))
-			anchor = access;
-	}
-	return anchor;
-}
-
-void emit_plain(const struct row *row, struct expr *first, struct expr *end, int64_t step,
-		enum loop_tag tag)
-{
-	block *outer = open_for(row->builder, row->counter, first, end, step, tag);
-
-	emit_body(row->builder, row->loop);
-	row->builder->block = outer;
-}
-
-/* Left alone, GCC keeps a dozen inductions for the pieces of each row's address, and spills them.
- */
-static void emit_pinned(struct row row, struct expr *first, struct expr *end)
-{
-	struct builder *builder = row.builder;
-
-	builder->along = row.loop->counter;
-	each (stmt, row.loop->body)
-		if (access_in(&row, *stmt))
-			pin_row(builder, access_in(&row, *stmt));
-	emit_vectors(row, first, end);
-	builder->along = NULL;
-	builder->pinned = (struct table){ 0 };
-}
-
-static void emit_stretch(struct row row, struct expr *first, struct expr *end, int64_t step)
-{
-	struct builder *builder = row.builder;
-
-	row.lane_bytes = row.independent ? narrowest_scalar(&row) : 0;
-	if (row.lane_bytes && !builder->sweep->ordered && row.lane_bytes > builder->lane_bytes)
-		builder->lane_bytes = row.lane_bytes;
-	if (row.lane_bytes && builder->isa != STENCIL_PORTABLE &&
-	    !builder->sweep->nest->keeps_exceptions) {
-		row.anchor = lane_anchor(&row);
-		row.lanes = stencil_vector_bytes(builder->isa) / row.lane_bytes;
-	}
-	/* AVX2 gathers a stride across its two halves too slowly to repay the wider arithmetic. */
-	if (row.anchor && step > 1 && builder->isa == STENCIL_AVX2)
-		builder->routine->has_short_vectors = true;
-	if (row.anchor && (step == 1 || (step == 2 && can_slide(&row))))
-		emit_pinned(row, first, end);
-	else
-		emit_plain(&row, first, end, step, row.independent ? LOOP_VECTOR : LOOP_SERIAL);
-}
-
-/* The general body runs before and after the interior, from one copy. */
-static void emit_with_borders(const struct row *row, struct interior *interior, struct expr *first,
-			      struct expr *end)
-{
-	struct builder *builder = row->builder;
-	struct pool *pool = builder->pool;
-	struct expr *inner_first =
-		emit_let(builder, "inner_first",
-			 binary(OP_MIN, binary(OP_MAX, first, interior->first), end));
-	struct expr *inner_end =
-		emit_let(builder, "inner_end",
-			 binary(OP_MAX, binary(OP_MIN, end, interior->end), inner_first));
-	struct expr *side = new_local(builder, index_type, "side"),
-		    *is_low = binary(OP_EQUAL, side, number(pool, 0));
-
-	open_for(builder, side, number(pool, 0), number(pool, 2), 1, LOOP_SERIAL);
-	emit_plain(row, choose(is_low, first, inner_end), choose(is_low, inner_first, end), 1,
-		   LOOP_SERIAL);
-	open_if(builder, is_low);
-	builder->interior = interior;
-	emit_stretch(*row, inner_first, inner_end, 1);
-	builder->interior = NULL;
-}
-
-/* GCC moves other invariants itself, but not these from under a mask, which they would then defeat.
- */
-static void hoist_divisions_and_calls(const struct row *row)
-{
-	struct builder *builder = row->builder;
+	struct builder *builder = cutter->builder;
 	struct table seen = { 0 };
 	expr_list nodes = { 0 };
 
-	each (stmt, row->loop->body) {
-		const struct access *access = access_in(row, *stmt);
+	each (stmt, cutter->loop->body) {
+		const struct access *access = access_in(cutter, *stmt);
 
 		collect((*stmt)->when, &seen, &nodes);
 		if ((*stmt)->kind != STMT_ASSUME)
@@ -193,68 +57,296 @@ static void hoist_divisions_and_calls(const struct row *row)
 	}
 	builder->spelled = (struct table){ 0 };
 	each (node, nodes)
-		if (!varies_at(*node, row->loop->depth) && !has_vector_form(*node) &&
-		    (*node)->arg[0] && (*node)->op != OP_CELL)
+		if (!varies_at(*node, cutter->loop->depth) && (*node)->arg[0] &&
+		    (*node)->op != OP_CELL && ((*node)->op == OP_CALL || !has_vector_form(*node)))
 			table_put(builder->arena, &builder->spelled, *node,
 				  emit_let(builder, NULL, *node));
 }
 
-/* Loads once what does not change along the row: row pointers, and coefficients. */
-static void hoist_invariants(const struct row *row)
+/* Whether STMT loads what does not change along the loop, such as a coefficient. */
+static bool is_invariant(const struct cutter *cutter, const struct stmt *stmt)
 {
-	struct builder *builder = row->builder;
+	const struct access *access = table_get(&cutter->builder->sweep->access_of, stmt);
 
-	each (item, row->loop->body) {
-		struct stmt *stmt = *item;
-		const struct access *access = access_in(row, stmt);
-
-		if (!access)
-			continue;
-		hoist_rows(builder, access, row->loop->depth);
-		if (!access->field->written && stands_still(row, access) &&
-		    !varies_at(stmt->when, row->loop->depth)) {
-			emit_stmt(builder, stmt);
-			table_put(builder->arena, &builder->skipped, stmt, stmt);
-		}
-	}
+	return access && !access->field->written && stands_still(cutter, access) &&
+	       !varies_at(stmt->when, cutter->loop->depth);
 }
 
-static bool may_reverse(const struct row *row)
+static void skip_invariants(const struct cutter *cutter, bool skips)
 {
-	each (carried, row->loop->carried)
-		if (!table_get(&row->builder->lanes_of, *carried))
+	each (stmt, cutter->loop->body)
+		if (is_invariant(cutter, *stmt))
+			table_put(cutter->builder->arena, &cutter->builder->walk.skipped, *stmt,
+				  skips ? *stmt : NULL);
+}
+
+static void hoist_invariants(const struct cutter *cutter)
+{
+	skip_invariants(cutter, false);
+	each (stmt, cutter->loop->body) {
+		const struct access *access = access_in(cutter, *stmt);
+
+		if (access)
+			hoist_rows(cutter->builder, access, cutter->loop->depth);
+		if (is_invariant(cutter, *stmt))
+			emit_stmt(cutter->builder, *stmt);
+	}
+	skip_invariants(cutter, true);
+}
+
+static void emit_plain(const struct cutter *cutter, struct range range, enum loop_tag tag)
+{
+	struct builder *builder = cutter->builder;
+	block *outer = open_for(builder, counter_local(builder, cutter->loop), range.first,
+				range.end, cutter->step, tag);
+
+	emit_body(builder, cutter->loop);
+	builder->block = outer;
+}
+
+static void emit_remainder(const struct cutter *cutter, struct range range)
+{
+	bool was_in_remainder = cutter->kernel->in_remainder;
+
+	cutter->kernel->in_remainder = true;
+	emit_plain(cutter, range, LOOP_SERIAL);
+	cutter->kernel->in_remainder = was_in_remainder;
+}
+
+static void emit_fast(const struct cutter *cutter, struct range range)
+{
+	struct builder *builder = cutter->builder;
+	bool is_independent = facts_of(builder->sweep, cutter->loop)->independent;
+
+	builder->walk.rewrites = cutter->interior ? &cutter->interior->rewrites : NULL;
+	if (cutter->row) {
+		emit_vectors(cutter->row, range);
+	} else {
+		builder->routine->needs_vectoriser |= is_independent;
+		emit_plain(cutter, range, is_independent ? LOOP_VECTOR : LOOP_SERIAL);
+	}
+	builder->walk.rewrites = NULL;
+}
+
+/* TO, or the counter EDGE if that lies between FROM and TO. */
+static struct expr *cut_at(struct expr *from, struct expr *to, struct expr *edge)
+{
+	return choose(binary(OP_LESS, from, edge), binary(OP_MIN, to, edge), to);
+}
+
+/* Sets the flags for the piece that begins at FROM, and returns how far they hold. */
+static struct expr *set_flags(const struct cutter *cutter, struct expr *from, struct expr *to)
+{
+	struct builder *builder = cutter->builder;
+
+	emit_set(builder, counter_local(builder, cutter->loop), from);
+	each (split, cutter->interior->splits) {
+		struct expr *gap = emit_let(builder, "gap", poly_expr(split->gap));
+		struct expr *root = split->slope > 0 ? minus(from, gap) : plus(from, gap);
+		bool changes_at_root = (split->op == OP_LESS) == (split->slope > 0);
+
+		emit_set(builder, split->flag, binary(split->op, gap, number(builder->pool, 0)));
+		if (split->op == OP_EQUAL || changes_at_root)
+			to = cut_at(from, to, root);
+		if (split->op == OP_EQUAL || !changes_at_root)
+			to = cut_at(from, to, offset_by(root, 1));
+	}
+	return to;
+}
+
+/* The part of the range that the fast code may have. */
+static struct range fast_range(const struct cutter *cutter)
+{
+	struct range fast = cutter->range;
+	const struct loop *loop = cutter->loop;
+
+	if (cutter->interior) {
+		fast.first = binary(OP_MAX, fast.first, cutter->interior->range.first);
+		fast.end = binary(OP_MIN, fast.end, cutter->interior->range.end);
+	}
+	/* The last iteration leaves its values in the program's own scratch rows. */
+	each (field, cutter->builder->sweep->fields)
+		if ((*field)->outlives && loop->depth == 1)
+			fast.end = binary(OP_MIN, fast.end, offset_by(loop->end, -1));
+	return (struct range){ emit_let(cutter->builder, "fast_first", fast.first),
+			       emit_let(cutter->builder, "fast_end", fast.end) };
+}
+
+/* Shortens the piece from FROM to TO to what the row's vectors take at once, if any fits. */
+static struct expr *fit_piece(const struct row *row, struct expr *from, struct expr *to)
+{
+	struct expr *length = minus(to, from), *span = number(from->pool, row->lanes * row->step);
+
+	if (has_ordered_work(row))
+		length = choose(binary(OP_LESS, length, offset_by(span, CHUNK_CELLS)), length,
+				number(from->pool, CHUNK_CELLS));
+	if (row->ends == ENDS_SCALAR)
+		length = choose(binary(OP_LESS, length, span), length,
+				minus(length, binary(OP_MOD, length, span)));
+	return plus(from, length);
+}
+
+static void emit_piece(const struct cutter *cutter, struct range piece, struct expr *is_inside)
+{
+	struct builder *builder = cutter->builder;
+	int64_t least = cutter->row ? cutter->row->lanes * cutter->row->step : 1;
+	block *outer = open_if(
+		builder,
+		both(is_inside, binary(OP_AT_MOST, offset_by(piece.first, least), piece.end)));
+
+	emit_fast(cutter, piece);
+	open_else(builder, outer);
+	emit_remainder(cutter, piece);
+	builder->block = outer;
+}
+
+static void emit_pieces(const struct cutter *cutter)
+{
+	struct builder *builder = cutter->builder;
+	struct range fast = fast_range(cutter);
+	struct expr *from = new_local(builder, index_type, "from");
+	block *outer =
+		open_for(builder, from, cutter->range.first, cutter->range.end, 1, LOOP_SERIAL);
+	struct expr *to = cut_at(from, cut_at(from, cutter->range.end, fast.first), fast.end);
+
+	if (cutter->interior)
+		to = set_flags(cutter, from, to);
+	to = emit_let(builder, "to", to);
+	if (cutter->row)
+		emit_set(builder, to, fit_piece(cutter->row, from, to));
+	emit_piece(cutter, (struct range){ from, to }, within(from, fast.first, fast.end));
+	emit_set(builder, from, offset_by(to, -1));
+	builder->block = outer;
+}
+
+/* Makes the range end one lane's step after its last counter. */
+static void round_range(struct cutter *cutter)
+{
+	struct expr *first = cutter->range.first, *step = number(first->pool, cutter->step);
+	struct expr *to_last = offset_by(minus(cutter->range.end, first), -1);
+
+	cutter->range.end =
+		emit_let(cutter->builder, "end",
+			 offset_by(plus(first, multiply(binary(OP_DIV, to_last, step), step)),
+				   cutter->row->step));
+}
+
+static bool may_reverse(const struct cutter *cutter)
+{
+	each (carried, cutter->loop->carried)
+		if (!table_get(&cutter->kernel->lanes_of, *carried))
 			return false;
-	return row->independent;
+	return facts_of(cutter->builder->sweep, cutter->loop)->independent;
 }
 
-void emit_row(struct builder *builder, struct loop *loop, struct expr *first, struct expr *end)
+static void give_lanes_private_arrays(const struct row *row)
 {
-	struct row row = { .builder = builder,
-			   .loop = loop,
-			   .counter = counter_local(builder, loop),
-			   .independent = facts_of(builder->sweep, loop)->independent };
+	struct layout *layout = row->builder->layout;
+
+	if (!layout->private_bytes) {
+		layout->private_bytes =
+			new_temp(row->builder->pool, index_type, "private_bytes", 0);
+		table_put(row->builder->arena, &layout->bound, layout->private_bytes, layout);
+	}
+	if (row->lanes > layout->private_lanes)
+		layout->private_lanes = row->lanes;
+}
+
+/* GCC's vectoriser can regroup those, whichever loop they belong to. */
+static bool sums_integers(const struct cutter *cutter)
+{
+	each (carried, cutter->loop->carried)
+		if ((*carried)->type.kind == KIND_REAL)
+			return false;
+	return cutter->loop->carried.count && is_innermost(cutter) &&
+	       !cutter->builder->sweep->ordered &&
+	       facts_of(cutter->builder->sweep, cutter->loop)->independent;
+}
+
+/* The portable kernel plans its rows too, to tell whether the others are worth building. */
+static void plan_vectors(struct cutter *cutter)
+{
+	struct kernel *kernel = cutter->kernel;
+	struct builder *builder = cutter->builder;
+	const struct instruction_set *isa =
+		kernel->isa->bytes ? kernel->isa : &instruction_sets[STENCIL_AVX2];
+
+	skip_invariants(cutter, true);
+	builder->walk.rewrites = cutter->interior ? &cutter->interior->rewrites : NULL;
+
+	struct row *row = plan_row(kernel, isa, cutter->loop, cutter->step);
+
+	builder->walk.rewrites = NULL;
+	skip_invariants(cutter, false);
+	if (!row) {
+		if (sums_integers(cutter) && !kernel->lane_bytes)
+			kernel->lane_bytes = cutter->loop->carried.at[0]->type.bytes;
+		return;
+	}
+	if (row->lane_bytes > kernel->lane_bytes)
+		kernel->lane_bytes = row->lane_bytes;
+	if (row->size > builder->routine->longest_body)
+		builder->routine->longest_body = row->size;
+	/* Lanes that the source does not compute might raise flags. */
+	if (!kernel->isa->bytes || builder->sweep->nest->keeps_exceptions)
+		return;
+	cutter->row = row;
+	remark(builder->layout->plan->region->log, REMARK_DECISION, cutter->loop->stmt->where,
+	       "%s%s", describe_row(row),
+	       cutter->interior && cutter->interior->splits.count ? "; in pieces between its tests"
+								  : "");
+	if (row->has_private_arrays)
+		give_lanes_private_arrays(row);
+}
+
+static void emit_cut(struct cutter *cutter)
+{
+	const struct row *row = cutter->row;
+
+	if (row && cutter->step > 1)
+		round_range(cutter);
+	if (cutter->interior ||
+	    (row && (row->ends == ENDS_SCALAR || row->has_private_arrays || has_ordered_work(row))))
+		emit_pieces(cutter);
+	else if (row)
+		emit_piece(cutter, cutter->range, truth(cutter->builder->pool, true));
+	else
+		emit_fast(cutter, cutter->range);
+}
+
+void emit_loop(void *context, struct loop *loop)
+{
+	struct kernel *kernel = context;
+	struct builder *builder = kernel->builder;
+	const struct cutter as_written = { kernel, builder, loop, range_in_box(kernel, loop),
+					   .step = loop->step };
+	struct cutter cutter = as_written;
 	struct table spelled = builder->spelled;
-	int64_t step = loop->step;
 
-	if (step == -1 && may_reverse(&row)) {
-		struct expr *top = first;
-
-		first = offset_by(end, 1);
-		end = offset_by(top, 1);
-		step = 1;
+	if (kernel->in_remainder) {
+		emit_plain(&as_written, as_written.range, LOOP_SERIAL);
+		return;
+	}
+	if (cutter.step == -1 && may_reverse(&cutter)) {
+		cutter.range = (struct range){ offset_by(as_written.range.end, 1),
+					       offset_by(as_written.range.first, 1) };
+		cutter.step = 1;
+	}
+	cutter.interior = cutter.step == 1 ? find_interior(builder->sweep, loop) : NULL;
+	plan_vectors(&cutter);
+	if (!cutter.row && !is_innermost(&cutter)) {
+		emit_plain(&as_written, as_written.range, LOOP_SERIAL);
+		return;
 	}
 
-	struct interior *interior = step == 1 ? find_interior(builder->sweep, loop) : NULL;
-	block *outer = open_if(builder, step > 0 ? binary(OP_LESS, first, end)
-						 : binary(OP_LESS, end, first));
+	struct range range = cutter.range;
+	block *outer = open_if(builder, cutter.step > 0 ? binary(OP_LESS, range.first, range.end)
+							: binary(OP_LESS, range.end, range.first));
 
-	hoist_divisions_and_calls(&row);
-	hoist_invariants(&row);
-	if (interior)
-		emit_with_borders(&row, interior, first, end);
-	else
-		emit_stretch(row, first, end, step);
-	builder->rows = (struct table){ 0 };
+	hoist_divisions_and_calls(&cutter);
+	hoist_invariants(&cutter);
+	emit_cut(&cutter);
+	builder->walk.rows = (struct table){ 0 };
 	builder->spelled = spelled;
 	builder->block = outer;
 }

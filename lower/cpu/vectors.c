@@ -1,409 +1,287 @@
-/* Rows as whole vectors, since tiles make them too short for scalar remainders. Each vector is a
-   loop over its lanes, which GCC's vectoriser turns into one instruction for each operation.
+/* A range of a row as whole vectors, since tiles make rows too short for scalar remainders. A first
+   vector reaches to where the anchor is aligned, and a last one ends with the range. Both overlap
+   those between. A large row has one copy of its steps for all three.  */
+#include "vectors.h"
 
-   Masks are slow, so the first and last vectors overlap the others instead, and compute some cells
-   twice. A row that updates in place computes those two before the rest, and stores them after. */
-#include "cpu.h"
+/* Vectors in the shortest range that repays aligning them. */
+enum { LONG_RANGE = 8 };
 
-/* Vectors in the shortest row that repays aligning them. */
-enum { LONG_ROW = 8 };
-
-static bool may_be_same_cell(const struct row *row, const struct access *a, const struct access *b)
+static int64_t span_of(const struct row *row)
 {
-	for (int d = 0; a->field == b->field && d < a->field->rank; d++) {
-		const struct poly *gap = poly_add(subscripts_of(row->builder, a)[d],
-						  subscripts_of(row->builder, b)[d], -1);
+	return row->lanes * row->step;
+}
 
-		if (poly_is_constant(gap) && constant_term(gap))
-			return false;
+static struct pack compare_with_lane(struct row *row, enum op op, struct expr *lane)
+{
+	struct type type = integer_type(KIND_SIGNED, row->lane_bytes);
+	struct pack mask = series(row, type, 1), bound = broadcast(row, convert(type, lane));
+
+	for (int i = 0; i < mask.count; i++)
+		mask.part[i] = op == OP_LESS ? compare_lanes(OP_LESS, mask.part[i], bound.part[i])
+					     : compare_lanes(OP_LESS, bound.part[i], mask.part[i]);
+	mask.type = truth_type;
+	return mask;
+}
+
+/* The lanes of the vector at AT that are iterations of a loop with a step of two. */
+static struct pack every_other_lane(struct row *row, struct expr *at)
+{
+	struct type type = integer_type(KIND_SIGNED, row->lane_bytes);
+	struct pack lanes = series(row, type, 1);
+	struct pack shift = broadcast(row, convert(type, offset_by(minus(at, row->first), 1)));
+
+	for (int i = 0; i < lanes.count; i++)
+		lanes.part[i] =
+			vector_op(OP_ADD, lanes.part[i]->type, lanes.part[i], shift.part[i]);
+	return let_pack(row, convert_pack(row, lanes, truth_type));
+}
+
+/* The vector at AT, in which only the counters of NEW, at either end or both, are new. */
+static void emit_edge(struct row *row, struct expr *at, struct range new)
+{
+	struct vector vector = { row, emit_let(row->builder, "at", at), .is_steady = false };
+	struct expr *step = number(at->pool, row->step);
+
+	if (row->alternates)
+		vector.active = every_other_lane(row, vector.at);
+	if (row->ends == ENDS_MASKED && new.first) {
+		struct expr *idle = binary(OP_DIV, minus(new.first, vector.at), step);
+
+		vector.active = both_masks(vector.active,
+					   compare_with_lane(row, OP_AT_MOST, offset_by(idle, -1)));
 	}
-	return a->field == b->field;
+	if (row->ends == ENDS_MASKED && new.end)
+		vector.active = both_masks(
+			vector.active, compare_with_lane(row, OP_LESS, minus(new.end, vector.at)));
+	vector.active = let_pack(row, vector.active);
+	emit_vector(&vector);
 }
 
-bool may_follow(const struct row *row, enum stmt_kind first, enum stmt_kind second)
+static struct expr *anchor_at(struct row *row, struct expr *counter)
 {
-	each (later, row->loop->body) {
-		const struct access *b = (*later)->kind == second ? access_in(row, *later) : NULL;
-
-		if (!b || !b->field->written)
-			continue;
-		for (struct stmt **earlier = row->loop->body.at; earlier < later; earlier++)
-			if ((*earlier)->kind == first && access_in(row, *earlier) &&
-			    may_be_same_cell(row, access_in(row, *earlier), b))
-				return true;
-	}
-	return false;
-}
-
-static block *open_lanes(const struct row *row, struct expr *start, struct expr *count)
-{
-	struct builder *builder = row->builder;
-	struct expr *lane = builder->lane = new_local(builder, index_type, "lane");
-	block *outer = open_for(builder, lane, number(builder->pool, 0),
-				count ? count : number(builder->pool, row->lanes), 1, LOOP_LANES);
-
-	emit_set(builder, row->counter, plus(start, lane));
-	return outer;
-}
-
-static void close_lanes(const struct row *row, block *outer)
-{
-	row->builder->lane = NULL;
-	row->builder->block = outer;
-}
-
-/* The vector that begins at START. The stores in DIVERTED go to their arrays of lanes. */
-static void emit_vector(const struct row *row, struct expr *start, struct table diverted)
-{
-	block *outer = open_lanes(row, start, NULL);
-
-	row->builder->diverted = diverted;
-	emit_body(row->builder, row->loop);
-	row->builder->diverted = (struct table){ 0 };
-	close_lanes(row, outer);
-}
-
-static struct expr *load_part(struct builder *builder, const struct carried *carried)
-{
-	return emit_load(builder, carried->type, carried->name, lane_address(builder, carried));
-}
-
-/* A counter as narrow as the data, so that a mask takes one vector. */
-static struct expr *narrow(const struct row *row, struct expr *e)
-{
-	return convert(integer_type(KIND_UNSIGNED, row->lane_bytes), e);
-}
-
-/* The vector at START, of which only the lanes from LOW to before HIGH count. With MASKS the others
-   do nothing; without, they run, but leave the accumulators alone.  */
-static void emit_some_lanes(const struct row *row, struct expr *start, struct expr *low,
-			    struct expr *high, bool masks)
-{
-	struct builder *builder = row->builder;
-	struct expr *place = emit_let(builder, "place", narrow(row, number(builder->pool, 0)));
-	struct expr *counts =
-		binary(OP_LESS, minus(place, emit_let(builder, "low", narrow(row, low))),
-		       emit_let(builder, "count", narrow(row, minus(high, low))));
-	block *outer = open_lanes(row, start, NULL);
-
-	/* Accumulators are stored whole, since a load must wait long for a masked store. */
-	each (carried, row->loop->carried)
-		table_put(builder->arena, &builder->part_of, *carried,
-			  load_part(builder, *carried));
-
-	block *body = open_if(builder, masks ? counts : truth(builder->pool, true));
-
-	emit_body(builder, row->loop);
-	builder->block = body;
-	each (carried, row->loop->carried) {
-		struct expr *part = table_get(&builder->part_of, *carried);
-
-		emit_store(builder, lane_address(builder, *carried),
-			   masks ? part : choose(counts, part, load_part(builder, *carried)));
-	}
-	builder->part_of = (struct table){ 0 };
-	emit_set(builder, place, plus(place, narrow(row, number(builder->pool, 1))));
-	close_lanes(row, outer);
-}
-
-/* Fewer cells than a vector has. Only AVX-512 has masks that beat scalar code. */
-static void emit_remnant(const struct row *row, struct expr *first, struct expr *end)
-{
-	struct builder *builder = row->builder;
-	struct pool *pool = builder->pool;
-	struct expr *count = emit_let(
-		builder, "count", binary(OP_AND, minus(end, first), number(pool, row->lanes - 1)));
-
-	if (builder->isa == STENCIL_AVX512) {
-		emit_some_lanes(row, first, number(pool, 0), count, true);
-		return;
-	}
-
-	block *outer = open_lanes(row, first, count);
-
-	emit_body(builder, row->loop);
-	close_lanes(row, outer);
-}
-
-/* The vector at START, which shares all but its cells from FIRST to before END with another. */
-static void emit_shared_vector(const struct row *row, struct expr *start, struct expr *first,
-			       struct expr *end)
-{
-	if (row->loop->carried.count)
-		emit_some_lanes(row, start, minus(first, start), minus(end, start), false);
-	else
-		emit_vector(row, start, (struct table){ 0 });
-}
-
-static struct expr *new_lanes(const struct row *row, const struct access *access)
-{
-	struct expr *array = new_local(row->builder, pointer_type, access->field->name);
-
-	emit(row->builder,
-	     (struct code){ CODE_ARRAY, .local = array,
-			    .amount = (int64_t)row->lanes * access->member.type.bytes });
-	return array;
-}
-
-/* Computes the vector at START, and returns the arrays that hold its stores. */
-static struct table hold_vector(const struct row *row, struct expr *start)
-{
-	struct table held = { 0 };
-
-	each (stmt, row->loop->body)
-		if ((*stmt)->kind == STMT_STORE && access_in(row, *stmt))
-			table_put(row->builder->arena, &held, *stmt,
-				  new_lanes(row, access_in(row, *stmt)));
-	emit_vector(row, start, held);
-	return held;
-}
-
-static void store_held(const struct row *row, struct expr *start, struct table held)
-{
-	struct builder *builder = row->builder;
-	block *outer = open_lanes(row, start, NULL);
-
-	each (stmt, row->loop->body) {
-		struct expr *array = table_get(&held, *stmt);
-		const struct access *access = access_in(row, *stmt);
-
-		if (array)
-			emit_store(builder, address_of(builder, access),
-				   emit_load(builder, access->member.type, NULL,
-					     lane_in(builder, array, access->member.type)));
-	}
-	close_lanes(row, outer);
-}
-
-static bool always_stores(const struct row *row)
-{
-	each (stmt, row->loop->body)
-		if ((*stmt)->kind == STMT_STORE &&
-		    !is_constant(condition_of(row->builder, *stmt), 1))
-			return false;
-	return true;
-}
-
-void store_vector(const struct row *row, const struct access *access, struct expr *value)
-{
-	struct builder *builder = row->builder;
-	struct expr *address = address_of(builder, access);
-	block *outer = builder->block;
-
-	if (row->streams && access == row->anchor) {
-		open_if(builder, row->streams);
-		emit(builder, (struct code){ CODE_STREAM, .address = address, .value = value });
-		builder->block = outer;
-		open_if(builder, negation(row->streams));
-	}
-	emit_store(builder, address, value);
-	builder->block = outer;
-}
-
-static bool fills_lane(const struct row *row, struct type type)
-{
-	return type.bits == 8 * row->lane_bytes && type.kind != KIND_POINTER;
-}
-
-static struct type vector_of(const struct row *row, struct type type)
-{
-	type.lanes = row->lanes;
-	return type;
-}
-
-/* Moves the accumulators' lanes into vector locals, or back. Beside a streaming store, GCC would
-   leave them in memory.  */
-static void move_accumulators(const struct row *row, struct table *locals, enum code_kind kind)
-{
-	struct builder *builder = row->builder;
-
-	each (carried, row->loop->carried) {
-		struct expr *local = table_get(locals, *carried),
-			    *array = table_get(&builder->lanes_of, *carried);
-
-		if (!row->streams || !fills_lane(row, (*carried)->type))
-			continue;
-		if (!local) {
-			local = new_local(builder, vector_of(row, (*carried)->type),
-					  (*carried)->name);
-			table_put(builder->arena, locals, *carried, local);
-		}
-		if (kind == CODE_LOAD)
-			emit(builder, (struct code){ CODE_LOAD, .local = local, .address = array });
-		else
-			emit_store(builder, array, local);
-	}
-}
-
-/* Moves START over the whole vectors that begin before LIMIT. */
-static void emit_whole_vectors(const struct row *row, struct expr *start, struct expr *limit)
-{
-	struct builder *builder = row->builder;
-	const struct access *anchor = row->anchor;
-	struct table diverted = { 0 }, accumulators = { 0 };
-	struct expr *array = row->streams ? new_lanes(row, anchor) : NULL;
-
-	move_accumulators(row, &accumulators, CODE_LOAD);
-
-	block *outer = open_for(builder, start, start, limit, row->lanes, LOOP_SERIAL);
-
-	emit_set(builder, row->counter, start);
-	prefetch_next_row(row);
-	if (array)
-		table_put(builder->arena, &diverted, anchor->stmt, array);
-	move_accumulators(row, &accumulators, CODE_STORE);
-	emit_vector(row, start, diverted);
-	move_accumulators(row, &accumulators, CODE_LOAD);
-	emit_set(builder, row->counter, start);
-	if (array)
-		store_vector(row, anchor,
-			     emit_load(builder, vector_of(row, anchor->member.type), NULL, array));
-	builder->block = outer;
-}
-
-/* The row's one store, which is all that the nest does with that array, and which no time tile
-   keeps in the cache.  */
-static bool may_stream(const struct row *row)
-{
-	const struct sweep *sweep = row->builder->sweep;
-	const struct field *field = row->anchor->field;
-	int stores = 0;
-
-	each (stmt, row->loop->body)
-		stores += (*stmt)->kind == STMT_STORE;
-	return stores == 1 && always_stores(row) && field->written && !field->read &&
-	       !field->private_array && fills_lane(row, row->anchor->member.type) &&
-	       (!sweep->phase->repeats || state_of(sweep).count);
+	emit_set(row->builder, row->counter, counter);
+	return widen(first_address(row, row->anchor));
 }
 
 /* The first counter after FIRST at which the anchor is aligned. */
-static struct expr *next_aligned(const struct row *row, struct expr *first)
+static struct expr *next_aligned(struct row *row, struct expr *first)
+{
+	struct pool *pool = first->pool;
+	struct expr *element = binary(OP_SHIFT_RIGHT, anchor_at(row, first),
+				      number(pool, __builtin_ctz(row->anchor->type.bytes)));
+
+	return emit_let(row->builder, "aligned",
+			minus(offset_by(first, row->lanes),
+			      binary(OP_AND, element, number(pool, row->lanes - 1))));
+}
+
+static struct expr *is_long(const struct row *row, struct range range)
+{
+	return binary(OP_LESS, offset_by(range.first, LONG_RANGE * span_of(row)), range.end);
+}
+
+static bool aligns(const struct row *row)
+{
+	return row->anchor && row->step == 1 && row->ends != ENDS_SCALAR;
+}
+
+static struct expr *load_window(struct row *row, const struct line *line, int64_t offset)
+{
+	struct expr *cell = multiply(row->counter, number(row->builder->pool, line->bytes));
+
+	return load_register(row, line->window.type, offset_by(plus(line->pointer, cell), offset),
+			     NULL);
+}
+
+static bool slides(const struct line *line)
+{
+	return line->window.low < line->window.high;
+}
+
+/* Moves START over the vectors that need no care for the ends. */
+static void emit_steady_vectors(struct row *row, struct expr *start, struct expr *end)
+{
+	struct builder *builder = row->builder;
+	struct vector vector = { row, start, .is_steady = true };
+	int64_t margin = span_of(row) - 1;
+
+	/* The vector after the last must still lie within what the loop reads. */
+	each (line, row->lines) {
+		int64_t needed = 2 * span_of(row) - 1 - (*line)->window.high / row->lane_bytes;
+
+		margin = slides(*line) && needed > margin ? needed : margin;
+	}
+
+	struct expr *limit = offset_by(end, -margin);
+	block *outer = open_if(builder, binary(OP_LESS, start, limit));
+
+	if (row->alternates)
+		vector.active = every_other_lane(row, start);
+	emit_set(builder, row->counter, start);
+	each (line, row->lines) {
+		struct window_of_registers *window = &(*line)->window;
+		struct expr *lowest = slides(*line) ? load_window(row, *line, window->low) : NULL;
+
+		if (!lowest)
+			continue;
+		window->before =
+			emit_let(builder, "before", slide(row, lowest, lowest, -window->low / 4));
+		window->here = load_window(row, *line, 0);
+	}
+	open_for(builder, start, start, limit, span_of(row), LOOP_SERIAL);
+	emit_set(builder, row->counter, start);
+	prefetch_next_row(row);
+	each (line, row->lines)
+		if (slides(*line))
+			(*line)->window.after = load_window(row, *line, row->isa->bytes);
+	emit_vector(&vector);
+	each (line, row->lines)
+		if (slides(*line)) {
+			emit_set(builder, (*line)->window.before, (*line)->window.here);
+			emit_set(builder, (*line)->window.here, (*line)->window.after);
+		}
+	builder->block = outer;
+}
+
+static void emit_head(struct row *row, struct expr *start, struct range range)
 {
 	struct builder *builder = row->builder;
 	struct pool *pool = builder->pool;
+	block *outer = open_if(builder, is_long(row, range));
 
-	emit_set(builder, row->counter, first);
-
-	struct expr *element = binary(OP_SHIFT_RIGHT, widen(address_of(builder, row->anchor)),
-				      number(pool, __builtin_ctz(row->anchor->member.type.bytes)));
-
-	return minus(offset_by(first, row->lanes),
-		     binary(OP_AND, element, number(pool, row->lanes - 1)));
-}
-
-static struct expr *is_long(const struct row *row, struct expr *first, struct expr *end)
-{
-	return binary(OP_LESS, offset_by(first, (int64_t)LONG_ROW * row->lanes), end);
-}
-
-/* Aligns START, and moves it as far as registers can serve the neighbours. */
-static void begin_long_row(const struct row *row, struct expr *first, struct expr *start,
-			   struct expr *end)
-{
-	struct builder *builder = row->builder;
-	struct pool *pool = builder->pool;
-
+	emit_set(builder, start, next_aligned(row, range.first));
+	emit_edge(row, range.first, (struct range){ NULL, start });
 	if (row->streams) {
-		emit_set(builder, row->counter, start);
-
-		struct expr *skew = binary(OP_AND, widen(address_of(builder, row->anchor)),
-					   number(pool, row->lanes * row->lane_bytes - 1));
+		struct expr *skew =
+			binary(OP_AND, anchor_at(row, start), number(pool, row->isa->bytes - 1));
 
 		emit_set(builder, row->streams,
-			 both(builder->streams, binary(OP_EQUAL, skew, number(pool, 0))));
+			 both(row->kernel->streams, binary(OP_EQUAL, skew, number(pool, 0))));
 	}
-	emit_set(builder, row->counter, first);
+	emit_set(builder, row->counter, range.first);
 	prefetch_before_row(row);
-	prefetch_next_ends(row, first, end);
-	if (can_slide(row))
-		emit_sliding_vectors(row, first, start, end);
+	prefetch_next_ends(row, range);
+	builder->block = outer;
 }
 
-static void emit_overlapping(const struct row *row, struct expr *first, struct expr *end,
-			     bool in_place)
+static void emit_tail(struct row *row, struct expr *start, struct range range)
 {
 	struct builder *builder = row->builder;
-	struct expr *last = offset_by(end, -row->lanes), *start = emit_let(builder, "start", first);
-	struct table head = { 0 }, tail = in_place ? hold_vector(row, last) : head;
-	block *outer = open_if(builder, is_long(row, first, end));
+	struct expr *last = offset_by(range.end, -span_of(row));
+	bool has_windows = false;
 
-	emit_set(builder, start, next_aligned(row, first));
-	if (in_place)
-		head = hold_vector(row, first);
-	else
-		emit_shared_vector(row, first, first, start);
-	begin_long_row(row, first, start, end);
+	each (line, row->lines)
+		has_windows |= slides(*line);
+
+	block *outer =
+		has_windows ? open_for(builder, start, start, range.end, span_of(row), LOOP_SERIAL)
+			    : open_if(builder, binary(OP_LESS, start, range.end));
+
+	emit_edge(row, has_windows ? binary(OP_MIN, start, last) : last,
+		  (struct range){ start, NULL });
 	builder->block = outer;
-	emit_whole_vectors(row, start, last);
-	if (!in_place) {
-		emit_shared_vector(row, last, start, end);
-		return;
+}
+
+static void emit_one_copy(struct row *row, struct expr *start, struct range range)
+{
+	struct builder *builder = row->builder;
+	struct expr *stop = emit_let(builder, "stop", offset_by(range.first, span_of(row)));
+
+	if (aligns(row))
+		emit_set(builder, stop,
+			 choose(is_long(row, range), next_aligned(row, range.first), stop));
+
+	block *outer = open_for(builder, start, range.first, range.end, 1, LOOP_SERIAL);
+	struct expr *at =
+		emit_let(builder, "at", binary(OP_MIN, start, offset_by(range.end, -span_of(row))));
+
+	emit_set(builder, row->counter, at);
+	prefetch_next_row(row);
+	emit_edge(row, at,
+		  (struct range){ start, aligns(row) ? binary(OP_MIN, stop, range.end) : NULL });
+	emit_set(builder, start, offset_by(stop, -1));
+	emit_set(builder, stop, offset_by(stop, span_of(row)));
+	builder->block = outer;
+}
+
+/* Left alone, GCC keeps a dozen inductions for the pieces of each line's address, and spills them.
+ */
+static void pin_lines(struct row *row)
+{
+	struct builder *builder = row->builder;
+
+	each (item, row->lines) {
+		struct line *line = *item;
+		bool is_fixed = line->origin.stmt->parent == row->loop;
+
+		for (int d = 0; d < line->origin.field->rank; d++)
+			is_fixed &= !poly_varies_at(line->origin.subscript[d], row->loop->depth);
+		if (!is_fixed)
+			continue;
+		line->pointer = new_local(builder, pointer_type, line->origin.field->name);
+		emit(builder, (struct code){ CODE_PIN, .local = line->pointer,
+					     .value = address_of(builder, &line->origin) });
 	}
-	store_held(row, last, tail);
-	open_if(builder, is_long(row, first, end));
-	store_held(row, first, head);
-	builder->block = outer;
 }
 
-/* Each cell once. START ends at the remnant. */
-static void emit_exactly(const struct row *row, struct expr *first, struct expr *start,
-			 struct expr *end)
+/* An accumulator's pack comes from its array of lanes. Any other scalar lives for one iteration. */
+static void open_scalars(struct row *row)
 {
 	struct builder *builder = row->builder;
-	block *outer = open_if(builder, is_long(row, first, end));
 
-	emit_set(builder, start, next_aligned(row, offset_by(first, -1)));
-	emit_remnant(row, first, start);
-	begin_long_row(row, first, start, end);
-	builder->block = outer;
-	emit_whole_vectors(row, start, offset_by(end, 1 - row->lanes));
-}
+	each (item, row->all_actions) {
+		struct action *action = *item;
+		const struct carried *carried = action->stmt->carried;
 
-/* Every lane is computed, and every other one stored. Scalar code runs at the two ends. */
-static void emit_alternate(const struct row *row, struct expr *first, struct expr *end)
-{
-	struct builder *builder = row->builder;
-	struct pool *pool = builder->pool;
-	struct expr *rest = emit_let(builder, "rest", first);
-	block *outer = open_if(
-		builder, binary(OP_LESS, offset_by(first, (int64_t)LONG_ROW * row->lanes), end));
-	struct expr *start = emit_let(builder, "start", next_aligned(row, offset_by(first, -1)));
+		if (action->kind == ACCESS_BUFFERED) {
+			action->buffer =
+				emit_array(builder, "terms",
+					   (int64_t)(CHUNK_CELLS + MAX_LANES) * action->type.bytes);
+		} else if (carried && !table_get(&row->carried, carried)) {
+			struct expr *array = table_get(&row->kernel->lanes_of, carried);
+			struct pack *pack = make(builder->arena, struct pack);
 
-	emit_plain(row, first, start, 2, LOOP_SERIAL);
-	/* The last cell before END may lie beyond all that the loop touches. */
-	begin_long_row(row, first, start, offset_by(end, -1));
-	emit_set(builder, rest, plus(start, binary(OP_AND, minus(start, first), number(pool, 1))));
-	builder->block = outer;
-	emit_plain(row, rest, end, 2, LOOP_VECTOR);
-}
-
-void emit_vectors(struct row row, struct expr *first, struct expr *end)
-{
-	struct builder *builder = row.builder;
-
-	if (row.loop->step == 2) {
-		emit_alternate(&row, first, end);
-		return;
+			*pack = new_pack(row, carried->type, carried->name);
+			set_pack(row, *pack,
+				 array ? load_pack(row, carried->type, array, (struct pack){ 0 })
+				       : broadcast(row, zero(builder->pool, carried->type)));
+			table_put(builder->arena, &row->carried, carried, pack);
+		}
 	}
+}
 
-	bool in_place = may_follow(&row, STMT_LOAD, STMT_STORE);
-	bool overlaps = !in_place || (!row.loop->carried.count && always_stores(&row) &&
-				      !may_follow(&row, STMT_STORE, STMT_LOAD));
-	struct expr *rest = emit_let(builder, "rest", first);
+static void close_scalars(struct row *row)
+{
+	each (carried, row->loop->carried) {
+		struct expr *array = table_get(&row->kernel->lanes_of, *carried);
+		const struct pack *pack = table_get(&row->carried, *carried);
 
-	if (may_stream(&row))
-		row.streams = emit_let(builder, "streams", truth(builder->pool, false));
+		if (array && pack)
+			store_pack(row, array, *pack, (struct pack){ 0 });
+	}
+}
 
-	block *outer = open_if(builder, binary(OP_AT_MOST, offset_by(first, row.lanes), end));
+void emit_vectors(struct row *row, struct range range)
+{
+	struct builder *builder = row->builder;
+	struct expr *start = emit_let(builder, "start", range.first);
 
-	if (overlaps) {
-		emit_overlapping(&row, first, end, in_place);
-		emit_set(builder, rest, end);
+	row->first = range.first;
+	pin_lines(row);
+	open_scalars(row);
+	emit_reciprocals(row);
+	if (row->ends == ENDS_SCALAR) {
+		emit_steady_vectors(row, start, range.end);
+	} else if (row->size > SMALL_ROW || has_inner_loop(row->loop)) {
+		emit_one_copy(row, start, range);
 	} else {
-		emit_exactly(&row, first, rest, end);
+		if (row->may_stream)
+			row->streams = emit_let(builder, "streams", truth(builder->pool, false));
+		if (aligns(row))
+			emit_head(row, start, range);
+		emit_steady_vectors(row, start, range.end);
+		emit_tail(row, start, range);
 	}
-	builder->block = outer;
-	open_if(builder, binary(OP_LESS, rest, end));
-	emit_remnant(&row, rest, end);
-	builder->block = outer;
+	close_scalars(row);
+	emit_ordered_work(row, range);
 }

@@ -5,6 +5,7 @@ import textwrap
 import idioms
 from ctext import block, function, join_lines, mentions
 from pipeline import Pipeline
+from rows import Rows
 from spec import MAX_STEPS
 from storage import Layout, flat_index
 from timestep import region, swaps
@@ -14,7 +15,7 @@ OVERLAP = 3
 
 
 def emit_program(program):
-    if isinstance(program, Pipeline):
+    if isinstance(program, Pipeline | Rows):
         return program.source()
     source = spell_program(program)
     return in_floats(source) if program.has("all-float") else source

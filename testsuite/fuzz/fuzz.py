@@ -17,6 +17,7 @@ from emit import emit_program
 from generate import ImpossibleSelection, Selection, generate_case
 from pipeline import generate_pipeline
 from places import LACKING, Place
+from rows import generate_rows
 from shrink import shrink
 from trial import HERE, KINDS, Bench, arguments
 from wafer import for_wafer
@@ -52,6 +53,7 @@ def parse_options():
     add("--count", type=positive, default=100, help="how many programs (default: 100)")
     add("--jobs", type=positive, default=1, help="programs tried at once (default: 1)")
     add("--pipelines", action="store_true", help="chains of nests, in place of mixed idioms")
+    add("--rows", action="store_true", help="single nests with all that vector kernels handle")
     add_idioms("--only", help="use no idiom but these")
     add_idioms("--without", help="use none of these")
     add_idioms("--with", dest="required", help="use all of these in every program")
@@ -167,10 +169,12 @@ def main():
     options = parse_options()
     without = options.without | LACKING.get(options.target, set())
     selection = Selection(options.only, without, options.required)
-    if options.pipelines and options.target == "csl":
-        return "fuzz: pipelines are not made for the wafer"
+    if (options.pipelines or options.rows) and options.target == "csl":
+        return "fuzz: pipelines and rows are not made for the wafer"
 
     def generate(seed):
+        if options.rows:
+            return generate_rows(seed)
         case = generate_pipeline(seed) if options.pipelines else generate_case(seed, selection)
         return for_wafer(case) if options.target == "csl" else case
 

@@ -9,6 +9,7 @@ import time
 
 from legalize import legalize
 from pipeline import Pipeline
+from rows import Rows
 
 SHRINK_SECONDS = 90
 
@@ -18,7 +19,7 @@ def shrink(case, failure, judge):
     deadline = time.monotonic() + SHRINK_SECONDS
     case = copy.deepcopy(case)
     case.runs = [copy.deepcopy(failure.run)] if failure.run else []
-    is_pipeline = isinstance(case.program, Pipeline)
+    is_pipeline = isinstance(case.program, Pipeline | Rows)
     progressed = True
     while progressed:
         progressed = False

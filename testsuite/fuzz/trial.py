@@ -46,6 +46,14 @@ PASS_NOTES = {
     "k-cache": "k-cache of",
     "demotion": "in scratch memory",
     "strips": "in strips of",
+    "vectors": " lanes across ",
+    "interleaved": " interleaved",
+    "strided": " strided",
+    "gathered": " gathered",
+    "lane-private": " for each lane",
+    "pieces": "in pieces",
+    "in-order": "then in order",
+    "reciprocals": "; reciprocals",
 }
 
 

@@ -40,4 +40,4 @@ int main(void)
 }
 
 /* { dg-final { with-runs {{}} $::every_isa took-kernel-path } } */
-/* { dg-final { scan-dump kernels {\(u8\)min\(\(u16\)\w+ \+ \(u16\)\w+, 255\)} } } */
+/* { dg-final { scan-dump kernels {min\(\w+, \(u16x16\)255\)} } } */

@@ -38,4 +38,4 @@ int main(int argc, char **argv)
 }
 
 /* { dg-final { with-runs {343} $::every_isa took-kernel-path } } */
-/* { dg-final { scan-dump kernels {slide\(} } } */
+/* { dg-final { scan-dump kernels {valignd\(} } } */

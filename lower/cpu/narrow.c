@@ -1,6 +1,6 @@
 /* C widens bytes and shorts to int before it computes, which quarters or halves the cells in a
    vector. Where the operands' ranges prove a result small, it is computed in a narrow type.  */
-#include "builder.h"
+#include "vectors.h"
 
 #define LARGE (INT64_C(1) << 30)
 
@@ -182,11 +182,11 @@ static struct expr *narrow(struct narrower *narrower, struct expr *e)
 	return result;
 }
 
-struct expr *narrowed(struct builder *builder, struct expr *e)
+struct expr *narrowed(struct row *row, struct expr *e)
 {
-	struct narrower narrower = { .arena = builder->arena,
-				     .narrowed = &builder->narrowed,
-				     .least_bytes = builder->lane_bytes };
+	struct narrower narrower = { .arena = row->builder->arena,
+				     .narrowed = &row->narrowed,
+				     .least_bytes = row->lane_bytes };
 
 	return narrow(&narrower, e);
 }

@@ -1,0 +1,142 @@
+/* Division by an invariant without the divider, and with its bits (Brisebarre, Muller and Raina,
+   "Accelerating Correctly Rounded Floating-Point Division when the Divisor Is Known in Advance"):
+
+       r = 1 / d        q = a * r        a / d = fma(-fma(q, d, -a), r, q)
+
+   That holds when rounding is to nearest, and nothing overflows or underflows. For a positive
+   divisor it keeps the sign of a zero too. A vector with any other lane goes to the divider.  */
+#include "vectors.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The simple operations that replace one division. */
+enum { REPLACEMENT_COST = 8 };
+
+/* For floats and for doubles. */
+static const struct {
+	const char *least_divisor, *greatest_divisor, *least_quotient;
+	/* Three quarters and a quarter of the last place of one. */
+	const char *rounds_up, *rounds_down;
+} limits[] = { { "0x1p-30", "0x1p+30", "0x1p-48", "0x3p-25", "0x1p-25" },
+	       { "0x1p-200", "0x1p+200", "0x1p-700", "0x3p-54", "0x1p-54" } };
+
+static bool is_division(const struct expr *e)
+{
+	int exponent;
+
+	if (e->op != OP_DIV || e->type.kind != KIND_REAL)
+		return false;
+	/* GCC multiplies by the reciprocal of a power of two. */
+	return e->arg[1]->op != OP_REAL ||
+	       fabs(frexp(strtod(e->arg[1]->name, NULL), &exponent)) != 0.5;
+}
+
+/* The divider works beside the other units, so it keeps as much as it can do in their time. */
+void plan_divisions(struct row *row)
+{
+	int divider = 0, others = 0;
+
+	each (step, row->steps) {
+		const struct expr *e = (*step)->node;
+
+		if (e && !(*step)->guard.count && is_division(e))
+			divider += row->isa->division_cost[e->type.bytes == 8];
+		else
+			others += e != NULL;
+	}
+	each (step, row->steps) {
+		struct expr *e = (*step)->node;
+
+		if (!e || (*step)->guard.count || !is_division(e) ||
+		    varies_at(e->arg[1], row->loop->depth) ||
+		    divider <= others + 2 * REPLACEMENT_COST)
+			continue;
+		divider -= row->isa->division_cost[e->type.bytes == 8];
+		others += REPLACEMENT_COST;
+		push(row->builder->arena, row->divisions, e);
+	}
+}
+
+static struct expr *rounds_to_nearest(struct builder *builder, struct type type)
+{
+	struct pool *pool = builder->pool;
+	struct expr *hidden = new_local(builder, index_type, "one"), *one = convert(type, hidden);
+	int size = type.bytes == 8;
+
+	emit(builder, (struct code){ CODE_PIN, .local = hidden, .value = number(pool, 1) });
+	return both(binary(OP_LESS, one, plus(one, real(pool, type, limits[size].rounds_up))),
+		    binary(OP_EQUAL, one, plus(one, real(pool, type, limits[size].rounds_down))));
+}
+
+void emit_reciprocals(struct row *row)
+{
+	struct builder *builder = row->builder;
+	struct pool *pool = builder->pool;
+	struct expr *is_nearest = NULL;
+
+	each (division, row->divisions) {
+		struct expr *divisor = (*division)->arg[1],
+			    *nan = real(pool, divisor->type, "QNaN");
+		struct type type = divisor->type;
+		struct reciprocal *reciprocal = make(builder->arena, struct reciprocal);
+		int size = type.bytes == 8;
+
+		if (!is_nearest)
+			is_nearest =
+				emit_let(builder, "is_nearest", rounds_to_nearest(builder, type));
+
+		struct expr *suits = both(
+			is_nearest, within(divisor, real(pool, type, limits[size].least_divisor),
+					   real(pool, type, limits[size].greatest_divisor)));
+
+		reciprocal->value = emit_let(
+			builder, "reciprocal",
+			binary(OP_DIV, real(pool, type, "0x1p+0"), choose(suits, divisor, nan)));
+		reciprocal->zero = emit_let(builder, "zero", choose(suits, zero(pool, type), nan));
+		table_put(builder->arena, &row->reciprocal_of, *division, reciprocal);
+	}
+}
+
+static struct expr *multiply_subtract(struct expr *a, struct expr *b, enum unrounded product)
+{
+	return contracted(vector_op(OP_SUB, a->type, a, b), product);
+}
+
+struct pack divide_by_invariant(struct row *row, struct expr *e, struct pack dividend)
+{
+	const struct reciprocal *reciprocal = table_get(&row->reciprocal_of, e);
+	struct builder *builder = row->builder;
+	struct pack result = dividend;
+
+	if (!reciprocal)
+		return (struct pack){ 0 };
+	for (int i = 0; i < result.count; i++) {
+		struct expr *a = dividend.part[i];
+		struct type type = a->type;
+		struct expr *d = splat(type, e->arg[1]), *r = splat(type, reciprocal->value);
+		struct expr *q = vector_op(OP_MUL, type, a, r);
+		struct expr *excess =
+			multiply_subtract(vector_op(OP_MUL, type, q, d), a, UNROUNDED_FIRST);
+
+		q = emit_let(
+			builder, "quotient",
+			multiply_subtract(q, vector_op(OP_MUL, type, excess, r), UNROUNDED_SECOND));
+
+		/* An overflow, or a reciprocal that does not suit, has left a NaN. */
+		struct expr *least =
+			real(builder->pool, e->type, limits[type.bytes == 8].least_quotient);
+		struct expr *is_ordinary = compare_lanes(OP_AT_MOST, splat(type, least),
+							 vector_op(OP_ABS, type, q, NULL));
+		struct expr *is_right =
+			vector_op(OP_OR, is_ordinary->type, is_ordinary,
+				  compare_lanes(OP_EQUAL, a, splat(type, reciprocal->zero)));
+		block *outer =
+			open_rare_if(builder, vector_op(OP_NEGATE, is_right->type, is_right, NULL));
+
+		emit_set(builder, q, vector_op(OP_DIV, type, a, d));
+		builder->block = outer;
+		result.part[i] = q;
+	}
+	return result;
+}

@@ -1,0 +1,16 @@
+/* The instruction sets. A division's cost is a round figure for both Intel's and AMD's cores. */
+#include "cpu.h"
+
+const struct instruction_set instruction_sets[STENCIL_ISAS] = {
+	[STENCIL_PORTABLE] = { .name = "portable" },
+	[STENCIL_AVX2] = { .name = "avx2",
+			   .bytes = 32,
+			   .round = { "vroundps", "vroundpd" },
+			   .division_cost = { 10, 18 } },
+	[STENCIL_AVX512] = { .name = "avx512",
+			     .bytes = 64,
+			     .has_mask_registers = true,
+			     .slide = "valignd",
+			     .round = { "vrndscaleps", "vrndscalepd" },
+			     .division_cost = { 20, 30 } },
+};
