@@ -52,6 +52,10 @@ void place_device_fusion(struct plan *plan, struct fusion *fusion);
 void fuse_sweeps(struct plan *plan);
 /* steps.c: false too if something that runs at every step ends the tiles. */
 bool steps_share_tiles(const struct plan *plan, const struct phase *phase);
+/* The outermost one around NEST, or the whole of a routine. */
+const struct span *host_loop_of(const struct plan *plan, const struct nest *nest);
+/* Whether the instruction AT runs in each iteration of the loop that holds it. */
+bool is_at_each_step(const struct plan *plan, int at);
 /* shifts.c */
 void choose_shifts(struct plan *plan, struct phase *phase);
 

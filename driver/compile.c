@@ -27,7 +27,9 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 		add_routine(plan, module, nest->kernel[isa]);
 	}
 	nest->kernel_words = nest->layout->word_count;
-	if (plan->region->clauses.target != TARGET_ON_CPU || ranks_of(plan->region))
+	/* The region that calls a routine may be distributed. */
+	if (plan->region->clauses.target != TARGET_ON_CPU || ranks_of(plan->region) ||
+	    plan->region->clauses.is_routine)
 		add_routine(plan, module,
 			    nest->survey = build_survey(nest->layout, &nest->reach_count));
 	add_routine(plan, module, nest->merge = build_merge(nest->layout));
@@ -91,6 +93,11 @@ static struct dispatch dispatch_for(struct plan *plan, const struct layout *layo
 	each (value, layout->values)
 		if (value->leaf->op == OP_VARIABLE || value->leaf->op == OP_OBJECT)
 			push(plan->arena, dispatch.inputs, *value);
+	each (input, dispatch.inputs)
+		if (sharing_of(plan->region, nest, input->leaf) == PRIVATE_VALUE)
+			push(plan->arena, dispatch.private_values, *input);
+		else if (sharing_of(plan->region, nest, input->leaf) == PRIVATE_CONTENTS)
+			push(plan->arena, dispatch.private_objects, *input);
 	for (int i = 0; i < nest->live_outs.count; i++)
 		if (nest->live_outs.at[i].place->op == OP_VARIABLE)
 			push(plan->arena, dispatch.outputs,
@@ -99,9 +106,8 @@ static struct dispatch dispatch_for(struct plan *plan, const struct layout *layo
 	return dispatch;
 }
 
-/* A routine that passes the region's descriptor to CALLEE. */
-static struct routine *registration(const struct region *region, enum routine_role role,
-				    const char *callee)
+struct routine *registration(const struct region *region, enum routine_role role,
+			     const char *callee)
 {
 	struct arena *arena = region->pool->arena;
 	struct routine *routine = make(arena, struct routine);
@@ -154,7 +160,8 @@ struct module *compile_region(struct region *region, unsigned isas)
 	each (fusion, plan->fusions)
 		lower_nest(link_fusion(plan, *fusion, nests, false), isas, module);
 
-	const struct datum *on_device = lower_to_device(plan, nests, module);
+	const struct datum *on_device =
+		!plan->sweeps.count ? NULL : lower_to_device(plan, nests, module);
 
 	for (int i = 0; i < plan->sweeps.count; i++) {
 		lower_nest(&nests[i], isas, module);

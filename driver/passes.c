@@ -120,7 +120,7 @@ struct plan *plan_region(struct region *region)
 	}
 	each (sweep, plan->sweeps)
 		assert((*sweep)->phase && (*sweep)->axis_count == (*sweep)->phase->rank);
-	if (plan->sweeps.count)
+	if (plan->sweeps.count || runs_routines(region))
 		return plan;
 	free_plan(plan);
 	return NULL;

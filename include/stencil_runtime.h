@@ -286,6 +286,8 @@ struct stencil_nest {
 	int64_t reach_count;
 	/* Its accumulators need the points in order. */
 	int64_t ordered;
+	/* The program can tell which points have run, by the floating-point flags or errno. */
+	int64_t keeps_exceptions;
 	int64_t ghosts;
 	/* The descriptor for the region's target, or null if the nest cannot run there. */
 	const void *on_device;
@@ -323,8 +325,34 @@ struct stencil_region {
 	 * ARGS. */
 	int64_t ranks;
 	void (*measure_block)(const stencil_word *args, struct stencil_box *owned);
+	/* It is a function's whole body, and runs only for a region that calls it. */
+	int64_t is_routine;
+	/* The functions that its `nowait` clause names, with a space after each; or null. */
+	const char *nowait;
 	/* The runtime's. */
 	struct stencil_record *record;
+};
+
+enum stencil_routine_kind {
+	/* It submits nothing, and calls no routine. */
+	STENCIL_LEAF,
+	STENCIL_SERIAL,
+	/* It has an orphaned `omp for`, so a whole team calls it. */
+	STENCIL_COLLECTIVE,
+};
+
+/* ENTRY has the type and the effects of FUNCTION, but may leave work in its caller's queue. */
+struct stencil_routine {
+	void *function, *entry;
+	int64_t kind;
+};
+
+/* One file's. ABI and FILE never move. */
+struct stencil_routines {
+	int64_t abi;
+	const char *file;
+	int64_t count;
+	struct stencil_routine at[];
 };
 
 enum stencil_outcome { STENCIL_DECLINED, STENCIL_TAKEN, STENCIL_TAKEN_BY_OTHER };
@@ -338,15 +366,21 @@ STENCIL_API void stencil_unregister(struct stencil_region *region);
 STENCIL_API struct stencil_frame *stencil_enter(struct stencil_region *region);
 STENCIL_API void stencil_leave(struct stencil_frame *frame);
 /* Returns a stencil_outcome. On STENCIL_TAKEN, ARGS holds the results. */
-STENCIL_API int64_t stencil_submit(struct stencil_frame *frame, int64_t nest, stencil_word *args);
+STENCIL_API int64_t stencil_submit(struct stencil_frame *frame, const struct stencil_region *region,
+				   int64_t nest, stencil_word *args);
+/* The same for a collective nest, which is declined unless all threads have the same BYTES at OWN.
+ */
+STENCIL_API int64_t stencil_submit_together(struct stencil_frame *frame,
+					    const struct stencil_region *region, int64_t nest,
+					    stencil_word *args, const void *own, int64_t bytes);
 /* Follows a declined nest, with its results in ARGS. */
-STENCIL_API void stencil_ran_as_written(struct stencil_frame *frame, int64_t nest,
+STENCIL_API void stencil_ran_as_written(struct stencil_frame *frame, int64_t is_collective,
 					stencil_word *args);
 /* Follows a collective nest that has results, once the thread that took it has stored them. */
 STENCIL_API void stencil_rejoin(void);
 /* Precedes a host statement that may touch anything. */
 STENCIL_API void stencil_flush(struct stencil_frame *frame);
-/* Precedes a clock read: the queue runs, but fields stay where they are. */
+/* The queue runs, but fields stay where they are. */
 STENCIL_API void stencil_wait(struct stencil_frame *frame);
 /* Precedes output of scalars and literals. */
 STENCIL_API void stencil_output(struct stencil_frame *frame);
@@ -362,12 +396,49 @@ STENCIL_API void stencil_inspect(struct stencil_frame *frame, const struct stenc
 STENCIL_API void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
 				  int64_t writes);
 
+/* In the next four, NAMES has those by which `nowait` may know the call, with a space after each.
+ */
+/* Precedes a call of FUNCTION, which may be null. Returns the entry to call instead, if that is a
+   routine; or else flushes, and returns null.  */
+STENCIL_API void *stencil_call(struct stencil_frame *frame, const void *function,
+			       const char *names);
+/* The same, where every thread of a team makes the call. */
+STENCIL_API void *stencil_call_together(struct stencil_frame *frame, const void *function,
+					const char *names);
+/* Precedes a clock read. */
+STENCIL_API void stencil_clock(struct stencil_frame *frame, const char *names);
+/* Precedes a call that touches no grid, by the user's word. */
+STENCIL_API void stencil_nowait(struct stencil_frame *frame, const char *names);
+
+STENCIL_API void stencil_add_routines(const struct stencil_routines *routines);
+STENCIL_API void stencil_remove_routines(const struct stencil_routines *routines);
+/* Begins each second entry: the frame that stencil_call was given. */
+STENCIL_API struct stencil_frame *stencil_caller(void);
+/* In a routine, these stand for stencil_enter and stencil_leave. REGION shares its caller's frame
+   if it can.  */
+STENCIL_API struct stencil_frame *stencil_join(struct stencil_frame *caller,
+					       struct stencil_region *region);
+STENCIL_API void stencil_part(struct stencil_frame *caller, struct stencil_frame *frame,
+			      const struct stencil_region *region);
+
 /* These two precede and follow the entry into a `halo` region. */
 STENCIL_API void stencil_use_communicator(intptr_t communicator);
 STENCIL_API void stencil_own_block(struct stencil_frame *frame, const stencil_word *args);
 
+/* On the stack of a `resident` scope, so that a longjmp past it is noticed. */
+struct stencil_scope {
+	int64_t words[8];
+};
+
 /* Until its release, only regions touch the array at ROOT. BYTES is its size, or zero. */
-STENCIL_API void stencil_hold(const void *root, int64_t bytes);
+STENCIL_API void stencil_hold(const void *root, int64_t bytes, const char *name);
+/* Follows the scope's COUNT holds. */
+STENCIL_API void stencil_open_scope(struct stencil_scope *scope, int64_t count, const char *file,
+				    int64_t line);
+/* In a scope: precedes a call of the user's that is taken not to touch those arrays. */
+STENCIL_API void stencil_trust(const char *names);
+/* In a scope: precedes a call of a library that is given POINTER. */
+STENCIL_API void stencil_expose(const void *pointer);
 /* Ends this thread's last COUNT holds. */
 STENCIL_API void stencil_release(int64_t count);
 

@@ -79,6 +79,8 @@ struct word {
 	const char *text;
 	const struct routine *routine;
 	const struct datum *datum;
+	/* The compiler's handle for a function of the program. */
+	void *function;
 };
 
 struct datum {
@@ -101,6 +103,9 @@ struct dispatch {
 	 */
 	bool is_check;
 	LIST(struct transfer) inputs, outputs;
+	/* Of a collective one: the inputs that each thread has to itself, whose values must agree;
+	   and the objects of that kind whose contents must.  */
+	LIST(struct transfer) private_values, private_objects;
 };
 
 struct module {
@@ -120,6 +125,19 @@ struct module {
 struct module *compile_region(struct region *region, unsigned isas);
 /* For a distributed region that stays as written, since its program must still run only once. */
 struct module *start_ranks_only(const struct region *region);
+/* A stencil_routine, with the compiler's handles for its functions. */
+struct entry {
+	void *function, *clone;
+	enum stencil_routine_kind kind;
+};
+
+typedef LIST(struct entry) entry_list;
+
+struct module *list_entries(struct pool *pool, const char *file, source_loc where,
+			    entry_list entries);
+/* A routine that passes its module's last datum to CALLEE. */
+struct routine *registration(const struct region *region, enum routine_role role,
+			     const char *callee);
 void print_routine(FILE *out, const struct routine *routine);
 
 #endif

@@ -32,6 +32,8 @@ enum construct {
 	/* One that guards only the function's own scalars. */
 	CONSTRUCT_CRITICAL,
 	CONSTRUCT_OTHER,
+	/* No construct of OpenMP, but a region that has fences of its own. */
+	CONSTRUCT_REGION,
 };
 
 /* What the instruction's statement needs of queued nests before it runs on the host. */
@@ -43,6 +45,21 @@ enum fence {
 	FENCE_FLUSH,
 	/* A flush that every thread of a team reaches. */
 	FENCE_FLUSH_TOGETHER,
+};
+
+/* What a host statement calls. From CALLS_USER on, that may hold regions. */
+enum callee {
+	CALLS_NOTHING,
+	CALLS_LIBRARY,
+	/* It touches only what its pointers point to, and waits so that it tells the truth. */
+	CALLS_CLOCK,
+	CALLS_NOWAIT,
+	CALLS_USER,
+	/* The runtime finds out. */
+	CALLS_PERHAPS_ROUTINE,
+	CALLS_ROUTINE,
+	/* In a routine: the entry into one of its function's regions. */
+	CALLS_REGION,
 };
 
 struct instr {
@@ -66,6 +83,9 @@ struct instr {
 	bool prints, is_unexpected;
 	/* A load or store whose address need not be a multiple of its size. */
 	bool is_packed;
+	enum callee callee;
+	/* The callee is given memory, or returns nothing. */
+	bool may_sweep;
 	/* It starts or ends a thread's part of a reduction. */
 	bool serves_reduction;
 	/* Variables that a host statement reads; a construct's reductions, as variables or objects.
@@ -75,6 +95,21 @@ struct instr {
 
 	enum construct construct;
 	int partner;
+};
+
+static inline bool may_join(const struct instr *instr)
+{
+	return instr->callee >= CALLS_PERHAPS_ROUTINE;
+}
+
+/* The instructions that stand for one call of a helper. The first assignments set its parameters.
+ */
+struct copy {
+	const char *name;
+	source_loc where;
+	int begin, end, param_count;
+	/* From survey_copies. It holds a whole nest; which would be worse off in a routine. */
+	bool holds_nest, gains_by_place;
 };
 
 struct variable {
@@ -102,6 +137,8 @@ struct listing {
 	LIST(struct instr) instrs;
 	LIST(struct variable) variables;
 	LIST(struct object) objects;
+	/* Outer ones first. */
+	LIST(struct copy) copies;
 	/* The instruction of each label, or -1. */
 	LIST(int) labels;
 	/* The value at OFFSET in a constant object, or NULL. */

@@ -103,7 +103,8 @@ struct nest {
 	/* Its kernels must raise just the floating-point flags, or set just the errno, that its
 	   loops do. They run no point that the source does not, and drop none.  */
 	bool keeps_exceptions;
-	/* The first instruction of the outermost host loop around it, or -1. */
+	/* The first instruction of the outermost host loop around it, or -1. A routine counts as
+	 * one. */
 	int time_loop;
 	/* The read-only nest that precedes it, and finds whether one of its error checks fails. */
 	struct nest *check;
@@ -116,6 +117,9 @@ struct host_fence {
 	/* The instruction that it precedes. */
 	int at;
 	enum fence fence;
+	/* A call that flushes only if its callee is no routine; and all threads of a team make it.
+	 */
+	bool joins, together;
 };
 
 /* A pragma with `distribute` or `local`, around the instructions from BEGIN to before END. */
@@ -153,6 +157,8 @@ struct region {
 	bool keeps_flags, keeps_errno;
 	/* Floats and doubles are computed with more precision than their own. */
 	bool uses_x87;
+	/* A routine that nobody asked for by name, whose refusals are only notes. */
+	bool is_quiet;
 	/* Tells apart regions on one line of one file. */
 	int64_t id;
 
@@ -168,6 +174,26 @@ struct region {
 	/* For the report, once a nest is accepted. Its ISL objects are freed by then. */
 	const struct plan *plan;
 };
+
+typedef LIST(const char *) name_list;
+
+/* read/calls.c */
+/* Exchanges and `local` blocks are derived from all the nests that run, so those must show. */
+bool admits_routines(const struct region *region);
+/* Among the calls that may join, from the kind LEAST on: the likeliest to do the work, or NULL. */
+const struct instr *first_joined_call(const struct region *region, enum callee least);
+/* Whether it needs a frame even with no nest of its own. */
+bool runs_routines(const struct region *region);
+/* The functions that `nowait` could name for the call AT, outermost first. */
+name_list names_of_call(const struct region *region, int at);
+/* Where the region calls the first of those. */
+source_loc place_of_call(const struct region *region, int at);
+/* As the runtime takes them, with a space after each. */
+const char *joined_names(struct arena *arena, name_list names);
+/* read/copies.c: sets the facts of the copies in REGION, which is of no further use. */
+void survey_copies(struct region *region);
+/* read/scope.c: sets the fences of a `resident` scope. */
+void fence_scope(struct region *scope);
 
 /* What the threads of a team must agree on, for one of them to submit a nest for all. */
 enum sharing { SHARED, PRIVATE_VALUE, PRIVATE_CONTENTS };

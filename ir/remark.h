@@ -36,6 +36,8 @@ struct remark {
 	const char *text;
 	/* A decision that matters only to those who tune. */
 	bool is_detail;
+	/* One that is shown unasked, since it may cost the region its gain. */
+	bool is_urgent;
 	/* For a refusal: the reason's name, and the end of TEXT. */
 	const char *reason, *fix;
 };

@@ -64,12 +64,18 @@ function_set find_address_taken()
 	return found;
 }
 
+const function_set &address_taken()
+{
+	static const function_set found = find_address_taken();
+
+	return found;
+}
+
 std::vector<tree> possible_targets(gcall *call)
 {
-	static const function_set address_taken = find_address_taken();
 	std::vector<tree> targets;
 
-	for (auto &entry : address_taken)
+	for (auto &entry : address_taken())
 		if (TREE_CODE(TREE_TYPE(entry.second)) == FUNCTION_TYPE &&
 		    !is_nested(entry.second) &&
 		    types_compatible_p(TREE_TYPE(entry.second), gimple_call_fntype(call)) &&
@@ -98,6 +104,11 @@ gcall *call_like(gcall *call, tree target, tree result)
 	return copy;
 }
 } // namespace
+
+bool is_address_taken(tree function)
+{
+	return address_taken().count(DECL_UID(function));
+}
 
 gbind *direct_calls(gcall *call, gcall **otherwise)
 {

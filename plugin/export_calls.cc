@@ -7,45 +7,6 @@ using core::expr;
 namespace {
 const size_t max_call_depth = 16, max_sites = 2000000;
 
-const char *callee_name(gcall *call)
-{
-	if (gimple_call_internal_p(call))
-		return internal_fn_name(gimple_call_internal_fn(call));
-	if (!gimple_call_fndecl(call))
-		return "a function pointer";
-
-	tree callee = gimple_call_fndecl(call);
-	/* A constructor is best known by its class. */
-	bool is_special = DECL_CXX_CONSTRUCTOR_P(callee) || DECL_CXX_DESTRUCTOR_P(callee);
-	const char *name = IDENTIFIER_POINTER(is_special ? TYPE_IDENTIFIER(DECL_CONTEXT(callee))
-							 : DECL_NAME(callee));
-
-	return startswith(name, "__builtin_") ? name + strlen("__builtin_") : name;
-}
-
-bool is_stream(tree type)
-{
-	tree name = TYPE_NAME(TREE_TYPE(type));
-
-	return name && TREE_CODE(name) == TYPE_DECL && DECL_NAME(name) &&
-	       id_equal(DECL_NAME(name), "FILE");
-}
-
-/* Whether CALL passes a pointer to anything but a string literal or a stream. */
-bool passes_memory(gcall *call)
-{
-	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
-		tree arg = gimple_call_arg(call, i), type = TREE_TYPE(arg);
-		bool is_literal = TREE_CODE(arg) == ADDR_EXPR &&
-				  TREE_CODE(get_base_address(TREE_OPERAND(arg, 0))) == STRING_CST;
-
-		if (AGGREGATE_TYPE_P(type) ||
-		    (POINTER_TYPE_P(type) && !is_literal && !is_stream(type)))
-			return true;
-	}
-	return false;
-}
-
 bool prints_errno(gcall *call)
 {
 	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
@@ -207,12 +168,46 @@ CASE_BUILT_IN_ALLOCA : {
 	}
 }
 
+call_place exporter::place_of(gcall *call)
+{
+	return { callers.empty() ? 0 : DECL_UID(callers.back()),
+		 get_pure_location(gimple_location(call)) };
+}
+
+bool exporter::is_nowait(gcall *call)
+{
+	if (!region_clauses || !can_touch_operands(call) || gimple_call_noreturn_p(call))
+		return false;
+	each (name, region_clauses->nowaits)
+		if (!strcmp(name->text, callee_name(call)))
+			return true;
+	return false;
+}
+
+/* A cleanup may run as an exception passes, after which nothing has a fence. */
+void exporter::describe_callee(core::instr &host, gcall *call)
+{
+	if (!region_depth && !scope_depth)
+		return;
+	host.callee = is_nowait(call) ? core::CALLS_NOWAIT : kind_of_callee(call);
+	if (result.routine_calls.count(place_of(call)) && core::may_join(&host))
+		host.callee = core::CALLS_ROUTINE;
+	if (cleanup_depth && core::may_join(&host))
+		host.callee = core::CALLS_USER;
+	host.may_sweep =
+		passes_memory(call) || !gimple_call_lhs(call) || host.callee >= core::CALLS_ROUTINE;
+}
+
 bool exporter::export_helper(gcall *call, tree callee)
 {
-	bool is_wanted = region_depth || !callers.empty() || result.copied_calls.count(call);
+	bool is_wanted =
+		region_depth || scope_depth || !callers.empty() || result.copied_calls.count(call);
 
-	if (!is_wanted || cleanup_depth || callers.size() == max_call_depth ||
-	    result.sites.size() > max_sites || std::count(callers.begin(), callers.end(), callee))
+	if (std::count(callers.begin(), callers.end(), callee))
+		result.recursive_helpers.insert(DECL_UID(callee));
+	if (!is_wanted || result.routine_calls.count(place_of(call)) || cleanup_depth ||
+	    callers.size() == max_call_depth || result.sites.size() > max_sites ||
+	    std::count(callers.begin(), callers.end(), callee))
 		return false;
 
 	gbind *copy = inline_copy(call, callee);
@@ -229,9 +224,19 @@ bool exporter::export_helper(gcall *call, tree callee)
 				   : nullptr;
 	else if (!is_library(callers.back()))
 		receiver = nullptr;
+
+	int index = listing.copies.count, labels_before = listing.labels.count;
+
+	push(pool->arena, listing.copies,
+	     core::copy{ callee_name(call), where, listing.instrs.count, 0,
+			 int(gimple_call_num_args(call)), false, false });
+	result.copies.push_back({ callee, place_of(call), false, can_redirect(call) });
 	callers.push_back(callee);
 	export_scope(copy);
 	add(core::INSTR_RELEASE);
+	listing.copies.at[index].end = listing.instrs.count;
+	/* Each copy has a label at its end, and a loop has three more. */
+	result.copies[index].has_loop = listing.labels.count > labels_before + 3;
 	callers.pop_back();
 	caller = outer;
 	receiver = outer_receiver;
@@ -268,10 +273,11 @@ void exporter::add_host_call(gcall *call, core::reason reason, core::fence fence
 	const char *name = callee_name(call);
 	core::instr &host = add_host(call, reason, name, fence);
 
+	describe_callee(host, call);
 	host.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
 	host.prints = calls_printer(call) || !strcmp(name, "operator<<") || !strcmp(name, "perror");
 	host.is_unexpected = gimple_call_noreturn_p(call) || !strcmp(name, "MPI_Abort") ||
-			     last_resorts.count(call);
+			     (last_resorts.count(call) && may_serve_cell(call));
 }
 
 void exporter::export_call(gcall *call)
@@ -282,6 +288,8 @@ void exporter::export_call(gcall *call)
 		add_assign(value_of(target), value_of(gimple_call_arg(call, 0)));
 	} else if (gimple_call_internal_p(call, IFN_ASAN_MARK)) {
 		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
+	} else if (is_nowait(call)) {
+		add_host_call(call, core::REFUSE_CALL, core::FENCE_OUTPUT);
 	} else if (export_indirect_call(call) || export_vector_assignment(call)) {
 		return;
 	} else if (tree helper = helper_of(call)) {

@@ -22,6 +22,14 @@ bool is_finally(gimple *stmt)
 {
 	return gimple_code(stmt) == GIMPLE_TRY && gimple_try_kind(stmt) == GIMPLE_TRY_FINALLY;
 }
+
+bool is_rewritten_region(gtry *stmt)
+{
+	auto *cleanup = safe_dyn_cast<gbind *>(gimple_seq_first_stmt(gimple_try_cleanup(stmt)));
+
+	return cleanup &&
+	       is_runtime_call(gimple_seq_first_stmt(gimple_bind_body(cleanup)), "stencil_leave");
+}
 } // namespace
 
 /* GCC declares the temporaries of C++ in the outermost scope, where they would seem to pass values
@@ -44,16 +52,52 @@ void exporter::declare_temporaries(gimple_stmt_iterator at)
 	}
 }
 
+int exporter::open_region()
+{
+	core::instr &open = add(core::INSTR_OPEN);
+
+	open.construct = core::CONSTRUCT_REGION;
+	open.reason = core::REFUSE_OPERATION;
+	open.subject = "a region";
+	return listing.instrs.count - 1;
+}
+
+void exporter::close_region(int open)
+{
+	listing.instrs.at[open].partner = listing.instrs.count;
+	add(core::INSTR_CLOSE).partner = open;
+}
+
 void exporter::export_region(gtry *stmt, const pragma *source)
 {
+	int open = scope_depth && !region_depth ? open_region() : -1;
+	int &depth = source->clauses.residents.count ? scope_depth : region_depth;
+	const core::clauses *outer = region_clauses;
 	size_t index = result.regions.size();
 
 	result.regions.push_back(
 		{ stmt, source, listing.instrs.count, 0, construct_depth > 0, region_depth > 0 });
-	region_depth++;
+	if (!region_depth)
+		region_clauses = &source->clauses;
+	depth++;
 	export_sequence(gimple_try_eval(stmt));
-	region_depth--;
+	depth--;
+	region_clauses = outer;
 	result.regions[index].end = listing.instrs.count;
+	if (open >= 0)
+		close_region(open);
+}
+
+/* A routine is cloned once its function's regions have been rewritten, and so shares their kernels.
+   Their statements are listed only for the variables that they use.  */
+void exporter::export_rewritten_region(gtry *stmt)
+{
+	int open = open_region();
+
+	cleanup_depth++;
+	export_sequence(gimple_try_eval(stmt));
+	cleanup_depth--;
+	close_region(open);
 }
 
 /* A jump out of the body skips the cleanup here. On the host that is harmless, since a cleanup's
@@ -102,6 +146,10 @@ void exporter::export_try(gtry *stmt)
 {
 	if (const pragma *source = pragma_of(stmt))
 		export_region(stmt, source);
+	else if (stmt == result.routine_body)
+		export_region(stmt, result.routine);
+	else if (is_rewritten_region(stmt))
+		export_rewritten_region(stmt);
 	else if (is_finally(stmt))
 		export_finally(stmt);
 	else if (safe_dyn_cast<gcatch *>(gimple_seq_first_stmt(gimple_try_cleanup(stmt))))

@@ -33,7 +33,9 @@ private:
 	/* The label at which an exception would be caught, or -1. */
 	int handler = -1;
 	int site = -1, caller = -1, sequence = 0, sequence_count = 0;
-	int region_depth = 0, construct_depth = 0, cleanup_depth = 0;
+	/* Those of the outermost region around the current statement, or null. */
+	const core::clauses *region_clauses = nullptr;
+	int region_depth = 0, scope_depth = 0, construct_depth = 0, cleanup_depth = 0;
 	location_t where = UNKNOWN_LOCATION;
 	/* What the last operand that could not be exported was; null for a volatile one. */
 	const char *obstacle = nullptr;
@@ -62,6 +64,9 @@ private:
 	void declare_temporaries(gimple_stmt_iterator at);
 	void export_try(gtry *stmt);
 	void export_region(gtry *stmt, const pragma *source);
+	int open_region();
+	void close_region(int open);
+	void export_rewritten_region(gtry *stmt);
 	void export_finally(gtry *stmt);
 	void export_handlers(gtry *stmt);
 	void add_throw();
@@ -97,6 +102,9 @@ private:
 	bool export_pure_call(gcall *call);
 	bool export_helper(gcall *call, tree helper);
 	bool export_indirect_call(gcall *call);
+	call_place place_of(gcall *call);
+	bool is_nowait(gcall *call);
+	void describe_callee(core::instr &host, gcall *call);
 	void add_host_call(gcall *call, core::reason reason, core::fence fence);
 
 	/* export_vectors.cc */

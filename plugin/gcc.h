@@ -4,6 +4,7 @@
 #define STENCIL_GCC_H
 
 #define INCLUDE_ALGORITHM
+#define INCLUDE_LIST
 #define INCLUDE_MAP
 #define INCLUDE_SET
 #define INCLUDE_STRING
@@ -36,6 +37,7 @@
 #include "ssa.h"
 #include "stor-layout.h"
 #include "toplev.h"
+#include "varasm.h"
 #include "tree-inline.h"
 #include "tree-iterator.h"
 #include "tree-nested.h"

@@ -77,8 +77,7 @@ tree find_obstacle(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info
 	gimple *stmt = gsi_stmt(*at);
 	auto *label = dyn_cast<glabel *>(stmt);
 
-	*handled = (!is_gimple_debug(stmt) &&
-		    ++*static_cast<int *>(info->info) > max_helper_statements) ||
+	*handled = (!is_gimple_debug(stmt) && --*static_cast<int *>(info->info) < 0) ||
 		   (is_gimple_call(stmt) && needs_own_frame(stmt)) ||
 		   gimple_code(stmt) == GIMPLE_ASM ||
 		   (label && (FORCED_LABEL(gimple_label_label(label)) ||
@@ -109,25 +108,30 @@ bool arguments_match(gcall *call, tree callee)
 		useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(DECL_RESULT(callee))));
 }
 
+/* Of its statements, at most LIMIT. */
+bool has_plain_body(tree function, int limit)
+{
+	walk_stmt_info info = {};
+
+	if (stdarg_p(TREE_TYPE(function)) || is_nested(function) ||
+	    DECL_STRUCT_FUNCTION(function)->coroutine_component)
+		return false;
+	ensure_gimple(function);
+	info.info = &limit;
+	walk_gimple_seq(gimple_body(function), find_obstacle, nullptr, &info);
+	return !info.callback_result;
+}
+
 /* An extern function counts as this file's even under -fPIC, where another could replace it. */
 bool can_copy(gcall *call, tree callee)
 {
-	walk_stmt_info info = {};
-	int statements = 0;
-
-	if (has_region(callee) || is_replaceable(callee) || stdarg_p(TREE_TYPE(callee)) ||
-	    is_nested(callee) || DECL_STRUCT_FUNCTION(callee)->coroutine_component ||
-	    lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) ||
-	    DECL_FUNCTION_SPECIFIC_TARGET(callee) !=
-		    DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl) ||
-	    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(callee) !=
-		    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) ||
-	    !arguments_match(call, callee))
-		return false;
-	ensure_gimple(callee);
-	info.info = &statements;
-	walk_gimple_seq(gimple_body(callee), find_obstacle, nullptr, &info);
-	return !info.callback_result;
+	return !has_region(callee) && !is_replaceable(callee) &&
+	       !lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) &&
+	       DECL_FUNCTION_SPECIFIC_TARGET(callee) ==
+		       DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl) &&
+	       DECL_FUNCTION_SPECIFIC_OPTIMIZATION(callee) ==
+		       DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) &&
+	       arguments_match(call, callee) && has_plain_body(callee, max_helper_statements);
 }
 
 struct copier {
@@ -135,7 +139,11 @@ struct copier {
 	hash_map<tree, tree> decls;
 	/* Variables of the copy's outermost scope. */
 	tree variables = NULL_TREE;
+	/* In place of a call: where a `return` leaves its value, and where it goes. */
 	tree result = NULL_TREE, end = NULL_TREE;
+
+	explicit copier(tree original);
+	gimple_seq copy_body();
 
 	tree declare(tree variable)
 	{
@@ -234,7 +242,7 @@ tree copy_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 	} else if (is_gimple_debug(stmt) || gimple_code(stmt) == GIMPLE_PREDICT) {
 		gsi_replace(at, gimple_build_nop(), false);
 		*handled = true;
-	} else if (auto *exit = dyn_cast<greturn *>(stmt)) {
+	} else if (auto *exit = dyn_cast<greturn *>(stmt); exit && self->end) {
 		tree value = gimple_return_retval(exit);
 		gimple *jump = gimple_build_goto(self->end);
 
@@ -246,10 +254,8 @@ tree copy_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 		gimple_set_location(jump, gimple_location(stmt));
 		gsi_replace(at, jump, false);
 		*handled = true;
-	} else if (auto *call = dyn_cast<gcall *>(stmt)) {
-		if (!gimple_call_internal_p(call))
-			gimple_call_set_fntype(call,
-					       remap_type(gimple_call_fntype(call), &self->map));
+	} else if (auto *call = dyn_cast<gcall *>(stmt); call && !gimple_call_internal_p(call)) {
+		gimple_call_set_fntype(call, remap_type(gimple_call_fntype(call), &self->map));
 		/* An object with a copy constructor must be built in its place. */
 		if (!TREE_ADDRESSABLE(gimple_call_return_type(call)))
 			gimple_call_set_return_slot_opt(call, false);
@@ -286,6 +292,48 @@ void assign_result(gimple_seq *body, tree to, tree from, location_t where)
 	gimple_set_location(stmt, where);
 	gimple_seq_add_stmt(body, stmt);
 }
+
+namespace {
+copier::copier(tree original)
+{
+	map.src_fn = original;
+	map.dst_fn = current_function_decl;
+	map.src_cfun = DECL_STRUCT_FUNCTION(original);
+	map.decl_map = &decls;
+	map.copy_decl = copy_decl;
+}
+
+gimple_seq copier::copy_body()
+{
+	walk_stmt_info info = {};
+	gimple_seq copy = gimple_seq_copy(gimple_body(map.src_fn));
+
+	info.info = this;
+	walk_gimple_seq_mod(&copy, copy_stmt, copy_operand, &info);
+	return copy;
+}
+
+/* A parameter or the result, for the current function. */
+tree own_copy(copier &self, tree decl)
+{
+	tree copy = copy_node(decl);
+
+	DECL_CONTEXT(copy) = current_function_decl;
+	DECL_ABSTRACT_ORIGIN(copy) = DECL_CHAIN(copy) = NULL_TREE;
+	DECL_IGNORED_P(copy) = TREE_USED(copy) = 1;
+	self.decls.put(decl, copy);
+	TREE_TYPE(copy) = remap_type(TREE_TYPE(decl), &self.map);
+	if (TREE_CODE(copy) == PARM_DECL)
+		DECL_ARG_TYPE(copy) = remap_type(DECL_ARG_TYPE(decl), &self.map);
+	return copy;
+}
+
+/* The sizes of a variable-length array belong to one function. */
+tree without_sizes(tree type)
+{
+	return variably_modified_type_p(type, NULL_TREE) ? ptr_type_node : type;
+}
+} // namespace
 
 bool is_own_function(tree function)
 {
@@ -333,16 +381,10 @@ gbind *inline_copy(gcall *call, tree callee)
 	if (!can_copy(call, callee))
 		return nullptr;
 
-	copier self;
-	walk_stmt_info info = {};
-	gimple_seq body = nullptr, copy = gimple_seq_copy(gimple_body(callee));
+	copier self(callee);
+	gimple_seq body = nullptr;
 	unsigned count = 0;
 
-	self.map.src_fn = callee;
-	self.map.dst_fn = current_function_decl;
-	self.map.src_cfun = DECL_STRUCT_FUNCTION(callee);
-	self.map.decl_map = &self.decls;
-	self.map.copy_decl = copy_decl;
 	self.end = create_artificial_label(gimple_location(call));
 	if (result)
 		self.result =
@@ -366,11 +408,88 @@ gbind *inline_copy(gcall *call, tree callee)
 		}
 		assign_result(&body, variable, arg, gimple_location(call));
 	}
-	info.info = &self;
-	walk_gimple_seq_mod(&copy, copy_stmt, copy_operand, &info);
-	gimple_seq_add_seq(&body, copy);
+	gimple_seq_add_seq(&body, self.copy_body());
 	gimple_seq_add_stmt(&body, gimple_build_label(self.end));
 	if (result)
 		assign_result(&body, unshare_expr(result), self.result, gimple_location(call));
 	return gimple_build_bind(self.variables, body, NULL_TREE);
+}
+
+bool can_clone(tree function)
+{
+	static std::map<unsigned, bool> known;
+	struct function *facts = DECL_STRUCT_FUNCTION(function);
+	bool is_sized = true;
+
+	for (tree param = DECL_ARGUMENTS(function); param; param = DECL_CHAIN(param))
+		is_sized &= int_size_in_bytes(TREE_TYPE(param)) >= 0;
+	if (!known.count(DECL_UID(function)))
+		known[DECL_UID(function)] =
+			is_sized && !(facts->can_throw_non_call_exceptions && lang_GNU_CXX()) &&
+			!lookup_attribute("naked", DECL_ATTRIBUTES(function)) &&
+			has_plain_body(function, INT_MAX);
+	return known[DECL_UID(function)];
+}
+
+tree declare_clone(tree function)
+{
+	static unsigned count;
+	std::vector<tree> types;
+	std::string name = symbol_of(function) + (".routine." + std::to_string(count++));
+
+	for (tree param = DECL_ARGUMENTS(function); param; param = DECL_CHAIN(param))
+		types.push_back(without_sizes(DECL_ARG_TYPE(param)));
+
+	tree type = build_function_type_array(without_sizes(TREE_TYPE(TREE_TYPE(function))),
+					      int(types.size()), types.data());
+	tree clone = build_decl(
+		DECL_SOURCE_LOCATION(function), FUNCTION_DECL,
+		get_identifier(IDENTIFIER_POINTER(DECL_NAME(function))),
+		build_type_attribute_variant(type, TYPE_ATTRIBUTES(TREE_TYPE(function))));
+
+	SET_DECL_ASSEMBLER_NAME(clone, get_identifier(name.c_str()));
+	TREE_STATIC(clone) = TREE_USED(clone) = DECL_ARTIFICIAL(clone) = DECL_UNINLINABLE(clone) =
+		1;
+	TREE_NOTHROW(clone) = TREE_NOTHROW(function);
+	DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(clone) = 1;
+	DECL_FUNCTION_SPECIFIC_TARGET(clone) = DECL_FUNCTION_SPECIFIC_TARGET(function);
+	DECL_FUNCTION_SPECIFIC_OPTIMIZATION(clone) = DECL_FUNCTION_SPECIFIC_OPTIMIZATION(function);
+	for (const char *kept : { "target", "optimize", "no_sanitize" })
+		if (tree attribute = lookup_attribute(kept, DECL_ATTRIBUTES(function)))
+			DECL_ATTRIBUTES(clone) =
+				tree_cons(TREE_PURPOSE(attribute), TREE_VALUE(attribute),
+					  DECL_ATTRIBUTES(clone));
+	return clone;
+}
+
+gtry *define_clone(tree clone, tree function)
+{
+	tree outer = current_function_decl, *link = &DECL_ARGUMENTS(clone);
+
+	current_function_decl = clone;
+
+	copier self(function);
+
+	for (tree param = DECL_ARGUMENTS(function); param; param = DECL_CHAIN(param)) {
+		*link = own_copy(self, param);
+		link = &DECL_CHAIN(*link);
+	}
+	DECL_RESULT(clone) = own_copy(self, DECL_RESULT(function));
+	DECL_INITIAL(clone) = make_node(BLOCK);
+	BLOCK_SUPERCONTEXT(DECL_INITIAL(clone)) = clone;
+	TREE_USED(DECL_INITIAL(clone)) = 1;
+	current_function_decl = outer;
+	push_struct_function(clone);
+	init_tree_ssa(cfun);
+	cfun->function_start_locus = DECL_STRUCT_FUNCTION(function)->function_start_locus;
+	cfun->function_end_locus = DECL_STRUCT_FUNCTION(function)->function_end_locus;
+	cfun->curr_properties = PROP_gimple_any;
+	cfun->debug_nonbind_markers = false;
+
+	gtry *body = gimple_build_try(self.copy_body(), nullptr, GIMPLE_TRY_FINALLY);
+
+	gimple_set_body(clone, gimple_seq_alloc_with_stmt(gimple_build_bind(self.variables, body,
+									    DECL_INITIAL(clone))));
+	pop_cfun();
+	return body;
 }

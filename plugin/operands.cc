@@ -78,6 +78,11 @@ tree runtime_call(location_t where, const char *name, std::vector<tree> args)
 					 int(args.size()), args.data());
 }
 
+tree string_of(const std::string &text)
+{
+	return build_string_literal(unsigned(text.size()) + 1, text.c_str());
+}
+
 tree hold_call(const core::path &path)
 {
 	tree array = operand_for(path, false), bytes = size_zero_node;
@@ -96,7 +101,8 @@ tree hold_call(const core::path &path)
 	}
 	return runtime_call(path.where, "stencil_hold",
 			    { fold_convert(ptr_type_node, array),
-			      fold_convert(long_long_integer_type_node, bytes) });
+			      fold_convert(long_long_integer_type_node, bytes),
+			      string_of(path.text) });
 }
 
 tree communicator_call(const core::path &path)

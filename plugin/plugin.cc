@@ -24,7 +24,7 @@ void print_remarks(const core::log &log)
 				inform(where, "%s", note->text);
 			break;
 		case core::REMARK_DECISION:
-			if (plugin_options.report)
+			if (plugin_options.report || note->is_urgent)
 				inform(where, "stencil: %s", note->text);
 			if (dump_enabled_p())
 				dump_printf_loc(MSG_OPTIMIZED_LOCATIONS,
@@ -55,6 +55,11 @@ static bool uses_x87()
 #endif
 }
 
+core::target default_target()
+{
+	return plugin_options.target ? plugin_options.target : core::TARGET_ON_CPU;
+}
+
 core::region region_in(exported &function, const core::clauses &clauses)
 {
 	core::region region = {};
@@ -65,8 +70,7 @@ core::region region_in(exported &function, const core::clauses &clauses)
 	region.clauses = clauses;
 	region.clauses.reassociate |= flag_associative_math != 0;
 	if (!region.clauses.target)
-		region.clauses.target =
-			plugin_options.target ? plugin_options.target : core::TARGET_ON_CPU;
+		region.clauses.target = default_target();
 	region.vectorises = optimize >= 3;
 #ifdef TARGET_AVX2
 	region.wide_baseline = TARGET_AVX2;
@@ -112,12 +116,10 @@ int64_t region_id(const core::region &region, size_t index)
 	return int64_t(uint64_t(htab_hash_string(key)) << 31 ^ crc32_string(0, key));
 }
 
-void compile_marked(exported &function, const marked_region &marked, rewriter &edits)
+core::region region_of(exported &function, const marked_region &marked, core::log &log)
 {
 	core::pool *pool = function.listing.pool;
-	core::log log = { pool->arena, {} };
 	core::region region = region_in(function, marked.source->clauses);
-	const core::module *module = nullptr;
 
 	region.log = &log;
 	region.where = marked.source->where;
@@ -133,6 +135,74 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 			push(pool->arena, region.placements,
 			     core::placement{ &inner.source->clauses, inner.source->where,
 					      inner.begin, inner.end });
+	return region;
+}
+
+bool is_scope(const marked_region &marked)
+{
+	return marked.source->clauses.residents.count;
+}
+
+/* Names that only routines call cannot be checked here. */
+void check_nowaits(const core::region &region)
+{
+	each (name, region.clauses.nowaits) {
+		bool is_called = core::first_joined_call(&region, core::CALLS_PERHAPS_ROUTINE);
+
+		for (int at = region.begin; at < region.end; at++) {
+			const core::instr &instr = region.listing->instrs.at[at];
+
+			is_called |= instr.callee == core::CALLS_NOWAIT &&
+				     !strcmp(instr.subject, name->text);
+		}
+		if (!is_called)
+			core::add_remark(
+				region.log, core::REMARK_WARNING, name->where,
+				core::arena_printf(region.log->arena,
+						   "'%s' in 'nowait' is not called in this region",
+						   name->text));
+	}
+}
+
+void compile_scope(exported &function, const marked_region &marked, rewriter &edits)
+{
+	core::log log = { function.listing.pool->arena, {} };
+	core::region scope = region_of(function, marked, log);
+
+	if (!marked.source->holds)
+		return;
+	if (!marked.in_region)
+		core::fence_scope(&scope);
+	edits.add_scope(marked, scope);
+}
+
+void compile_routine(exported &function, second_entry &entry, rewriter &edits)
+{
+	const marked_region &marked = function.regions[0];
+	core::log log = { function.listing.pool->arena, {} };
+	core::region region = region_of(function, marked, log);
+
+	region.is_quiet = !entry.is_asked_for;
+
+	const core::module *module = core::compile_region(&region, available_isas());
+
+	entry.kind = !module		 ? core::STENCIL_LEAF
+		     : region.outer_team ? core::STENCIL_COLLECTIVE
+					 : core::STENCIL_SERIAL;
+	edits.add_routine(marked, region, module);
+	if (wanted_report() && (region.plan || (entry.is_asked_for && log.remarks.count)))
+		core::report_region(wanted_report(), &region,
+				    lang_hooks.decl_printable_name(entry.function, 2),
+				    module != nullptr);
+	print_remarks(log);
+}
+
+void compile_marked(exported &function, const marked_region &marked, rewriter &edits)
+{
+	core::log log = { function.listing.pool->arena, {} };
+	core::region region = region_of(function, marked, log);
+	const core::module *module = nullptr;
+
 	if (region.clauses.local && (marked.in_region || !region.clauses.distribute))
 		core::add_remark(&log, core::REMARK_ERROR, region.where,
 				 "'local' belongs on a block inside a region with 'distribute'");
@@ -152,6 +222,8 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 	else
 		module = core::compile_region(&region, available_isas());
 	if (module)
+		check_nowaits(region);
+	if (module)
 		edits.add_region(marked, region, *module);
 	else if (!marked.in_region)
 		edits.add_recall(marked);
@@ -162,6 +234,25 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 	print_remarks(log);
 }
 
+/* With every helper copied in at first, to learn which of them are better called as routines. */
+void export_with_routines(core::arena *arena, exported &function)
+{
+	exported again = function;
+
+	export_function(core::pool_new(arena), function);
+	for (const marked_region &marked : function.regions) {
+		core::log unheard = { arena, {} };
+
+		if (!marked.in_region && !is_scope(marked))
+			choose_routine_calls(function, region_of(function, marked, unheard),
+					     again.routine_calls);
+	}
+	if (again.routine_calls.empty())
+		return;
+	function = again;
+	export_function(core::pool_new(arena), function);
+}
+
 void compile_function(tree decl)
 {
 	core::arena *arena = core::arena_new();
@@ -170,13 +261,55 @@ void compile_function(tree decl)
 
 	ensure_gimple(decl);
 	push_cfun(DECL_STRUCT_FUNCTION(decl));
-	export_function(core::pool_new(arena), function);
+	export_with_routines(arena, function);
 	for (const marked_region &marked : function.regions)
-		if (!is_placement(function, marked))
+		if (is_scope(marked))
+			compile_scope(function, marked, edits);
+		else if (!is_placement(function, marked))
 			compile_marked(function, marked, edits);
 	edits.apply();
 	pop_cfun();
 	core::arena_free(arena);
+}
+
+void compile_second_entry(second_entry &entry)
+{
+	core::arena *arena = core::arena_new();
+	exported function = {};
+	rewriter edits(function);
+
+	function.routine = &entry.source;
+	function.routine_body = define_clone(entry.clone, entry.function);
+	function.recursive_helpers = { DECL_UID(entry.function) };
+	push_cfun(DECL_STRUCT_FUNCTION(entry.clone));
+	export_with_routines(arena, function);
+	compile_routine(function, entry, edits);
+	edits.apply();
+	pop_cfun();
+	cgraph_node::finalize_function(entry.clone, true);
+	core::arena_free(arena);
+}
+
+void compile_file()
+{
+	std::vector<tree> functions;
+	cgraph_node *node;
+
+	FOR_EACH_DEFINED_FUNCTION(node)
+	{
+		functions.push_back(node->decl);
+	}
+	std::sort(functions.begin(), functions.end(), [](tree a, tree b) {
+		return cgraph_node::get(a)->order < cgraph_node::get(b)->order;
+	});
+	export_routines(functions);
+	for (tree function : functions)
+		if (has_region(function))
+			compile_function(function);
+	while (second_entry *entry = next_second_entry())
+		compile_second_entry(*entry);
+	register_routines();
+	settle_helpers();
 }
 
 const pass_data stencil_pass_data = {
@@ -194,32 +327,27 @@ struct stencil_pass : gimple_opt_pass {
 
 	bool gate(function *) override
 	{
-		return !done && (unit_has_regions() || plugin_options.suggest) && !seen_error();
+		return !done &&
+		       (unit_has_regions() || unit_has_routine_marks() || plugin_options.suggest ||
+			(plugin_options.routines && POINTER_SIZE == 64)) &&
+		       !seen_error();
 	}
 
 	unsigned execute(function *) override
 	{
-		std::map<unsigned, tree> in_source_order;
-		cgraph_node *node;
-
 		done = true;
 		plugin_options.explains |= dump_enabled_p();
 		if (plugin_options.suggest)
 			suggest_regions();
-		FOR_EACH_DEFINED_FUNCTION(node)
-		{
-			if (has_region(node->decl))
-				in_source_order[node->order] = node->decl;
-		}
-		for (auto &entry : in_source_order)
-			compile_function(entry.second);
-		settle_helpers();
+		compile_file();
 		return 0;
 	}
 };
 
 void finish_file(void *, void *)
 {
+	if (!seen_error())
+		check_routine_marks();
 	/* No pass runs then. */
 	if (plugin_options.suggest && flag_syntax_only && !flag_preprocess_only && !seen_error())
 		suggest_regions();
@@ -248,6 +376,9 @@ void stencil_start(plugin_name_args *plugin)
 	register_callback(plugin->base_name, PLUGIN_PRAGMAS, register_pragma, nullptr);
 	register_callback(plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION, end_template_regions,
 			  nullptr);
+	register_callback(plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION, note_definition,
+			  nullptr);
+	register_callback(plugin->base_name, PLUGIN_FINISH_DECL, note_declaration, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, mark_regions, nullptr);
 	register_callback(plugin->base_name, PLUGIN_FINISH, finish_file, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);

@@ -9,6 +9,7 @@ extern "C" __attribute__((visibility("default"))) void stencil_start(plugin_name
 extern core::options plugin_options;
 /* For what lasts as long as the compilation. */
 extern core::arena *lasting_arena;
+core::target default_target();
 void print_remarks(const core::log &log);
 /* Says that the region is left wholly as written, because of the function that holds it. */
 void refuse_function(core::log &log, const struct pragma &source, core::reason reason,
@@ -36,6 +37,18 @@ const pragma *pragma_of(gimple *stmt);
 /* Whether CALLEE only marks a region. */
 bool is_marker(tree callee);
 
+/* Whether FUNCTION has a `resident` scope or a `halo` region. */
+bool holds_arrays_or_halos(tree function);
+
+/* marks.cc */
+void add_routine_mark(const pragma &source);
+void note_definition(void *function, void *);
+void note_declaration(void *declared, void *);
+void check_routine_marks();
+bool unit_has_routine_marks();
+/* The `#pragma stencil routine` before FUNCTION, or null. */
+const pragma *routine_mark_of(tree function);
+
 /* observers.cc */
 const char errno_function[] = "__errno_location";
 /* For each function of the file, as it is parsed. */
@@ -51,6 +64,7 @@ bool keeps_errno();
 tree member_of(tree whole, tree name);
 /* A call to a function of the runtime that returns nothing. */
 tree runtime_call(location_t where, const char *name, std::vector<tree> args);
+tree string_of(const std::string &text);
 tree hold_call(const core::path &path);
 tree communicator_call(const core::path &path);
 
@@ -86,11 +100,17 @@ bool is_self_contained(tree function);
 void assign_result(gimple_seq *body, tree to, tree from, location_t where);
 /* Statements for the current function that do what CALL to a helper does, or null. */
 gbind *inline_copy(gcall *call, tree callee);
+bool can_clone(tree function);
+/* A local function of FUNCTION's type and options. */
+tree declare_clone(tree function);
+/* Gives CLONE a copy of FUNCTION's body, inside a try statement, which it returns. */
+gtry *define_clone(tree clone, tree function);
 /* Hands back the functions that were turned into GIMPLE early, once no more copies are needed. */
 void settle_helpers();
 
 /* call_targets.cc: statements that do what an indirect CALL does, or null. */
 gbind *direct_calls(gcall *call, gcall **otherwise);
+bool is_address_taken(tree function);
 
 /* A statement of the function, or of a copy of a helper. */
 struct site {
@@ -108,6 +128,16 @@ struct marked_region {
 	bool in_construct, in_region;
 };
 
+/* A call statement, however often it is copied: the helper that holds it, or zero; and its place.
+ */
+typedef std::pair<unsigned, location_t> call_place;
+
+struct helper_copy {
+	tree helper;
+	call_place place;
+	bool has_loop, can_join;
+};
+
 /* The current function as a listing, with what the listing's numbers stand for. */
 struct exported {
 	core::listing listing;
@@ -116,7 +146,55 @@ struct exported {
 	std::vector<marked_region> regions;
 	/* Given by the caller: calls outside regions whose helpers are to be copied in too. */
 	std::set<gimple *> copied_calls;
+	/* The same: calls of helpers that are to stay, as calls of routines. */
+	std::set<call_place> routine_calls;
+	/* The same, for a routine: its body, as a region. */
+	gtry *routine_body;
+	const pragma *routine;
+	/* As the listing's. */
+	std::vector<helper_copy> copies;
+	std::set<unsigned> recursive_helpers;
 };
+
+/* routines.cc */
+struct second_entry {
+	tree function, clone;
+	pragma source;
+	/* Other files find it; the user's pragma or region asks for it, rather than a flag. */
+	bool is_exported, is_asked_for;
+	core::stencil_routine_kind kind;
+};
+
+/* Why FUNCTION can be no routine, after "its function is"; or null. */
+const char *routine_obstacle(tree function);
+/* Its clone may still lack a body. */
+second_entry &second_entry_of(tree function, const core::clauses &of_caller);
+/* Gives entries to those of the file's FUNCTIONS that calls may reach unseen. */
+void export_routines(const std::vector<tree> &functions);
+/* One whose clone has no body yet, or null. */
+second_entry *next_second_entry();
+/* Adds to CHOSEN the calls in REGION whose copies should give way to routines. */
+void choose_routine_calls(exported &function, core::region region, std::set<call_place> &chosen);
+void register_routines();
+
+/* callees.cc */
+const char *callee_name(gcall *call);
+/* Whether ARG is a pointer to anything but a string literal or a stream. */
+bool points_to_data(tree arg);
+bool passes_memory(gcall *call);
+/* Whether it returns a value, or is given an index or a computed address. */
+bool may_serve_cell(gcall *call);
+/* Whether its operands let a routine take the callee's place. */
+bool can_redirect(gcall *call);
+/* For a call that stays. */
+core::callee kind_of_callee(gcall *call);
+bool is_runtime_call(gimple *stmt, const char *name);
+
+/* fences.cc */
+class writer;
+void touch(writer &out, tree frame, tree ref, bool writes);
+/* Whether STMT is an assignment or a call, and the bytes of all its operands are known. */
+bool can_touch_operands(gimple *stmt);
 
 /* plugin.cc: a region with these clauses under the user's options, but for its place and log. */
 core::region region_in(exported &function, const core::clauses &clauses);
@@ -146,6 +224,10 @@ public:
 	}
 	void add_region(const marked_region &marked, const core::region &region,
 			const core::module &module);
+	/* With no MODULE it has no nests, and uses its caller's frame. */
+	void add_routine(const marked_region &marked, const core::region &region,
+			 const core::module *module);
+	void add_scope(const marked_region &marked, const core::region &scope);
 	/* For a region that stays as written, which may yet use resident arrays. */
 	void add_recall(const marked_region &marked);
 	/* Also removes the markers of the regions that stay as written. */
@@ -155,6 +237,8 @@ private:
 	struct edit {
 		gimple_seq before, after;
 		gbind *replacement;
+		/* Both the statement and what precedes it use this. */
+		tree variable;
 	};
 
 	exported &function;
@@ -163,9 +247,20 @@ private:
 	std::vector<std::pair<gbind *, tree>> teams;
 
 	edit &edit_at(int site);
-	void add_fence(tree frame, int site, core::fence fence);
-	void add_check(class writer &out, tree frame, int number, const core::dispatch &check);
-	void add_dispatch(tree frame, int number, const core::dispatch &dispatch);
+	/* fences.cc */
+	void add_fences(tree frame, const core::region &region);
+	void add_fence(tree frame, const core::region &region, const core::host_fence &fence);
+	void add_call_fence(writer &out, tree frame, const core::region &region,
+			    const core::host_fence &fence);
+	void add_skeleton(tree frame, tree descriptor, const core::region &region,
+			  const core::module &module);
+	/* ENTER precedes the statements of MARKED, and LEAVE follows them however they end. */
+	void enclose(const marked_region &marked, writer &enter, writer &leave);
+	tree submit(writer &out, tree frame, tree descriptor, int number, tree words,
+		    const core::dispatch &dispatch);
+	void add_dispatch(tree frame, tree descriptor, int number, const core::dispatch &dispatch);
+	void add_check(writer &out, tree frame, tree descriptor, int number,
+		       const core::dispatch &check);
 	static tree edit_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info);
 };
 

@@ -12,7 +12,7 @@ extern stmt_tree current_stmt_tree() __attribute__((weak));
 namespace {
 const char marker_name[] = "__stencil_region";
 std::vector<pragma> pragmas;
-std::set<unsigned> functions_with_regions;
+std::set<unsigned> functions_with_regions, functions_with_arrays;
 
 std::vector<core::token> read_tokens(location_t where)
 {
@@ -54,7 +54,8 @@ void resolve_constants(std::vector<core::token> &tokens)
 		depth += !strcmp(token.text, "(") - !strcmp(token.text, ")");
 		if (!depth && token.kind == core::token::TOKEN_WORD)
 			clause = token.text;
-		if (value && tree_fits_shwi_p(value) && clause != "target" && clause != "comm") {
+		if (value && tree_fits_shwi_p(value) && clause != "target" && clause != "comm" &&
+		    clause != "nowait") {
 			token.kind = core::token::TOKEN_NUMBER;
 			token.value = tree_to_shwi(value);
 		}
@@ -141,6 +142,15 @@ void handle_pragma(cpp_reader *)
 
 	bool ok = core::parse_clauses(tokens.data(), &found.clauses, &log);
 
+	if (ok && found.clauses.is_routine) {
+		if (cfun && building_stmt_list_p())
+			error_at(
+				found.where,
+				"%<#pragma stencil routine%> must stand before a function%'s definition");
+		else if (POINTER_SIZE == 64 && !pch_file)
+			add_routine_mark(found);
+		return;
+	}
 	ok = check_names(found.clauses, log) && ok && can_stand_here(found, log);
 	print_remarks(log);
 	if (!ok)
@@ -266,19 +276,6 @@ tree add_end_markers(tree *node, int *, void *)
 	return NULL_TREE;
 }
 
-/* The scope of `resident` is no region, and needs only to end its holds. */
-tree cleanup_for(tree marker)
-{
-	const pragma &source = pragmas[number_of(marker)];
-
-	if (!source.clauses.residents.count)
-		return marker;
-	return source.holds
-		       ? runtime_call(source.where, "stencil_release",
-				      { build_int_cst(long_long_integer_type_node, source.holds) })
-		       : build_empty_stmt(source.where);
-}
-
 /* Replaces the marker AT, and the statements up to LAST, by a try statement. */
 void wrap_region(tree_stmt_iterator at, tree_stmt_iterator last)
 {
@@ -294,9 +291,18 @@ void wrap_region(tree_stmt_iterator at, tree_stmt_iterator last)
 			append_to_statement_list_force(tsi_stmt(next), &body);
 		tsi_delink(&next);
 	}
-	*tsi_stmt_ptr(at) = build2_loc(source.where, TRY_FINALLY_EXPR, void_type_node, body,
-				       cleanup_for(marker));
+	*tsi_stmt_ptr(at) =
+		build2_loc(source.where, TRY_FINALLY_EXPR, void_type_node, body, marker);
 	TREE_SIDE_EFFECTS(tsi_stmt(at)) = 1;
+}
+
+void note_region(tree function, tree marker)
+{
+	const core::clauses &clauses = pragmas[number_of(marker)].clauses;
+
+	functions_with_regions.insert(DECL_UID(function));
+	if (clauses.residents.count || clauses.halos.count)
+		functions_with_arrays.insert(DECL_UID(function));
 }
 
 void wrap_regions(tree list, tree function)
@@ -313,7 +319,7 @@ void wrap_regions(tree list, tree function)
 
 		if (!tsi_end_p(last))
 			wrap_region(at, last);
-		functions_with_regions.insert(DECL_UID(function));
+		note_region(function, marker);
 	}
 }
 
@@ -331,7 +337,7 @@ tree find_markers(tree *node, int *, void *data)
 		wrap_regions(*node, found.function);
 	} else if (TREE_CODE(*node) == TRY_FINALLY_EXPR && marker_in(TREE_OPERAND(*node, 1))) {
 		found.placed.add(TREE_OPERAND(*node, 1));
-		functions_with_regions.insert(DECL_UID(found.function));
+		note_region(found.function, marker_in(TREE_OPERAND(*node, 1)));
 	} else if (marker_in(*node) == *node && !found.placed.contains(*node)) {
 		error_at(EXPR_LOCATION(*node),
 			 "%<#pragma stencil%> must stand before a loop or a block");
@@ -384,6 +390,11 @@ void mark_regions(void *function, void *)
 bool has_region(tree function)
 {
 	return functions_with_regions.count(DECL_UID(function));
+}
+
+bool holds_arrays_or_halos(tree function)
+{
+	return functions_with_arrays.count(DECL_UID(function));
 }
 
 bool unit_has_regions()

@@ -16,53 +16,6 @@ tree word(int64_t value)
 	return build_int_cst(to_tree_type(core::index_type), value);
 }
 
-void touch(writer &out, tree frame, tree ref, bool writes)
-{
-	tree base = get_base_address(ref);
-
-	if (is_gimple_val(ref) || TREE_CODE(ref) == CONSTRUCTOR || TREE_CODE(base) == STRING_CST)
-		return;
-	out.call("stencil_touch", void_type_node,
-		 { frame, out.address_of(ref), word(int_size_in_bytes(TREE_TYPE(ref))),
-		   word(writes) });
-}
-
-bool can_touch(gimple *stmt)
-{
-	if (!is_gimple_assign(stmt))
-		return false;
-	for (tree ref : { gimple_assign_lhs(stmt), gimple_assign_rhs1(stmt) })
-		if (TREE_CODE(ref) == BIT_FIELD_REF || int_size_in_bytes(TREE_TYPE(ref)) < 0)
-			return false;
-	return true;
-}
-
-/* It touches only what its pointers point to, and waits so that it tells the truth. */
-bool reads_clock(gimple *stmt)
-{
-	static const std::set<std::string> clocks = { "clock",	  "clock_gettime", "gettimeofday",
-						      "time",	  "timespec_get",  "omp_get_wtime",
-						      "MPI_Wtime" };
-	tree callee = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : NULL_TREE;
-
-	return callee && DECL_EXTERNAL(callee) && !DECL_INITIAL(callee) &&
-	       clocks.count(symbol_of(callee)) &&
-	       (!gimple_call_lhs(stmt) || is_gimple_reg(gimple_call_lhs(stmt)));
-}
-
-void wait_for_clock(writer &out, tree frame, gimple *call)
-{
-	/* The largest that any of them fills, a timespec. */
-	const int64_t bytes = 16;
-
-	out.call("stencil_wait", void_type_node, { frame });
-	for (unsigned i = 0; i < gimple_call_num_args(call); i++)
-		if (POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(call, i))))
-			out.call("stencil_touch", void_type_node,
-				 { frame, unshare_expr(gimple_call_arg(call, i)), word(bytes),
-				   word(true) });
-}
-
 tree store_inputs(writer &out, const exported &function, const core::dispatch &dispatch)
 {
 	tree words = out.array(8 * int64_t(dispatch.word_count), 8);
@@ -73,6 +26,70 @@ tree store_inputs(writer &out, const exported &function, const core::dispatch &d
 				  ? out.address_of(function.objects[input->leaf->value])
 				  : function.variables[input->leaf->value]);
 	return words;
+}
+
+/* Copies to one array what the threads of a team must agree on, and sets its size in BYTES. */
+tree store_private_inputs(writer &out, tree frame, const exported &function, tree words,
+			  const core::dispatch &dispatch, int64_t &bytes)
+{
+	std::vector<tree> parts;
+
+	auto add_part = [&](tree address, int64_t offset, int64_t size) {
+		parts.push_back(
+			memory_at(build_array_type_nelts(char_type_node, size), address, offset));
+		bytes += size;
+	};
+
+	/* The x87's format has padding. */
+	each (input, dispatch.private_values)
+		add_part(words, 8 * int64_t(input->word), (input->leaf->type.bits + 7) / 8);
+	each (input, dispatch.private_objects) {
+		tree object = function.objects[input->leaf->value];
+
+		touch(out, frame, object, false);
+		add_part(out.address_of(object), 0, int_size_in_bytes(TREE_TYPE(object)));
+	}
+
+	tree all = out.array(bytes, 8);
+	int64_t offset = 0;
+
+	for (tree part : parts) {
+		out.add(gimple_build_assign(memory_at(TREE_TYPE(part), all, offset), part));
+		offset += int_size_in_bytes(TREE_TYPE(part));
+	}
+	return all;
+}
+
+/* Queued nests must not outlive what a routine's return ends, or hands to the caller. GCC itself
+   marks the end of local variables, unless it may not reuse their memory.  */
+void end_locals(writer &out, tree frame, const exported &function)
+{
+	tree result = DECL_RESULT(current_function_decl);
+
+	each (object, function.listing.objects)
+		if (object->automatic && flag_stack_reuse != SR_ALL) {
+			out.call("stencil_flush", void_type_node, { frame });
+			return;
+		}
+	for (tree param = DECL_ARGUMENTS(current_function_decl); param; param = DECL_CHAIN(param))
+		if (TREE_ADDRESSABLE(param))
+			touch(out, frame, param, true);
+	if (DECL_BY_REFERENCE(result))
+		touch(out, frame, build_simple_mem_ref(result), true);
+	else if (TREE_ADDRESSABLE(result))
+		touch(out, frame, result, true);
+}
+
+/* An exception may pass through C too, as if the function were built with -fexceptions. */
+void run_cleanups_on_throw()
+{
+	if (flag_exceptions)
+		return;
+	using_eh_for_cleanups();
+	flag_exceptions = 1;
+	DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) =
+		build_optimization_node(&global_options, &global_options_set);
+	flag_exceptions = 0;
 }
 
 /* Threads that a region starts each need the frame. */
@@ -97,58 +114,51 @@ rewriter::edit &rewriter::edit_at(int number)
 	return edits[function.sites[number].stmt];
 }
 
-void rewriter::add_fence(tree frame, int number, core::fence fence)
+tree rewriter::submit(writer &out, tree frame, tree descriptor, int number, tree words,
+		      const core::dispatch &dispatch)
 {
-	gimple *stmt = function.sites[number].stmt;
-	writer out(gimple_location(stmt));
+	std::vector<tree> args = { frame, out.address_of(descriptor), word(number), words };
+	int64_t bytes = 0;
 
-	if (fence == core::FENCE_OUTPUT) {
-		out.call("stencil_output", void_type_node, { frame });
-	} else if (fence == core::FENCE_TOUCH && can_touch(stmt)) {
-		touch(out, frame, gimple_assign_rhs1(stmt), false);
-		touch(out, frame, gimple_assign_lhs(stmt), true);
-	} else if (fence == core::FENCE_FLUSH && reads_clock(stmt)) {
-		wait_for_clock(out, frame, stmt);
-	} else {
-		out.call(fence == core::FENCE_FLUSH_TOGETHER ? "stencil_flush_together"
-							     : "stencil_flush",
-			 void_type_node, { frame });
-	}
-	gimple_seq_add_stmt(&edit_at(number).before, out.finish());
+	if (!dispatch.collective)
+		return out.call("stencil_submit", TREE_TYPE(word(0)), args);
+	args.push_back(store_private_inputs(out, frame, function, words, dispatch, bytes));
+	args.push_back(word(bytes));
+	return out.call("stencil_submit_together", TREE_TYPE(word(0)), args);
 }
 
 /* A check that is declined counts as failed, so that its sweep runs as written. */
-void rewriter::add_check(writer &out, tree frame, int number, const core::dispatch &check)
+void rewriter::add_check(writer &out, tree frame, tree descriptor, int number,
+			 const core::dispatch &check)
 {
 	const core::transfer &output = *check.outputs.at;
 	tree type = to_tree_type(output.leaf->type), failed = out.variable(type),
 	     done = out.new_label();
 	tree words = store_inputs(out, function, check);
-	tree declined = out.unless(
-		out.call("stencil_submit", TREE_TYPE(word(0)), { frame, word(number), words }));
+	tree declined = out.unless(submit(out, frame, descriptor, number, words, check));
 
 	out.jump(done);
 	out.place(declined);
 	out.store(words, 8 * int64_t(output.word), build_one_cst(type));
-	out.call("stencil_ran_as_written", void_type_node, { frame, word(number), words });
+	out.call("stencil_ran_as_written", void_type_node,
+		 { frame, word(check.collective), words });
 	out.place(done);
 	out.set(failed, out.load(type, words, 8 * int64_t(output.word)));
 	function.variables.resize(function.listing.variables.count);
 	function.variables[output.leaf->value] = failed;
 }
 
-void rewriter::add_dispatch(tree frame, int number, const core::dispatch &dispatch)
+void rewriter::add_dispatch(tree frame, tree descriptor, int number, const core::dispatch &dispatch)
 {
 	writer before(dispatch.where), after(dispatch.where);
 
 	if (dispatch.is_check)
 		return;
 	if (number && (&dispatch)[-1].is_check)
-		add_check(before, frame, number - 1, (&dispatch)[-1]);
+		add_check(before, frame, descriptor, number - 1, (&dispatch)[-1]);
 
 	tree done = before.new_label(), words = store_inputs(before, function, dispatch);
-	tree outcome =
-		before.call("stencil_submit", TREE_TYPE(word(0)), { frame, word(number), words });
+	tree outcome = submit(before, frame, descriptor, number, words, dispatch);
 	tree declined = before.unless(outcome);
 	tree taken_by_other =
 		dispatch.collective
@@ -170,38 +180,89 @@ void rewriter::add_dispatch(tree frame, int number, const core::dispatch &dispat
 		before.call("stencil_rejoin", void_type_node, {});
 	before.jump(done);
 	before.place(declined);
-	after.call("stencil_ran_as_written", void_type_node, { frame, word(number), results });
+	after.call("stencil_ran_as_written", void_type_node,
+		   { frame, word(dispatch.collective), results });
 	gimple_seq_add_stmt(&edit_at(dispatch.first_site).before, before.finish());
 	gimple_seq_add_stmt(&edit_at(dispatch.last_site).after, after.finish());
 	gimple_seq_add_stmt(&edit_at(dispatch.last_site).after, gimple_build_label(done));
+}
+
+void rewriter::add_skeleton(tree frame, tree descriptor, const core::region &region,
+			    const core::module &module)
+{
+	add_fences(frame, region);
+	for (int i = 0; i < module.dispatches.count; i++)
+		add_dispatch(frame, descriptor, i, module.dispatches.at[i]);
+}
+
+void rewriter::enclose(const marked_region &marked, writer &enter, writer &leave)
+{
+	gbind *cleanup = leave.finish();
+	gimple_seq body = gimple_try_eval(marked.stmt);
+
+	if (gimple_bind_body(cleanup))
+		enter.add(gimple_build_try(body, gimple_seq_alloc_with_stmt(cleanup),
+					   GIMPLE_TRY_FINALLY));
+	else
+		enter.add(gimple_build_bind(NULL_TREE, body, NULL_TREE));
+	edits[marked.stmt].replacement = enter.finish();
 }
 
 void rewriter::add_region(const marked_region &marked, const core::region &region,
 			  const core::module &module)
 {
 	writer enter(marked.source->where), leave(marked.source->where);
-	tree frame = enter.call("stencil_enter", ptr_type_node,
-				{ enter.address_of(define_module(module)) });
-	std::map<int, core::fence> fences;
+	tree descriptor = define_module(module);
+	tree frame = enter.call("stencil_enter", ptr_type_node, { enter.address_of(descriptor) });
 
 	if (module.measure_block)
 		enter.call("stencil_own_block", void_type_node,
 			   { frame, store_inputs(enter, function, module.entry) });
-	each (fence, region.fences) {
-		core::fence &strongest = fences[function.listing.instrs.at[fence->at].site];
-
-		strongest = std::max(strongest, fence->fence);
-	}
-	for (auto &fence : fences)
-		add_fence(frame, fence.first, fence.second);
-	for (int i = 0; i < module.dispatches.count; i++)
-		add_dispatch(frame, i, module.dispatches.at[i]);
+	add_skeleton(frame, descriptor, region, module);
 	leave.call("stencil_leave", void_type_node, { frame });
-	enter.add(gimple_build_try(gimple_try_eval(marked.stmt),
-				   gimple_seq_alloc_with_stmt(leave.finish()), GIMPLE_TRY_FINALLY));
-	edits[marked.stmt].replacement = enter.finish();
+	enclose(marked, enter, leave);
 	if (region.inner_team)
 		teams.emplace_back(edits[marked.stmt].replacement, frame);
+}
+
+void rewriter::add_routine(const marked_region &marked, const core::region &region,
+			   const core::module *module)
+{
+	writer enter(marked.source->where), leave(marked.source->where);
+	tree caller = enter.call("stencil_caller", ptr_type_node, {}), frame = caller;
+
+	if (module) {
+		tree descriptor = define_module(*module);
+
+		frame = enter.call("stencil_join", ptr_type_node,
+				   { caller, enter.address_of(descriptor) });
+		add_skeleton(frame, descriptor, region, *module);
+		end_locals(leave, frame, function);
+		leave.call("stencil_part", void_type_node,
+			   { caller, frame, leave.address_of(descriptor) });
+	} else if (region.nests.count) {
+		/* They are too many, and have no fences. */
+		enter.call("stencil_flush", void_type_node, { frame });
+	} else {
+		add_fences(frame, region);
+	}
+	enclose(marked, enter, leave);
+	if (module && region.inner_team)
+		teams.emplace_back(edits[marked.stmt].replacement, frame);
+}
+
+void rewriter::add_scope(const marked_region &marked, const core::region &scope)
+{
+	writer enter(marked.source->where), leave(marked.source->where);
+	tree record = enter.array(sizeof(core::stencil_scope), alignof(core::stencil_scope));
+
+	enter.call("stencil_open_scope", void_type_node,
+		   { record, word(marked.source->holds), string_of(scope.file),
+		     word(LOCATION_LINE(marked.source->where)) });
+	add_fences(null_pointer_node, scope);
+	leave.call("stencil_release", void_type_node, { word(marked.source->holds) });
+	enclose(marked, enter, leave);
+	run_cleanups_on_throw();
 }
 
 void rewriter::add_recall(const marked_region &marked)
@@ -212,7 +273,7 @@ void rewriter::add_recall(const marked_region &marked)
 	gimple_seq_add_stmt(&edits[marked.stmt].before, out.finish());
 }
 
-tree rewriter::edit_stmt(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
+tree rewriter::edit_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 {
 	auto &edits = static_cast<rewriter *>(info->info)->edits;
 	gimple *stmt = gsi_stmt(*at);
@@ -220,6 +281,19 @@ tree rewriter::edit_stmt(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
 
 	if (found == edits.end())
 		return NULL_TREE;
+	if (tree variable = found->second.variable) {
+		gimple_seq body = found->second.before;
+		gbind *scope = gimple_build_bind(variable, nullptr, NULL_TREE);
+
+		DECL_CONTEXT(variable) = current_function_decl;
+		DECL_SEEN_IN_BIND_EXPR_P(variable) = 1;
+		gsi_set_stmt(at, scope);
+		stmt->next = stmt->prev = nullptr;
+		gimple_seq_add_stmt_without_update(&body, stmt);
+		gimple_bind_set_body(scope, body);
+		*handled = true;
+		return NULL_TREE;
+	}
 	gsi_insert_seq_before_without_update(at, found->second.before, GSI_SAME_STMT);
 	gsi_insert_seq_after_without_update(at, found->second.after, GSI_SAME_STMT);
 	if (gbind *replacement = found->second.replacement) {

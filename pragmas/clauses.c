@@ -171,6 +171,20 @@ static bool parse_resident(struct parser *parser)
 	return parse_path(parser, &parser->clauses->residents);
 }
 
+/* A function's own name, after any scopes of C++. */
+static bool parse_nowait(struct parser *parser)
+{
+	accept_mark(parser, "::");
+	do {
+		if (parser->next++->kind != TOKEN_WORD) {
+			parser->next--;
+			return expected(parser, "the name of a function");
+		}
+	} while (accept_mark(parser, "::"));
+	push(parser->log->arena, parser->clauses->nowaits, parser->next[-1]);
+	return true;
+}
+
 static bool parse_halo(struct parser *parser)
 {
 	return parse_path(parser, &parser->clauses->halos);
@@ -192,12 +206,25 @@ static bool parse_target_name(struct parser *parser)
 	return parser->clauses->target != TARGET_UNSET;
 }
 
-enum { TARGET, TEMP, REASSOCIATE, TILE, CHUNKS, DISTRIBUTE, LOCAL, HALO, COMM, RESIDENT, CLAUSES };
-
-static const char *const names[CLAUSES] = {
-	"target",     "temp",  "reassociate", "tile", "chunks",
-	"distribute", "local", "halo",	      "comm", "resident"
+enum {
+	TARGET,
+	TEMP,
+	REASSOCIATE,
+	TILE,
+	CHUNKS,
+	DISTRIBUTE,
+	LOCAL,
+	HALO,
+	COMM,
+	NOWAIT,
+	ROUTINE,
+	RESIDENT,
+	CLAUSES
 };
+
+static const char *const names[CLAUSES] = { "target", "temp",	    "reassociate", "tile",
+					    "chunks", "distribute", "local",	   "halo",
+					    "comm",   "nowait",	    "routine",	   "resident" };
 
 static const struct {
 	bool (*argument)(struct parser *parser);
@@ -210,6 +237,7 @@ static const struct {
 	[DISTRIBUTE] = { .argument = parse_ranks, .many = true, .optional = true },
 	[HALO] = { .argument = parse_halo, .many = true },
 	[COMM] = { .argument = parse_communicator },
+	[NOWAIT] = { .argument = parse_nowait, .many = true },
 	[RESIDENT] = { .argument = parse_resident, .many = true },
 };
 
@@ -240,7 +268,8 @@ static bool parse_clause(struct parser *parser, const struct token **seen)
 		       name->text, suggestion(parser->log->arena, name->text, names, CLAUSES));
 		return false;
 	}
-	if (seen[clause] && clause != TEMP && clause != HALO && clause != RESIDENT) {
+	if (seen[clause] && clause != TEMP && clause != HALO && clause != NOWAIT &&
+	    clause != RESIDENT) {
 		remark(parser->log, REMARK_ERROR, name->where, "stencil clause '%s' appears twice",
 		       name->text);
 		return false;
@@ -269,6 +298,12 @@ bool parse_clauses(const struct token *tokens, struct clauses *clauses, struct l
 			       names[i]);
 			return false;
 		}
+	for (int i = 0; i < ROUTINE && seen[ROUTINE]; i++)
+		if (seen[i] && (i == TEMP || i >= LOCAL)) {
+			remark(log, REMARK_ERROR, seen[i]->where,
+			       "'%s' belongs on a region, not on a routine", names[i]);
+			return false;
+		}
 	if (seen[HALO] && (seen[DISTRIBUTE] || seen[LOCAL])) {
 		remark(log, REMARK_ERROR, seen[HALO]->where,
 		       "'halo' is for programs that use MPI themselves, and '%s' for serial ones; keep one",
@@ -278,5 +313,6 @@ bool parse_clauses(const struct token *tokens, struct clauses *clauses, struct l
 	clauses->reassociate = seen[REASSOCIATE];
 	clauses->distribute = seen[DISTRIBUTE];
 	clauses->local = seen[LOCAL];
+	clauses->is_routine = seen[ROUTINE];
 	return true;
 }

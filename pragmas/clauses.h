@@ -27,6 +27,8 @@ typedef LIST(struct path) path_list;
 
 struct clauses {
 	enum target target;
+	/* It stands for a whole function, which joins the region that calls it. */
+	bool is_routine;
 	bool reassociate;
 	/* Zero leaves a size to the model. */
 	int64_t tile[MAX_TILE_SIZES];
@@ -40,6 +42,8 @@ struct clauses {
 	path_list halos, communicators;
 	/* The variables that clauses name, for the caller to look up. */
 	LIST(struct token) names;
+	/* The functions whose calls need not wait. */
+	LIST(struct token) nowaits;
 	/* The arrays that `temp` and `resident` name. With any of the latter, the pragma marks a
 	   scope around regions, rather than a region.  */
 	path_list temporaries, residents;
@@ -49,7 +53,7 @@ struct options {
 	enum target target;
 	/* Under strict=all, any loop that is left as written is an error. */
 	bool strict, strict_for_all;
-	bool report, suggest, distribute;
+	bool report, suggest, distribute, routines;
 	/* NO_FUSE also keeps nests from sharing tiles. */
 	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
 	/* Something shows the notes, so that the costly ones are wanted too. */

@@ -56,9 +56,9 @@ static bool parse_report(const char *file, struct options *options, struct log *
 
 bool parse_option(const char *key, const char *value, struct options *options, struct log *log)
 {
-	enum { STRICT, REPORT, SUGGEST, DISTRIBUTE, TARGET, DUMP, DISABLE };
-	static const char *const keys[] = { "strict", "report", "suggest", "distribute",
-					    "target", "dump",	"disable" };
+	enum { STRICT, REPORT, SUGGEST, DISTRIBUTE, ROUTINES, TARGET, DUMP, DISABLE };
+	static const char *const keys[] = { "strict",	"report", "suggest", "distribute",
+					    "routines", "target", "dump",    "disable" };
 	int which = find_word(key, keys, COUNT(keys));
 
 	if (which >= TARGET && (!value || !*value))
@@ -76,6 +76,9 @@ bool parse_option(const char *key, const char *value, struct options *options, s
 		return !value || reject(log, key, "takes no value");
 	case DISTRIBUTE:
 		options->distribute = true;
+		return !value || reject(log, key, "takes no value");
+	case ROUTINES:
+		options->routines = true;
 		return !value || reject(log, key, "takes no value");
 	case TARGET:
 		options->target = parse_target(value, 0, log);

@@ -5,6 +5,8 @@
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
 
+#include <string.h>
+
 const char *dependence_name(const struct dependence *dependence)
 {
 	static const char *const names[] = { "flow", "anti", "output" };
@@ -126,6 +128,29 @@ static const char *why_not_time_tiled(const struct plan *plan, const struct swee
 	return "its points depend on each other, or on distant ones, along every outer axis";
 }
 
+static void explain_fence(const struct plan *plan, const struct host_fence *fence, int line)
+{
+	const struct region *region = plan->region;
+	const struct instr *instr = &region->listing->instrs.at[fence->at];
+	name_list names = names_of_call(region, fence->at);
+	const char *unless = "", *fix = "";
+
+	if (fence->joins && instr->callee != CALLS_PERHAPS_ROUTINE)
+		return;
+	if (fence->joins)
+		unless = ", unless it calls a routine";
+	if (instr->callee && instr->callee != CALLS_REGION && is_at_each_step(plan, fence->at) &&
+	    !instr->returns &&
+	    !(instr->callee == CALLS_LIBRARY && instr->may_sweep && names.count == 1) &&
+	    !strchr(instr->subject, ' '))
+		fix = arena_printf(plan->arena,
+				   "; if it touches no grid, add 'nowait(%s)' to the region",
+				   names.at[0]);
+	remark(region->log, REMARK_DECISION, instr->where,
+	       "this host code ends the tiles of the nest at line %d whenever it runs%s%s", line,
+	       unless, fix);
+}
+
 /* Says what cuts the time tiles of PHASE short. */
 static void explain_breaks(struct plan *plan, const struct phase *phase)
 {
@@ -144,11 +169,8 @@ static void explain_breaks(struct plan *plan, const struct phase *phase)
 	}
 	each (fence, region->fences)
 		if (fence->fence >= FENCE_FLUSH && fence->at >= begin &&
-		    fence->at < plan->skeleton->flow->spans[begin]->end)
-			remark(region->log, REMARK_DECISION,
-			       region->listing->instrs.at[fence->at].where,
-			       "this host code ends the tiles of the nest at line %d whenever it runs",
-			       line);
+		    fence->at < host_loop_of(plan, phase->sweeps.at[0]->nest)->end)
+			explain_fence(plan, fence, line);
 }
 
 static void explain_phase(struct plan *plan, const struct phase *phase)

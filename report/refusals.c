@@ -1,4 +1,5 @@
 /* Tells the user what is left as written, and why. */
+#include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
 #include "notes.h"
 
@@ -34,6 +35,49 @@ static void tell_once(struct plan *plan, enum severity severity, const char *wha
 		}
 }
 
+static void tell_for_routine(struct plan *plan)
+{
+	const struct region *region = plan->region;
+	bool is_strict = region->options->strict_for_all && !region->is_quiet;
+	enum severity severity = region->is_quiet ? REMARK_DECISION : REMARK_WARNING;
+
+	each (refusal, region->refusals)
+		tell_once(plan, is_strict ? REMARK_ERROR : severity, "loop in stencil routine",
+			  *refusal);
+	each (refusal, region->host_loops)
+		tell_once(plan, is_strict ? REMARK_ERROR : REMARK_DECISION, "loop", *refusal);
+}
+
+/* Whether the callee is a routine shows only at run time, so this can be no warning. */
+static void tell_of_callee(struct region *region)
+{
+	const struct instr *call = first_joined_call(region, CALLS_PERHAPS_ROUTINE);
+
+	if (!region->options->routines && !first_joined_call(region, CALLS_ROUTINE))
+		remark(region->log, REMARK_DECISION, call->where,
+		       "this region's work is done by '%s', so it gains only if that is a routine; put '#pragma stencil routine' before its definition, or build every file with -fplugin-arg-stencil-routines",
+		       call->subject)
+			->is_urgent = true;
+}
+
+/* A clock at each step leaves no time tiles, which are most of the gain. */
+static void tell_of_clock(const struct plan *plan)
+{
+	struct region *region = plan->region;
+
+	each (fence, region->fences) {
+		const struct instr *instr = &region->listing->instrs.at[fence->at];
+
+		if (instr->callee != CALLS_CLOCK || !is_at_each_step(plan, fence->at))
+			continue;
+		remark(region->log, REMARK_DECISION, place_of_call(region, fence->at),
+		       "this clock waits for the sweeps at every step, so they get no time tiles; if its readings may run ahead of them, add 'nowait(%s)' to the region",
+		       names_of_call(region, fence->at).at[0])
+			->is_urgent = true;
+		return;
+	}
+}
+
 void tell_refusals(struct plan *plan)
 {
 	struct region *region = plan->region;
@@ -41,7 +85,16 @@ void tell_refusals(struct plan *plan)
 	/* Exchanges can precede only the loops that are understood. */
 	bool needs_all = region->clauses.halos.count, is_empty = !plan->sweeps.count;
 
-	if (is_empty) {
+	if (region->clauses.is_routine) {
+		tell_for_routine(plan);
+		return;
+	}
+	if (!is_empty || runs_routines(region))
+		tell_of_clock(plan);
+	if (is_empty && runs_routines(region)) {
+		tell_of_callee(region);
+		is_empty = false;
+	} else if (is_empty) {
 		remark_refusal(region->log,
 			       options->strict || needs_all ? REMARK_ERROR : REMARK_WARNING,
 			       "stencil region", main_refusal(plan));

@@ -102,7 +102,7 @@ void report_region(struct report *report, const struct region *region, const cha
 	each (note, region->log->remarks)
 		if (note->severity != REMARK_HINT)
 			push(report->arena, summary.remarks, locate(report, *note));
-	if (is_accepted) {
+	if (is_accepted && region->plan) {
 		add_groups(report, region->plan, &summary);
 		estimate_traffic(&summary);
 	}

@@ -2,6 +2,15 @@
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
 
+const struct span *host_loop_of(const struct plan *plan, const struct nest *nest)
+{
+	const struct region *region = plan->region;
+	struct span *whole = make(plan->arena, struct span);
+
+	*whole = (struct span){ region->begin, region->begin - 1, region->begin, region->end };
+	return region->clauses.is_routine ? whole : plan->skeleton->flow->spans[nest->time_loop];
+}
+
 static const struct span *loop_around(const struct plan *plan, const struct phase *phase)
 {
 	const struct nest *first = phase->sweeps.at[0]->nest,
@@ -11,7 +20,7 @@ static const struct span *loop_around(const struct plan *plan, const struct phas
 	for (int at = first->begin - 1; at > first->time_loop; at--)
 		if (spans[at] && spans[at]->end >= last->end)
 			return spans[at];
-	return spans[first->time_loop];
+	return host_loop_of(plan, first);
 }
 
 static bool runs_at_each_step(const struct plan *plan, const struct span *loop, int target)
@@ -20,7 +29,7 @@ static bool runs_at_each_step(const struct plan *plan, const struct span *loop, 
 
 	if (target <= loop->head || target >= loop->end)
 		return false;
-	for (int at = loop->head; at < target; at++) {
+	for (int at = loop->head + 1; at < target; at++) {
 		const struct instr *instr = &listing->instrs.at[at];
 		int labels = instr->kind == INSTR_BRANCH ? 2
 							 : instr->kind == INSTR_JUMP &&
@@ -52,7 +61,18 @@ bool steps_share_tiles(const struct plan *plan, const struct phase *phase)
 			return false;
 	}
 	each (fence, plan->region->fences)
-		if (fence->fence >= FENCE_FLUSH && runs_at_each_step(plan, loop, fence->at))
+		if (fence->fence >= FENCE_FLUSH && !fence->joins &&
+		    runs_at_each_step(plan, loop, fence->at))
 			return false;
 	return true;
+}
+
+bool is_at_each_step(const struct plan *plan, int at)
+{
+	struct span *const *spans = plan->skeleton->flow->spans;
+
+	for (int begin = at; begin >= plan->region->begin; begin--)
+		if (spans[begin] && spans[begin]->end > at)
+			return runs_at_each_step(plan, spans[begin], at);
+	return false;
 }

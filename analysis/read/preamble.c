@@ -36,8 +36,12 @@ static struct expr *value_set_at(struct preamble *preamble, int at)
 		return NULL;
 
 	struct expr *address = value_before(preamble, instr->address, at);
+	struct expr *cell =
+		address ? cell_at(simplify_address(address), instr->result->type) : NULL;
 
-	return address ? cell_at(simplify_address(address), instr->result->type) : NULL;
+	if (cell && instr->subject)
+		table_put(cell->pool->arena, &cell->pool->names, cell, (void *)instr->subject);
+	return cell;
 }
 
 /* The value of E before the instruction AT, in the variables' values on entry; or NULL. */

@@ -16,6 +16,8 @@ struct attempt {
 
 struct place {
 	int time_loop;
+	/* The innermost host loop, or NULL. */
+	const struct span *loop;
 	/* Every thread of a team runs this code; or one of them does, if SERIAL. */
 	bool team, serial;
 };
@@ -129,7 +131,8 @@ static void add_fence(struct skeleton *skeleton, int at, enum fence fence)
 	struct region *region = skeleton->region;
 
 	if (fence)
-		push(region->pool->arena, region->fences, (struct host_fence){ at, fence });
+		push(region->pool->arena, region->fences,
+		     (struct host_fence){ .at = at, .fence = fence });
 }
 
 /* An error of libm on the host must come after those of the queued nests. */
@@ -139,6 +142,30 @@ static enum fence fence_of(const struct skeleton *skeleton, const struct instr *
 			       errors_of(instr->value) == SETS_ANY_ERRNO
 		       ? FENCE_FLUSH
 		       : instr->fence;
+}
+
+static void add_own_fence(struct skeleton *skeleton, int at, struct place place)
+{
+	struct region *region = skeleton->region;
+	const struct instr *instr = instr_at(skeleton, at);
+	bool together = place.team && !place.serial;
+
+	/* Threads that share a queue see each other's nests without a flush. */
+	if (!fence_of(skeleton, instr) || (instr->is_barrier && place.team))
+		return;
+	push(region->pool->arena, region->fences,
+	     (struct host_fence){ at, fence_of(skeleton, instr),
+				  .joins = may_join(instr) && admits_routines(region) &&
+					   !(together && instr->callee == CALLS_REGION),
+				  .together = together });
+}
+
+static bool joins_after(const struct region *region, int begin)
+{
+	each (fence, region->fences)
+		if (fence->joins && fence->at >= begin)
+			return true;
+	return false;
 }
 
 static void drop_fences_from(struct region *region, int begin)
@@ -335,12 +362,17 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		if (!threaded)
 			refusal = attempt->refusal;
 	}
+
+	const struct span *outer = place.loop;
+
 	if (place.time_loop < 0)
 		place.time_loop = span->begin;
+	place.loop = span;
 	/* The loops that stand for one call have no statements to dispatch apart. */
 	if (instr_at(skeleton, span->begin)->site != instr_at(skeleton, span->end - 1)->site)
 		walk(skeleton, span->head + 1, span->end, place);
-	if (keeps_inner_nests(skeleton, span, nests, refusal))
+	if (keeps_inner_nests(skeleton, span, nests, refusal) ||
+	    (!entrance && loop_joins_calls(skeleton, span, outer)))
 		return;
 	region->nests.count = nests;
 	if (refusal.reason == REFUSE_ORDER)
@@ -351,7 +383,8 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 		note_refusal(skeleton, refusal, span->begin, span->end);
 	/* One fence costs less than one an iteration, unless the loop only rotates pointers. */
 	drop_fences_from(region, span->begin);
-	if (entrance || refusal.reason == REFUSE_POINTER_STORE)
+	if (entrance || refusal.reason == REFUSE_POINTER_STORE ||
+	    fence_for_all(skeleton, span) == FENCE_OUTPUT)
 		for (int at = span->begin; at < span->end; at++)
 			add_fence(skeleton, at, fence_of(skeleton, instr_at(skeleton, at)));
 	else
@@ -411,8 +444,11 @@ static bool try_team(struct skeleton *skeleton, int open, struct place place)
 
 	place.team = true;
 	walk(skeleton, open + 1, instr_at(skeleton, open)->partner, place);
-	region->inner_team |= region->nests.count > nests;
-	return region->nests.count > nests;
+
+	bool is_used = region->nests.count > nests || joins_after(region, open);
+
+	region->inner_team |= is_used;
+	return is_used;
 }
 
 /* Whether the construct at OPEN has been dealt with. If not, it stays whole. */
@@ -435,6 +471,8 @@ static bool walk_construct(struct skeleton *skeleton, int open, struct place pla
 		if (place.team)
 			walk(skeleton, open + 1, instr->partner, place);
 		return place.team;
+	case CONSTRUCT_REGION:
+		return true;
 	default:
 		note_refusal(skeleton,
 			     (struct refusal){ instr->reason, instr->where, instr->subject }, open,
@@ -487,10 +525,7 @@ static void walk(struct skeleton *skeleton, int begin, int end, struct place pla
 			}
 			at = instr->partner;
 		} else if (!try_point(skeleton, begin, at, place)) {
-			/* Threads that share a queue see each other's nests without a flush. */
-			add_fence(skeleton, at,
-				  instr->is_barrier && place.team ? FENCE_NONE
-								  : fence_of(skeleton, instr));
+			add_own_fence(skeleton, at, place);
 			if (instr->reason == REFUSE_SWEEP_ELSEWHERE ||
 			    instr->reason == REFUSE_HELPER)
 				refuse(&skeleton->first_refusal, instr->reason, instr->where,
@@ -526,5 +561,6 @@ void find_nests(struct skeleton *skeleton)
 		refuse(&skeleton->first_refusal, REFUSE_JUMP_IN, entrance->where, NULL);
 	else
 		walk(skeleton, region->begin, region->end,
-		     (struct place){ .time_loop = -1, .team = region->outer_team });
+		     (struct place){ .time_loop = region->clauses.is_routine ? region->begin : -1,
+				     .team = region->outer_team });
 }

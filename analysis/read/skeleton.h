@@ -20,6 +20,9 @@ void find_nests(struct skeleton *skeleton);
 void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal);
 /* Whether STMT is an error check that depends on what the nest loads or computes. */
 bool checks_data(const struct stmt *stmt);
+/* Whether the calls in LOOP, which has just been walked and holds no nest, may join. */
+bool loop_joins_calls(const struct skeleton *skeleton, const struct span *loop,
+		      const struct span *outer);
 /* Whether NEST's outermost loop repeats sweeps, rather than being part of one. */
 bool is_time_loop(struct arena *arena, const struct nest *nest);
 /* Whether the counter of the host loop at SPAN picks the place at which each of its NESTS works. */

@@ -236,6 +236,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, survey)->routine = nest->survey;
 	WORD(at, stencil_nest, reach_count)->integer = nest->reach_count;
 	WORD(at, stencil_nest, ordered)->integer = sweep->ordered;
+	WORD(at, stencil_nest, keeps_exceptions)->integer = sweep->nest->keeps_exceptions;
 	WORD(at, stencil_nest, ghosts)->integer = sweep->ghosts;
 	WORD(at, stencil_nest, on_device)->datum = nest->on_device;
 }
@@ -276,6 +277,15 @@ enum stencil_ranks ranks_of(const struct region *region)
 					    : STENCIL_ONE_RANK;
 }
 
+static const char *nowait_text(const struct region *region)
+{
+	name_list names = { 0 };
+
+	each (name, region->clauses.nowaits)
+		push(region->pool->arena, names, name->text);
+	return names.count ? joined_names(region->pool->arena, names) : NULL;
+}
+
 void describe_region(struct plan *plan, const struct nest_routines *nests,
 		     const struct datum *on_device, struct module *module)
 {
@@ -309,6 +319,8 @@ void describe_region(struct plan *plan, const struct nest_routines *nests,
 	WORD(at, stencil_region, on_device)->datum = on_device;
 	WORD(at, stencil_region, ranks)->integer = ranks_of(region);
 	WORD(at, stencil_region, measure_block)->routine = module->measure_block;
+	WORD(at, stencil_region, is_routine)->integer = region->clauses.is_routine;
+	WORD(at, stencil_region, nowait)->text = nowait_text(region);
 	WORD(at, stencil_region, fast_math)->integer = region->fast_math;
 	WORD(at, stencil_region, wide_baseline)->integer = region->wide_baseline;
 	add(&describer, datum);

@@ -164,7 +164,6 @@ void split_pass(struct wafer_nest *nest, struct pass *pass);
 void explain_wafer_nest(const struct wafer_nest *nest);
 
 /* names.c */
-typedef LIST(const char *) name_list;
 /* A name like WISH, which may be NULL, that neither CSL, pe.csl nor TAKEN has. It joins TAKEN. */
 const char *take_name(struct arena *arena, name_list *taken, const char *wish);
 

@@ -33,6 +33,11 @@ void require_interface(const struct stencil_region *region)
 	stop();
 }
 
+void require_interface_of(int64_t abi, const char *file)
+{
+	require_interface(&(struct stencil_region){ .abi = abi, .file = file, .line = 1 });
+}
+
 void require_same_build(const int64_t *abi)
 {
 	if (*abi == STENCIL_ABI)

@@ -43,8 +43,15 @@ void open_record(struct stencil_region *region)
 	record->disabled = is_skipped(region->file, region->line) ? "STENCIL_SKIP names it"
 			   : settings.original			  ? "STENCIL_TARGET=original"
 								  : NULL;
-	for (int64_t i = 0; i < region->nest_count; i++)
-		record->starts_teams |= !region->nests[i].least_work;
+	for (int64_t i = 0; i < region->nest_count; i++) {
+		const struct stencil_nest *nest = &region->nests[i];
+
+		if (!nest->least_work)
+			record->starts_teams = true;
+		for (int64_t k = 0; k < nest->field_count; k++)
+			record->has_temporaries |= nest->fields[k].flags & STENCIL_TEMPORARY;
+	}
+	record->is_routine = region->is_routine;
 	pthread_mutex_lock(&records_lock);
 	insert(record);
 	pthread_mutex_unlock(&records_lock);
@@ -154,7 +161,8 @@ __attribute__((destructor)) static void print_report(void)
 	if (!out)
 		return;
 	for (const struct stencil_record *record = records; record; record = record->next)
-		print_record(out, record);
+		if (!record->is_routine || record->runs || record->fallbacks)
+			print_record(out, record);
 	fclose(out);
 	fputs(text, stderr);
 	free(text);

@@ -13,7 +13,10 @@ struct stencil_record {
 	/* Why every entry runs as written, or null. */
 	const char *disabled;
 	/* As written, some of its nests are `omp parallel for`. */
-	bool starts_teams;
+	atomic_bool starts_teams;
+	/* Some of its arrays are `temp`; and it has a line in the report only if it ran on its own.
+	 */
+	bool has_temporaries, is_routine;
 	/* A frame that no entry is using. */
 	_Atomic(struct stencil_frame *) spare;
 

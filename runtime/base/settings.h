@@ -28,6 +28,7 @@ void read_settings(void);
 bool is_skipped(const char *file, int64_t line);
 
 /* interface.c: end the program if REGION, or the libstencil_mpi that holds ABI, has another. */
+void require_interface_of(int64_t abi, const char *file);
 void require_interface(const struct stencil_region *region);
 void require_same_build(const int64_t *abi);
 

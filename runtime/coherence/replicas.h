@@ -3,6 +3,7 @@
 #define STENCIL_REPLICAS_H
 
 #include "context.h"
+#include "resident.h"
 
 struct replica;
 
@@ -59,11 +60,6 @@ void drop_replicas_in(const struct buffer *memory);
 void recall_operands(const struct context *context, const struct memory_space *space);
 /* At the end of a region, or of a hold if CONTEXT is null. Returns whether any hold is left. */
 bool recall_unless_resident(const struct context *context);
-
-/* resident.c */
-void note_if_resident(const struct stencil_view *view);
-bool is_resident(const struct buffer *buffer);
-bool has_holds(void);
 
 /* host_copy.c. Packed boxes hold each element's ELEMENT_BYTES, the last subscript fastest. */
 /* These two need all of BOX to be the program's own memory. */

@@ -145,7 +145,7 @@ static const char *run_offload(struct context *context, struct batch *batch, str
 
 static const char *run_csl(struct context *context, struct batch *batch, bool *failed)
 {
-	struct job job = { context->region, NULL,
+	struct job job = { batch->first->region, NULL,
 			   allocate(batch->end - batch->first, sizeof(int32_t *)), 0 };
 	const char *why = NULL;
 	int64_t packed = 0;

@@ -54,9 +54,10 @@ static bool reserve_spares(const struct pipeline *pipeline)
 	return true;
 }
 
-int64_t run_stream(const struct stencil_region *region, const struct task *first,
-		   const struct task *last, bool *owes)
+int64_t run_stream(const struct context *context, const struct task *first, const struct task *last,
+		   bool *owes)
 {
+	const struct stencil_region *region = first->stage->region;
 	struct stream stream;
 	const struct pipeline *pipeline = &stream.pipeline;
 	void *kernel = NULL;
@@ -83,7 +84,7 @@ int64_t run_stream(const struct stencil_region *region, const struct task *first
 			mirror->spare = old;
 		}
 	}
-	region->record->depth =
-		max(region->record->depth, pipeline->end[-1].stage->step - first->stage->step + 1);
+	raise_to(&context->region->record->depth,
+		 pipeline->end[-1].stage->step - first->stage->step + 1);
 	return pipeline->end - first;
 }

@@ -38,11 +38,12 @@ static bool launch_all(const struct context *context, const struct offload *offl
 		     last < offload->end && !last->stage->whole;)
 			last++;
 
-		int64_t count = progress->next < last ? run_stream(context->region, progress->next,
-								   last, &progress->owes)
-						      : 0;
+		int64_t count = progress->next < last
+					? run_stream(context, progress->next, last, &progress->owes)
+					: 0;
 
-		if (count < 0 || (!count && !run_sweep(context->region, progress->next)))
+		if (count < 0 ||
+		    (!count && !run_sweep(progress->next->stage->region, progress->next)))
 			return false;
 		for (count += !count; count--;)
 			note_stores(progress->next++);

@@ -84,8 +84,8 @@ bool choose_stream(struct stream *best, const struct stencil_region *region,
 
 /* launch_stream.c: returns how many stages from FIRST it has launched, or -1 on failure. *OWES
    tells whether it has left out stores which later stages overwrite.  */
-int64_t run_stream(const struct stencil_region *region, const struct task *first,
-		   const struct task *last, bool *owes);
+int64_t run_stream(const struct context *context, const struct task *first, const struct task *last,
+		   bool *owes);
 
 /* weigh.c */
 const char *weigh_batch(struct context *context, struct batch batch);

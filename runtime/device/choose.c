@@ -139,7 +139,7 @@ void run_here(struct context *context, struct batch batch, const struct device *
 			note_passed_over(region->record, why);
 		unlock_replicas();
 		if (batch.first > first && !failed)
-			region->record->offloaded = true;
+			region->record->offloaded = first->region->record->offloaded = true;
 		if (why && !failed) {
 			run_on_cpu(context, (struct batch){ batch.first, batch.first + 1 });
 			batch.first++;

@@ -4,6 +4,7 @@
 #include "frame.h"
 
 #include <errno.h>
+#include <string.h>
 
 static struct stencil_frame *enter_together(struct stencil_region *region)
 {
@@ -28,6 +29,8 @@ static struct stencil_frame *enter_together(struct stencil_region *region)
 
 struct stencil_frame *stencil_enter(struct stencil_region *region)
 {
+	const char *trusted = end_trust();
+
 	/* Another constructor may get here before the region's own. */
 	if (!region->record)
 		return NULL;
@@ -39,6 +42,8 @@ struct stencil_frame *stencil_enter(struct stencil_region *region)
 		frame = enter_together(region);
 	else if ((frame = take_frame(region)) && !open_frame(frame))
 		frame = NULL;
+	if (frame && region->team != STENCIL_OUTER_TEAM)
+		frame->trusted = trusted;
 	errno = error;
 	return frame;
 }
@@ -58,6 +63,7 @@ void stencil_own_block(struct stencil_frame *frame, const stencil_word *args)
 
 void stencil_leave(struct stencil_frame *frame)
 {
+	end_watch();
 	if (!frame)
 		return;
 	if (frame->region->team != STENCIL_OUTER_TEAM) {
@@ -70,61 +76,76 @@ void stencil_leave(struct stencil_frame *frame)
 #pragma omp barrier
 }
 
-static void lock(struct stencil_frame *frame)
+/* The host is about to use any array, with nothing queued. */
+static void recall_without_frame(void)
 {
-	if (frame->region->team)
-		omp_set_nest_lock(&frame->team.lock);
+	end_trust();
+	recall_all();
 }
 
-static void unlock(struct stencil_frame *frame)
-{
-	if (frame->region->team)
-		omp_unset_nest_lock(&frame->team.lock);
-}
-
-int64_t stencil_submit(struct stencil_frame *frame, int64_t number, stencil_word *args)
+int64_t stencil_submit(struct stencil_frame *frame, const struct stencil_region *region,
+		       int64_t nest, stencil_word *args)
 {
 	if (!frame ||
-	    (!frame->region->team && frame->fell_back && skips_submission(&frame->profit))) {
-		recall_all();
+	    (!is_shared_frame(frame) && frame->fell_back && skips_submission(&frame->profit))) {
+		recall_without_frame();
 		return STENCIL_DECLINED;
 	}
+	lock_frame(frame);
 
-	const struct stencil_nest *nest = &frame->region->nests[number];
+	int64_t outcome = submit_nest(frame, region, &region->nests[nest], args);
 
-	if (!nest->collective) {
-		lock(frame);
+	/* Under STENCIL_VERIFY, no other thread may flush until the loops as written have run. */
+	if (!frame->awaited)
+		unlock_frame(frame);
+	return outcome;
+}
 
-		int64_t outcome = submit_nest(frame, frame->region, nest, args);
+/* Also empties the list. */
+static bool threads_agree(struct team *team, const void *own, int64_t bytes)
+{
+	for (const struct private_values *other = atomic_exchange(&team->arrivals, NULL); other;
+	     other = other->earlier)
+		if (memcmp(other->at, own, (size_t)bytes) != 0)
+			return false;
+	return true;
+}
 
-		/* Under STENCIL_VERIFY, no other thread may flush until the loops as written have
-		 * run. */
-		if (!frame->awaited)
-			unlock(frame);
-		return outcome;
+int64_t stencil_submit_together(struct stencil_frame *frame, const struct stencil_region *region,
+				int64_t nest, stencil_word *args, const void *own, int64_t bytes)
+{
+	struct private_values mine = { own, NULL };
+
+	if (!frame) {
+		recall_without_frame();
+		return STENCIL_DECLINED;
 	}
-	/* To the program, it is as if the first thread had been given every iteration. */
+	end_watch();
+	if (bytes)
+		mine.earlier = atomic_exchange(&frame->team.arrivals, &mine);
+		/* To the program, it is as if the first thread had been given every iteration. */
 #pragma omp barrier
 #pragma omp master
-	frame->team.outcome = submit_nest(frame, frame->region, nest, args);
+	frame->team.outcome =
+		threads_agree(&frame->team, own, bytes)
+			? submit_nest(frame, region, &region->nests[nest], args)
+			: decline(frame, (struct objection){
+						 "the threads disagree on a private value", NULL });
 #pragma omp barrier
 	return frame->team.outcome == STENCIL_TAKEN && omp_get_thread_num() ? STENCIL_TAKEN_BY_OTHER
 									    : frame->team.outcome;
 }
 
-void stencil_ran_as_written(struct stencil_frame *frame, int64_t number, stencil_word *args)
+void stencil_ran_as_written(struct stencil_frame *frame, int64_t is_collective, stencil_word *args)
 {
 	if (!frame || !settings.verify)
 		return;
-
-	const struct stencil_nest *nest = &frame->region->nests[number];
-
-	if (!nest->collective) {
-		lock(frame);
+	if (!is_collective) {
+		lock_frame(frame);
 		if (frame->awaited)
-			unlock(frame);
+			unlock_frame(frame);
 		check_as_written(frame, args);
-		unlock(frame);
+		unlock_frame(frame);
 		return;
 	}
 #pragma omp barrier
@@ -142,18 +163,18 @@ void stencil_wait(struct stencil_frame *frame)
 {
 	if (!frame)
 		return;
-	lock(frame);
+	lock_frame(frame);
 	if (has_work(frame))
 		flush_queue(frame);
 	admit_signals(frame);
-	unlock(frame);
+	unlock_frame(frame);
 }
 
 void stencil_output(struct stencil_frame *frame)
 {
 	if (!frame)
 		return;
-	lock(frame);
+	lock_frame(frame);
 	if (has_work(frame) &&
 	    (is_far_ahead(frame) || shares_operands(&frame->queue->claims, true)))
 		flush_queue(frame);
@@ -161,28 +182,28 @@ void stencil_output(struct stencil_frame *frame)
 		recall_all();
 	hide_deferred_work(frame);
 	admit_signals(frame);
-	unlock(frame);
+	unlock_frame(frame);
 }
 
 void stencil_flush(struct stencil_frame *frame)
 {
 	if (!frame) {
-		recall_all();
+		recall_without_frame();
 		return;
 	}
-	lock(frame);
+	lock_frame(frame);
 	if (has_work(frame))
 		flush_queue(frame);
 	recall_all();
 	begin_epoch(frame);
 	release_signals(&frame->queue->cpu.signals);
-	unlock(frame);
+	unlock_frame(frame);
 }
 
 void stencil_flush_together(struct stencil_frame *frame)
 {
 	if (!frame) {
-		recall_all();
+		recall_without_frame();
 		return;
 	}
 #pragma omp single
@@ -205,15 +226,16 @@ void stencil_touch(struct stencil_frame *frame, const void *address, int64_t byt
 	struct span span = { (char *)address, (char *)address + bytes };
 
 	if (!frame) {
+		end_trust();
 		recall_span(span, writes);
 		return;
 	}
-	lock(frame);
+	lock_frame(frame);
 	await_span(frame, span, writes);
 	if (writes)
 		hide_deferred_work(frame);
 	admit_signals(frame);
-	unlock(frame);
+	unlock_frame(frame);
 }
 
 void stencil_inspect(struct stencil_frame *frame, const struct stencil_view *view, int64_t rank,

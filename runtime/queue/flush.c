@@ -6,6 +6,20 @@
 /* Less work than this says nothing of the pace. */
 enum { TIMED_WORK = 1000000 };
 
+/* A device's code, and what the ranks are told, is one region's. The fields stay in between. */
+static void run_by_region(struct context *context, struct batch rest, const struct device *device)
+{
+	while (rest.first < rest.end) {
+		struct batch batch = { rest.first, rest.first };
+
+		while (batch.end < rest.end && batch.end->region == batch.first->region)
+			batch.end++;
+		if (!run_on_ranks(context, batch, device))
+			run_here(context, batch, device);
+		rest.first = batch.end;
+	}
+}
+
 static void run_anywhere(struct stencil_frame *frame, struct batch batch,
 			 const struct device *device)
 {
@@ -17,8 +31,10 @@ static void run_anywhere(struct stencil_frame *frame, struct batch batch,
 	}
 	if (frame->halo)
 		run_with_ghosts(frame->halo, context, batch, device);
-	else if (!run_on_ranks(context, batch, device))
-		run_here(context, batch, device);
+	else if (device || frame->region->ranks)
+		run_by_region(context, batch, device);
+	else
+		run_on_cpu(context, batch);
 }
 
 static void run_queue(struct stencil_frame *frame, bool is_last)

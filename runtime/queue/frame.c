@@ -1,7 +1,9 @@
 #include "frame.h"
+#include "coherence/resident.h"
 #include "ranks/ranks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void free_frame(struct stencil_frame *frame)
 {
@@ -68,6 +70,8 @@ bool open_frame(struct stencil_frame *frame)
 		return false;
 	}
 	frame->ran = frame->fell_back = frame->speculation.keeps_copies = false;
+	frame->guest = NULL;
+	frame->missed = frame->trusted = NULL;
 	frame->started = settings.report ? now() : 0;
 	frame->checked_epoch = 0;
 	frame->queue->step_first = frame->queue->latest = NULL;
@@ -108,6 +112,35 @@ void attach_halo(struct stencil_frame *frame, const stencil_word *args)
 	open_cpu(&queue->cpu, region);
 }
 
+void admit_guest(struct stencil_frame *frame, const struct stencil_region *region)
+{
+	struct cpu *cpu = &frame->queue->cpu;
+
+	frame->guest = region->is_routine ? NULL : region;
+	share_pace(&frame->pace, region);
+	if (cpu->crew.uses_libgomp || is_shared_frame(frame) || settings.forked ||
+	    !(region->record->starts_teams || region->team == STENCIL_INNER_TEAM))
+		return;
+	/* The program has a team of its own after all, whose threads had better do the work. */
+	stencil_flush(frame);
+	frame->region->record->starts_teams = true;
+	open_cpu(cpu, frame->region);
+}
+
+static void note_resident_claims(const struct claims *claims)
+{
+	for (int64_t i = 0; i < claims->count; i++)
+		note_for_watch(&claims->at[i]->buffer);
+}
+
+static void count_missed_call(const struct stencil_frame *frame)
+{
+	char *name = new_text("%.*s", (int)strcspn(frame->missed, " "), frame->missed);
+
+	count_fallback(frame->region->record, "is not a routine", name);
+	free(name);
+}
+
 void close_frame(struct stencil_frame *frame)
 {
 	struct stencil_record *record = frame->region->record;
@@ -120,7 +153,15 @@ void close_frame(struct stencil_frame *frame)
 		record->fused += queue->fuser.has_fused;
 		record->nanoseconds += now() - frame->started;
 	}
+	if (settings.report && frame->missed && !frame->ran && !frame->fell_back)
+		count_missed_call(frame);
+	if (settings.verify && has_holds())
+		note_resident_claims(&queue->claims);
+
+	const char *trusted = frame->trusted;
+
 	keep_frame(frame);
 	return_queue(queue);
+	stencil_trust(trusted);
 	release_signals(&queue->cpu.signals);
 }

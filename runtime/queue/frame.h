@@ -5,6 +5,7 @@
 #include <omp.h>
 
 #include "ahead/speculation.h"
+#include "base/watch.h"
 #include "profit.h"
 #include "queue.h"
 
@@ -19,10 +20,20 @@ struct pace {
 	bool shares_replicas;
 };
 
+/* One thread's, on its stack. */
+struct private_values {
+	const void *at;
+	const struct private_values *earlier;
+};
+
 /* For a region whose skeleton a team runs. */
 struct team {
 	/* Held by a thread while it uses the frame. */
 	omp_nest_lock_t lock;
+	/* The routines that have joined, and whose own teams may be using it. */
+	atomic_int guests;
+	/* Of the threads that have reached a collective nest. */
+	_Atomic(const struct private_values *) arrivals;
 	int64_t outcome;
 };
 
@@ -34,6 +45,12 @@ struct stencil_frame {
 	int64_t checked_epoch;
 	/* For the report. */
 	bool ran, fell_back;
+	/* A region that has joined, and has submitted nothing yet. */
+	const struct stencil_region *guest;
+	/* The first call that found no routine, in a region with no nests; or null. */
+	const char *missed;
+	/* The call of a `resident` scope from which it was entered, as end_trust gave it. */
+	const char *trusted;
 	int64_t started;
 	/* Under STENCIL_VERIFY: the stage that is now running as written. */
 	struct stage *awaited;
@@ -51,11 +68,32 @@ static inline bool has_work(const struct stencil_frame *frame)
 	return frame->queue->submissions || is_speculating(&frame->speculation);
 }
 
+static inline bool is_shared_frame(const struct stencil_frame *frame)
+{
+	return frame->region->team || frame->team.guests;
+}
+
+/* Begins each entry point that uses the frame. */
+static inline void lock_frame(struct stencil_frame *frame)
+{
+	end_watch();
+	if (is_shared_frame(frame))
+		omp_set_nest_lock(&frame->team.lock);
+}
+
+static inline void unlock_frame(struct stencil_frame *frame)
+{
+	if (is_shared_frame(frame))
+		omp_unset_nest_lock(&frame->team.lock);
+}
+
 /* frame.c. The first may be called by any thread of a team, and the others by its first. */
 struct stencil_frame *take_frame(struct stencil_region *region);
 /* False if it has no queue. */
 bool open_frame(struct stencil_frame *frame);
 void attach_halo(struct stencil_frame *frame, const stencil_word *args);
+/* REGION is about to submit to FRAME. */
+void admit_guest(struct stencil_frame *frame, const struct stencil_region *region);
 void close_frame(struct stencil_frame *frame);
 /* The program has run, or is about to run, code that we cannot see. */
 void begin_epoch(struct stencil_frame *frame);
@@ -63,6 +101,7 @@ void begin_epoch(struct stencil_frame *frame);
 /* submit.c: returns a stencil_outcome. NEST is one of REGION's, which need not be the frame's. */
 int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *region,
 		    const struct stencil_nest *nest, stencil_word *args);
+int64_t decline(struct stencil_frame *frame, struct objection objection);
 void check_as_written(struct stencil_frame *frame, const stencil_word *args);
 
 /* flush.c: these leave no work. The last is for the end of the region. */
@@ -71,6 +110,8 @@ void flush_for_good(struct stencil_frame *frame);
 
 /* pace.c */
 struct pace first_pace(const struct stencil_region *region);
+/* Makes PACE suit the nests of REGION too. */
+void share_pace(struct pace *pace, const struct stencil_region *region);
 void note_pace(struct pace *pace, int64_t work, int64_t nanoseconds);
 /* Whether the queue holds all that the host may be ahead by: a time tile, or a quarter second. */
 bool is_far_ahead(const struct stencil_frame *frame);

@@ -29,6 +29,13 @@ struct pace first_pace(const struct stencil_region *region)
 			      .is_measured = is_measured };
 }
 
+void share_pace(struct pace *pace, const struct stencil_region *region)
+{
+	if (pace->is_measured && !first_pace(region).is_measured)
+		*pace = (struct pace){ FIXED_LIMIT, false, pace->epoch_work,
+				       pace->shares_replicas };
+}
+
 void note_pace(struct pace *pace, int64_t work, int64_t nanoseconds)
 {
 	if (pace->is_measured)
@@ -73,7 +80,8 @@ void hide_deferred_work(struct stencil_frame *frame)
 		return;
 	if (frame->pace.epoch_work + queue->work <
 		    min(LEAST_HIDDEN_WORK, settings.tuning.tile_work) &&
-	    !frame->region->ranks && !frame->region->team && !is_speculating(&frame->speculation))
+	    !frame->region->ranks && !is_shared_frame(frame) &&
+	    !is_speculating(&frame->speculation))
 		flush_queue(frame);
 	else
 		hold_signals(&queue->cpu.signals);

@@ -168,6 +168,7 @@ struct stage *enqueue(struct queue *queue)
 	queue->work = min(queue->work + work, STENCIL_FAR);
 	queue->claims.work_to_mappings = max(queue->claims.work_to_mappings - work, 0);
 	queue->has_fusions |= nest->fusion[0] || nest->fusion[1];
+	queue->keeps_exceptions |= nest->keeps_exceptions;
 	return stage;
 }
 
@@ -175,5 +176,5 @@ void clear_stages(struct queue *queue)
 {
 	queue->stage_count = queue->word_count = queue->submissions = queue->work = 0;
 	queue->step = 0;
-	queue->has_fusions = false;
+	queue->has_fusions = queue->keeps_exceptions = false;
 }

@@ -15,7 +15,8 @@ struct queue {
 	int64_t stage_limit;
 	/* Since the queue last ran: submissions, empty ones too; and their operations. */
 	int64_t submissions, work;
-	bool has_fusions;
+	/* Of some stage. */
+	bool has_fusions, keeps_exceptions;
 
 	/* The step that is being submitted, its first nest, and its submissions so far. */
 	int64_t step, step_length;

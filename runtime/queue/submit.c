@@ -10,7 +10,7 @@
 static const struct objection too_small = { "its loops are too small to gain", NULL },
 			      no_queue = { "there is no memory for the queue", NULL };
 
-static int64_t decline(struct stencil_frame *frame, struct objection objection)
+int64_t decline(struct stencil_frame *frame, struct objection objection)
 {
 	if (has_work(frame) || frame->halo)
 		flush_queue(frame);
@@ -19,6 +19,9 @@ static int64_t decline(struct stencil_frame *frame, struct objection objection)
 	if (!frame->fell_back)
 		count_fallback(frame->region->record, objection.reason, objection.subject);
 	frame->fell_back = true;
+	if (frame->guest)
+		count_fallback(frame->guest->record, objection.reason, objection.subject);
+	frame->guest = NULL;
 	admit_signals(frame);
 	return STENCIL_DECLINED;
 }
@@ -114,7 +117,7 @@ static struct objection claim(struct stencil_frame *frame)
 static bool may_speculate(const struct stencil_frame *frame, const struct stage *stage)
 {
 	return !frame->region->target && !frame->region->ranks && !stage->whole &&
-	       stage + 1 == batch_of(frame->queue).end;
+	       !frame->queue->keeps_exceptions && stage + 1 == batch_of(frame->queue).end;
 }
 
 /* Computes STAGE's results. */
@@ -183,6 +186,9 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 	if (!frame->ran && settings.report)
 		frame->region->record->runs++;
 	frame->ran = true;
+	if (frame->guest == region && settings.report)
+		region->record->runs++;
+	frame->guest = NULL;
 
 	struct stage *stage = enqueue(queue);
 
@@ -194,7 +200,7 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 	finish(frame, stage);
 	deliver(frame, stage, args);
 	/* The team's other threads cannot hold the first one's signals. */
-	if (frame->region->team)
+	if (is_shared_frame(frame))
 		hide_deferred_work(frame);
 	admit_signals(frame);
 	return STENCIL_TAKEN;

@@ -40,6 +40,7 @@ struct command {
 
 /* Addresses differ between ranks, so it is found by its place in an object file. */
 struct region_command {
+	const struct stencil_region *on_first_rank;
 	int64_t offset, id, scratch_bytes, uses_device;
 	/* The rounding and flushing modes of the thread that would have run the loops. */
 	fenv_t environment;

@@ -61,7 +61,8 @@ void stencil_attach(const struct stencil_transport *lent, struct stencil_region 
 	transport = lent;
 	abort_ranks = lent->abort;
 	read_settings();
-	if (region->nest_count)
+	/* One that stays as written has no id. */
+	if (region->id)
 		open_record(region);
 	if (region->ranks != STENCIL_DISTRIBUTED || job)
 		return;

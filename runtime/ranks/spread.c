@@ -148,8 +148,7 @@ static bool counts(const struct portion *portion)
 	return portion->survey.stage && !portion->is_twin;
 }
 
-static void command_stage(const struct context *context, const struct division *division, int rank,
-			  const struct stencil_box *tile)
+static void command_stage(const struct division *division, int rank, const struct stencil_box *tile)
 {
 	const struct stage *stage = stage_of(division);
 	const struct stencil_nest *nest = stage->nest;
@@ -157,7 +156,7 @@ static void command_stage(const struct context *context, const struct division *
 		rank, AFTER_EXCHANGE, COMMAND_STAGE, NULL, tile,
 		sizeof *command + 8 * (size_t)(nest->word_count + 2 * nest->field_count));
 
-	command->nest_offset = (const char *)nest - (const char *)context->region;
+	command->nest_offset = (const char *)nest - (const char *)stage->region;
 	command->step = stage->step;
 	command->whole = stage->whole;
 	command->unwrapped = stage->unwrapped;
@@ -234,7 +233,7 @@ static void credit(const struct division *division, int rank, const struct stenc
 		add_command(rank, AFTER_EXCHANGE, COMMAND_DISOWN, array, &reach->box, 0);
 }
 
-static void command_run(const struct context *context, const struct run *run)
+static void command_run(const struct run *run)
 {
 	for (int rank = 0; rank < run->grid.size; rank++)
 		state_needs(run, rank);
@@ -245,7 +244,7 @@ static void command_run(const struct context *context, const struct run *run)
 			struct stencil_box tile = computed_tile(run, division, rank);
 
 			if (!is_empty(&tile, stage_of(division)->nest->phase->rank))
-				command_stage(context, division, rank, &tile);
+				command_stage(division, rank, &tile);
 		}
 		visit_stores(division, outdate);
 		visit_stores(division, credit);
@@ -274,22 +273,24 @@ static void note_run(struct stencil_record *record, const struct run *run)
 				 stage_of(run->end - 1)->step - stage_of(run->first)->step + 1);
 }
 
-static void command_region(const struct context *context, bool uses_device)
+static void command_region(const struct context *context, const struct stencil_region *region,
+			   bool uses_device)
 {
 	struct link_map *map;
 	Dl_info unused;
 
-	if (!dladdr1(context->region, &unused, (void **)&map, RTLD_DL_LINKMAP))
+	if (!dladdr1(region, &unused, (void **)&map, RTLD_DL_LINKMAP))
 		quit("'distribute' needs a dynamically linked program");
 	for (int rank = 0; rank < job->size; rank++) {
 		size_t length = strlen(map->l_name) + 1;
 		struct region_command *command = add_command(rank, BEFORE_SEGMENT, COMMAND_REGION,
 							     NULL, NULL, sizeof *command + length);
 
-		command->offset = (int64_t)((uintptr_t)context->region - map->l_addr);
-		command->id = context->region->id;
+		command->offset = (int64_t)((uintptr_t)region - map->l_addr);
+		command->id = region->id;
+		command->on_first_rank = region;
 		command->scratch_bytes = context->cpu->scratch_bytes;
-		command->uses_device = uses_device;
+		command->uses_device = uses_device && region->target;
 		fegetenv(&command->environment);
 		memcpy(command->object, map->l_name, length);
 	}
@@ -333,7 +334,7 @@ static void command_offload(struct context *context, struct batch batch,
 		while (++task < offload->end && is_divided && may_deepen(&run, task) &&
 		       divide_stage(run.end, task, &run.grid))
 			run.end++;
-		command_run(context, &run);
+		command_run(&run);
 		note_run(context->region->record, &run);
 	}
 	free(run.shifts);
@@ -364,7 +365,7 @@ static void run_offload(struct context *context, struct batch batch, const struc
 	struct division *divisions = allocate(count, sizeof *divisions);
 	bool scatters = prepare_arrays(offload);
 
-	command_region(context, uses_device);
+	command_region(context, batch.first->region, uses_device);
 	command_offload(context, batch, offload, divisions);
 	for (int rank = 0; rank < job->size && state_words; rank++)
 		*(int64_t *)add_command(rank, BEFORE_SEGMENT, COMMAND_COLLECT, NULL, NULL, 8) =

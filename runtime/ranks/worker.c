@@ -20,6 +20,8 @@ static struct context own_context = { .cpu = &own_cpu };
 
 struct worker {
 	struct context *context;
+	/* Of the stages. On rank 0 it may be a routine that has joined the context's. */
+	const struct stencil_region *region;
 	const struct device *device;
 	struct stage *stages;
 	int64_t stage_count, stage_capacity;
@@ -52,10 +54,11 @@ static struct stencil_region *find_region(const struct region_command *command)
 
 static void enter_region(struct worker *worker, const struct region_command *command)
 {
+	worker->region = job->rank ? find_region(command) : command->on_first_rank;
 	if (job->rank) {
 		fesetenv(&command->environment);
 		worker->context = &own_context;
-		own_context.region = find_region(command);
+		own_context.region = worker->region;
 		open_cpu(&own_cpu, own_context.region);
 		if (!reserve_scratch(&own_cpu, command->scratch_bytes))
 			quit("rank %d has no memory left", job->rank);
@@ -105,7 +108,7 @@ static void queue_stage(struct worker *worker, struct command *command)
 {
 	struct stage_command *stage = (struct stage_command *)command->words;
 	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a region's command comes first. */
-	const struct stencil_region *region = worker->context->region;
+	const struct stencil_region *region = worker->region;
 	const struct stencil_nest *nest =
 		(const struct stencil_nest *)((const char *)region + stage->nest_offset);
 	struct replica *const *arrays = (struct replica **)(stage->args + nest->word_count);

@@ -29,6 +29,10 @@ void stencil_register(struct stencil_region *region)
 	void (*next)(struct stencil_region *) = dlsym(RTLD_NEXT, "stencil_register");
 	const char *plant = getenv("PLANT");
 
+	if (region->is_routine) {
+		next(region);
+		return;
+	}
 	right = wrong = region->nests[0];
 	if (plant && !strcmp(plant, "result"))
 		wrong.finish = wrong_finish;

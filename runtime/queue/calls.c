@@ -1,0 +1,149 @@
+/* The entry points around a skeleton's calls. A routine, and each region in it, joins its caller:
+   it submits to the same frame, and leaves its work in the queue when it returns.  */
+#include "coherence/resident.h"
+#include "frame.h"
+#include "routines.h"
+
+#include <string.h>
+
+/* From stencil_call to the second entry that it has returned. */
+static _Thread_local struct stencil_frame *caller;
+
+/* Each has a space after every name. */
+static bool share_name(const char *these, const char *those)
+{
+	for (size_t length; *these; these += length) {
+		length = strcspn(these, " ") + 1;
+		for (const char *other = those; *other; other += strcspn(other, " ") + 1)
+			if (!strncmp(these, other, length))
+				return true;
+	}
+	return false;
+}
+
+void stencil_nowait(struct stencil_frame *frame, const char *names)
+{
+	stencil_output(frame);
+	/* The other threads of a team may be running loops as written. */
+	if (!frame || !settings.verify || is_shared_frame(frame) ||
+	    !begin_watch(frame->region->file, frame->region->line, names, "'nowait' names it"))
+		return;
+
+	const struct claims *claims = &frame->queue->claims;
+
+	/* Those of earlier epochs may have been freed. */
+	for (int64_t i = 0; i < claims->count; i++)
+		if (claims->at[i]->epoch == claims->epoch)
+			watch_array(claims->at[i]->buffer.name, &claims->at[i]->buffer.data);
+	arm_watch();
+}
+
+static bool need_not_wait(struct stencil_frame *frame, const char *names)
+{
+	bool is_named = frame && frame->region->nowait && share_name(frame->region->nowait, names);
+
+	if (is_named)
+		stencil_nowait(frame, names);
+	return is_named;
+}
+
+void stencil_clock(struct stencil_frame *frame, const char *names)
+{
+	if (!need_not_wait(frame, names))
+		stencil_wait(frame);
+}
+
+static bool suits_caller(const struct stencil_routine *routine, bool together)
+{
+	return routine->kind == STENCIL_LEAF || together == (routine->kind == STENCIL_COLLECTIVE) ||
+	       omp_get_num_threads() == 1;
+}
+
+static void *call(struct stencil_frame *frame, const void *function, const char *names,
+		  bool together)
+{
+	end_watch();
+	if (need_not_wait(frame, names))
+		return NULL;
+
+	/* A scope has no frame, but its routines fence their accesses all the same. */
+	bool is_trusted = !frame && function && is_in_scope();
+	const struct stencil_routine *routine =
+		function && (frame || is_trusted) ? find_routine(function) : NULL;
+
+	if (routine && suits_caller(routine, together)) {
+		end_trust();
+		caller = frame;
+		return routine->entry;
+	}
+	if (is_trusted) {
+		stencil_trust(names);
+		return NULL;
+	}
+	stencil_flush(frame);
+	if (frame && function && !frame->region->nest_count && !frame->missed &&
+	    !is_shared_frame(frame))
+		frame->missed = names;
+	return NULL;
+}
+
+void *stencil_call(struct stencil_frame *frame, const void *function, const char *names)
+{
+	return call(frame, function, names, false);
+}
+
+void *stencil_call_together(struct stencil_frame *frame, const void *function, const char *names)
+{
+	return call(frame, function, names, true);
+}
+
+struct stencil_frame *stencil_caller(void)
+{
+	return caller;
+}
+
+/* Otherwise it keeps a frame of its own, as when nothing calls it from a region. */
+static bool may_join(const struct stencil_frame *frame, const struct stencil_region *region)
+{
+	const struct stencil_region *root = frame->region;
+
+	if (!region->record || region->record->disabled || region->record->has_temporaries)
+		return false;
+	if (region->team == STENCIL_OUTER_TEAM && !is_shared_frame(frame) &&
+	    omp_get_num_threads() > 1)
+		return false;
+	if (!region->nest_count)
+		return true;
+	if ((region->target &&
+	     (region->target != root->target || region->fast_math != root->fast_math)) ||
+	    (region->ranks && region->ranks != root->ranks))
+		return false;
+	return region->nests[0].survey || !(root->target || root->ranks);
+}
+
+struct stencil_frame *stencil_join(struct stencil_frame *frame, struct stencil_region *region)
+{
+	if (!frame)
+		return stencil_enter(region);
+	if (!may_join(frame, region)) {
+		stencil_flush(frame);
+		return stencil_enter(region);
+	}
+	if (region->team != STENCIL_OUTER_TEAM || !omp_get_thread_num()) {
+		lock_frame(frame);
+		admit_guest(frame, region);
+		unlock_frame(frame);
+	}
+	if (region->team == STENCIL_INNER_TEAM)
+		frame->team.guests++;
+	return frame;
+}
+
+void stencil_part(struct stencil_frame *joined, struct stencil_frame *frame,
+		  const struct stencil_region *region)
+{
+	if (frame != joined)
+		stencil_leave(frame);
+	else if (frame && region->team == STENCIL_INNER_TEAM)
+		frame->team.guests--;
+}
