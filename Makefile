@@ -17,7 +17,7 @@ INTERFACE_FLAGS := -DSTENCIL_ABI=$(firstword $(shell cat $(INTERFACE) | cksum))
 WARNINGS = -Wall -Wextra $(WERROR)
 CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c driver/*.c analysis/*/*.c lower/*/*.c report/*.c \
 	report/*/*.c)
-CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -I. -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
+CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -I. -Iruntime -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
 MPI_SOURCES := $(wildcard runtime/mpi/*.c)
 RUNTIME_SOURCES := $(filter-out $(MPI_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
 RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -I. -Iruntime -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
@@ -29,6 +29,8 @@ CORE_OBJECTS = $(CORE_SOURCES:%.c=$(BUILD)/%.o)
 RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
 MPI_OBJECTS = $(MPI_SOURCES:%.c=$(BUILD)/%.o)
 PLUGIN_OBJECTS = $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
+# The report asks the planner itself for the shifts that it will find.
+PLANNER_OBJECTS = $(BUILD)/runtime/schedule/shifts.o
 LOADER_OBJECT = $(BUILD)/plugin/loader.o
 # On x86, `rep movs` takes longer to start than the C library takes to copy a struct.
 SHORT_COPIES := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-mstringop-strategy=libcall)
@@ -42,7 +44,7 @@ all: $(if $(shell command -v $(MPICC)),$(BUILD)/libstencil_mpi.so)
 $(BUILD)/stencil.so: $(LOADER_OBJECT) $(BUILD)/stencil-body.so
 	$(CXX) -shared -Wl,--build-id=0x$$(sha1sum <$(lastword $^) | cut -c-40) $(LDFLAGS) -o $@ $< -ldl
 
-$(BUILD)/stencil-body.so: $(filter-out $(LOADER_OBJECT),$(PLUGIN_OBJECTS)) $(CORE_OBJECTS)
+$(BUILD)/stencil-body.so: $(filter-out $(LOADER_OBJECT),$(PLUGIN_OBJECTS)) $(CORE_OBJECTS) $(PLANNER_OBJECTS)
 	$(CXX) -shared $(LDFLAGS) -o $@ $^ -lisl
 
 # It changes, and the plugin is rebuilt, when CC names another GCC.

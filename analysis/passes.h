@@ -45,6 +45,9 @@ void drop_lone_points(struct plan *plan);
 bool is_called(struct expr *meaning, const struct path *name);
 /* Fields with one meaning are one array only if this is equal too. */
 int64_t kind_of(const struct field *field);
+/* Whether A and B seem to be one array within a step; or may be, once the buffers have rotated. */
+bool seem_same_array(const struct field *a, const struct field *b);
+bool may_rotate_into(const struct field *a, const struct field *b);
 /* Gives the fused nest a phase, and adds it to the plan; unless that would end time tiles. */
 bool place_fusion(struct plan *plan, struct fusion *fusion);
 void place_device_fusion(struct plan *plan, struct fusion *fusion);
@@ -56,8 +59,6 @@ bool steps_share_tiles(const struct plan *plan, const struct phase *phase);
 const struct span *host_loop_of(const struct plan *plan, const struct nest *nest);
 /* Whether the instruction AT runs in each iteration of the loop that holds it. */
 bool is_at_each_step(const struct plan *plan, int at);
-/* shifts.c */
-void choose_shifts(struct plan *plan, struct phase *phase);
 
 /* ranks/grids.c: before the phases, and after them. Errors are in the log. */
 void ask_for_grids(struct plan *plan);

@@ -40,11 +40,10 @@ struct field {
 	/* Holds the subscripts of all accesses: LOW <= s < HIGH. */
 	struct expr *low[MAX_RANK], *high[MAX_RANK];
 
-	/* What BASE stands for in the whole region. */
+	/* What BASE stands for in the whole region. It only guides choices: see meaning.h. */
 	struct expr *meaning;
-	/* Equal across the nests of a phase for one array; GROUP also for buffers that rotate. */
-	int id, group;
-	bool rotates;
+	/* BASE changes from step to step; and some nest of its phase seems to write the array. */
+	bool rotates, is_updated;
 	/* A `temp` clause names it. */
 	bool temporary;
 	/* As STENCIL_HALO and STENCIL_UNTRACKED. */
@@ -140,7 +139,6 @@ struct sweep {
 	unsigned free_axes, seam_axes;
 	/* Holds when parts depend on each other, which only very thin grids bring about. */
 	struct expr *whole;
-	struct stencil_shift shift;
 	/* Of which it is the fused nest, or on the CPU a member; or NULL. */
 	struct fusion *fusion;
 
@@ -179,32 +177,21 @@ struct fusion {
 	note_list notes;
 };
 
-/* The ring of layers of a field that one step of a tile keeps alive. */
-struct window {
-	const struct field *field;
-	struct offsets layers[MAX_RANK];
-};
-
-/* Sweeps that share tiles. */
+/* Sweeps that lie on one grid, and so can share tiles. The runtime decides which do. */
 struct phase {
 	LIST(struct sweep *) sweeps;
 	int rank;
 	unsigned free_axes;
 	bool repeats;
-	/* Some of its sweeps have a fused nest that lies on its grid too. */
-	bool has_fusions;
-	/* By group of fields. */
-	const bool *written;
-	struct stencil_shift per_step;
-	LIST(struct window) windows;
+	/* Otherwise its axes are the loops of its only sweep. */
+	bool is_on_grid;
+	/* The arrays that its sweeps write, by meaning and kind; those that rotate count as one. */
+	struct table written;
 	/* From the tile clause. */
 	int64_t tile_steps, tile[MAX_RANK];
 	struct stencil_grid grid;
 	/* Those of the free axes that only ranks may cut, since they are summed over. */
 	unsigned summed_axes;
-	/* Those on which a sweep has a seam, and how far the footprints reach along each. */
-	unsigned seam_axes;
-	int64_t margin[MAX_RANK];
 };
 
 struct plan {

@@ -59,9 +59,6 @@ struct stencil_binding {
 	int64_t scratch_bytes;
 	/* Holds the nest's points on its phase's grid. */
 	struct stencil_box box;
-	/* On the phase's seam axes: the shifts hold for the points in here, which touch nothing
-	   that the nest reaches across a seam.  */
-	struct stencil_box core;
 	/* On the nest's seam axes: no access that leaps has its point, or its element, in here. */
 	struct stencil_box unwrapped;
 	struct stencil_view views[];
@@ -119,9 +116,6 @@ struct stencil_field {
 	int64_t flags, rank;
 	/* Bit D: subscript D selects a pointer, from which the later subscripts count. */
 	int64_t tables;
-	/* The plan holds if, within a step, only equal IDs share memory, and between steps only
-	   equal GROUPs.  */
-	int64_t id, group;
 	/* The argument that holds the base. */
 	int64_t base_word;
 	/* The bytes of an element that the members span. */
@@ -147,11 +141,6 @@ struct stencil_result {
 	int64_t approximate;
 };
 
-/* How far a tile's upper edges move down, and its lower edges up, to keep dependences inside. */
-struct stencil_shift {
-	int64_t lag[STENCIL_MAX_RANK], lead[STENCIL_MAX_RANK];
-};
-
 /* The process grid that the user asks for; or all zeros. */
 struct stencil_grid {
 	int64_t ranks[STENCIL_MAX_RANK];
@@ -159,24 +148,18 @@ struct stencil_grid {
 	int64_t follows[STENCIL_MAX_RANK];
 };
 
-/* Nests that may share tiles. One pass over them, in order, is a step. */
+/* The grid on which some nests lie. One pass over them, in order, is a step. */
 struct stencil_phase {
 	int64_t rank;
 	/* Bit D: tiles and threads may cut axis D. */
 	int64_t free_axes;
 	/* Whether a tile may span several steps. */
 	int64_t repeats;
-	struct stencil_shift per_step;
-	/* The layers of a field that one step keeps alive along each axis. */
-	int64_t window[STENCIL_MAX_RANK];
 	/* The user's sizes, or zero. */
 	int64_t tile_steps, tile[STENCIL_MAX_RANK];
 	struct stencil_grid grid;
 	/* Bit D: the nest only adds to its fields along axis D, so ranks may each sum a part. */
 	int64_t summed_axes;
-	/* Bit D: free axis D is periodic, so a tile of several stages may cut it only in the core.
-	 */
-	int64_t seam_axes;
 };
 
 enum stencil_link_flag {
@@ -246,7 +229,6 @@ enum stencil_ghosts {
 struct stencil_nest {
 	int64_t line;
 	const struct stencil_phase *phase;
-	struct stencil_shift shift;
 	/* Bit D: no dependence within it crosses a cut of axis D, so tiles may run in any order. */
 	int64_t parallel_axes;
 	/* The union of its fields'. */

@@ -1,5 +1,6 @@
 /* The files of `dump`: the plan after each pass. */
 #include "analysis/model/model.h"
+#include "forecast.h"
 #include "notes.h"
 
 #include <errno.h>
@@ -40,16 +41,6 @@ static const char *footprint_text(struct arena *arena, const struct sweep *sweep
 					      (long)offsets[d].low, d, d, (long)offsets[d].high)
 			       : arena_printf(arena, "%s[*]", text);
 	return text;
-}
-
-static const char *window_text(struct arena *arena, const struct phase *phase,
-			       const struct window *window)
-{
-	int64_t layers[MAX_RANK];
-
-	for (int d = 0; d < MAX_RANK; d++)
-		layers[d] = window->layers[d].high - window->layers[d].low + 1;
-	return vector_text(arena, phase, layers);
 }
 
 void dump_region(FILE *out, struct plan *plan)
@@ -113,13 +104,10 @@ void dump_model(FILE *out, struct plan *plan)
 	}
 }
 
-static void dump_tile(FILE *out, struct plan *plan, const struct sweep *sweep)
+static void dump_tile(FILE *out, struct plan *plan, const struct sweep *sweep, struct lag lag)
 {
-	const struct phase *phase = sweep->phase;
-
-	fprintf(out, "  nest at line %d: lag %s lead %s\n", line_of_sweep(sweep),
-		vector_text(plan->arena, phase, sweep->shift.lag),
-		vector_text(plan->arena, phase, sweep->shift.lead));
+	fprintf(out, "  nest at line %d: lag %s\n", line_of_sweep(sweep),
+		vector_text(plan->arena, sweep->phase, lag.along));
 	each (item, sweep->fields) {
 		const struct field *field = *item;
 
@@ -136,16 +124,14 @@ void dump_phases(FILE *out, struct plan *plan)
 {
 	each (item, plan->phases) {
 		const struct phase *phase = *item;
+		struct forecast forecast =
+			forecast_shifts(plan->arena, phase, phase->sweeps.at, phase->sweeps.count);
 
-		fprintf(out, "phase of rank %d, %s: lag %s lead %s a step\n", phase->rank,
+		fprintf(out, "phase of rank %d, %s: lag %s a step\n", phase->rank,
 			phase->repeats ? "over many steps" : "one step",
-			vector_text(plan->arena, phase, phase->per_step.lag),
-			vector_text(plan->arena, phase, phase->per_step.lead));
-		each (sweep, phase->sweeps)
-			dump_tile(out, plan, *sweep);
-		each (window, phase->windows)
-			fprintf(out, "  window of %s: %s\n", window->field->name,
-				window_text(plan->arena, phase, window));
+			vector_text(plan->arena, phase, forecast.skew.along));
+		for (int i = 0; i < phase->sweeps.count; i++)
+			dump_tile(out, plan, phase->sweeps.at[i], forecast.lags[i]);
 	}
 }
 

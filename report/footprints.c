@@ -26,12 +26,13 @@ static void add_load(struct arena *arena, const struct access *anchor, const str
 		push(arena, array->loads, offset);
 }
 
-static struct array_use summarise_array(struct arena *arena, const struct sweep *sweep,
-					const struct field *field, const struct access *anchor)
+static struct array_use summarise_array(struct arena *arena, struct array_numbers *numbers,
+					const struct sweep *sweep, const struct field *field,
+					const struct access *anchor)
 {
 	struct array_use array = { .name = arena_printf(arena, "%s", field->name),
-				   .id = field->id,
-				   .group = field->group,
+				   .id = number_array(numbers, field, false),
+				   .group = number_array(numbers, field, true),
 				   .read = field->read,
 				   .written = field->written };
 	unsigned nest_loops = 0, loops = 0;
@@ -60,7 +61,8 @@ static bool is_cut(const struct sweep *sweep, const struct loop *loop)
 	return false;
 }
 
-struct nest_summary summarise_nest(const struct report *report, const struct sweep *sweep)
+struct nest_summary summarise_nest(const struct report *report, struct array_numbers *numbers,
+				   const struct sweep *sweep)
 {
 	const struct access *anchor = anchor_of(sweep, 0);
 	struct nest_summary nest = { .at = report->position_of(sweep->nest->where) };
@@ -81,7 +83,7 @@ struct nest_summary summarise_nest(const struct report *report, const struct swe
 	each (field, sweep->fields)
 		if (!(*field)->private_array)
 			push(report->arena, nest.arrays,
-			     summarise_array(report->arena, sweep, *field, anchor));
+			     summarise_array(report->arena, numbers, sweep, *field, anchor));
 	return nest;
 }
 

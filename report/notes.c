@@ -4,6 +4,7 @@
 #include "analysis/model/model.h"
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
+#include "forecast.h"
 
 #include <string.h>
 
@@ -177,24 +178,30 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 {
 	struct log *log = plan->region->log;
 	const struct sweep *first = phase->sweeps.at[0];
+	struct forecast forecast =
+		forecast_shifts(plan->arena, phase, phase->sweeps.at, phase->sweeps.count);
+	unsigned seam_axes = 0;
 
 	for (int i = 1; i < phase->sweeps.count; i++)
 		remark(log, REMARK_DECISION, phase->sweeps.at[i]->nest->where,
 		       "fused into the tiles of the nest at line %d, with shift %s",
 		       line_of_sweep(first),
-		       vector_text(plan->arena, phase, phase->sweeps.at[i]->shift.lag));
+		       vector_text(plan->arena, phase, forecast.lags[i].along));
 	if (phase->repeats)
 		remark(log, REMARK_DECISION, first->nest->where,
 		       "time-tiled, with skew %s a step; tile sizes are %schosen at run time",
-		       vector_text(plan->arena, phase, phase->per_step.lag),
+		       vector_text(plan->arena, phase, forecast.skew.along),
 		       plan->region->clauses.tile_count ? "the clause's, or else " : "");
 	else if (first->nest->time_loop >= 0)
 		remark(log, REMARK_DECISION, first->nest->where, "not time-tiled: %s",
 		       why_not_time_tiled(plan, first));
-	for (int d = 0; d < phase->rank; d++)
-		if (phase->seam_axes >> d & 1)
+	each (sweep, phase->sweeps)
+		seam_axes |= (*sweep)->seam_axes & phase->free_axes;
+	for (int d = 0; d < phase->rank && phase->is_on_grid; d++)
+		if (seam_axes >> d & 1)
 			remark(log, REMARK_DECISION, first->nest->where,
-			       "axis %d wraps around, so its ends run after the tiles", d);
+			       "axis %d wraps around, so the tiles at its two ends are neighbours",
+			       d);
 	if (phase->repeats && !steps_share_tiles(plan, phase))
 		remark(log, REMARK_DECISION, first->nest->where,
 		       "a time tile will hold one step, as the tiles are ended at every step");

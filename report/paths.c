@@ -1,6 +1,8 @@
 /* The `tiles` dump. It follows one symbolic tile of each output back through the nests of a step,
    along every path. Paths that reach equal tiles of one array share them.  */
 #include "analysis/model/symbolic_tiles.h"
+#include "analysis/passes.h"
+#include "forecast.h"
 #include "notes.h"
 
 enum { MAX_PATHS = 8000 };
@@ -19,6 +21,7 @@ struct walker {
 	/* By writer and meaning: the version. By version and the text of a tile: that it was seen.
 	 */
 	struct table version_of, seen;
+	struct array_numbers numbers;
 	tile_constraints constraints;
 	int paths;
 };
@@ -26,7 +29,7 @@ struct walker {
 static const struct field *field_like(const struct sweep *sweep, const struct field *field)
 {
 	each (other, sweep->fields)
-		if ((*other)->id == field->id)
+		if (seem_same_array(*other, field))
 			return *other;
 	return NULL;
 }
@@ -55,7 +58,8 @@ static void reach_tile(struct walker *walker, int reader, const struct field *fi
 {
 	struct plan *plan = walker->plan;
 	int writer = nearest_user(plan, reader, -1, field);
-	struct expr *tag = number(plan->pool, writer), *id = number(plan->pool, field->id);
+	struct expr *tag = number(plan->pool, writer),
+		    *id = number(plan->pool, number_array(&walker->numbers, field, false));
 	struct version *version = table_get2(&walker->version_of, tag, id);
 	const char *text = tile_text(plan->arena, tile, field->rank);
 	struct expr *key = leaf(plan->pool, OP_TEMP, index_type, 0, text);
@@ -80,7 +84,7 @@ static void reach_tile(struct walker *walker, int reader, const struct field *fi
 	if (writer < 0 || walker->paths > MAX_PATHS)
 		return;
 	each (store, plan->sweeps.at[writer]->accesses)
-		if ((*store)->field->id == field->id && (*store)->stmt->kind == STMT_STORE &&
+		if (seem_same_array((*store)->field, field) && (*store)->stmt->kind == STMT_STORE &&
 		    walker->paths <= MAX_PATHS) {
 			struct tile points = tile_of_points(*store, tile);
 
@@ -201,7 +205,7 @@ static void walk_from(struct plan *plan, FILE *out, int number, const struct acc
 		      bool concrete)
 {
 	const struct sweep *sweep = plan->sweeps.at[number];
-	struct walker walker = { .plan = plan, .out = out };
+	struct walker walker = { .plan = plan, .out = out, .numbers.arena = plan->arena };
 	struct tile points = output_tile(plan, sweep, store, concrete);
 	struct tile elements = tile_of_elements(store, &points, &walker.constraints);
 	const char *root = arena_printf(plan->arena, "%s tile %s%s",

@@ -15,7 +15,7 @@ static struct located_remark locate(const struct report *report, struct remark r
 }
 
 /* The sweep that is expected to do SWEEP's work. */
-static const struct sweep *runner_of(const struct sweep *sweep)
+static struct sweep *runner_of(struct sweep *sweep)
 {
 	return sweep->fusion ? sweep->fusion->sweep : sweep;
 }
@@ -29,18 +29,16 @@ static struct tile_group new_group(const struct plan *plan, const struct phase *
 	group.steps = !group.is_time_tiled ? 1
 		      : phase->tile_steps  ? phase->tile_steps
 					   : ASSUMED_STEPS;
-	for (int d = 0; d < phase->rank; d++) {
-		group.skew[d] = group.is_time_tiled ? phase->per_step.lag[d] : 0;
+	for (int d = 0; d < phase->rank; d++)
 		group.tile[d] = phase->tile[d];
-	}
 	return group;
 }
 
 static void add_nest(const struct report *report, const struct plan *plan,
-		     const struct sweep *sweep, struct tile_group *group)
+		     struct array_numbers *numbers, struct sweep *sweep, struct tile_group *group)
 {
 	const struct sweep *runner = runner_of(sweep);
-	struct nest_summary nest = summarise_nest(report, sweep);
+	struct nest_summary nest = summarise_nest(report, numbers, sweep);
 
 	nest.merge = -1;
 	for (int i = 0; i < plan->fusions.count; i++)
@@ -48,14 +46,40 @@ static void add_nest(const struct report *report, const struct plan *plan,
 			nest.merge = i;
 	each (array, nest.arrays)
 		each (field, runner->fields)
-			array->in_memory |= (*field)->id == array->id && !(*field)->private_array;
-	for (int d = 0; d < group->rank; d++) {
-		nest.shift[d] = runner->shift.lag[d];
+			array->in_memory |= !(*field)->private_array &&
+					    number_array(numbers, *field, false) == array->id;
+	for (int d = 0; d < group->rank; d++)
 		if (runner->axis[d].loop && !group->axes[d])
 			group->axes[d] =
 				copy_of(report->arena, expr_text(runner->axis[d].loop->counter));
-	}
 	push(report->arena, group->nests, nest);
+}
+
+static void add_nests(const struct report *report, const struct plan *plan,
+		      const struct phase *phase, struct tile_group *group)
+{
+	struct array_numbers numbers = { .arena = plan->arena };
+	LIST(struct sweep *) runners = { 0 };
+	LIST(int) runner_of_nest = { 0 };
+
+	each (sweep, plan->sweeps) {
+		struct sweep *runner = runner_of(*sweep);
+
+		if (runner->phase != phase)
+			continue;
+		if (!runners.count || runners.at[runners.count - 1] != runner)
+			push(plan->arena, runners, runner);
+		push(plan->arena, runner_of_nest, runners.count - 1);
+		add_nest(report, plan, &numbers, *sweep, group);
+	}
+
+	struct forecast forecast = forecast_shifts(plan->arena, phase, runners.at, runners.count);
+
+	for (int d = 0; d < phase->rank; d++) {
+		group->skew[d] = group->is_time_tiled ? forecast.skew.along[d] : 0;
+		for (int i = 0; i < runner_of_nest.count; i++)
+			group->nests.at[i].shift[d] = forecast.lags[runner_of_nest.at[i]].along[d];
+	}
 }
 
 static void add_groups(const struct report *report, const struct plan *plan,
@@ -73,9 +97,7 @@ static void add_groups(const struct report *report, const struct plan *plan,
 		struct tile_group *group =
 			push(report->arena, region->groups, new_group(plan, phase));
 
-		each (sweep, plan->sweeps)
-			if (runner_of(*sweep)->phase == phase)
-				add_nest(report, plan, *sweep, group);
+		add_nests(report, plan, phase, group);
 		each (nest, group->nests)
 			if (!group->deepest || nest->axis_count > group->deepest->axis_count)
 				group->deepest = nest;

@@ -2,7 +2,7 @@
 #ifndef STENCIL_SUMMARY_H
 #define STENCIL_SUMMARY_H
 
-#include "analysis/plan.h"
+#include "forecast.h"
 #include "report.h"
 
 /* The steps in a time tile that the estimate of traffic assumes, where no clause gives them. */
@@ -20,7 +20,7 @@ struct offset {
 
 struct array_use {
 	const char *name;
-	/* As in struct field. */
+	/* Its number within a step, and across steps. */
 	int id, group;
 	int64_t element_bytes;
 	bool read, written;
@@ -84,7 +84,8 @@ struct region_summary {
 };
 
 /* footprints.c */
-struct nest_summary summarise_nest(const struct report *report, const struct sweep *sweep);
+struct nest_summary summarise_nest(const struct report *report, struct array_numbers *numbers,
+				   const struct sweep *sweep);
 void find_halos(struct arena *arena, struct tile_group *group);
 /* traffic.c */
 void estimate_traffic(struct region_summary *region);

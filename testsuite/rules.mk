@@ -10,7 +10,7 @@ check: product
 .PHONY: sanitized check-sanitized
 
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
-SANITIZED_CORE = $(CORE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
+SANITIZED_CORE = $(CORE_SOURCES:%.c=$(BUILD)/sanitized/%.o) $(PLANNER_OBJECTS:$(BUILD)/%=$(BUILD)/sanitized/%)
 
 sanitized: $(BUILD)/stencil.so
 	@$(MAKE) --no-print-directory BUILD='$(BUILD)/sanitized' CFLAGS='-O0 -g $(SANITIZERS)' \

@@ -72,8 +72,8 @@ static void adopt_shapes(struct finisher *finisher, int member)
 				require(finisher->draft,
 					binary(OP_EQUAL, field->stride[d], strides[d]));
 		if (field) {
-			field->id = (*own)->id;
-			field->group = (*own)->group;
+			field->meaning = (*own)->meaning;
+			field->rotates = (*own)->rotates;
 		}
 	}
 }

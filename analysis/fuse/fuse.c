@@ -240,9 +240,6 @@ static void fuse_for(struct plan *plan, bool for_device)
 			complete(&fuser, slot->draft);
 	}
 	note_stored_temporaries(&fuser, slots);
-	each (phase, plan->phases)
-		if ((*phase)->has_fusions)
-			choose_shifts(plan, *phase);
 }
 
 void fuse_sweeps(struct plan *plan)

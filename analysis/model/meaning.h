@@ -1,6 +1,7 @@
 /* Names the values that nests start from in terms of the region's, so that one array, or one row
-   length, is recognised from nest to nest. The names are guesses: they ignore aliasing and what
-   calls may change, and the run-time checks confirm whatever the plan builds on them.  */
+   length, is recognised from nest to nest. The names ignore aliasing and what calls may change.
+   So they only guide choices, such as which nests to fuse, and the runtime confirms the words that
+   a fused nest shares. Tiles depend on no name.  */
 #ifndef STENCIL_MEANING_H
 #define STENCIL_MEANING_H
 

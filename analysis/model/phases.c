@@ -1,6 +1,13 @@
-/* Decides which nests share tiles. Those under one host loop, or in one stretch outside all, form a
-   phase on a common grid. A nest that would cost the others their outermost free axis runs alone.
- */
+/* Lays the nests of one host loop, or of one stretch outside all, on a common grid: a phase.
+
+       for (t...) {
+	   for (i...) for (j...) v[i][j] = f(u[i-1][j], u[i+1][j]);     axes i and j
+	   for (j...) v[0][j] = v[1][j];                                at i = 0
+	   for (i...) for (j...) u[i][j] = v[j][i];                     alone, on its own loops
+       }
+
+   A nest that would cost the others their outermost free axis keeps its loops as its axes. Which
+   stages share tiles, and with what shifts, is planned at run time from the real buffers.  */
 #include "meaning.h"
 #include "model.h"
 #include "analysis/passes.h"
@@ -9,25 +16,19 @@
 
 typedef LIST(struct sweep *) sweep_list;
 
-struct numbering {
-	struct table numbers;
-	int count;
-};
-
-static int number_for(struct plan *plan, struct numbering *numbering, const void *key, int64_t tag)
-{
-	struct expr *known = table_get2(&numbering->numbers, key, number(plan->pool, tag));
-
-	if (!known) {
-		known = number(plan->pool, numbering->count++);
-		table_put2(plan->arena, &numbering->numbers, key, number(plan->pool, tag), known);
-	}
-	return (int)known->value;
-}
-
 int64_t kind_of(const struct field *field)
 {
 	return (field->stride[field->rank - 1]->value * 64 + field->tables) * 8 + field->rank;
+}
+
+bool seem_same_array(const struct field *a, const struct field *b)
+{
+	return a->meaning == b->meaning && kind_of(a) == kind_of(b);
+}
+
+bool may_rotate_into(const struct field *a, const struct field *b)
+{
+	return (a->meaning == b->meaning || (a->rotates && b->rotates)) && kind_of(a) == kind_of(b);
 }
 
 bool is_called(struct expr *meaning, const struct path *name)
@@ -46,27 +47,17 @@ static bool is_temporary(const struct region *region, struct expr *meaning)
 	return false;
 }
 
-/* A base that changes from step to step, by a swap or by t % k, may next be any other such base of
-   its kind. They form one group, whatever the rotation is.  */
-static int number_fields(struct plan *plan, sweep_list sweeps)
+static void name_fields(struct plan *plan, struct sweep *sweep)
 {
-	struct numbering numbering = { 0 };
+	each (item, sweep->fields) {
+		struct field *field = *item;
 
-	each (sweep, sweeps)
-		each (item, (*sweep)->fields) {
-			struct field *field = *item;
-			struct expr *base = simplify_address(
-				meaning_of(plan->meanings, (*sweep)->nest, field->base));
-			int64_t kind = kind_of(field);
-
-			field->meaning = base;
-			field->temporary = is_temporary(plan->region, base);
-			field->rotates = base->varies && (*sweep)->nest->time_loop >= 0;
-			field->id = number_for(plan, &numbering, base, kind);
-			field->group = field->rotates ? number_for(plan, &numbering, plan, kind)
-						      : field->id;
-		}
-	return numbering.count;
+		field->meaning =
+			simplify_address(meaning_of(plan->meanings, sweep->nest, field->base));
+		field->temporary = is_temporary(plan->region, field->meaning);
+		field->rotates = field->meaning->varies && sweep->nest->time_loop >= 0;
+		field->is_updated = false;
+	}
 }
 
 static int grid_rank(sweep_list sweeps)
@@ -104,24 +95,43 @@ static void give_own_phase(struct plan *plan, struct sweep *sweep)
 	place_alone(plan, sweep);
 	sweep->phase = new_phase(plan, sweep->axis_count, sweep->nest->time_loop >= 0);
 	sweep->phase->free_axes = sweep->free_axes;
-	sweep->shift = (struct stencil_shift){ 0 };
 	push(plan->arena, sweep->phase->sweeps, sweep);
 }
 
-/* The axes on which SWEEP may share tiles with nests that write the fields WRITTEN. */
-static unsigned shareable_axes(const struct sweep *sweep, const bool *written)
+/* A base that changes from step to step, by a swap or by t % k, may next be any other such base of
+   its kind.  */
+static void mark_written(struct plan *plan, struct phase *phase, const struct sweep *sweep)
+{
+	each (field, sweep->fields)
+		if ((*field)->written && !(*field)->private_array)
+			table_put2(plan->arena, &phase->written,
+				   number(plan->pool, kind_of(*field)),
+				   (*field)->rotates ? NULL : (*field)->meaning, phase);
+}
+
+static void find_updated(struct plan *plan, const struct phase *phase, struct sweep *sweep)
+{
+	each (field, sweep->fields)
+		(*field)->is_updated =
+			!(*field)->private_array &&
+			table_get2(&phase->written, number(plan->pool, kind_of(*field)),
+				   (*field)->rotates ? NULL : (*field)->meaning);
+}
+
+/* The axes on which SWEEP may share tiles with the other nests of its phase. */
+static unsigned shareable_axes(const struct sweep *sweep)
 {
 	unsigned axes = sweep->free_axes;
 
 	each (field, sweep->fields)
-		if (!(*field)->private_array && written[(*field)->group])
+		if ((*field)->is_updated)
 			axes &= (*field)->footprint.bounded_axes;
 	return axes;
 }
 
-static bool try_to_join(struct phase *phase, struct sweep *sweep, const bool *written, bool first)
+static bool try_to_join(struct phase *phase, struct sweep *sweep, bool first)
 {
-	unsigned axes = shareable_axes(sweep, written), innermost = 1U << (phase->rank - 1);
+	unsigned axes = shareable_axes(sweep), innermost = 1U << (phase->rank - 1);
 	bool writes_grid = false;
 
 	each (field, sweep->fields)
@@ -135,22 +145,16 @@ static bool try_to_join(struct phase *phase, struct sweep *sweep, const bool *wr
 	return true;
 }
 
-static void mark_written(const struct sweep *sweep, bool *written)
-{
-	each (field, sweep->fields)
-		written[(*field)->group] |= (*field)->written && !(*field)->private_array;
-}
-
 /* A lone store shares tiles only with loops that write its array. */
-static bool is_grid_point(const struct sweep *sweep, const bool *written)
+static bool is_grid_point(const struct sweep *sweep)
 {
 	each (field, sweep->fields)
-		if ((*field)->written && !(*field)->private_array && !written[(*field)->group])
+		if ((*field)->written && !(*field)->private_array && !(*field)->is_updated)
 			return false;
 	return true;
 }
 
-static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phase, bool *written)
+static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phase)
 {
 	bool first = true;
 
@@ -159,8 +163,10 @@ static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phas
 					  ? phase
 					  : NULL;
 		if ((*sweep)->phase && (*sweep)->nest->outermost)
-			mark_written(*sweep, written);
+			mark_written(plan, phase, *sweep);
 	}
+	each (sweep, sweeps)
+		find_updated(plan, phase, *sweep);
 	/* The deepest nests do most of the work, so they choose first. */
 	for (int depth = MAX_LOOP_DEPTH; depth >= 0; depth--)
 		each (item, sweeps) {
@@ -168,8 +174,7 @@ static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phas
 
 			if (sweep->nest->depth != depth || !sweep->phase)
 				continue;
-			if (is_grid_point(sweep, written) &&
-			    try_to_join(phase, sweep, written, first))
+			if (is_grid_point(sweep) && try_to_join(phase, sweep, first))
 				first = false;
 			else
 				sweep->phase = NULL;
@@ -183,19 +188,18 @@ static void form_phase(struct plan *plan, sweep_list sweeps)
 {
 	const struct options *options = plan->region->options;
 	bool in_time_loop = sweeps.at[0]->nest->time_loop >= 0;
-	bool *written = make_many(plan->arena, bool, number_fields(plan, sweeps));
 	struct phase *phase = new_phase(plan, grid_rank(sweeps), in_time_loop);
 
-	phase->written = written;
+	phase->is_on_grid = true;
 	phase->repeats = in_time_loop && !options->no_time_tile;
-	each (sweep, sweeps)
+	each (sweep, sweeps) {
+		name_fields(plan, *sweep);
 		(*sweep)->phase = NULL;
-	if (phase->rank && !(options->no_fuse && sweeps.count > 1))
-		share_tiles(plan, sweeps, phase, written);
-	if (phase->sweeps.count > !phase->repeats) {
-		choose_shifts(plan, phase);
-		push(plan->arena, plan->phases, phase);
 	}
+	if (phase->rank && !(options->no_fuse && sweeps.count > 1))
+		share_tiles(plan, sweeps, phase);
+	if (phase->sweeps.count > !phase->repeats)
+		push(plan->arena, plan->phases, phase);
 	each (sweep, sweeps)
 		if (!(*sweep)->phase || phase->sweeps.count <= !phase->repeats) {
 			give_own_phase(plan, *sweep);
@@ -224,8 +228,9 @@ static bool fits_phase(struct plan *plan, const struct fusion *fusion, const str
 	for (int i = 0; i < fusion->member_count; i++)
 		if (fusion->members[i]->phase != phase)
 			return false;
+	find_updated(plan, phase, sweep);
 	return place_on_grid(plan, sweep, phase->rank) &&
-	       !(phase->free_axes & ~shareable_axes(sweep, phase->written));
+	       !(phase->free_axes & ~shareable_axes(sweep));
 }
 
 void place_device_fusion(struct plan *plan, struct fusion *fusion)
@@ -241,7 +246,6 @@ bool place_fusion(struct plan *plan, struct fusion *fusion)
 	if ((phase->repeats || phase->sweeps.count > fusion->member_count) &&
 	    fits_phase(plan, fusion, phase)) {
 		fusion->sweep->phase = phase;
-		phase->has_fusions = true;
 	} else if (phase->repeats) {
 		return false;
 	} else {

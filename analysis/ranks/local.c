@@ -118,7 +118,7 @@ static bool clash(const struct joiner *joiner, const struct sweep *writer, const
 static bool is_same_array(const struct field *a, const struct field *b)
 {
 	return !a->private_array && !b->private_array &&
-	       (a->meaning == b->meaning || (a->rotates && b->rotates && a->group == b->group));
+	       (a->meaning == b->meaning || may_rotate_into(a, b));
 }
 
 static bool check_scalars(const struct joiner *joiner, const struct sweep *writer,

@@ -287,17 +287,6 @@ static void store_axis(struct builder *builder, struct expr *box, int d)
 	store_box(builder, box, d, low, high);
 }
 
-static void store_core(struct builder *builder, struct expr *core, int d)
-{
-	const struct seam *seam = &builder->sweep->seam[d];
-	int64_t margin = builder->sweep->phase->margin[d];
-	struct expr *far = number(builder->pool, STENCIL_FAR);
-
-	store_box(builder, core, d,
-		  seam->below ? offset_by(seam->below, margin + 1) : unary(OP_NEGATE, far),
-		  seam->above ? offset_by(seam->above, -margin) : far);
-}
-
 struct routine *build_bind(struct layout *layout)
 {
 	struct sweep *sweep = layout->sweep;
@@ -325,8 +314,6 @@ struct routine *build_bind(struct layout *layout)
 		   place_private_arrays(builder));
 	for (int d = 0; d < sweep->phase->rank; d++) {
 		store_axis(builder, offset_by(binding, BINDING(box)), d);
-		if (sweep->phase->seam_axes >> d & 1)
-			store_core(builder, offset_by(binding, BINDING(core)), d);
 		if (sweep->seam_axes >> d & 1)
 			store_box(builder, offset_by(binding, BINDING(unwrapped)), d,
 				  offset_by(sweep->seam[d].below, 1), sweep->seam[d].above);

@@ -36,12 +36,6 @@ static void set_integers(struct word *words, const int64_t *values)
 		words[d].integer = values[d];
 }
 
-static void set_shift(struct word *words, const struct stencil_shift *shift)
-{
-	set_integers(WORD(words, stencil_shift, lag), shift->lag);
-	set_integers(WORD(words, stencil_shift, lead), shift->lead);
-}
-
 static void set_footprint(struct word *words, const struct stencil_footprint *footprint)
 {
 	WORD(words, stencil_footprint, bounded_axes)->integer = footprint->bounded_axes;
@@ -109,8 +103,6 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 		set_footprint(WORD(at, stencil_field, footprint), &field->footprint);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
-		WORD(at, stencil_field, id)->integer = field->id;
-		WORD(at, stencil_field, group)->integer = field->group;
 		WORD(at, stencil_field, base_word)->integer =
 			word_for(layout, table_get(&layout->base_of, field));
 		WORD(at, stencil_field, member_count)->integer = field->members.count;
@@ -145,27 +137,19 @@ static const struct datum *describe_results(struct describer *describer,
 static const struct datum *describe_phase(struct describer *describer, const struct phase *phase)
 {
 	struct datum *datum = table_get(&describer->phases, phase);
-	int64_t layers[MAX_RANK] = { 0 };
 
 	if (datum)
 		return datum;
 	datum = new_datum(describer->plan, WORDS(stencil_phase));
-	each (window, phase->windows)
-		for (int d = 0; d < phase->rank; d++)
-			if (window->layers[d].high - window->layers[d].low >= layers[d])
-				layers[d] = window->layers[d].high - window->layers[d].low + 1;
 	WORD(datum->words, stencil_phase, rank)->integer = phase->rank;
 	WORD(datum->words, stencil_phase, free_axes)->integer =
 		phase->free_axes & ~phase->summed_axes;
 	WORD(datum->words, stencil_phase, summed_axes)->integer = phase->summed_axes;
-	WORD(datum->words, stencil_phase, seam_axes)->integer = phase->seam_axes;
 	set_integers(WORD(datum->words, stencil_phase, grid.ranks), phase->grid.ranks);
 	set_integers(WORD(datum->words, stencil_phase, grid.follows), phase->grid.follows);
 	WORD(datum->words, stencil_phase, repeats)->integer = phase->repeats;
 	WORD(datum->words, stencil_phase, tile_steps)->integer =
 		describer->plan->region->options->no_time_tile ? 1 : phase->tile_steps;
-	set_shift(WORD(datum->words, stencil_phase, per_step), &phase->per_step);
-	set_integers(WORD(datum->words, stencil_phase, window), layers);
 	set_integers(WORD(datum->words, stencil_phase, tile), phase->tile);
 	table_put(describer->plan->arena, &describer->phases, phase, datum);
 	return add(describer, datum);
@@ -212,7 +196,6 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, line)->integer =
 		describer->plan->region->listing->line_of(sweep->nest->where);
 	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);
-	set_shift(WORD(at, stencil_nest, shift), &sweep->shift);
 	WORD(at, stencil_nest, parallel_axes)->integer = sweep->free_axes;
 	WORD(at, stencil_nest, seam_axes)->integer = sweep->seam_axes;
 	WORD(at, stencil_nest, collective)->integer = sweep->nest->collective;

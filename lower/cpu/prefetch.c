@@ -105,11 +105,24 @@ void prefetch_next_ends(struct row *row, struct range range)
 	builder->block = always;
 }
 
+/* Whether time tiles lean along the rows, so that each step meets a new edge. */
+static bool is_skewed_along_rows(const struct phase *phase)
+{
+	each (sweep, phase->sweeps)
+		each (field, (*sweep)->fields) {
+			struct stencil_offsets reads = (*field)->footprint.reads[phase->rank - 1];
+
+			if ((*field)->is_updated && (reads.low || reads.high))
+				return phase->free_axes >> (phase->rank - 1) & 1;
+		}
+	return false;
+}
+
 void prefetch_before_row(struct row *row)
 {
 	const struct phase *phase = row->builder->sweep->phase;
 
 	/* Only a plane's rows are cut. */
-	if (phase->repeats && phase->rank == 2 && phase->per_step.lag[1])
+	if (phase->repeats && phase->rank == 2 && is_skewed_along_rows(phase))
 		prefetch_fields(row, false);
 }

@@ -27,9 +27,8 @@ struct shift shift_of(const struct sweep *sweep, const struct access *access, in
 		int axis = stencil_stream_axis(sweep->phase->rank, d);
 
 		/* A choice among cells pays only for a field that the stream must hold. */
-		if (offset &&
-		    (poly_is_constant(offset) || (access->stmt->kind == STMT_LOAD &&
-						  sweep->phase->written[access->field->group])))
+		if (offset && (poly_is_constant(offset) ||
+			       (access->stmt->kind == STMT_LOAD && access->field->is_updated)))
 			range = measure_offsets(sweep, offset, access->stmt);
 		shift.low[axis] = range.bounded ? range.low : -MAX_REACH - 1;
 		shift.high[axis] = range.bounded ? range.high : MAX_REACH + 1;
@@ -82,7 +81,7 @@ static const char *check_shape(struct mapping *mapping)
 
 	if (mapping->plan->region->options->no_kcache)
 		return "a pass is disabled";
-	if (!phase->written)
+	if (!phase->is_on_grid)
 		return "it shares no tiles with other sweeps";
 	if (phase->rank > STENCIL_AXES || sweep->accesses.count > MAX_ACCESSES)
 		return "it has too many axes or accesses";
@@ -113,7 +112,7 @@ const char *map_to_stream(struct mapping *mapping)
 		const struct field *field = sweep->fields.at[i];
 
 		if (!open_window(sweep, field, &windows[i]) &&
-		    (field->written || sweep->phase->written[field->group]))
+		    (field->written || field->is_updated))
 			obstacle = arena_printf(
 				arena,
 				"it does not use '%s' as a grid of numbers around each point",

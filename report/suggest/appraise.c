@@ -76,7 +76,7 @@ static bool updates_grid(const struct sweep *sweep)
 {
 	each (field, sweep->fields)
 		if ((*field)->read && !(*field)->private_array &&
-		    (*field)->rank >= sweep->phase->rank && sweep->phase->written[(*field)->group])
+		    (*field)->rank >= sweep->phase->rank && (*field)->is_updated)
 			return true;
 	return false;
 }

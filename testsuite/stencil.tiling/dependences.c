@@ -36,6 +36,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 /* { dg-final { scan-notes {time-tiled, with skew \(3, 3\) a step} } } */
 /* { dg-final { scan-notes {run-time checks on 'a', 'b': no overlap, subscripts within their rows} } } */
 /* { dg-final { scan-dump 6.*phases {reads a\[o0-1, o0\+s0\+2\)\[o1-3, o1\+s1\+0\)\n +writes b\[o0\+0, o0\+s0\+0\)} } } */
-/* { dg-final { scan-dump 6.*phases {window of a: } } } */
 /* { dg-final { foreach kind {read write flow anti output} { scan-dump model "^  $kind .* -> " } } } */
 /* { dg-final { scan-dump listing .; scan-dump kernels . } } */
