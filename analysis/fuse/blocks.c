@@ -1,6 +1,11 @@
-/* Fusion through a block of rows, for a producer that costs too much to compute at every use. The
-   consumer's loop is cut into blocks. The union of the tiles that one block reads is a tile with a
-   halo, and the producer fills just that, in scratch memory.  */
+/* Overlapped tiling, for a producer that costs too much to compute at every use.
+
+       for (i...) t[i] = f(u[i]);               for each block of rows, from o to e:
+       for (i...) v[i] = t[i-1] + t[i+1];  ->     for (i = o-1; i <= e+1; i++) t[i] = f(u[i]);
+						  for (i = o; i <= e; i++) v[i] = ...;
+
+   The union of the tiles that one block reads is a tile with a halo, and the producer fills just
+   that, in scratch memory.  */
 #include "analysis/model/symbolic_tiles.h"
 #include "solve.h"
 

@@ -1,6 +1,10 @@
-/* Fusion by access: the subscripts of a store and a load are solved for one nest's counters, and
-   its body is copied to where the other stores or loads that element. It crosses shifts, strides,
-   transpositions and unequal ranges.  */
+/* Fusion by access, or inlining of a producer: the subscripts of a store and a load are solved for
+   one nest's counters, and its body is copied to where the other stores or loads that element.
+
+       for (i...) t[i] = f(u[i]);
+       for (i...) v[i] = t[i] + t[i+1];     ->     for (i...) v[i] = f(u[i]) + f(u[i+1]);
+
+   It crosses shifts, strides, transpositions and unequal ranges.  */
 #include "solve.h"
 
 /* The operations that a point may compute again, rather than pass a value through memory; or, in a

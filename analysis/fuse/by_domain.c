@@ -1,5 +1,9 @@
-/* Fusion by domain: loops with equal bounds become one, from the outside in, for as long as every
-   flow, anti and output dependence between the two stays within one iteration.  */
+/* Fusion by domain, the classic loop fusion: loops with equal bounds become one, from the outside
+   in, for as long as every flow, anti and output dependence between them stays in one iteration.
+
+       for (i...) t[i] = f(u[i]);           for (i...) {
+       for (i...) v[i] = g(t[i]);     ->        t[i] = f(u[i]);  v[i] = g(t[i]);
+					    }  */
 #include "draft.h"
 
 /* More streams than this defeat the prefetchers and the registers. */

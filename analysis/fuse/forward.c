@@ -1,5 +1,7 @@
-/* Keeps elements in scalars within an iteration, and removes the loads and stores that this spares.
- */
+/* Scalar replacement: keeps elements in scalars within an iteration, and removes the loads and
+   stores that this spares.
+
+       t[i] = f(u[i]);  v[i] = g(t[i]);     ->     x = f(u[i]);  t[i] = x;  v[i] = g(x);  */
 #include "draft.h"
 
 enum { WITHIN_ITERATION = MAX_LOOP_DEPTH + 1 };

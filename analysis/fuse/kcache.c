@@ -1,5 +1,8 @@
 /* K-caching: the levels of an array that a sequential loop uses slide through a window of carried
-   scalars, so that each is loaded once.
+   scalars, so that each is loaded once. GCC calls this predictive commoning.
+
+       for (k...)                                 for (x = c[0], k = 1...)
+	   c[k] = f(c[k-1], w[k]);        ->          c[k] = x = f(x, w[k]);
 
    This pass only says what the window holds at the top of the loop and after it, and asks for its
    next contents with plain loads. Forwarding then removes every load whose value is at hand, from

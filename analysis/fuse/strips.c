@@ -1,6 +1,10 @@
-/* Columns for a CPU. One column at a time would use one element of each cache line, and no vectors.
-   So the loop across the columns is cut into strips and moved innermost, and each scalar of a
-   column becomes a row of the strip.  */
+/* Strip mining with scalar expansion, for columns on a CPU. One column at a time would use one
+   element of each cache line, and no vectors.
+
+       for (i...)                           for each strip of i:
+	   for (k...)               ->          for (k...)
+	       x = f(x, w[k][i]);                   for (i in the strip) x[i] = f(x[i], w[k][i]);
+ */
 #include "draft.h"
 
 /* Long enough for the prefetchers; short enough that a strip's columns stay in the cache. */

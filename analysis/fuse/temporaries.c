@@ -1,5 +1,10 @@
-/* Keeps the arrays of `temp` out of memory: stores that nothing reads are dropped, and an array
-   that lives within one iteration of the outer loops shrinks to a scalar, a column or a plane.  */
+/* Array contraction, which keeps the arrays of `temp` out of memory: stores that nothing reads are
+   dropped, and an array that lives within one iteration of the outer loops loses their subscripts.
+
+       for (i...) {                                     for (i...) {
+	   for (k...) c[i][k] = ...;           ->           for (k...) c[k] = ...;
+	   for (k...) v[i][k] = g(c[i][k]);                 for (k...) v[i][k] = g(c[k]);
+       }                                                }  */
 #include "draft.h"
 
 /* A guess, which the runtime confirms before a fused nest leaves anything unstored. */

@@ -1,4 +1,9 @@
-/* Groups a nest's loads and stores into fields, and gives each its subscripts. */
+/* Groups a nest's loads and stores into fields, and gives each its subscripts by delinearisation.
+
+       *(u + 8*n*i + 8*j + 8*n)       ->     u[i + 1][j], with strides 8*n and 8
+       *(*(rows + 8*i) + 4*j - 4)     ->     rows[i][j - 1], where subscript 0 picks a pointer
+
+   A field is the accesses that count from one base.  */
 #include "delinearise.h"
 #include "meaning.h"
 #include "analysis/passes.h"

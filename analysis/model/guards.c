@@ -1,5 +1,10 @@
-/* The run-time checks of one nest: the box of each field, which the runtime tests for overlap and
-   for rows that spill, and the condition that no bound or subscript wraps.  */
+/* Loop versioning: the run-time checks under which the model of one nest is true.
+
+       for (unsigned i = a; i < b; i++)          u is touched from a - 1 to before b - 1
+	   v[i] = u[i - 1];               ->     safe if a >= b or a >= 1
+
+   Each field gets a box, which the runtime tests for overlap and for rows that spill. The nest gets
+   the condition that no bound or subscript wraps.  */
 #include "model.h"
 #include "analysis/read/skeleton.h"
 #include "analysis/passes.h"

@@ -1,5 +1,8 @@
 /* A nest's error checks run before it (analysis/read/checks.c). So they must depend only on what
-   memory holds on entry: no flow dependence may end at a load that they use.  */
+   memory holds on entry: no flow dependence may end at a load that they use.
+
+       v[i] = f(u[i - 1]);  assert(v[i] >= 0);      accepted
+       u[i] = f(u[i - 1]);  assert(u[i] >= 0);      refused  */
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
 

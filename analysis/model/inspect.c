@@ -1,4 +1,6 @@
-/* Decides whether a subscript's range can be found by running only the loads that it needs. */
+/* The inspector of an inspector-executor pair. In v[i] = u[index[i]], bind reads INDEX once to find
+   the box of U. This decides whether a range can be found by running only the loads that it needs.
+ */
 #include "model.h"
 
 struct inspector {

@@ -1,5 +1,8 @@
-/* Pushes one tile of a sweep, whose edges are parameters, through its access relations. What comes
-   out are boxes around the elements that it writes, and that it reads before writing them.  */
+/* Array region analysis. One tile of a sweep, whose edges are parameters, is pushed through its
+   access relations. What comes out are boxes around the elements that it writes, and that it reads
+   before writing them. Devices and ranks move just those.
+
+       v[i] = u[i-1] + u[2*i];     on [lo, hi):     writes v[lo, hi), reads u[lo-1, 2*hi-1)  */
 #include "model.h"
 
 #include <stdlib.h>

@@ -1,4 +1,8 @@
-/* A serial nest must not replace the user's threads, or hide planes that could each have some. */
+/* A serial nest must not replace the user's threads, or hide planes that could each have some.
+
+       for (k...)                                   No loop is parallel for the whole nest, so it
+	   for (i...) for (j...)                    goes back to the skeleton, and each plane
+	       u[k][i][j] = u[k-1][i+1][j+1];       becomes a nest with threads.  */
 #include "analysis/passes.h"
 
 static bool has_parallel_loop(const struct sweep *sweep)

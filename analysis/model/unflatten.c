@@ -1,5 +1,8 @@
 /* Turns one loop over all the cells of some grids, as memcpy is, into a loop for each axis, so that
-   it can share tiles with the sweeps over those grids.  */
+   it can share tiles with the sweeps over those grids.
+
+       for (c = 0; c < n * m; c++)     ->     for (i = 0; i < n; i++) for (j = 0; j < m; j++)
+	   u[c] = v[c];                           u[i][j] = v[i][j];  */
 #include "analysis/passes.h"
 
 /* Whether ACCESS runs through its field from the start, an element an iteration. */

@@ -1,7 +1,9 @@
-/* Turns the user's process grids into those of the phases. A grid on a nest, or in a `local` block,
-   counts loops, and gives the nest a phase of its own. One on a region counts the axes of each
-   phase.
- */
+/* Block distribution: turns the user's process grids into those of the phases.
+
+       #pragma stencil distribute(2, 3)     rank (p, q) has half of axis 0, and a third of axis 1
+
+   A grid on a nest, or in a `local` block, counts loops, and gives the nest a phase of its own. One
+   on a region counts the axes of each phase.  */
 #include "analysis/passes.h"
 
 static bool holds(const struct placement *placement, const struct nest *nest)

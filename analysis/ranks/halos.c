@@ -1,5 +1,8 @@
 /* `halo`: which fields have ghosts, and which nests wait for them.
 
+       halo(u, v):   v[i][j] = u[i-1][j] + u[i][j+1];      waits for ghosts of u
+		     if (rank == 0) v[1][j] = 0;           waits for none
+
    A nest under a condition may run on only some ranks, as a physical boundary or a source does. It
    takes part in exchanges only if it is a whole stencil, which all ranks must run alike.  */
 #include "analysis/model/meaning.h"

@@ -1,5 +1,9 @@
 /* `local` groups. A nest's grid and an access say which ranks have which elements: a communication
-   constraint. What one nest writes, later ones must want under the same constraint.  */
+   constraint. What one nest writes, later ones must want under the same constraint.
+
+       distribute(2):      s[i] = 0;
+       distribute(2, 3):   s[i] += x[i][j];      agrees: the same ranks have each s[i]
+       distribute(2):      y[i] = s[i + 1];      clashes  */
 #include "analysis/model/meaning.h"
 #include "analysis/passes.h"
 

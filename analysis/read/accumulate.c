@@ -1,5 +1,8 @@
-/* Finds the scalars that a nest's outermost loop carries only as sums, extremes or last values,
-   and how to join the parts that threads compute without changing a bit.  */
+/* Reduction recognition: finds the scalars that a nest's outermost loop carries only as sums,
+   extremes or last values, and how to join the parts that threads compute without changing a bit.
+
+       count += u[i] > 0;                 parts add up, in any order
+       if (u[i] > most) most = u[i];      parts are compared, in the order of their points  */
 #include "reader.h"
 
 #include <string.h>

@@ -1,4 +1,6 @@
-/* From a loop's exit tests to its counter and bounds. */
+/* From a loop's exit tests to its counter and bounds.
+
+       for (p = u; p != u + n; p++)     ->     n iterations, assuming that n >= 0  */
 #include "reader.h"
 
 #include <stdlib.h>

@@ -1,4 +1,6 @@
-/* Straight-line code and branches. */
+/* Symbolic execution of straight-line code, and if-conversion of branches.
+
+       if (c) x = a; else v[i] = b;     ->     x = c ? a : x;  and a store of b when !c  */
 #include "reader.h"
 
 #include <string.h>

@@ -1,4 +1,7 @@
-/* Loops: what they change, the closed forms of those changes, and which loops to unroll. */
+/* Loops: what they change, the closed forms of those changes, and which loops to unroll. Closed
+   forms are induction variable substitution; any other change becomes a carried scalar.
+
+       for (i = 0; i < n; i++) *p++ = x = x * r;     ->     p[i] = x, with x carried  */
 #include "reader.h"
 
 #include <stdlib.h>

@@ -1,5 +1,7 @@
-/* Loads and stores. One at an invariant address becomes a use of a cell, if the cell can be read
-   before the nest without touching memory that the loops would have left alone.  */
+/* Loads and stores. One at an invariant address becomes a use of a cell (scalar promotion), if the
+   cell can be read before the nest without touching memory that the loops would have left alone.
+
+       for (i...) v[i] = g->scale * u[i];     ->     s = g->scale;  for (i...) v[i] = s * u[i];  */
 #include "reader.h"
 
 #include <stdlib.h>

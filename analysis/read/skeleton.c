@@ -1,5 +1,11 @@
 /* Walks a region from the outside in. A loop that reads as one sweep is a nest. Any other is part
-   of the skeleton, and the walk goes on inside it.  */
+   of the skeleton, and the walk goes on inside it.
+
+       for (t...) {                                skeleton: its counter picks no place in a grid
+	   for (i...) for (j...) v[i][j] = ...;    a nest
+	   swap(u, v);                             skeleton
+	   save(u);                                skeleton, behind a fence
+       }  */
 #include "skeleton.h"
 
 #include "reader.h"
