@@ -226,6 +226,16 @@ enum stencil_ghosts {
 	STENCIL_CHANGING_GHOSTS,
 };
 
+/* How a nest's kernels may round, where the user's options leave a choice. */
+enum stencil_rounding {
+	/* As its loops as written do. */
+	STENCIL_SAME_ROUNDING,
+	/* All alike, but GCC may choose other multiply-adds for those loops. */
+	STENCIL_OWN_ROUNDING,
+	/* Each in its own way, as under -ffast-math, or where a device's compiler contracts. */
+	STENCIL_ANY_ROUNDING,
+};
+
 struct stencil_nest {
 	int64_t line;
 	const struct stencil_phase *phase;
@@ -270,6 +280,8 @@ struct stencil_nest {
 	int64_t ordered;
 	/* The program can tell which points have run, by the floating-point flags or errno. */
 	int64_t keeps_exceptions;
+	/* A stencil_rounding. */
+	int64_t rounding;
 	int64_t ghosts;
 	/* The descriptor for the region's target, or null if the nest cannot run there. */
 	const void *on_device;

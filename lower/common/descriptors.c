@@ -177,6 +177,31 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	return cost;
 }
 
+static enum stencil_rounding rounding_of(struct plan *plan, const struct sweep *sweep)
+{
+	const struct region *region = plan->region;
+	stmt_list statements = statements_in(plan->arena, &sweep->nest->top);
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+	bool has_reals = false, has_sums = false;
+
+	each (stmt, statements)
+		collect_stmt(*stmt, &seen, &nodes);
+	each (live_out, sweep->nest->live_outs)
+		collect(live_out->value, &seen, &nodes);
+	each (node, nodes) {
+		bool is_real = (*node)->type.kind == KIND_REAL;
+
+		has_reals |= is_real;
+		has_sums |= is_real && ((*node)->op == OP_ADD || (*node)->op == OP_SUB);
+	}
+	if ((has_reals && region->fast_math) ||
+	    (has_sums && region->contracts && region->clauses.target != TARGET_ON_CPU))
+		return STENCIL_ANY_ROUNDING;
+	return has_sums && region->contraction != CONTRACT_NONE ? STENCIL_OWN_ROUNDING
+								: STENCIL_SAME_ROUNDING;
+}
+
 /* A nest that starts a team as written costs more than any dispatch. */
 static int64_t least_work(const struct region *region, const struct nest *nest)
 {
@@ -220,6 +245,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, reach_count)->integer = nest->reach_count;
 	WORD(at, stencil_nest, ordered)->integer = sweep->ordered;
 	WORD(at, stencil_nest, keeps_exceptions)->integer = sweep->nest->keeps_exceptions;
+	WORD(at, stencil_nest, rounding)->integer = rounding_of(describer->plan, sweep);
 	WORD(at, stencil_nest, ghosts)->integer = sweep->ghosts;
 	WORD(at, stencil_nest, on_device)->datum = nest->on_device;
 }

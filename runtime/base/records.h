@@ -17,6 +17,8 @@ struct stencil_record {
 	/* Some of its arrays are `temp`; and it has a line in the report only if it ran on its own.
 	 */
 	bool has_temporaries, is_routine;
+	/* STENCIL_VERIFY has told of a difference that the user's options allow. */
+	atomic_bool rounds_otherwise;
 	/* A frame that no entry is using. */
 	_Atomic(struct stencil_frame *) spare;
 

@@ -55,7 +55,7 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 		note_pace(&frame->pace, queue->work, now() - started);
 	if (settings.verify) {
 		recall_all();
-		compare_shadows(context);
+		compare_shadows(&queue->verifier, context);
 	}
 	frame->pace.epoch_work = min(frame->pace.epoch_work + queue->work, STENCIL_FAR);
 	clear_stages(queue);

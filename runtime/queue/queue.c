@@ -28,6 +28,7 @@ static void free_queue(void *pointer)
 	free(queue->submission.cells);
 	free(queue->stages);
 	free(queue->words);
+	free(queue->verifier.replayed);
 	free(queue);
 }
 

@@ -5,6 +5,7 @@
 
 #include "claims.h"
 #include "fusions.h"
+#include "verify.h"
 
 struct queue {
 	struct stage *stages;
@@ -31,6 +32,7 @@ struct queue {
 	struct context context;
 	struct claims claims;
 	struct fuser fuser;
+	struct verifier verifier;
 	struct cpu cpu;
 	/* How many regions had been unloaded when the schedules were planned. */
 	int64_t unloads;

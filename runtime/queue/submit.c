@@ -193,7 +193,8 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 	struct stage *stage = enqueue(queue);
 
 	if (settings.verify) {
-		redirect_to_shadows(&queue->context, stage, submission->binding->views);
+		redirect_to_shadows(&queue->verifier, &queue->context, stage,
+				    submission->binding->views);
 		frame->awaited = stage;
 		return STENCIL_DECLINED;
 	}
@@ -214,6 +215,6 @@ void check_as_written(struct stencil_frame *frame, const stencil_word *args)
 		return;
 	frame->awaited = NULL;
 	finish(frame, stage);
-	compare_results(frame->region, stage->nest, stage->args, args);
+	compare_results(&frame->queue->verifier, frame->region, stage, args);
 	admit_signals(frame);
 }

@@ -1,4 +1,5 @@
 #include "verify.h"
+#include "shadow.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -6,94 +7,55 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For each of a buffer's data spans and table spans, its copy. */
-struct shadow {
-	char **data, **tables;
-	char *base;
-	/* Since it was last filled: the fields that have used it, which say where its scalars lie.
-	 */
-	const struct stencil_field **fields;
-	int64_t field_count;
-	bool is_skipped;
-};
-
-static char **allocate_copies(const struct spans *spans)
+static struct shadow *open_shadow(struct claim *claim, const struct stencil_field *field)
 {
-	char **copies = allocate(spans->count + 1, sizeof *copies);
-
-	for (int64_t i = 0; i < spans->count; i++)
-		copies[i] = allocate(spans->at[i].high - spans->at[i].low, 1);
-	return copies;
-}
-
-static void fill_copies(char **copies, const struct spans *spans)
-{
-	for (int64_t i = 0; i < spans->count; i++)
-		memcpy(copies[i], spans->at[i].low, (size_t)(spans->at[i].high - spans->at[i].low));
-}
-
-static void free_copies(char **copies)
-{
-	for (char **copy = copies; *copy; copy++)
-		free(*copy);
-	free(copies);
-}
-
-/* The copy of AT, from which the level that begins with subscript D counts. */
-static char *copy_of(const struct claim *claim, char *at, int d)
-{
-	const struct buffer *buffer = &claim->buffer;
-	bool is_table = buffer->tables >> d;
-	const struct spans *spans = is_table ? &buffer->table_spans : &buffer->data;
-	const struct span *span = find_span(spans, level_span(buffer, at, d));
-
-	return (is_table ? claim->shadow->tables : claim->shadow->data)[span - spans->at] +
-	       (at - span->low);
-}
-
-static void relink(const struct claim *claim, char *at, char *copy, int d)
-{
-	const struct buffer *buffer = &claim->buffer;
-
-	for (int64_t i = buffer->view.box.low[d];
-	     buffer->tables >> d && i < buffer->view.box.high[d]; i++) {
-		char *next = at + i * buffer->view.stride[d],
-		     *next_copy = copy + i * buffer->view.stride[d];
-
-		if (buffer->tables >> d & 1) {
-			next = *(char **)next;
-			next_copy = *(char **)next_copy = copy_of(claim, next, d + 1);
-		}
-		relink(claim, next, next_copy, d + 1);
-	}
-}
-
-static void open_shadow(struct claim *claim, const struct stencil_field *field)
-{
-	const struct buffer *buffer = &claim->buffer;
 	struct shadow *shadow = claim->shadow;
 
-	if (!shadow) {
+	if (!shadow)
 		shadow = claim->shadow = allocate(1, sizeof *shadow);
-		shadow->data = allocate_copies(&buffer->data);
-		shadow->tables = allocate_copies(&buffer->table_spans);
-		shadow->base = copy_of(claim, buffer->view.base, 0);
-	}
-	if (!shadow->field_count) {
-		fill_copies(shadow->data, &buffer->data);
-		fill_copies(shadow->tables, &buffer->table_spans);
-		relink(claim, buffer->view.base, shadow->base, 0);
-	}
+	fill_copy(&shadow->generated, &claim->buffer, NULL);
+	if (claim->buffer.tables)
+		fill_copy(&shadow->initial, &claim->buffer, &shadow->generated);
 	for (int64_t i = 0; i < shadow->field_count; i++)
 		if (shadow->fields[i] == field)
-			return;
+			return shadow;
 	shadow->fields =
 		reallocate(shadow->fields, shadow->field_count + 1, sizeof(struct stencil_field *));
 	shadow->fields[shadow->field_count++] = field;
+	return shadow;
 }
 
-void redirect_to_shadows(struct context *context, const struct stage *stage,
-			 struct stencil_view *views)
+/* Until a nest may round otherwise, the buffers themselves hold what a replay would. */
+static void replay(struct verifier *verifier, struct context *context, const struct stage *stage)
+{
+	const struct stencil_nest *nest = stage->nest;
+	size_t bytes = (size_t)nest->state_words * sizeof(stencil_word);
+	stencil_word state[nest->state_words + 1];
+	stencil_word *args = verifier->replayed =
+		reallocate(verifier->replayed, nest->word_count + 1, sizeof *args);
+
+	memcpy(args, stage->args, (size_t)nest->word_count * sizeof *args);
+	for (int64_t i = 0; i < nest->field_count; i++) {
+		if (stage->uses[i].buffer < 0)
+			continue;
+
+		struct claim *claim = claim_of(&context->operands[stage->uses[i].buffer]);
+
+		fill_copy(&claim->shadow->replayed, &claim->buffer, NULL);
+		memcpy(&args[nest->fields[i].base_word], &claim->shadow->replayed.base,
+		       sizeof(char *));
+	}
+	memcpy(state, args, bytes);
+	if (!is_empty(&stage->box, rank_of(stage)))
+		nest->kernel[STENCIL_PORTABLE](args, &(struct stencil_tile){ .box = stage->box },
+					       state, scratch_of(context->cpu, 0));
+	memcpy(args, state, bytes);
+	if (nest->finish)
+		nest->finish(args);
+}
+
+void redirect_to_shadows(struct verifier *verifier, struct context *context,
+			 const struct stage *stage, struct stencil_view *views)
 {
 	for (int64_t i = 0; i < stage->nest->field_count; i++) {
 		if (stage->uses[i].buffer < 0)
@@ -102,10 +64,14 @@ void redirect_to_shadows(struct context *context, const struct stage *stage,
 		const struct stencil_field *field = &stage->nest->fields[i];
 		struct operand *operand = &context->operands[stage->uses[i].buffer];
 
-		open_shadow(claim_of(operand), field);
-		views[i].base = operand->base = claim_of(operand)->shadow->base;
+		views[i].base = operand->base =
+			open_shadow(claim_of(operand), field)->generated.base;
 		memcpy(&stage->args[field->base_word], &operand->base, sizeof(char *));
 	}
+	verifier->rounding = max(verifier->rounding, stage->nest->rounding);
+	verifier->awaited_rounding = verifier->rounding;
+	if (verifier->rounding == STENCIL_OWN_ROUNDING)
+		replay(verifier, context, stage);
 }
 
 void skip_shadow(struct claim *claim)
@@ -118,8 +84,9 @@ void free_shadow(struct claim *claim)
 {
 	if (!claim->shadow)
 		return;
-	free_copies(claim->shadow->data);
-	free_copies(claim->shadow->tables);
+	free_copy(&claim->shadow->generated);
+	free_copy(&claim->shadow->replayed);
+	free_copy(&claim->shadow->initial);
 	free(claim->shadow->fields);
 	free(claim->shadow);
 	claim->shadow = NULL;
@@ -165,75 +132,116 @@ static void print_scalar(char *text, size_t size, struct stencil_member scalar, 
 		snprintf(text, size, "%" PRIu64, bits);
 }
 
-static _Noreturn void differ(const struct stencil_region *region, const char *name,
-			     const char *index, struct stencil_member scalar, const void *written,
-			     const void *generated)
-{
-	char a[64], b[64];
-
-	print_scalar(a, sizeof a, scalar, written);
-	print_scalar(b, sizeof b, scalar, generated);
-	quit("%s:%" PRId64
-	     ": verification failed: %s%s is %s as written, but %s from generated code",
-	     region->file, region->line, name, index, a, b);
-}
+/* One scalar, or the place of many, in each version. The last two may be null. */
+struct versions {
+	const char *written, *generated, *replayed, *initial;
+};
 
 struct comparison {
 	const struct stencil_region *region;
+	int64_t rounding;
+	const char *name;
 	const struct buffer *buffer;
 	const struct stencil_field *field;
 	int64_t index[RANK];
 };
 
-static void compare_element(const struct comparison *comparison, const char *at, const char *copy)
+/* Ends the program, unless rounding explains the difference. That is told once. */
+static void judge(const struct comparison *comparison, struct stencil_member scalar,
+		  struct versions at)
+{
+	const struct stencil_region *region = comparison->region;
+	bool is_excused = comparison->rounding == STENCIL_ANY_ROUNDING ||
+			  (at.replayed && is_same(scalar, at.replayed, at.generated));
+	char index[24 * RANK] = "", written[64], generated[64];
+
+	if (is_excused && atomic_exchange(&region->record->rounds_otherwise, true))
+		return;
+	for (int d = 0, length = 0; comparison->buffer && d < comparison->buffer->rank; d++)
+		length += snprintf(index + length, 24, "[%" PRId64 "]", comparison->index[d]);
+	print_scalar(written, sizeof written, scalar, at.written);
+	print_scalar(generated, sizeof generated, scalar, at.generated);
+	if (!is_excused)
+		quit("%s:%" PRId64
+		     ": verification failed: %s%s is %s as written, but %s from generated code",
+		     region->file, region->line, comparison->name, index, written, generated);
+	fprintf(stderr,
+		"stencil: %s:%" PRId64 ": note: %s%s is %s as written, and %s from generated code, "
+		"which %s allows; build %s for equal bits\n",
+		region->file, region->line, comparison->name, index, written, generated,
+		region->fast_math ? "-ffast-math" : "multiply-add",
+		region->fast_math ? "without it" : "with -ffp-contract=off");
+}
+
+static const char *step_into(const char *at, int64_t bytes, bool is_table)
+{
+	return is_table ? *(const char *const *)(at + bytes) : at + bytes;
+}
+
+static struct versions step_all(struct versions at, int64_t bytes, bool is_table)
+{
+	return (struct versions){ step_into(at.written, bytes, is_table),
+				  step_into(at.generated, bytes, is_table),
+				  at.replayed ? step_into(at.replayed, bytes, is_table) : NULL,
+				  at.initial ? step_into(at.initial, bytes, is_table) : NULL };
+}
+
+/* Beyond the end of a short row lies other memory, so only what the kernels changed counts there.
+ */
+static void compare_element(const struct comparison *comparison, struct versions element)
 {
 	for (int64_t i = 0; i < comparison->field->member_count; i++) {
 		struct stencil_member member = comparison->field->members[i];
-		char index[24 * RANK];
-		int length = 0;
+		struct versions at = step_all(element, member.offset, false);
 
-		if (member.offset + member.bytes > comparison->buffer->element_bytes ||
-		    is_same(member, at + member.offset, copy + member.offset))
-			continue;
-		for (int d = 0; d < comparison->buffer->rank; d++)
-			length +=
-				snprintf(index + length, 24, "[%" PRId64 "]", comparison->index[d]);
-		differ(comparison->region, comparison->field->name, index, member,
-		       at + member.offset, copy + member.offset);
+		if (member.offset + member.bytes <= comparison->buffer->element_bytes &&
+		    (!at.initial || memcmp(at.initial, at.generated, (size_t)member.bytes) != 0) &&
+		    !is_same(member, at.written, at.generated))
+			judge(comparison, member, at);
 	}
 }
 
-static void compare_from(struct comparison *comparison, const char *at, const char *copy, int d)
+static void compare_from(struct comparison *comparison, struct versions at, int d)
 {
 	const struct buffer *buffer = comparison->buffer;
 
 	if (d == buffer->rank) {
-		compare_element(comparison, at, copy);
+		compare_element(comparison, at);
 		return;
 	}
 	for (int64_t i = buffer->view.box.low[d]; i < buffer->view.box.high[d]; i++) {
-		const char *next = at + i * buffer->view.stride[d],
-			   *next_copy = copy + i * buffer->view.stride[d];
-		bool is_table = buffer->tables >> d & 1;
-
 		comparison->index[d] = i;
-		compare_from(comparison, is_table ? *(char *const *)next : next,
-			     is_table ? *(char *const *)next_copy : next_copy, d + 1);
+		compare_from(comparison,
+			     step_all(at, i * buffer->view.stride[d], buffer->tables >> d & 1),
+			     d + 1);
 	}
 }
 
-static bool is_identical(const struct claim *claim)
+static const char *base_of(const struct copy *copy)
 {
-	const struct spans *data = &claim->buffer.data;
-
-	for (int64_t i = 0; i < data->count; i++)
-		if (memcmp(data->at[i].low, claim->shadow->data[i],
-			   (size_t)(data->at[i].high - data->at[i].low)) != 0)
-			return false;
-	return true;
+	return copy->is_filled ? copy->base : NULL;
 }
 
-void compare_shadows(const struct context *context)
+static void compare_claim(struct comparison comparison, const struct claim *claim)
+{
+	const struct buffer *buffer = comparison.buffer = &claim->buffer;
+	const struct shadow *shadow = claim->shadow;
+
+	if (!buffer->tables && !memcmp(buffer->data.at->low, shadow->generated.data[0],
+				       (size_t)(buffer->data.at->high - buffer->data.at->low)))
+		return;
+	for (int64_t i = shadow->field_count; i--;) {
+		comparison.field = shadow->fields[i];
+		comparison.name = comparison.field->name;
+		compare_from(&comparison,
+			     (struct versions){ buffer->view.base, shadow->generated.base,
+						base_of(&shadow->replayed),
+						base_of(&shadow->initial) },
+			     0);
+	}
+}
+
+void compare_shadows(struct verifier *verifier, const struct context *context)
 {
 	for (int64_t i = 0; i < context->operand_count; i++) {
 		const struct claim *claim = claim_of(&context->operands[i]);
@@ -241,30 +249,34 @@ void compare_shadows(const struct context *context)
 
 		if (!shadow || !shadow->field_count)
 			continue;
-		if (shadow->is_skipped || is_identical(claim))
-			shadow->field_count = 0;
-		while (shadow->field_count)
-			compare_from(&(struct comparison){ context->region,
-							   &claim->buffer,
-							   shadow->fields[--shadow->field_count],
-							   { 0 } },
-				     claim->buffer.view.base, shadow->base, 0);
-		shadow->is_skipped = false;
+		if (!shadow->is_skipped)
+			compare_claim((struct comparison){ context->region,
+							   .rounding = verifier->rounding },
+				      claim);
+		shadow->field_count = 0;
+		shadow->is_skipped = shadow->generated.is_filled = shadow->replayed.is_filled =
+			shadow->initial.is_filled = false;
 	}
+	verifier->rounding = STENCIL_SAME_ROUNDING;
 }
 
-void compare_results(const struct stencil_region *region, const struct stencil_nest *nest,
-		     const stencil_word *generated, const stencil_word *written)
+void compare_results(const struct verifier *verifier, const struct stencil_region *region,
+		     const struct stage *stage, const stencil_word *written)
 {
-	for (int64_t i = 0; i < nest->result_count; i++) {
-		const struct stencil_result *result = &nest->results[i];
+	for (int64_t i = 0; i < stage->nest->result_count; i++) {
+		const struct stencil_result *result = &stage->nest->results[i];
 		struct stencil_member scalar = { 0, result->bytes, result->scalar };
-		const void *home = written + result->word;
+		struct versions at = { (const char *)(written + result->word),
+				       .generated = (const char *)(stage->args + result->word) };
 
+		if (verifier->awaited_rounding == STENCIL_OWN_ROUNDING)
+			at.replayed = (const char *)(verifier->replayed + result->word);
 		if (result->address_word >= 0)
-			memcpy(&home, generated + result->address_word, sizeof home);
-		if (home && !result->approximate &&
-		    !is_same(scalar, home, generated + result->word))
-			differ(region, result->name, "", scalar, home, generated + result->word);
+			memcpy(&at.written, stage->args + result->address_word, sizeof at.written);
+		if (at.written && !result->approximate &&
+		    !is_same(scalar, at.written, at.generated))
+			judge(&(struct comparison){ region, verifier->awaited_rounding,
+						    .name = result->name },
+			      scalar, at);
 	}
 }

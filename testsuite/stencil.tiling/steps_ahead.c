@@ -139,6 +139,6 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { runs-everywhere "37 14" } } */
-/* { dg-final { with-runs {"37 14"} {""} {foreach line {106 107 108 118 119 120 125} {scan-report ":$line: .* steps_ahead="}} } } */
+/* { dg-final { with-runs {"37 14"} {"" STENCIL_VERIFY=1} {foreach line {106 107 108 118 119 120 125} {scan-report ":$line: .* steps_ahead="}} } } */
 /* Its corners are not all read, so they may not be there to copy. */
 /* { dg-final { scan-report-not {:109: .* steps_ahead=} } } */

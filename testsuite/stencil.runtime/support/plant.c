@@ -1,5 +1,5 @@
-/* Makes a region's first nest wrong as it registers: in one cell, or in its result if PLANT says
- * so. */
+/* Makes a region's first nest wrong as it registers: in one cell, in its result, or in that cell
+   under all but the portable kernel, as PLANT says.  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 
 #include "stencil_runtime.h"
 
-static struct stencil_nest right, wrong;
+static struct stencil_nest right, nests[4];
 
 static void wrong_kernel(const stencil_word *args, const struct stencil_tile *tile,
 			 stencil_word *state, void *scratch)
@@ -33,12 +33,13 @@ void stencil_register(struct stencil_region *region)
 		next(region);
 		return;
 	}
-	right = wrong = region->nests[0];
+	memcpy(nests, region->nests, region->nest_count * sizeof *nests);
+	right = nests[0];
 	if (plant && !strcmp(plant, "result"))
-		wrong.finish = wrong_finish;
+		nests->finish = wrong_finish;
 	else if (plant)
-		for (int isa = 0; isa < STENCIL_ISAS; isa++)
-			wrong.kernel[isa] = wrong_kernel;
-	region->nests = &wrong;
+		for (int isa = !strcmp(plant, "vectors"); isa < STENCIL_ISAS; isa++)
+			nests->kernel[isa] = wrong_kernel;
+	region->nests = nests;
 	next(region);
 }
