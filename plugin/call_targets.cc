@@ -2,7 +2,8 @@
 
        y = react(x);   ->   y = react == decay ? decay(x) : react(x);
 
-   This is speculative devirtualisation. The last call stays, for any other target.  */
+   This is speculative devirtualisation. The last call stays, for any other target. A helper that
+   another library may replace is called in the same way, through its own address.  */
 #include "plugin.h"
 
 namespace {
@@ -84,6 +85,16 @@ std::vector<tree> possible_targets(gcall *call)
 	return targets;
 }
 
+tree declare(tree type, tree *variables)
+{
+	tree variable = create_tmp_var_raw(type);
+
+	DECL_CONTEXT(variable) = current_function_decl;
+	DECL_SEEN_IN_BIND_EXPR_P(variable) = 1;
+	DECL_CHAIN(variable) = *variables;
+	return *variables = variable;
+}
+
 void add(gimple_seq *body, gimple *stmt, gcall *call)
 {
 	gimple_set_location(stmt, gimple_location(call));
@@ -114,20 +125,31 @@ gbind *direct_calls(gcall *call, gcall **otherwise)
 {
 	tree pointer = gimple_call_fn(call), target = gimple_call_lhs(call);
 
-	if (!pointer || !is_gimple_reg(pointer) || gimple_call_chain(call) ||
-	    AGGREGATE_TYPE_P(gimple_call_return_type(call)))
+	tree type = gimple_call_return_type(call), variables = NULL_TREE;
+	bool is_in_doubt = helper_of(call) && !sure_helper_of(call);
+
+	if (!pointer || !(is_gimple_reg(pointer) || is_in_doubt) || gimple_call_chain(call) ||
+	    TREE_ADDRESSABLE(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) < 0))
 		return nullptr;
 
-	std::vector<tree> targets = possible_targets(call);
+	std::vector<tree> targets =
+		is_in_doubt ? std::vector<tree>{ helper_of(call) } : possible_targets(call);
 
 	if (targets.empty() || targets.size() > max_targets)
 		return nullptr;
 
-	tree result = target ? create_tmp_var_raw(TYPE_MAIN_VARIANT(TREE_TYPE(target))) : NULL_TREE;
+	tree result =
+		target ? declare(TYPE_MAIN_VARIANT(TREE_TYPE(target)), &variables) : NULL_TREE;
 	tree end = create_artificial_label(gimple_location(call));
 	gimple_seq body = nullptr;
 
-	for (tree function : targets) {
+	if (is_in_doubt) {
+		mark_addressable(gimple_call_fndecl(call));
+		pointer = declare(TREE_TYPE(pointer), &variables);
+		add(&body, gimple_build_assign(pointer, unshare_expr(gimple_call_fn(call))), call);
+	}
+	for (tree helper : targets) {
+		tree function = may_be_interposed(helper) ? own_address(helper) : helper;
 		tree yes = create_artificial_label(gimple_location(call));
 		tree no = create_artificial_label(gimple_location(call));
 
@@ -141,10 +163,7 @@ gbind *direct_calls(gcall *call, gcall **otherwise)
 	}
 	add(&body, *otherwise = call_like(call, pointer, result), call);
 	add(&body, gimple_build_label(end), call);
-	if (result) {
-		DECL_CONTEXT(result) = current_function_decl;
-		DECL_SEEN_IN_BIND_EXPR_P(result) = 1;
+	if (result)
 		assign_result(&body, unshare_expr(target), result, gimple_location(call));
-	}
-	return gimple_build_bind(result, body, NULL_TREE);
+	return gimple_build_bind(variables, body, NULL_TREE);
 }

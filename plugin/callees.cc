@@ -30,10 +30,12 @@ const char *callee_name(gcall *call)
 {
 	if (gimple_call_internal_p(call))
 		return internal_fn_name(gimple_call_internal_fn(call));
-	if (!gimple_call_fndecl(call))
-		return "a function pointer";
 
 	tree callee = gimple_call_fndecl(call);
+
+	if (!callee)
+		return "a function pointer";
+
 	/* A constructor is best known by its class. */
 	bool is_special = DECL_CXX_CONSTRUCTOR_P(callee) || DECL_CXX_DESTRUCTOR_P(callee);
 	const char *name = IDENTIFIER_POINTER(is_special ? TYPE_IDENTIFIER(DECL_CONTEXT(callee))
@@ -83,7 +85,7 @@ bool can_redirect(gcall *call)
 	       !gimple_call_va_arg_pack_p(call) &&
 	       (!result || is_gimple_reg(result) || TREE_ADDRESSABLE(TREE_TYPE(result)) ||
 		(DECL_P(result) && !may_be_aliased(result))) &&
-	       (helper_of(call) || !(keeps_flags() || keeps_errno()));
+	       (sure_helper_of(call) || !(keeps_flags() || keeps_errno()));
 }
 
 bool is_runtime_call(gimple *stmt, const char *name)

@@ -245,7 +245,8 @@ bool exporter::export_helper(gcall *call, tree callee)
 
 bool exporter::export_indirect_call(gcall *call)
 {
-	bool is_wanted = region_depth || !callers.empty() || result.copied_calls.count(call);
+	bool is_wanted =
+		region_depth || scope_depth || !callers.empty() || result.copied_calls.count(call);
 	gcall *otherwise;
 	gbind *copy = is_wanted && !cleanup_depth && !last_resorts.count(call)
 			      ? direct_calls(call, &otherwise)
@@ -258,9 +259,11 @@ bool exporter::export_indirect_call(gcall *call)
 	result.sites[site].copy = copy;
 	caller = site;
 	/* Its calls are wanted as this one is. */
-	region_depth++;
+	int &depth = scope_depth && !region_depth ? scope_depth : region_depth;
+
+	depth++;
 	export_scope(copy);
-	region_depth--;
+	depth--;
 	caller = outer;
 	return true;
 }
@@ -293,7 +296,7 @@ void exporter::export_call(gcall *call)
 	} else if (export_indirect_call(call) || export_vector_assignment(call)) {
 		return;
 	} else if (tree helper = helper_of(call)) {
-		if (!export_helper(call, helper))
+		if (!sure_helper_of(call) || !export_helper(call, helper))
 			add_host_call(call, core::REFUSE_HELPER, core::FENCE_FLUSH);
 	} else if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !export_builtin(call)) {
 		/* Each use of errno asks for its address, and queued calls of libm may set it. */

@@ -75,7 +75,7 @@ tree address_of_function(writer &out, tree function)
 tree redirect(writer &out, tree frame, gcall *call, const core::region &region,
 	      const core::host_fence &fence)
 {
-	tree callee = gimple_call_fndecl(call), helper = helper_of(call),
+	tree callee = gimple_call_fndecl(call), helper = sure_helper_of(call),
 	     target = gimple_call_fn(call);
 
 	if (TREE_CODE(target) == OBJ_TYPE_REF)

@@ -20,15 +20,13 @@ bool is_library(tree function)
 	return DECL_IN_SYSTEM_HEADER(function);
 }
 
-namespace {
-const int max_helper_statements = 20000;
-
-/* Two variants of a constructor may share one body. */
+/* Two variants of a constructor may share one body; so does a local alias. */
 tree definition_of(tree function)
 {
 	cgraph_node *node = cgraph_node::get(function);
 
-	if (node && node->cpp_implicit_alias)
+	if (node && (node->cpp_implicit_alias ||
+		     (node->alias && node->analyzed && !TREE_PUBLIC(function) && !node->weakref)))
 		node = node->ultimate_alias_target();
 	if (node && (node->alias || node->thunk))
 		return NULL_TREE;
@@ -38,6 +36,9 @@ tree definition_of(tree function)
 		       ? function
 		       : NULL_TREE;
 }
+
+namespace {
+const int max_helper_statements = 20000;
 
 tree find_outside_call(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *)
 {
@@ -122,7 +123,6 @@ bool has_plain_body(tree function, int limit)
 	return !info.callback_result;
 }
 
-/* An extern function counts as this file's even under -fPIC, where another could replace it. */
 bool can_copy(gcall *call, tree callee)
 {
 	return !has_region(callee) && !is_replaceable(callee) &&
@@ -352,6 +352,13 @@ tree helper_of(gcall *call)
 	return lang_GNU_CXX() && !fndecl_built_in_p(callee) && is_self_contained(callee)
 		       ? callee
 		       : NULL_TREE;
+}
+
+tree sure_helper_of(gcall *call)
+{
+	tree helper = helper_of(call);
+
+	return helper && !may_be_interposed(gimple_call_fndecl(call)) ? helper : NULL_TREE;
 }
 
 /* GCC expects to analyse each function that has GIMPLE and is still mentioned. It would pass over a

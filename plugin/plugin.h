@@ -73,6 +73,10 @@ tree communicator_call(const core::path &path);
 const char *symbol_of(tree decl);
 /* Whether the linker may drop DECL for something that differs. */
 bool is_replaceable(tree decl);
+/* Whether another library may take the place of FUNCTION, as one may under -fPIC. */
+bool may_be_interposed(tree function);
+/* A name for FUNCTION that stays this file's even then. */
+tree own_address(tree function);
 /* Gives DECL its own name as its symbol, which C++ would mangle. */
 tree with_plain_symbol(tree decl);
 /* The external function with this symbol, which is declared if it has not been. */
@@ -88,11 +92,15 @@ void ensure_gimple(tree function);
 bool is_nested(tree function);
 /* Whether FUNCTION comes from a system header, as those of the C++ library do. */
 bool is_library(tree function);
+/* The function whose body in this file FUNCTION runs, or null. */
+tree definition_of(tree function);
 /* Whether FUNCTION is the user's, with its body in this file. */
 bool is_own_function(tree function);
 /* The function of this file that CALL runs, or null. The library's count only if they call nothing
    but each other and pure built-in functions.  */
 tree helper_of(gcall *call);
+/* The same, unless another library may take its place. */
+tree sure_helper_of(gcall *call);
 /* Whether all that FUNCTION calls is helpers, pure built-in functions, and those that never return.
  */
 bool is_self_contained(tree function);
@@ -108,7 +116,7 @@ gtry *define_clone(tree clone, tree function);
 /* Hands back the functions that were turned into GIMPLE early, once no more copies are needed. */
 void settle_helpers();
 
-/* call_targets.cc: statements that do what an indirect CALL does, or null. */
+/* call_targets.cc: statements that do what CALL does, if its target is in doubt; or null. */
 gbind *direct_calls(gcall *call, gcall **otherwise);
 bool is_address_taken(tree function);
 

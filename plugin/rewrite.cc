@@ -90,6 +90,33 @@ void run_cleanups_on_throw()
 	DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) =
 		build_optimization_node(&global_options, &global_options_set);
 	flag_exceptions = 0;
+	set_cfun(cfun, true);
+}
+
+tree find_alloca(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *)
+{
+	auto *call = dyn_cast<gcall *>(gsi_stmt(*at));
+
+	*handled = call && gimple_alloca_call_p(call) && !gimple_call_alloca_for_var_p(call);
+	return *handled ? error_mark_node : NULL_TREE;
+}
+
+bool calls_alloca(gimple_seq body)
+{
+	walk_stmt_info info = {};
+
+	walk_gimple_seq(body, find_alloca, nullptr, &info);
+	return info.callback_result;
+}
+
+tree call_builtin(writer &out, built_in_function code, tree arg = NULL_TREE)
+{
+	gcall *call = gimple_build_call(builtin_decl_explicit(code), arg != NULL_TREE, arg);
+
+	if (!VOID_TYPE_P(gimple_call_return_type(call)))
+		gimple_call_set_lhs(call, out.variable(ptr_type_node));
+	out.add(call);
+	return gimple_call_lhs(call);
 }
 
 /* Threads that a region starts each need the frame. */
@@ -254,13 +281,17 @@ void rewriter::add_routine(const marked_region &marked, const core::region &regi
 void rewriter::add_scope(const marked_region &marked, const core::region &scope)
 {
 	writer enter(marked.source->where), leave(marked.source->where);
-	tree record = enter.array(sizeof(core::stencil_scope), alignof(core::stencil_scope));
+	/* A longjmp is noticed only if it pops the record, and the setjmp may be in this frame. */
+	tree stack = call_builtin(enter, BUILT_IN_STACK_SAVE);
+	tree record = call_builtin(enter, BUILT_IN_ALLOCA, size_int(sizeof(core::stencil_scope)));
 
 	enter.call("stencil_open_scope", void_type_node,
 		   { record, word(marked.source->holds), string_of(scope.file),
 		     word(LOCATION_LINE(marked.source->where)) });
 	add_fences(null_pointer_node, scope);
 	leave.call("stencil_release", void_type_node, { word(marked.source->holds) });
+	if (!calls_alloca(gimple_try_eval(marked.stmt)))
+		call_builtin(leave, BUILT_IN_STACK_RESTORE, stack);
 	enclose(marked, enter, leave);
 	run_cleanups_on_throw();
 }

@@ -64,16 +64,6 @@ bool is_exported(tree function)
 	       is_called_unseen(function) && !routine_obstacle(function);
 }
 
-/* Another library may replace FUNCTION, and must not get our entry for its own. */
-tree own_address(tree function)
-{
-	symtab_node *local = DECL_COMDAT(function) || decl_binds_to_current_def_p(function)
-				     ? nullptr
-				     : cgraph_node::get(function)->noninterposable_alias();
-
-	return local ? local->decl : function;
-}
-
 /* For each copy that may give way to a call: its helper's distinct call statements. */
 std::map<unsigned, std::set<call_place>> find_callers(const exported &function)
 {

@@ -15,6 +15,23 @@ bool is_replaceable(tree decl)
 	return DECL_WEAK(decl) && !DECL_COMDAT(decl);
 }
 
+bool may_be_interposed(tree function)
+{
+	return TREE_PUBLIC(function) && !DECL_COMDAT(function) && !DECL_EXTERNAL(function) &&
+	       !DECL_DECLARED_INLINE_P(function) && flag_semantic_interposition &&
+	       !decl_binds_to_current_def_p(function);
+}
+
+tree own_address(tree function)
+{
+	symtab_node *local = DECL_COMDAT(function) || DECL_EXTERNAL(function) ||
+					     decl_binds_to_current_def_p(function)
+				     ? nullptr
+				     : cgraph_node::get(function)->noninterposable_alias();
+
+	return local ? local->decl : function;
+}
+
 tree with_plain_symbol(tree decl)
 {
 	SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));

@@ -26,7 +26,7 @@ bool loop_joins_calls(const struct skeleton *skeleton, const struct span *loop,
 {
 	const struct region *region = skeleton->region;
 	const struct listing *listing = region->listing;
-	bool calls = false, sweeps = false, loads = false, stores = false;
+	bool calls = false, sweeps = false, acts = false, loads = false, stores = false;
 
 	each (fence, region->fences) {
 		const struct instr *call = &listing->instrs.at[fence->at];
@@ -39,6 +39,7 @@ bool loop_joins_calls(const struct skeleton *skeleton, const struct span *loop,
 			continue;
 		calls = true;
 		sweeps |= call->may_sweep;
+		acts |= call->may_sweep && !call->result;
 	}
 	for (int at = loop->head + 1; at < loop->end; at++) {
 		const struct instr *instr = &listing->instrs.at[at];
@@ -48,8 +49,10 @@ bool loop_joins_calls(const struct skeleton *skeleton, const struct span *loop,
 		else if (is_element(instr))
 			*(instr->result ? &loads : &stores) = true;
 	}
-	return calls &&
-	       (sweeps ? !stores || !(outer || region->clauses.is_routine) : !stores && !loads);
+	if (!calls || !sweeps)
+		return calls && !stores && !loads;
+	/* A time loop may log its steps, but v[i] = f(context, u[i]) is a sweep. */
+	return !stores || (!outer && !region->clauses.is_routine && (acts || !loads));
 }
 
 const struct instr *first_joined_call(const struct region *region, enum callee least)

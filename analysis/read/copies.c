@@ -5,6 +5,8 @@
 
 /* A constant up to this may be a radius, a stride or a colour. A larger one is taken for a size. */
 enum { SMALL_CONSTANT = 32, MAX_LOOK_BACK = 32 };
+/* So few nests with no time loop are copied, since only fusion gains there. */
+enum { FEW_NESTS = 8 };
 
 static bool mentions_any(const struct expr *e, const struct table *variables)
 {
@@ -72,7 +74,9 @@ void survey_copies(struct region *region)
 			if ((*nest)->outermost && copy->begin <= (*nest)->begin &&
 			    (*nest)->end <= copy->end) {
 				copy->holds_nest = true;
-				copy->gains_by_place |= (*nest)->in_team;
+				copy->gains_by_place |=
+					(*nest)->in_team || ((*nest)->time_loop < 0 &&
+							     region->nests.count <= FEW_NESTS);
 			}
 	}
 }

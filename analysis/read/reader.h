@@ -225,6 +225,9 @@ struct expr *keep_exceptions(struct reader *reader, struct expr *e);
 stmt_list take_raisers(struct reader *reader);
 bool check_exceptions(struct reader *reader, stmt_list raisers);
 
+/* joins.c: whether each thread of the TEAM that opens there may get any part of CARRIED in MINE. */
+bool is_joined_by_hand(struct reader *reader, struct expr *mine, struct carried *carried, int team);
+
 /* sharing.c */
 void share_loop(struct reader *reader, struct frame *frame, const struct phi *counter);
 bool check_sharing(struct reader *reader);

@@ -74,6 +74,19 @@ static const struct expr *thread_local_in(const struct listing *listing, const s
 	return found;
 }
 
+static bool is_joined(struct reader *reader, struct expr *place)
+{
+	const struct listing *listing = reader->region->listing;
+	int begin = reader->nest->begin;
+
+	each (phi, reader->private_phis)
+		if ((*phi)->slot->place == place && is_carried(*phi))
+			return listing->instrs.at[begin].construct == CONSTRUCT_FOR &&
+			       is_joined_by_hand(reader, place, (*phi)->slot->carried,
+						 team_around(listing, begin));
+	return false;
+}
+
 bool check_sharing(struct reader *reader)
 {
 	const struct listing *listing = reader->region->listing;
@@ -81,12 +94,13 @@ bool check_sharing(struct reader *reader)
 	const struct instr *first = &listing->instrs.at[nest->begin];
 
 	each (phi, reader->private_phis)
-		if (is_carried(*phi))
+		if (is_carried(*phi) && !is_joined(reader, (*phi)->slot->place))
 			return refuse(&reader->refusal, REFUSE_THREAD_VALUE, nest->where,
 				      (*phi)->slot->carried->name);
 	if (first->kind == INSTR_OPEN && first->construct == CONSTRUCT_FOR)
 		each (result, nest->live_outs)
-			if (is_private_place(listing, result->place, nest->begin))
+			if (is_private_place(listing, result->place, nest->begin) &&
+			    !is_joined(reader, result->place))
 				return refuse(&reader->refusal, REFUSE_THREAD_VALUE, nest->where,
 					      expr_text(result->place));
 	for (int at = nest->begin, threaded_until = 0; at < nest->end; at++) {

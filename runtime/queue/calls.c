@@ -123,8 +123,9 @@ static bool may_join(const struct stencil_frame *frame, const struct stencil_reg
 
 struct stencil_frame *stencil_join(struct stencil_frame *frame, struct stencil_region *region)
 {
+	/* The caller is a `resident` scope, whose fences need no frame. */
 	if (!frame)
-		return stencil_enter(region);
+		return region->is_routine && !region->nest_count ? NULL : stencil_enter(region);
 	if (!may_join(frame, region)) {
 		stencil_flush(frame);
 		return stencil_enter(region);

@@ -21,4 +21,5 @@ int main(void)
 	return 0;
 }
 
-/* { dg-final { ran-on-cuda; streamed-deep; copied-bytes {8 * (40 * 40 - 2 + 4 * 38 - 0)} {8 * 2 * 38 * 38} } } */
+/* One grid goes in but for its corners, and the other's border. */
+/* { dg-final { ran-on-cuda; streamed-deep; copied-bytes {8 * (40 * 40 - 4 + 4 * 38)} {8 * 2 * 38 * 38} } } */

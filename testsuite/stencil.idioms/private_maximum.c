@@ -1,4 +1,5 @@
 /* The maximum as OpenMP spelled it before it had that reduction, over a shared stack array. */
+/* { dg-options "-O0" "-O0 -fopenmp" "-O3 -fopenmp" } */
 #include <math.h>
 
 #include "harness.h"
@@ -28,7 +29,12 @@ int main(int argc, char **argv)
 						mine = fabs(w[i][j] - u[i][j]);
 				}
 #pragma omp critical
+#ifdef __OPTIMIZE__
+			if (change < mine)
+				change = mine;
+#else
 			change = fmax(change, mine);
+#endif
 		}
 		steps++;
 	}

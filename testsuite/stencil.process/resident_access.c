@@ -45,5 +45,5 @@ void run(int n, int cheats, double (*a)[n], double (*b)[n])
 	}
 }
 
-/* { dg-final { ran-on-cuda; with-runs {"60 0"} [list [on-cuda STENCIL_VERIFY=1] STENCIL_VERIFY=1] } } */
-/* { dg-final { with-runs {"60 1"} [list [on-cuda STENCIL_VERIFY=1] STENCIL_VERIFY=1] {fails-with {resident_access.c:31: verification failed: 'poke' touches 'a', but it is resident}} } } */
+/* { dg-final { ran-on-cuda; scan-report-not {:18:}; with-runs {"60 0"} [list [on-cuda STENCIL_VERIFY=1] STENCIL_VERIFY=1] } } */
+/* { dg-final { with-runs {"60 1"} [list [on-cuda STENCIL_VERIFY=1] STENCIL_VERIFY=1] {fails-with {resident_access.c:32: verification failed: 'poke' touches 'a', but it is resident}} } } */

@@ -1,4 +1,4 @@
-/* Helpers that hold assembly, have their own region, or are too large. */
+/* Helpers that hold assembly, or are too large. One with its own region joins as a routine. */
 /* { dg-options -O0 } */
 #include "two_grids.h"
 
@@ -24,7 +24,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		b[2][i] = huge(a[2][i]); /* { dg-warning "it calls 'huge', which is .*too large" } */
 #pragma stencil
 	for (int t = 0; t < steps; t++)
-		scale(n, a[3]); /* { dg-warning "it calls 'scale', which is .*has its own region" } */
+		scale(n, a[3]);
 }
 
 /* { dg-final { scan-report {:12: target=cpu runs=9 } } } */
