@@ -55,6 +55,8 @@ void place_device_fusion(struct plan *plan, struct fusion *fusion);
 void fuse_sweeps(struct plan *plan);
 /* steps.c: false too if something that runs at every step ends the tiles. */
 bool steps_share_tiles(const struct plan *plan, const struct phase *phase);
+/* Lets the host run the loops over listed cells, whose boxes say little of what they touch. */
+void fence_lists(struct plan *plan);
 /* The outermost one around NEST, or the whole of a routine. */
 const struct span *host_loop_of(const struct plan *plan, const struct nest *nest);
 /* Whether the instruction AT runs in each iteration of the loop that holds it. */

@@ -38,6 +38,7 @@ static const struct pass passes[] = {
 	{ "refusals", .on_region = tell_refusals },
 	{ "ranks", .on_region = place_on_ranks },
 	{ "halos", .on_region = derive_halos, .file = "04-phases.txt", dump_phases },
+	{ "lists", .on_region = fence_lists },
 	{ "neighbours", .on_region = find_neighbours },
 	{ "explain", .on_region = explain_plan },
 };

@@ -283,6 +283,8 @@ struct stencil_nest {
 	/* A stencil_rounding. */
 	int64_t rounding;
 	int64_t ghosts;
+	/* It visits listed cells. Its loop as written has fences, so it can run with no flush. */
+	int64_t has_fences;
 	/* The descriptor for the region's target, or null if the nest cannot run there. */
 	const void *on_device;
 	/* Its kernels read only this many of the arguments. */
@@ -383,6 +385,15 @@ STENCIL_API void stencil_flush_together(struct stencil_frame *frame);
 /* Precedes a host statement that touches only these bytes. */
 STENCIL_API void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes,
 			       int64_t writes);
+/* Begins each turn of a host loop whose accesses have fences. If that is no longer worth their
+   cost, it flushes and returns zero, and the loop goes on in a copy that has none.  */
+STENCIL_API int64_t stencil_keeps_fences(struct stencil_frame *frame);
+/* Precedes a call of MPI, for each of its buffers. REQUEST is null if the call blocks. */
+STENCIL_API void stencil_message(struct stencil_frame *frame, const void *address, int64_t count,
+				 intptr_t datatype, int64_t writes, const void *request);
+/* Precedes one that may complete these requests. */
+STENCIL_API void stencil_complete(struct stencil_frame *frame, const void *handles, int64_t count,
+				  int64_t handle_bytes);
 /* For bind, which is about to read this part of a field. */
 STENCIL_API void stencil_inspect(struct stencil_frame *frame, const struct stencil_view *view,
 				 int64_t rank, int64_t tables);

@@ -2,7 +2,8 @@
 
 static void print_instr(FILE *out, const struct instr *instr)
 {
-	static const char *const constructs[] = { "parallel", "for", "simd", "serial", "other" };
+	static const char *const constructs[] = { "parallel", "for",   "simd",	"serial",
+						  "critical", "other", "region" };
 
 	switch (instr->kind) {
 	case INSTR_ASSIGN:

@@ -53,6 +53,8 @@ enum callee {
 	CALLS_LIBRARY,
 	/* It touches only what its pointers point to, and waits so that it tells the truth. */
 	CALLS_CLOCK,
+	/* A function of MPI that touches only what its arguments name. */
+	CALLS_MESSAGE,
 	CALLS_NOWAIT,
 	CALLS_USER,
 	/* The runtime finds out. */

@@ -111,6 +111,8 @@ struct nest {
 	bool is_check;
 	/* It is a row or a plane of a sweep whose outer loop stays on the host. */
 	bool is_slice;
+	/* Its loop as written has fences of its own. */
+	bool has_fences;
 };
 
 struct host_fence {
@@ -120,6 +122,9 @@ struct host_fence {
 	/* A call that flushes only if its callee is no routine; and all threads of a team make it.
 	 */
 	bool joins, together;
+	/* Unless zero: AT is the head of a host loop that ends before this, and has a copy with no
+	   fences.  */
+	int loop_end;
 };
 
 /* A pragma with `distribute` or `local`, around the instructions from BEGIN to before END. */

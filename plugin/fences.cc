@@ -153,6 +153,9 @@ void rewriter::add_call_fence(writer &out, tree frame, const core::region &regio
 	} else if (instr.callee == core::CALLS_NOWAIT) {
 		out.call("stencil_nowait", void_type_node,
 			 { frame, string_of(instr.subject + std::string(" ")) });
+	} else if (instr.callee == core::CALLS_MESSAGE && fence.fence == core::FENCE_TOUCH &&
+		   !region.clauses.residents.count) {
+		fence_message(out, frame, call);
 	} else if (fence.fence == core::FENCE_TOUCH) {
 		for (tree pointer : pointers_of(call))
 			expose(out, frame, pointer);
@@ -167,6 +170,28 @@ void rewriter::add_call_fence(writer &out, tree frame, const core::region &regio
 		out.call("stencil_call", ptr_type_node,
 			 { frame, null_pointer_node, names_text(region, fence.at) });
 	}
+}
+
+/* The copy follows the loop's last jump, and is entered at its head. No edit has been applied. */
+void rewriter::add_loop_copy(tree frame, const core::host_fence &fence)
+{
+	int head = function.listing.instrs.at[fence.at].site,
+	    last = function.listing.instrs.at[fence.loop_end - 1].site;
+	writer out(gimple_location(function.sites[last].stmt));
+	gimple_seq loop = nullptr;
+
+	for (gimple *stmt = function.sites[head].stmt;; stmt = stmt->next) {
+		gimple_seq_add_stmt_without_update(&loop, gimple_copy(stmt));
+		if (stmt == function.sites[last].stmt)
+			break;
+	}
+
+	tree copy = out.unless(out.call("stencil_keeps_fences", TREE_TYPE(word(0)), { frame }));
+
+	gimple_seq_add_stmt(&edit_at(head).after, out.finish());
+	gimple_seq_add_stmt(&edit_at(last).after, gimple_build_label(copy));
+	gimple_seq_add_seq_without_update(&edit_at(last).after,
+					  copy_gimple_seq_and_replace_locals(loop));
 }
 
 void rewriter::add_fence(tree frame, const core::region &region, const core::host_fence &fence)
@@ -202,6 +227,11 @@ void rewriter::add_fences(tree frame, const core::region &region)
 		if (fence->fence > known.fence)
 			known = *fence;
 	}
+	/* A fence may change its call, so the copies come first. */
 	for (auto &fence : strongest)
-		add_fence(frame, region, fence.second);
+		if (fence.second.loop_end)
+			add_loop_copy(frame, fence.second);
+	for (auto &fence : strongest)
+		if (!fence.second.loop_end)
+			add_fence(frame, region, fence.second);
 }

@@ -204,6 +204,11 @@ void touch(writer &out, tree frame, tree ref, bool writes);
 /* Whether STMT is an assignment or a call, and the bytes of all its operands are known. */
 bool can_touch_operands(gimple *stmt);
 
+/* messages.cc */
+/* Whether CALL is to a function of MPI that touches only what its arguments name. */
+bool passes_message(gcall *call);
+void fence_message(writer &out, tree frame, gcall *call);
+
 /* plugin.cc: a region with these clauses under the user's options, but for its place and log. */
 core::region region_in(exported &function, const core::clauses &clauses);
 
@@ -258,6 +263,7 @@ private:
 	/* fences.cc */
 	void add_fences(tree frame, const core::region &region);
 	void add_fence(tree frame, const core::region &region, const core::host_fence &fence);
+	void add_loop_copy(tree frame, const core::host_fence &fence);
 	void add_call_fence(writer &out, tree frame, const core::region &region,
 			    const core::host_fence &fence);
 	void add_skeleton(tree frame, tree descriptor, const core::region &region,

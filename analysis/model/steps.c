@@ -45,6 +45,16 @@ static bool runs_at_each_step(const struct plan *plan, const struct span *loop, 
 	return true;
 }
 
+void fence_lists(struct plan *plan)
+{
+	const struct clauses *clauses = &plan->region->clauses;
+
+	each (sweep, plan->sweeps)
+		if ((*sweep)->inspections.count && (*sweep)->phase->rank == 1 &&
+		    clauses->target == TARGET_ON_CPU && !clauses->distribute)
+			fence_nest(plan->skeleton, (*sweep)->nest);
+}
+
 bool steps_share_tiles(const struct plan *plan, const struct phase *phase)
 {
 	if (!phase->repeats)
@@ -55,7 +65,7 @@ bool steps_share_tiles(const struct plan *plan, const struct phase *phase)
 	each (sweep, plan->sweeps) {
 		const struct nest *nest = (*sweep)->nest;
 
-		if (((*sweep)->phase != phase ||
+		if ((((*sweep)->phase != phase && (*sweep)->phase->rank >= phase->rank) ||
 		     (nest->outermost && nest->outermost->carried.count)) &&
 		    runs_at_each_step(plan, loop, nest->begin))
 			return false;

@@ -19,7 +19,7 @@ static enum fence fence_in_scope(const struct listing *listing, const struct ins
 	    (instr->address && names_scalar(listing, instr)) || instr->fence < FENCE_TOUCH)
 		return FENCE_NONE;
 	if (instr->callee == CALLS_LIBRARY || instr->callee == CALLS_CLOCK ||
-	    instr->reason == REFUSE_VOLATILE)
+	    instr->callee == CALLS_MESSAGE || instr->reason == REFUSE_VOLATILE)
 		return FENCE_TOUCH;
 	return instr->fence;
 }

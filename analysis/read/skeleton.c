@@ -132,24 +132,6 @@ void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refu
 	*attempt = (struct attempt){ .refusal = refusal };
 }
 
-static void add_fence(struct skeleton *skeleton, int at, enum fence fence)
-{
-	struct region *region = skeleton->region;
-
-	if (fence)
-		push(region->pool->arena, region->fences,
-		     (struct host_fence){ .at = at, .fence = fence });
-}
-
-/* An error of libm on the host must come after those of the queued nests. */
-static enum fence fence_of(const struct skeleton *skeleton, const struct instr *instr)
-{
-	return skeleton->region->keeps_errno && instr->kind == INSTR_ASSIGN &&
-			       errors_of(instr->value) == SETS_ANY_ERRNO
-		       ? FENCE_FLUSH
-		       : instr->fence;
-}
-
 static void add_own_fence(struct skeleton *skeleton, int at, struct place place)
 {
 	struct region *region = skeleton->region;
@@ -327,17 +309,6 @@ static int first_free(const struct region *region, int begin)
 	return end > begin ? end : begin;
 }
 
-/* One fence before the loop that serves all its statements. */
-static enum fence fence_for_all(const struct skeleton *skeleton, const struct span *span)
-{
-	enum fence fence = FENCE_NONE;
-
-	for (int at = span->begin; at < span->end; at++)
-		if (fence_of(skeleton, instr_at(skeleton, at)) > fence)
-			fence = fence_of(skeleton, instr_at(skeleton, at));
-	return fence >= FENCE_TOUCH ? FENCE_FLUSH : fence;
-}
-
 static void walk_loop(struct skeleton *skeleton, int floor, const struct span *span,
 		      struct place place)
 {
@@ -387,14 +358,8 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 	    (region->host_loops.count == host_loops ||
 	     stores_to_array(skeleton, span->begin, span->end)))
 		note_refusal(skeleton, refusal, span->begin, span->end);
-	/* One fence costs less than one an iteration, unless the loop only rotates pointers. */
 	drop_fences_from(region, span->begin);
-	if (entrance || refusal.reason == REFUSE_POINTER_STORE ||
-	    fence_for_all(skeleton, span) == FENCE_OUTPUT)
-		for (int at = span->begin; at < span->end; at++)
-			add_fence(skeleton, at, fence_of(skeleton, instr_at(skeleton, at)));
-	else
-		add_fence(skeleton, span->begin, fence_for_all(skeleton, span));
+	fence_host_loop(skeleton, span, entrance || refusal.reason == REFUSE_POINTER_STORE);
 }
 
 /* Whether the parallel construct at OPEN does nothing but run one `omp for`. */

@@ -18,6 +18,16 @@ struct skeleton {
 void find_nests(struct skeleton *skeleton);
 /* Makes find_nests look for nests inside NEST instead. REFUSAL may have no reason. */
 void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal);
+/* host_loops.c */
+void add_fence(struct skeleton *skeleton, int at, enum fence fence);
+enum fence fence_of(const struct skeleton *skeleton, const struct instr *instr);
+/* For a loop that holds no nest. With EACH_STATEMENT they keep their fences, whatever that costs.
+ */
+void fence_host_loop(struct skeleton *skeleton, const struct span *loop, bool each_statement);
+
+/* Gives the same fences to the loop of NEST as written, if it can have them. */
+void fence_nest(struct skeleton *skeleton, struct nest *nest);
+
 /* Whether STMT is an error check that depends on what the nest loads or computes. */
 bool checks_data(const struct stmt *stmt);
 /* Whether the calls in LOOP, which has just been walked and holds no nest, may join. */

@@ -132,6 +132,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		fprintf(out, " retuned=%lld", record->retuned);
 	if (record->ranks)
 		print_ranks(out, record);
+	if (record->cones)
+		fprintf(out, " cones=%lld", record->cones);
 	if (record->copies_saved)
 		fprintf(out, " copies_saved=%lld", record->copies_saved);
 	if (record->steps_ahead)

@@ -26,6 +26,8 @@ struct stencil_record {
 	/* The most threads that ran, the most steps in a tile, and the races that changed a tiling.
 	 */
 	atomic_llong threads, tile_steps, retuned;
+	/* The times that only part of the queue ran. */
+	atomic_llong cones;
 	/* Of the first fallback; and why the region's device was first passed over. */
 	_Atomic(char *) reason, passed_over;
 

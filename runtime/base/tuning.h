@@ -23,6 +23,11 @@ struct tuning {
 	int64_t profit_window;
 	/* How long a schedule runs before it is timed against others. */
 	int64_t race_nanoseconds;
+	/* Cones may cost this percentage of the queued work; and pause after they have not paid. */
+	int64_t cone_percent;
+	bool pauses_cones;
+	/* What the host takes to visit a listed cell. */
+	int64_t listed_cost;
 
 	/* Saving a copy needs rows and columns of this many radii. */
 	int64_t radii_in_row, radii_in_column;

@@ -139,22 +139,31 @@ void recall_all(void)
 		evict_all_but(NULL);
 }
 
-void recall_span(struct span span, bool writes)
+void recall_bytes(const struct strided *bytes, bool writes)
 {
 	if (!replica_count)
 		return;
+
+	struct span span = span_around(bytes);
+
 	lock_replicas();
 	for (struct replica *replica = replicas, *next; replica; replica = next) {
 		next = replica->next;
 		if (writes && find_span(&replica->buffer.table_spans, span)) {
 			evict_replica(replica);
 		} else if (find_span(&replica->buffer.data, span)) {
-			struct stencil_box box = box_around(&replica->buffer, span);
+			struct stencil_box box = box_around(&replica->buffer, bytes);
 
 			recall(replica, &box, writes);
 		}
 	}
 	unlock_replicas();
+}
+
+void recall_span(struct span span, bool writes)
+{
+	if (replica_count)
+		recall_bytes(&(struct strided){ .first = span }, writes);
 }
 
 void recall_box(const struct buffer *grid, const struct stencil_box *box, bool overwrites)

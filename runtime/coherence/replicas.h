@@ -2,6 +2,7 @@
 #ifndef STENCIL_REPLICAS_H
 #define STENCIL_REPLICAS_H
 
+#include "base/locate.h"
 #include "context.h"
 #include "resident.h"
 
@@ -51,6 +52,7 @@ struct replica *replica_for(const struct memory_space *space, const struct stenc
 void recall_aliases(const struct replica *replica, bool writes);
 bool has_replicas(void);
 void recall_all(void);
+void recall_bytes(const struct strided *bytes, bool writes);
 void recall_span(struct span span, bool writes);
 /* Readies BOX of GRID, as far as this process's devices hold it, for the host to use. */
 void recall_box(const struct buffer *grid, const struct stencil_box *box, bool overwrites);
@@ -71,9 +73,6 @@ void write_host(struct replica *replica, const struct stencil_box *box, const ch
 void vouch_for(struct replica *replica, const struct stencil_box *box);
 /* The host itself may change BOX. */
 void drop_snapshots(struct replica *replica, const struct stencil_box *box);
-
-/* locate.c: a box that holds all elements of BUFFER that share a byte with SPAN. */
-struct stencil_box box_around(const struct buffer *buffer, struct span span);
 
 /* offload.c: what a batch touches, for a space that is about to run it. */
 struct task {

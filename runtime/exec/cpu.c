@@ -55,6 +55,19 @@ struct planner planner_for(const struct cpu *cpu)
 	return (struct planner){ &settings.machine, &settings.tuning, size_of_crew(&cpu->crew) };
 }
 
+struct turn {
+	const struct stage *stage;
+	stencil_word *state;
+	void *scratch;
+};
+
+static void run_part(void *context, int64_t number, const struct stencil_tile *block)
+{
+	const struct turn *turn = context;
+
+	turn->stage[number].kernel(turn->stage->args, block, turn->state, turn->scratch);
+}
+
 static void run_in_turn(const struct cpu *cpu, struct batch batch)
 {
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
@@ -63,8 +76,8 @@ static void run_in_turn(const struct cpu *cpu, struct batch batch)
 
 		if (bytes)
 			memcpy(state, stage->args, bytes);
-		stage->kernel(stage->args, &(struct stencil_tile){ .box = stage->box }, state,
-			      scratch_of(cpu, 0));
+		walk_block(stage, 0, &(struct stencil_tile){ .box = stage->box }, run_part,
+			   &(struct turn){ stage, state, scratch_of(cpu, 0) });
 		if (bytes)
 			memcpy(stage->args, state, bytes);
 	}
@@ -112,6 +125,21 @@ void run_batch(struct cpu *cpu, struct batch batch)
 void run_stage(struct cpu *cpu, const struct stage *stage)
 {
 	run_batch(cpu, (struct batch){ stage, stage + 1 });
+}
+
+void run_once(struct cpu *cpu, const struct stage *stage)
+{
+	struct batch batch = { stage, stage + 1 };
+	struct planner planner = planner_for(cpu);
+	struct race race;
+	int threads = 0;
+
+	if (!is_trivial(batch, &planner) && open_race(&race, batch, &planner)) {
+		threads = execute_schedule(cpu, &race.champion.schedule, stage);
+		free_race(&race);
+	}
+	if (!threads)
+		run_in_turn(cpu, batch);
 }
 
 stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,

@@ -12,6 +12,7 @@ enum {
 };
 
 static const struct objection no_objection = { 0 };
+const char clash[] = "overlaps another array";
 
 static struct claim *find_claim(const struct claims *claims, const struct stencil_field *field,
 				const struct stencil_view *view)
@@ -127,7 +128,7 @@ static struct objection check_apart(struct claims *claims, struct claim *claim)
 		      disturbs(claims, &other->buffer, buffer)))
 			continue;
 		if (other->operand >= 0)
-			return (struct objection){ "overlaps another array", buffer->name };
+			return (struct objection){ clash, buffer->name };
 		other->unchecked = true;
 	}
 	claim->unchecked = false;
@@ -261,7 +262,11 @@ bool awaits_work(struct claims *claims, struct span span, bool writes)
 		if ((writes || operand->written) && meets(operand->buffer, span, writes))
 			return true;
 	}
-	/* It may be another view of a grid, or a flag that tells another process to look. */
+	return false;
+}
+
+bool may_reveal_work(struct claims *claims, struct span span)
+{
 	return !stays_private(&claims->mappings, span) && shares_operands(claims, true) &&
 	       (!knows_mappings(claims) || is_shared(&claims->mappings, span));
 }

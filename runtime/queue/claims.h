@@ -56,6 +56,9 @@ struct objection {
 	const char *reason, *subject;
 };
 
+/* The reason when an operand shares the memory. */
+extern const char clash[];
+
 static inline struct claim *claim_of(const struct operand *operand)
 {
 	return (struct claim *)operand->buffer;
@@ -67,8 +70,10 @@ struct objection claim_memory(struct claims *claims, const struct submission *su
 void release_operands(struct claims *claims);
 /* There must be no operands. */
 void forget_claims(struct claims *claims);
-/* Whether touching SPAN must wait for the work on the operands. */
+/* Whether touching SPAN must wait for some of the work on the operands. */
 bool awaits_work(struct claims *claims, struct span span, bool writes);
+/* Whether SPAN may be another view of a grid, or a flag that tells another process to look. */
+bool may_reveal_work(struct claims *claims, struct span span);
 /* Whether another process or mapping may see an operand. In doubt it may, if the caller IS_WARY. */
 bool shares_operands(struct claims *claims, bool is_wary);
 

@@ -45,6 +45,7 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 	const struct device *device = frame->region->target ? choose_device(context, batch) : NULL;
 	int64_t started = queue->work >= TIMED_WORK ? now() : 0;
 
+	close_cones(frame);
 	if (queue->has_fusions)
 		batch = fuse_batch(&queue->fuser, &(struct fusion_request){ frame, context, batch,
 									    device, is_last });

@@ -86,6 +86,7 @@ void begin_epoch(struct stencil_frame *frame)
 	frame->queue->cpu.signals.is_current = false;
 	frame->queue->context.forgone = 0;
 	frame->pace.epoch_work = 0;
+	frame->requests.count = 0;
 }
 
 /* No fused nest, device's batch or comparison may span an exchange. */

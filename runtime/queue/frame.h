@@ -6,6 +6,7 @@
 
 #include "ahead/speculation.h"
 #include "base/watch.h"
+#include "cones.h"
 #include "profit.h"
 #include "queue.h"
 
@@ -37,6 +38,20 @@ struct team {
 	int64_t outcome;
 };
 
+enum { MOST_REQUESTS = 64 };
+
+/* A non-blocking call of MPI that has not been completed: its handle's place, and what it fills. */
+struct request_note {
+	const char *handle;
+	struct strided received;
+};
+
+/* Those of this epoch. */
+struct requests {
+	int count;
+	struct request_note at[MOST_REQUESTS];
+};
+
 struct stencil_frame {
 	struct stencil_region *region;
 	struct queue *queue;
@@ -61,6 +76,8 @@ struct stencil_frame {
 	struct speculation speculation;
 	struct halo *halo;
 	struct team team;
+	struct cones cones;
+	struct requests requests;
 };
 
 static inline bool has_work(const struct stencil_frame *frame)
@@ -107,6 +124,16 @@ void check_as_written(struct stencil_frame *frame, const stencil_word *args);
 /* flush.c: these leave no work. The last is for the end of the region. */
 void flush_queue(struct stencil_frame *frame);
 void flush_for_good(struct stencil_frame *frame);
+
+/* accesses.c: readies BYTES for the host. */
+void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes);
+/* Whether a nest of so many OPERATIONS had better run as written than end the tiles. */
+bool suits_host(struct stencil_frame *frame, int64_t operations);
+/* Readies what the nest at hand touches. False, with nothing done, if that is not known. */
+bool await_fields(struct stencil_frame *frame);
+
+/* messages.c: the host is about to overwrite SPAN. */
+void forget_requests_in(struct requests *requests, struct span span);
 
 /* pace.c */
 struct pace first_pace(const struct stencil_region *region);

@@ -39,7 +39,7 @@ static bool has_members(const struct stencil_fusion *fusion, const struct stage 
 		return false;
 	for (int64_t i = 0; i < fusion->member_count; i++)
 		if (first[i].nest != first->nest + i || first[i].step != first->step ||
-		    first[i].whole)
+		    first[i].whole || first[i].done.count)
 			return false;
 	return true;
 }

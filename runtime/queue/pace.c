@@ -4,8 +4,6 @@
 #include "coherence/replicas.h"
 #include "frame.h"
 
-#include <stdlib.h>
-
 enum {
 	/* A millisecond or so. The cost of a point can be misjudged a hundredfold. */
 	FIRST_LIMIT = 5000000,
@@ -46,30 +44,9 @@ void note_pace(struct pace *pace, int64_t work, int64_t nanoseconds)
 
 bool is_far_ahead(const struct stencil_frame *frame)
 {
-	const struct queue *queue = frame->queue;
-
 	/* A `halo` region's queue holds one tile at most. */
-	if (queue->work < frame->pace.limit || frame->halo)
-		return false;
-
-	struct planner planner = planner_for(&queue->cpu);
-	struct batch rest = batch_of(queue);
-	struct group group = next_group(rest, 0, planner.tuning);
-
-	while (group.batch.end < rest.end && group.batch.end->step == rest.first->step)
-		group = next_group((struct batch){ group.batch.end, rest.end }, 0, planner.tuning);
-
-	struct shift *shifts = group.batch.end < rest.end
-				       ? NULL
-				       : calloc((size_t)queue->stage_count, sizeof *shifts);
-
-	if (!shifts)
-		return true;
-
-	struct problem problem = measure_problem(&group, shifts);
-
-	free(shifts);
-	return fills_tile(&problem, &planner);
+	return frame->queue->work >= frame->pace.limit && !frame->halo &&
+	       holds_tile(frame->queue, 0);
 }
 
 void hide_deferred_work(struct stencil_frame *frame)

@@ -6,6 +6,7 @@
 
 /* Stages that may wait beyond two steps'. */
 enum { SPARE_STAGES = 254 };
+enum { BOX_WORDS = sizeof(struct stencil_box) / sizeof(stencil_word) };
 
 static _Thread_local struct queue *spare;
 /* It frees the spare when its thread ends. */
@@ -26,6 +27,8 @@ static void free_queue(void *pointer)
 	free(queue->fuser.memory);
 	free(queue->submission.binding);
 	free(queue->submission.cells);
+	free(queue->demands);
+	free(queue->needs);
 	free(queue->stages);
 	free(queue->words);
 	free(queue->verifier.replayed);
@@ -61,7 +64,7 @@ static struct queue *new_queue(void)
 
 static int64_t words_for(const struct stencil_nest *nest)
 {
-	return nest->word_count + nest->field_count;
+	return nest->word_count + nest->field_count * (1 + BOX_WORDS);
 }
 
 struct queue *borrow_queue(const struct stencil_region *region)
@@ -147,11 +150,16 @@ struct stage *enqueue(struct queue *queue)
 	const struct stencil_nest *nest = submission->nest;
 	const struct stencil_binding *binding = submission->binding;
 	struct stage *stage = &queue->stages[queue->stage_count];
+	struct stencil_box *extents = (void *)(next_uses(queue) + nest->field_count);
 
+	for (int64_t i = 0; i < nest->field_count; i++)
+		extents[i] = binding->views[i].box;
 	stage->region = submission->region;
 	stage->nest = nest;
 	stage->uses = next_uses(queue);
-	stage->args = memcpy(queue->words + queue->word_count + nest->field_count, submission->args,
+	stage->extents = extents;
+	stage->done = (struct boxes){ .rank = nest->phase->rank };
+	stage->args = memcpy(extents + nest->field_count, submission->args,
 			     (size_t)nest->word_count * sizeof *stage->args);
 	stage->box = binding->box;
 	stage->unwrapped = binding->unwrapped;
@@ -173,8 +181,39 @@ struct stage *enqueue(struct queue *queue)
 	return stage;
 }
 
+void drop_stage(struct queue *queue, struct stage *stage)
+{
+	free_boxes(&stage->done);
+	memmove(stage, stage + 1,
+		(size_t)(queue->stages + --queue->stage_count - stage) * sizeof *stage);
+}
+
+bool holds_tile(const struct queue *queue, int64_t open_steps)
+{
+	if (!queue->stage_count)
+		return false;
+
+	struct planner planner = planner_for(&queue->cpu);
+	struct group group = first_repeating_group(batch_of(queue), planner.tuning);
+	bool is_cut_short = group.batch.end < batch_of(queue).end &&
+			    group.batch.end->step + open_steps <= queue->step;
+	struct shift *shifts =
+		is_cut_short ? NULL : calloc((size_t)queue->stage_count, sizeof *shifts);
+
+	if (!shifts)
+		return true;
+
+	struct problem problem = measure_problem(&group, shifts);
+
+	free(shifts);
+	return fills_tile(&problem, &planner);
+}
+
 void clear_stages(struct queue *queue)
 {
+	for (int64_t i = 0; i < queue->stage_count; i++)
+		if (queue->stages[i].done.at)
+			free_boxes(&queue->stages[i].done);
 	queue->stage_count = queue->word_count = queue->submissions = queue->work = 0;
 	queue->step = 0;
 	queue->has_fusions = queue->keeps_exceptions = false;

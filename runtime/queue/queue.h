@@ -6,10 +6,11 @@
 #include "claims.h"
 #include "fusions.h"
 #include "verify.h"
+#include "schedule/cone.h"
 
 struct queue {
 	struct stage *stages;
-	/* The stages' arguments and uses. */
+	/* The stages' uses, extents and arguments. */
 	stencil_word *words;
 	int64_t stage_count, stage_capacity, word_count, word_capacity;
 	/* The most submissions that may wait. */
@@ -28,6 +29,11 @@ struct queue {
 	/* The one at hand, with room for these fields and cells. */
 	struct submission submission;
 	int64_t binding_capacity, cell_capacity;
+
+	/* For a cone: by operand, and by stage. */
+	struct demand *demands;
+	struct stencil_box *needs;
+	int64_t demand_capacity, need_capacity;
 
 	struct context context;
 	struct claims claims;
@@ -53,6 +59,11 @@ bool has_room(const struct queue *queue, int64_t stages, const struct stencil_ne
 struct use *next_uses(const struct queue *queue);
 /* Returns the stage, with its own copy of the arguments. One with no points does not join. */
 struct stage *enqueue(struct queue *queue);
+/* The later stages move down. Its arguments stay where they are. */
+void drop_stage(struct queue *queue, struct stage *stage);
+/* Whether a time tile could hold no more steps. An obstacle in the last OPEN_STEPS does not count.
+ */
+bool holds_tile(const struct queue *queue, int64_t open_steps);
 /* The operands stay. */
 void clear_stages(struct queue *queue);
 

@@ -9,6 +9,8 @@
 
 static const struct objection too_small = { "its loops are too small to gain", NULL },
 			      no_queue = { "there is no memory for the queue", NULL };
+/* The loops as written are to run, but the queue need not. That is no fallback. */
+static const struct objection for_host = { "it is left to the host", NULL };
 
 int64_t decline(struct stencil_frame *frame, struct objection objection)
 {
@@ -80,7 +82,8 @@ static bool take_turn(struct stencil_frame *frame)
 	    (!has_room(queue, wraps ? max(queue->step_length, frame->region->nest_count) : 1,
 		       nest) ||
 	     (wraps && queue->work >= frame->pace.limit && catches_signals(&queue->cpu.signals) &&
-	      is_far_ahead(frame)))) {
+	      is_far_ahead(frame)) ||
+	     (wraps && !run_obstacles(frame)))) {
 		flush_queue(frame);
 		admit_signals(frame);
 	}
@@ -96,7 +99,14 @@ static bool take_turn(struct stencil_frame *frame)
 	return queue->stage_count || grow_queue(queue, queue->stage_limit, nest);
 }
 
-/* A clash may be with the queued nests, or only with what earlier ones left on record. */
+static int64_t work_at_hand(const struct queue *queue)
+{
+	return work_of(&(struct stage){ .nest = queue->submission.nest,
+					.box = queue->submission.binding->box });
+}
+
+/* A clash may be with the queued nests, or only with what earlier ones left on record. A thin nest
+   that sees a queued grid in another shape, as one that packs a row may, is left to the host.  */
 static struct objection claim(struct stencil_frame *frame)
 {
 	struct queue *queue = frame->queue;
@@ -105,6 +115,10 @@ static struct objection claim(struct stencil_frame *frame)
 		struct objection objection =
 			claim_memory(&queue->claims, &queue->submission, next_uses(queue));
 
+		if (objection.reason == clash && !settings.verify &&
+		    !queue->submission.nest->collective && suits_host(frame, work_at_hand(queue)) &&
+		    await_fields(frame))
+			return for_host;
 		if (objection.reason)
 			flush_queue(frame);
 		if (!objection.reason || attempt == 2)
@@ -117,7 +131,8 @@ static struct objection claim(struct stencil_frame *frame)
 static bool may_speculate(const struct stencil_frame *frame, const struct stage *stage)
 {
 	return !frame->region->target && !frame->region->ranks && !stage->whole &&
-	       !frame->queue->keeps_exceptions && stage + 1 == batch_of(frame->queue).end;
+	       !frame->cones.spent && !frame->queue->keeps_exceptions &&
+	       stage + 1 == batch_of(frame->queue).end;
 }
 
 /* Computes STAGE's results. */
@@ -179,8 +194,14 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 
 	struct objection objection = check_binding(frame);
 
+	if (!objection.reason && nest->has_fences &&
+	    suits_host(frame, capped_product(volume_of(&submission->binding->box, 1),
+					     settings.tuning.listed_cost)))
+		objection = for_host;
 	if (!objection.reason)
 		objection = take_turn(frame) ? claim(frame) : no_queue;
+	if (objection.reason == for_host.reason)
+		return STENCIL_DECLINED;
 	if (objection.reason)
 		return decline(frame, objection);
 	if (!frame->ran && settings.report)
@@ -189,6 +210,7 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 	if (frame->guest == region && settings.report)
 		region->record->runs++;
 	frame->guest = NULL;
+	frame->cones.idle_turns = 0;
 
 	struct stage *stage = enqueue(queue);
 

@@ -191,3 +191,12 @@ struct group next_group(struct batch rest, int64_t needed, const struct tuning *
 	}
 	return finished(best.group, tuning);
 }
+
+struct group first_repeating_group(struct batch rest, const struct tuning *tuning)
+{
+	struct group group = next_group(rest, 0, tuning);
+
+	while (group.batch.end < rest.end && group.batch.end->step == rest.first->step)
+		group = next_group((struct batch){ group.batch.end, rest.end }, 0, tuning);
+	return group;
+}

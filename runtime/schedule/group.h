@@ -21,5 +21,7 @@ struct group {
 /* The longest run of stages from the first of REST that can be cut along the NEEDED axes. With none
    needed, that is the heaviest stage's outermost long parallel axis. It has at least one stage.  */
 struct group next_group(struct batch rest, int64_t needed, const struct tuning *tuning);
+/* Passes over the groups that end within the first step of REST. */
+struct group first_repeating_group(struct batch rest, const struct tuning *tuning);
 
 #endif

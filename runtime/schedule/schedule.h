@@ -64,6 +64,9 @@ int64_t part_of(const struct band *band, int owner, int d);
 
 /* walk.c: gives VISIT each stage's part of each block of TILE, in the order in which they run. */
 typedef void block_visitor(void *context, int64_t stage, const struct stencil_tile *block);
+/* The same for one block of stage NUMBER. Both leave out the points that are done. */
+void walk_block(const struct stage *stages, int64_t number, const struct stencil_tile *block,
+		block_visitor *visit, void *context);
 void walk_tile(const struct schedule *schedule, const struct stage *stages, const struct tile *tile,
 	       block_visitor *visit, void *context);
 

@@ -2,7 +2,7 @@
 #ifndef STENCIL_STAGE_H
 #define STENCIL_STAGE_H
 
-#include "base/base.h"
+#include "base/boxes.h"
 
 /* The buffer behind one field of a stage. Distinct buffers share no memory that is written. */
 struct use {
@@ -26,10 +26,13 @@ struct stage {
 	const struct stencil_nest *nest;
 	stencil_kernel *kernel;
 	stencil_word *args;
-	/* By field. */
+	/* By field. The extents are the boxes of its views; only a queued stage has them. */
 	const struct use *uses;
+	const struct stencil_box *extents;
 	/* As in its binding. */
 	struct stencil_box box, unwrapped;
+	/* Its points that have run ahead of the others. */
+	struct boxes done;
 	int64_t step;
 	/* It must not be cut. */
 	bool whole;

@@ -24,6 +24,8 @@ enum {
 	/* However large the last level is said to be, a thread keeps no more than this many times
 	   its second.  */
 	BEYOND_CACHES = 32,
+	/* Time tiles gain little on fields of less than this many second levels. */
+	GRIDS_BEYOND_CACHES = 2,
 	LONGEST_ROW_BYTES = 32 << 10,
 	/* Nests that share nothing need not have their fields in the cache together. */
 	MOST_CELL_BYTES = 512,
@@ -315,9 +317,9 @@ struct tiling choose_tiling(const struct problem *problem, const struct planner 
 	return tiling;
 }
 
-bool is_trivial(struct batch batch, const struct planner *planner)
+static int64_t largest_grid(struct batch batch)
 {
-	int64_t work = 0, points = 0;
+	int64_t points = 0;
 
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
 		int64_t own = 1;
@@ -325,10 +327,24 @@ bool is_trivial(struct batch batch, const struct planner *planner)
 		for (int d = 0; d < rank_of(stage); d++)
 			own = capped_product(own, max(stage->box.high[d] - stage->box.low[d], 0));
 		points = max(points, own);
+	}
+	return capped_product(points, cell_bytes_of(batch));
+}
+
+bool is_trivial(struct batch batch, const struct planner *planner)
+{
+	int64_t work = 0;
+
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
 		work = min(work + work_of(stage), STENCIL_FAR);
 		if (has_own_sizes(stage->nest->phase))
 			return false;
 	}
 	return (planner->threads == 1 || work < 2 * planner->tuning->thread_work) &&
-	       !spills(capped_product(points, cell_bytes_of(batch)), 1, planner);
+	       !spills(largest_grid(batch), 1, planner);
+}
+
+bool outgrows_caches(struct batch batch, const struct planner *planner)
+{
+	return spills(largest_grid(batch) / GRIDS_BEYOND_CACHES, planner->threads, planner);
 }

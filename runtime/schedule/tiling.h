@@ -46,6 +46,8 @@ struct tiling choose_tiling(const struct problem *problem, const struct planner 
 bool fills_tile(const struct problem *problem, const struct planner *planner);
 /* Whether BATCH is so small that its stages are best run in turn, with no plan. It is quick. */
 bool is_trivial(struct batch batch, const struct planner *planner);
+/* Whether time tiles could save BATCH any traffic. It is quick too. */
+bool outgrows_caches(struct batch batch, const struct planner *planner);
 
 /* split.c: sets the PARTS that suit at most THREADS, and returns their product. */
 int choose_split(const struct problem *problem, const struct machine *machine, int threads,

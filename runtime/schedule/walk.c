@@ -44,6 +44,39 @@ static int64_t next_subset(int64_t subset, int64_t axes)
 	return (subset - axes) & axes;
 }
 
+/* Leaves out the boxes of DONE from FIRST on. */
+static void visit_rest(const struct boxes *done, int64_t first, int64_t number,
+		       struct stencil_tile block, block_visitor *visit, void *context)
+{
+	while (first < done->count && !boxes_meet(&done->at[first], &block.box, done->rank))
+		first++;
+	if (first == done->count) {
+		visit(context, number, &block);
+		return;
+	}
+	for (int d = 0; d < done->rank; d++) {
+		struct stencil_tile below = block, above = block;
+
+		below.box.high[d] = block.box.low[d] =
+			max(block.box.low[d], done->at[first].low[d]);
+		above.box.low[d] = block.box.high[d] =
+			min(block.box.high[d], done->at[first].high[d]);
+		if (!is_empty(&below.box, done->rank))
+			visit_rest(done, first + 1, number, below, visit, context);
+		if (!is_empty(&above.box, done->rank))
+			visit_rest(done, first + 1, number, above, visit, context);
+	}
+}
+
+void walk_block(const struct stage *stages, int64_t number, const struct stencil_tile *block,
+		block_visitor *visit, void *context)
+{
+	if (stages[number].done.count)
+		visit_rest(&stages[number].done, 0, number, *block, visit, context);
+	else
+		visit(context, number, block);
+}
+
 /* The two ends of a periodic axis depend on each other, so each stage runs both, uncut. */
 static void run_block(const struct walk *walk, const struct trapezoid *shape, const int64_t *origin)
 {
@@ -69,7 +102,7 @@ static void run_block(const struct walk *walk, const struct trapezoid *shape, co
 					    origin[d] + band->tiling.block[d] - shift->lag[d]);
 			}
 			if (!is_empty(&block.box, walk->rank))
-				walk->visit(walk->context, i, &block);
+				walk_block(walk->stages, i, &block, walk->visit, walk->context);
 		} while ((ends = next_subset(ends, joined)));
 	}
 }

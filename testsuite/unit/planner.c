@@ -2,8 +2,10 @@
    Plans random queues for random machines, and follows each schedule with no kernel and no thread.
    Every point must run once, and after each point that it depends on: earlier in its own tile, or
    in a tile from which its own descends. The dependences come from the elements that the points
-   touch, and not from the footprints that the planner sees.  */
+   touch, and not from the footprints that the planner sees. Some queues first run the cones of
+   random accesses, as one tile that precedes all others.  */
 #include "base/boxes.h"
+#include "schedule/cone.h"
 #include "schedule/schedule.h"
 
 #include <stdlib.h>
@@ -16,7 +18,8 @@ enum {
 	BUFFERS = 5,
 	TAPS = 3,
 	BORDER = 3,
-	BORDERS = 2 * BORDER
+	BORDERS = 2 * BORDER,
+	CONES = -1
 };
 
 /* How a field's subscript follows the point, along one axis. */
@@ -46,6 +49,7 @@ struct test {
 	struct test_nest nests[MOST_NESTS];
 	struct stage stages[MOST_STAGES];
 	struct use uses[MOST_STAGES][MOST_FIELDS];
+	struct stencil_box extents[MOST_FIELDS];
 	struct schedule schedule;
 	/* By stage and cell. */
 	struct run_of_point *runs;
@@ -57,7 +61,7 @@ struct test {
 
 static long seed;
 static struct {
-	long deep, split_twice, periodic, grouped, crowded;
+	long deep, split_twice, periodic, grouped, crowded, holed;
 } seen;
 
 static void require(bool holds, const char *what)
@@ -150,6 +154,8 @@ static void make_queue(struct test *test)
 		test->extent[d] = between(one_in(4) ? BORDER : longest[test->rank] * 3 / 4,
 					  longest[test->rank]);
 		test->cells *= test->extent[d] + BORDERS;
+		for (int i = 0; i < MOST_FIELDS; i++)
+			test->extents[i].high[d] = test->extent[d] + BORDERS;
 		test->phase.tile[d] = one_in(4) ? between(1, 9) : 0;
 	}
 	for (int i = 0; i < nest_count; i++)
@@ -159,6 +165,8 @@ static void make_queue(struct test *test)
 
 		test->stages[i] = (struct stage){ .nest = &nest->nest,
 						  .uses = test->uses[i],
+						  .extents = test->extents,
+						  .done.rank = test->rank,
 						  .box = nest->box,
 						  .unwrapped = nest->unwrapped,
 						  .step = i / nest_count,
@@ -240,7 +248,6 @@ static void follow_schedule(struct test *test)
 {
 	const struct schedule *schedule = &test->schedule;
 
-	test->runs = allocate(test->stage_count * test->cells, sizeof *test->runs);
 	test->ancestor_words = divide_up(schedule->tile_count, 64);
 	test->ancestors = allocate(schedule->tile_count * test->ancestor_words, sizeof(uint64_t));
 	for (test->tile = 0; test->tile < schedule->tile_count; test->tile++) {
@@ -261,6 +268,8 @@ static void follow_schedule(struct test *test)
 
 static bool precedes(const struct test *test, struct run_of_point a, struct run_of_point b)
 {
+	if (a.tile != b.tile && (a.tile == CONES || b.tile == CONES))
+		return !a.turn || a.tile == CONES;
 	return !a.turn ||
 	       (a.tile == b.tile ? a.turn <= b.turn
 				 : test->ancestors[b.tile * test->ancestor_words + a.tile / 64] >>
@@ -323,6 +332,70 @@ static void check_dependences(struct test *test, bool forwards)
 	free(writers);
 }
 
+static bool holds_cell(const struct test *test, const struct stencil_box *box, int64_t cell)
+{
+	for (int d = test->rank; d--; cell /= test->extent[d] + BORDERS) {
+		int64_t at = cell % (test->extent[d] + BORDERS);
+
+		if (at < box->low[d] || at >= box->high[d])
+			return false;
+	}
+	return true;
+}
+
+/* No point of the stage that still waits may write the host's BOX, or read what the host WRITES. */
+static void check_access(const struct test *test, int number, int buffer,
+			 const struct stencil_box *box, bool writes)
+{
+	const struct stage *stage = &test->stages[number];
+	const struct test_nest *nest = (const struct test_nest *)stage->nest;
+	int64_t at[RANK];
+
+	memcpy(at, stage->box.low, sizeof at);
+	do
+		for (int i = 0; i < (writes ? nest->nest.field_count : 1); i++)
+			for (int tap = 0; tap < TAPS && stage->uses[i].buffer == buffer; tap++)
+				require(test->runs[number * test->cells + cell_at(test, at)].turn ||
+						!holds_cell(
+							test, box,
+							element_of(test, &nest->details[i], at,
+								   nest->details[i].reads[tap])),
+					"the host does not wait");
+	while (next_point(at, &stage->box, test->rank));
+}
+
+/* The host touches a small box when COUNT stages have been queued. */
+static void run_random_cone(struct test *test, int count)
+{
+	struct demand demands[BUFFERS] = { 0 };
+	struct stencil_box box, needs[MOST_STAGES];
+	int buffer = between(0, BUFFERS - 1);
+	bool writes = one_in(2);
+
+	for (int d = 0; d < RANK; d++) {
+		box.low[d] = between(0, (int)test->extent[d] + BORDERS - 1);
+		box.high[d] = box.low[d] + (one_in(4) ? between(1, 99) : 1);
+	}
+	add_demand(&demands[buffer], test->rank, &box, writes);
+	find_cone((struct batch){ test->stages, test->stages + count }, demands, needs);
+	test->tile = CONES;
+	for (int i = 0; i < count; i++) {
+		if (!is_empty(&needs[i], test->rank))
+			walk_block(test->stages, i, &(struct stencil_tile){ .box = needs[i] },
+				   note_block, test);
+		add_box(&test->stages[i].done, &needs[i]);
+		check_access(test, i, buffer, &box, writes);
+	}
+}
+
+static void run_random_cones(struct test *test)
+{
+	for (int count = between(1, 8); count <= test->stage_count; count += between(0, 12))
+		run_random_cone(test, count);
+	seen.holed += test->stages[0].done.count &&
+		      !encloses(test->stages[0].done.at, &test->stages[0].box, test->rank);
+}
+
 static void note_variety(const struct schedule *schedule)
 {
 	seen.deep += schedule->tile_steps > 2 && schedule->threads > 1;
@@ -343,6 +416,9 @@ int main(int count, char **arguments)
 
 		srand48(seed);
 		make_queue(test);
+		test->runs = allocate(test->stage_count * test->cells, sizeof *test->runs);
+		if (seed % 2)
+			run_random_cones(test);
 		plan_for_random_machine(test);
 		check_lists(&test->schedule);
 		follow_schedule(test);
@@ -350,11 +426,13 @@ int main(int count, char **arguments)
 		check_dependences(test, false);
 		note_variety(&test->schedule);
 		free_schedule(&test->schedule);
+		for (int i = 0; i < test->stage_count; i++)
+			free_boxes(&test->stages[i].done);
 		free(test->runs);
 		free(test->ancestors);
 		free(test);
 	}
-	printf("deep=%ld split_twice=%ld periodic=%ld several_bands=%ld over_128_threads=%ld\n",
-	       seen.deep, seen.split_twice, seen.periodic, seen.grouped, seen.crowded);
+	printf("deep=%ld split_twice=%ld periodic=%ld several_bands=%ld over_128_threads=%ld cones=%ld\n",
+	       seen.deep, seen.split_twice, seen.periodic, seen.grouped, seen.crowded, seen.holed);
 	return 0;
 }

@@ -2,18 +2,21 @@
 
 .PHONY: units check-unit
 
-PLANNER_SOURCES := $(wildcard runtime/schedule/*.c) $(addprefix runtime/base/,base.c boxes.c tuning.c)
-PLANNER_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h) $(INTERFACE)
+UNIT_TESTS := $(wildcard testsuite/unit/*.c)
+UNIT_SOURCES := $(wildcard runtime/schedule/*.c) \
+	$(addprefix runtime/base/,base.c boxes.c buffer.c locate.c spans.c tuning.c)
+UNIT_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h) $(INTERFACE)
 
-units: $(BUILD)/unit/planner
+units: $(UNIT_TESTS:testsuite/%.c=$(BUILD)/%)
 
 check-unit: units
+	$(BUILD)/unit/locate
 	$(BUILD)/unit/planner $(or $(SEEDS),1 500)
 
-$(BUILD)/unit/planner: testsuite/unit/planner.c $(PLANNER_SOURCES) $(PLANNER_HEADERS)
+$(BUILD)/unit/%: testsuite/unit/%.c $(UNIT_SOURCES) $(UNIT_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) -fsanitize=undefined -fsanitize-undefined-trap-on-error \
 		-o $@ $(filter %.c,$^)
 
-tidy/testsuite/unit/planner.c: TIDY_FLAGS = $(RUNTIME_FLAGS)
-lint-tidy: tidy/testsuite/unit/planner.c
+$(addprefix tidy/,$(UNIT_TESTS)): TIDY_FLAGS = $(RUNTIME_FLAGS)
+lint-tidy: $(addprefix tidy/,$(UNIT_TESTS))

@@ -1,0 +1,112 @@
+/* The fences of a loop that stays on the host. A loop over a few listed cells should wait only for
+   those, and one over many should wait once. Only the runtime can tell which it is, so the loop
+   starts with a fence on each access, and has a copy with none:
+
+       for (; r < n; r++) {
+	   if (!stencil_keeps_fences(frame))
+	       goto copy;
+	   touch(&u[at[r]]), trace[r] = u[at[r]];
+       }  */
+#include "skeleton.h"
+
+#include "reader.h"
+
+enum { MAX_COPIED_INSTRS = 600, MAX_COPIED_LOOPS = 4 };
+
+void add_fence(struct skeleton *skeleton, int at, enum fence fence)
+{
+	struct region *region = skeleton->region;
+
+	if (fence)
+		push(region->pool->arena, region->fences,
+		     (struct host_fence){ .at = at, .fence = fence });
+}
+
+/* An error of libm on the host must come after those of the queued nests. */
+enum fence fence_of(const struct skeleton *skeleton, const struct instr *instr)
+{
+	return skeleton->region->keeps_errno && instr->kind == INSTR_ASSIGN &&
+			       errors_of(instr->value) == SETS_ANY_ERRNO
+		       ? FENCE_FLUSH
+		       : instr->fence;
+}
+
+static enum fence strongest_fence(const struct skeleton *skeleton, const struct span *loop)
+{
+	const struct instr *instrs = skeleton->region->listing->instrs.at;
+	enum fence fence = FENCE_NONE;
+
+	for (int at = loop->begin; at < loop->end; at++)
+		if (fence_of(skeleton, &instrs[at]) > fence)
+			fence = fence_of(skeleton, &instrs[at]);
+	return fence;
+}
+
+/* The loop must be whole statements of one sequence, and end in a jump. */
+static bool can_copy(const struct skeleton *skeleton, const struct span *loop)
+{
+	const struct instr *instrs = skeleton->region->listing->instrs.at;
+	const struct instr *head = &instrs[loop->head], *last = &instrs[loop->end - 1];
+
+	return head->sequence == last->sequence && head[1].site != head->site &&
+	       head[-1].site != head->site && last[1].site != last->site &&
+	       (last->kind == INSTR_JUMP || last->kind == INSTR_BRANCH) &&
+	       !side_entrance(skeleton->flow, loop->begin, loop->end);
+}
+
+static bool may_have_copies(const struct skeleton *skeleton, const struct span *loop)
+{
+	const struct region *region = skeleton->region;
+	int loops = 0;
+
+	for (int at = loop->begin; at < loop->end; at++) {
+		const struct span *inner = skeleton->flow->spans[at];
+
+		if (region->listing->instrs.at[at].kind == INSTR_OPEN ||
+		    (inner && (++loops > MAX_COPIED_LOOPS || !can_copy(skeleton, inner))))
+			return false;
+	}
+	return loop->end - loop->begin <= MAX_COPIED_INSTRS && !region->clauses.halos.count;
+}
+
+void fence_host_loop(struct skeleton *skeleton, const struct span *loop, bool each_statement)
+{
+	struct region *region = skeleton->region;
+	enum fence strongest = strongest_fence(skeleton, loop);
+	bool has_copies =
+		!each_statement && strongest == FENCE_TOUCH && may_have_copies(skeleton, loop);
+
+	if (!each_statement && !has_copies && strongest >= FENCE_TOUCH) {
+		add_fence(skeleton, loop->begin, FENCE_FLUSH);
+		return;
+	}
+	for (int at = loop->begin; at < loop->end; at++) {
+		const struct span *inner = skeleton->flow->spans[at];
+
+		add_fence(skeleton, at, fence_of(skeleton, &region->listing->instrs.at[at]));
+		if (has_copies && inner)
+			push(region->pool->arena, region->fences,
+			     (struct host_fence){ inner->head, FENCE_TOUCH,
+						  .loop_end = inner->end });
+	}
+}
+
+void fence_nest(struct skeleton *skeleton, struct nest *nest)
+{
+	const struct instr *instrs = skeleton->region->listing->instrs.at;
+	int begin = nest->begin;
+
+	while (begin < nest->end && !skeleton->flow->spans[begin])
+		begin++;
+
+	const struct span *loop = begin < nest->end ? skeleton->flow->spans[begin] : NULL;
+
+	nest->has_fences = loop && !nest->threaded && !nest->in_team && !nest->check &&
+			   strongest_fence(skeleton, loop) == FENCE_TOUCH &&
+			   may_have_copies(skeleton, loop);
+	if (!nest->has_fences)
+		return;
+	for (int at = nest->begin; at < begin; at++)
+		add_fence(skeleton, at, fence_of(skeleton, &instrs[at]));
+	fence_host_loop(skeleton, loop, false);
+}

@@ -1,0 +1,19 @@
+/* From bytes back to subscripts. */
+#ifndef STENCIL_LOCATE_H
+#define STENCIL_LOCATE_H
+
+#include "buffer.h"
+
+/* The bytes of FIRST, and of its repetitions: a row, a column or a face of some array. */
+struct strided {
+	struct span first;
+	int rank;
+	/* The strides are positive. */
+	int64_t count[RANK], stride[RANK];
+};
+
+struct span span_around(const struct strided *bytes);
+/* A box that holds all elements of BUFFER that share one of BYTES. */
+struct stencil_box box_around(const struct buffer *buffer, const struct strided *bytes);
+
+#endif

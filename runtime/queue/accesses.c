@@ -1,0 +1,155 @@
+/* The entry points before the host's own loads and stores. Each waits for its bytes, and not for
+   the queue.  */
+#include "coherence/replicas.h"
+#include "frame.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Fetching more places than this from a device, one by one, is unlikely to gain. */
+enum { MOST_IDLE_TURNS = 256 };
+
+void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes)
+{
+	struct claims *claims = &frame->queue->claims;
+	struct span span = span_around(bytes);
+
+	/* Verification has the kernels work on copies meanwhile. */
+	if (frame->awaited)
+		return;
+	if (has_work(frame) && may_reveal_work(claims, span)) {
+		flush_queue(frame);
+	} else if (has_work(frame) && awaits_work(claims, span, writes)) {
+		int error = errno;
+
+		/* The copies that verification compares would miss the store. */
+		if (!run_cone_of_bytes(frame, bytes, writes) || (writes && settings.verify))
+			flush_queue(frame);
+		else
+			errno = error;
+	}
+	if (frame->pace.shares_replicas && is_shared(&claims->mappings, span))
+		recall_all();
+	recall_bytes(bytes, writes);
+}
+
+static void await_span(struct stencil_frame *frame, struct span span, bool writes)
+{
+	struct strided bytes;
+
+	bytes.first = span;
+	bytes.rank = 0;
+	await_bytes(frame, &bytes, writes);
+}
+
+void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes, int64_t writes)
+{
+	struct span span = { (char *)address, (char *)address + bytes };
+
+	if (!frame) {
+		end_trust();
+		recall_span(span, writes);
+		return;
+	}
+	lock_frame(frame);
+	await_span(frame, span, writes);
+	if (writes && !frame->awaited) {
+		forget_requests_in(&frame->requests, span);
+		hide_deferred_work(frame);
+	}
+	admit_signals(frame);
+	unlock_frame(frame);
+}
+
+static struct strided bytes_of(const struct stencil_field *field, const struct stencil_view *view)
+{
+	struct buffer buffer = buffer_for(field, view);
+	struct strided bytes = { .first = level_span(&buffer, view->base, 0) };
+
+	bytes.first.high = bytes.first.low + field->element_bytes;
+	for (int64_t d = field->rank; d--;) {
+		bytes.count[bytes.rank] = view->box.high[d] - view->box.low[d];
+		bytes.stride[bytes.rank] = llabs(view->stride[d]);
+		bytes.rank += view->stride[d] != 0;
+	}
+	return bytes;
+}
+
+bool suits_host(struct stencil_frame *frame, int64_t operations)
+{
+	return has_work(frame) &&
+	       operations <= frame->queue->work / (frame->queue->step + 1) / THIN &&
+	       may_run_cones(frame) && charge_cones(frame, operations);
+}
+
+bool await_fields(struct stencil_frame *frame)
+{
+	const struct submission *submission = &frame->queue->submission;
+	const struct stencil_nest *nest = submission->nest;
+
+	for (int64_t i = 0; i < nest->field_count; i++)
+		if (nest->fields[i].tables)
+			return false;
+	for (int64_t i = 0; i < nest->field_count; i++) {
+		const struct stencil_field *field = &nest->fields[i];
+		const struct stencil_view *view = &submission->binding->views[i];
+
+		if (is_empty(&view->box, field->rank))
+			continue;
+
+		struct strided bytes = bytes_of(field, view);
+
+		await_bytes(frame, &bytes, field->flags & STENCIL_WRITTEN);
+	}
+	hide_deferred_work(frame);
+	return true;
+}
+
+static bool repays_fences(struct stencil_frame *frame)
+{
+	if (frame->region->target || frame->region->ranks)
+		return (has_work(frame) || has_replicas()) &&
+		       frame->cones.idle_turns++ < MOST_IDLE_TURNS;
+	return has_work(frame) && may_run_cones(frame) && charge_cones(frame, TURN_COST);
+}
+
+int64_t stencil_keeps_fences(struct stencil_frame *frame)
+{
+	if (!frame) {
+		stencil_flush(frame);
+		return false;
+	}
+	lock_frame(frame);
+
+	bool keeps = !frame->awaited && repays_fences(frame), flushes = !keeps && !frame->awaited;
+
+	unlock_frame(frame);
+	if (flushes)
+		stencil_flush(frame);
+	return keeps;
+}
+
+void stencil_inspect(struct stencil_frame *frame, const struct stencil_view *view, int64_t rank,
+		     int64_t tables)
+{
+	struct buffer buffer = { .rank = rank,
+				 .element_bytes = view->stride[rank - 1],
+				 .view = *view };
+
+	if (tables && has_work(frame))
+		flush_queue(frame);
+	if (tables)
+		recall_span((struct span){ NULL, (char *)UINTPTR_MAX }, false);
+	else if (!is_empty(&view->box, rank))
+		await_span(frame, level_span(&buffer, view->base, 0), false);
+}
+
+void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
+		      int64_t writes)
+{
+	struct submission *submission = &frame->queue->submission;
+	struct span span = { (char *)address, (char *)address + bytes };
+
+	await_span(frame, span, writes);
+	submission->cells[submission->cell_count++] = (struct cell){ span, writes };
+}

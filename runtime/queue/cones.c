@@ -1,0 +1,242 @@
+#include "cones.h"
+#include "coherence/replicas.h"
+#include "frame.h"
+
+#include <stdlib.h>
+
+enum {
+	/* In operations: to visit a stage, a done box, or an entry of a row table. */
+	STAGE_COST = 300,
+	BOX_COST = 20,
+	TABLE_COST = 3,
+	/* To begin a piece; and a row of one, whose memory is seldom near. */
+	PIECE_COST = 1000,
+	ROW_COST = 40,
+	/* With fewer steps than this in the queue, cones have not repaid their cost. */
+	LEAST_STEPS = 3,
+	LONGEST_PAUSE = 64,
+};
+
+static bool runs_on_own_cpu(const struct stencil_frame *frame)
+{
+	return !frame->region->target && !frame->region->ranks && !frame->queue->keeps_exceptions;
+}
+
+static bool is_worth_tiles(struct queue *queue)
+{
+	struct planner planner = planner_for(&queue->cpu);
+
+	return queue->stage_count && outgrows_caches(batch_of(queue), &planner);
+}
+
+bool may_run_cones(struct stencil_frame *frame)
+{
+	struct cones *cones = &frame->cones;
+	struct queue *queue = frame->queue;
+
+	if (cones->pause || !runs_on_own_cpu(frame) || is_speculating(&frame->speculation))
+		return false;
+	if (!cones->may_run || cones->judged_step != queue->step + 1) {
+		cones->judged_step = queue->step + 1;
+		cones->may_run = is_worth_tiles(queue) && !holds_tile(queue, LEAST_STEPS - 1);
+	}
+	return cones->may_run;
+}
+
+static bool charge(struct stencil_frame *frame, int64_t operations)
+{
+	int64_t budget = capped_product(frame->queue->work, settings.tuning.cone_percent) / 100;
+
+	if (operations > budget - frame->cones.spent)
+		return false;
+	frame->cones.spent += operations;
+	return true;
+}
+
+/* The other threads wait meanwhile. */
+static int64_t serial_cost(const struct stencil_frame *frame, int64_t operations)
+{
+	return capped_product(operations, frame->queue->cpu.crew.threads);
+}
+
+bool charge_cones(struct stencil_frame *frame, int64_t operations)
+{
+	return charge(frame, serial_cost(frame, operations));
+}
+
+static int64_t cost_of_points(const struct stencil_frame *frame, const struct stage *stage,
+			      const struct stencil_box *points)
+{
+	struct boxes pieces = part_outside(points, &stage->done);
+	struct stage piece = *stage;
+	int64_t cost = serial_cost(frame, BOX_COST * stage->done.count);
+
+	each_box (box, pieces) {
+		piece.box = *box;
+
+		int64_t work = work_of(&piece) + ROW_COST * volume_of(box, rank_of(stage) - 1);
+
+		cost += serial_cost(frame, PIECE_COST) +
+			min(serial_cost(frame, work),
+			    work + serial_cost(frame, 2 * settings.tuning.thread_work));
+		cost = min(cost, STENCIL_FAR);
+	}
+	free_boxes(&pieces);
+	return cost;
+}
+
+void run_points(struct stencil_frame *frame, struct stage *stage, const struct stencil_box *points,
+		stencil_word *args)
+{
+	struct boxes pieces = part_outside(points, &stage->done);
+	struct stage piece = *stage;
+
+	piece.args = args;
+	piece.done.count = 0;
+	each_box (box, pieces) {
+		piece.box = *box;
+		run_once(&frame->queue->cpu, &piece);
+	}
+	free_boxes(&pieces);
+}
+
+static bool is_finished(const struct stage *stage)
+{
+	int64_t points = 0;
+
+	each_box (box, stage->done)
+		points += volume_of(box, rank_of(stage));
+	return points == volume_of(&stage->box, rank_of(stage));
+}
+
+/* Runs the cone of DEMANDS among the first COUNT stages, if the budget covers it and COST more. */
+static bool run_cone(struct stencil_frame *frame, struct demand *demands, int64_t count,
+		     int64_t cost)
+{
+	struct queue *queue = frame->queue;
+
+	if (!reserve(&queue->needs, &queue->need_capacity, count, sizeof *queue->needs))
+		return false;
+	find_cone((struct batch){ queue->stages, queue->stages + count }, demands, queue->needs);
+	cost += serial_cost(frame, STAGE_COST * count);
+	for (int64_t i = 0; i < count; i++)
+		if (!is_empty(&queue->needs[i], rank_of(&queue->stages[i])))
+			cost = min(
+				cost + cost_of_points(frame, &queue->stages[i], &queue->needs[i]),
+				STENCIL_FAR);
+	if (!charge(frame, cost))
+		return false;
+	hold_signals(&queue->cpu.signals);
+	recall_operands(&queue->context, NULL);
+	for (int64_t i = 0, dropped = 0; i < count; i++) {
+		struct stage *stage = &queue->stages[i - dropped];
+
+		if (is_empty(&queue->needs[i], rank_of(stage)))
+			continue;
+		run_points(frame, stage, &queue->needs[i], stage->args);
+		add_box(&stage->done, &queue->needs[i]);
+		if (is_finished(stage)) {
+			drop_stage(queue, stage);
+			dropped++;
+		}
+	}
+	if (settings.report)
+		frame->region->record->cones++;
+	return true;
+}
+
+static struct demand *no_demands(struct queue *queue)
+{
+	int64_t count = queue->context.operand_count;
+
+	if (!reserve(&queue->demands, &queue->demand_capacity, count + 1, sizeof *queue->demands))
+		return NULL;
+	for (int64_t i = 0; i < count; i++)
+		queue->demands[i] = (struct demand){ 0 };
+	return queue->demands;
+}
+
+bool run_cone_of_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes)
+{
+	struct queue *queue = frame->queue;
+	struct demand *demands = may_run_cones(frame) ? no_demands(queue) : NULL;
+	struct span around = span_around(bytes);
+	int64_t cost = 0;
+
+	for (int64_t i = 0; demands && i < queue->context.operand_count; i++) {
+		const struct buffer *buffer = queue->context.operands[i].buffer;
+
+		if (writes && find_span(&buffer->table_spans, around))
+			return false;
+		if (!find_span(&buffer->data, around))
+			continue;
+
+		struct stencil_box box = box_around(buffer, bytes);
+
+		add_demand(&demands[i], buffer->rank, &box, writes);
+		cost += TABLE_COST * buffer->rows.count;
+	}
+	return demands && run_cone(frame, demands, queue->stage_count, serial_cost(frame, cost));
+}
+
+bool run_cone_below(struct stencil_frame *frame, int64_t number, const struct stencil_box *points)
+{
+	const struct stage *stage = &frame->queue->stages[number];
+	struct demand *demands = no_demands(frame->queue);
+
+	if (demands)
+		demand_points(demands, stage, points);
+	return demands && run_cone(frame, demands, number, cost_of_points(frame, stage, points));
+}
+
+/* The first thin stage that begins a group, other than the queue's first; or null. */
+static const struct stage *find_obstacle(const struct queue *queue)
+{
+	struct batch rest = batch_of(queue);
+	int64_t thin = queue->work / (queue->step + 1) / THIN;
+
+	while ((rest.first = next_group(rest, 0, &settings.tuning).batch.end) < rest.end)
+		if (work_of(rest.first) <= thin)
+			return rest.first;
+	return NULL;
+}
+
+bool run_obstacles(struct stencil_frame *frame)
+{
+	struct queue *queue = frame->queue;
+
+	if (frame->cones.pause || !runs_on_own_cpu(frame) || is_speculating(&frame->speculation) ||
+	    !is_worth_tiles(queue))
+		return true;
+	for (const struct stage *obstacle; (obstacle = find_obstacle(queue));) {
+		struct stencil_box points = obstacle->box;
+		int64_t after = batch_of(queue).end - obstacle;
+
+		if (!may_run_cones(frame) ||
+		    !run_cone_below(frame, obstacle - queue->stages, &points))
+			return false;
+
+		struct stage *stage = &queue->stages[queue->stage_count - after];
+
+		run_points(frame, stage, &points, stage->args);
+		drop_stage(queue, stage);
+	}
+	return true;
+}
+
+void close_cones(struct stencil_frame *frame)
+{
+	struct cones *cones = &frame->cones;
+	struct batch rest = batch_of(frame->queue);
+
+	if (cones->pause) {
+		cones->pause--;
+	} else if (cones->spent && rest.first < rest.end && settings.tuning.pauses_cones) {
+		bool has_repaid = steps_in(first_repeating_group(rest, &settings.tuning).batch) >=
+				  LEAST_STEPS;
+
+		cones->pause = has_repaid ? 0 : cones->penalty;
+		cones->penalty = has_repaid ? 0 : min(2 * cones->penalty + 1, LONGEST_PAUSE);
+	}
+	cones->spent = cones->judged_step = 0;
+}

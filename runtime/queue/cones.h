@@ -1,0 +1,46 @@
+/* Runs just the part of the queue that something waits for, and leaves the rest to its time tiles.
+   Cones cost more for each point than tiles do, so they have a budget.  */
+#ifndef STENCIL_CONES_H
+#define STENCIL_CONES_H
+
+#include "base/locate.h"
+#include "schedule/cone.h"
+
+enum {
+	/* A stage is thin if a step has this many times its work. */
+	THIN = 16,
+	/* In operations: the fences of one turn of a host loop. */
+	TURN_COST = 400,
+};
+
+/* One region's. All zeros is a new one. */
+struct cones {
+	/* Since the queue last ran, in operations. */
+	int64_t spent;
+	/* The step, plus one, at which the queue was last judged; and what was found. */
+	int64_t judged_step;
+	bool may_run;
+	/* The runs of the queue that must pass before the next cone; and the next such pause. */
+	int64_t pause, penalty;
+	/* On a device: the turns of fenced host loops since the last submission. */
+	int64_t idle_turns;
+};
+
+/* Whether cones are likely to gain, rather than running the whole queue. */
+bool may_run_cones(struct stencil_frame *frame);
+/* False if the budget does not cover OPERATIONS more on the calling thread. */
+bool charge_cones(struct stencil_frame *frame, int64_t operations);
+/* These three are false, having run nothing, if the whole queue had better run. */
+bool run_cone_of_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes);
+/* Runs what POINTS of the queued stage NUMBER depend on, but not those; and charges for them.
+   Stages that are finished leave the queue.  */
+bool run_cone_below(struct stencil_frame *frame, int64_t number, const struct stencil_box *points);
+/* Finishes the thin stages that would keep the others out of one tile. */
+bool run_obstacles(struct stencil_frame *frame);
+/* Runs those of STAGE's POINTS that are not done, with these ARGS, once all below them has run. */
+void run_points(struct stencil_frame *frame, struct stage *stage, const struct stencil_box *points,
+		stencil_word *args);
+/* The queue is about to run. */
+void close_cones(struct stencil_frame *frame);
+
+#endif
