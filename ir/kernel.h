@@ -44,8 +44,9 @@ struct code {
 	expr_list args;
 };
 
-/* Operations in a row beyond which its body is not copied for the sake of speed. */
-enum { SMALL_ROW = 300 };
+/* Operations in a row beyond which its body is not copied for the sake of speed; and beyond which
+   GCC's slower passes are left out.  */
+enum { SMALL_ROW = 300, LARGE_ROW = 1000 };
 
 enum routine_role {
 	ROUTINE_SUPPORT,

@@ -22,9 +22,6 @@ core::contraction contraction_in_force()
 }
 
 namespace {
-/* Operations in a loop beyond which GCC's slower passes are left out. */
-const int LARGE_ROW = 1000;
-
 /* What the user's function has, perhaps by an attribute, and its routines need too. */
 const char *baseline_target()
 {
@@ -69,13 +66,17 @@ tree attributes_for(const core::routine &routine, user_options user)
 		/* Where wider kernels exist, the portable one hardly ever runs long rows. */
 		bool hurries = routine.longest_body > core::SMALL_ROW && available_isas();
 
-		options[0] = hurries && routine.longest_body > LARGE_ROW ? "O1" : "O3";
+		options[0] = hurries && routine.longest_body > core::LARGE_ROW ? "O1" : "O3";
 		if (!routine.keeps_exceptions)
 			options.insert(options.end(), { "no-math-errno", "no-trapping-math" });
 		/* The other passes would take the loops apart before the vectoriser sees them. */
 		options.insert(options.end(),
 			       { "no-tree-loop-distribute-patterns", "no-split-loops",
 				 "no-split-paths", "no-thread-jumps", "no-tree-pre" });
+		/* Forwarding would undo the order of operations, which keeps few values alive. */
+		if (hurries)
+			options.insert(options.end(),
+				       { "no-tree-ter", "no-ivopts", "ira-region=one" });
 		if (!routine.needs_vectoriser || hurries)
 			options.insert(options.end(),
 				       { "no-tree-loop-vectorize", "no-tree-slp-vectorize" });

@@ -44,6 +44,9 @@ struct statement_walk {
 	struct table skipped;
 	/* May be null. */
 	struct rewrites *rewrites;
+	/* The code in hand seldom runs, so it had better compile fast. */
+	bool is_cold;
+	int cold_accesses;
 	/* It gets CONTEXT. */
 	void (*emit_loop)(void *context, struct loop *loop);
 	void *context;

@@ -1,6 +1,9 @@
 /* A nest's statements as code, with addresses rebuilt from fields and subscripts. */
 #include "builder.h"
 
+/* In statements. */
+enum { LONG_BODY = 48 };
+
 struct expr *counter_local(struct builder *builder, const struct loop *loop)
 {
 	if (!builder->walk.counter[loop->depth])
@@ -145,12 +148,23 @@ bool is_emitted(const struct builder *builder, const struct stmt *stmt)
 	return stmt->loop || table_get(&builder->sweep->access_of, stmt);
 }
 
-static void emit_unguarded(struct builder *builder, const struct stmt *stmt)
+/* GCC then shares no part of an address with the statements before, and keeps none alive. */
+static void hide_counters(struct builder *builder, int depth)
+{
+	for (; depth; depth--)
+		emit(builder, (struct code){ CODE_PIN, .local = builder->walk.counter[depth],
+					     .value = builder->walk.counter[depth] });
+}
+
+/* COMPUTED has the locals that hold parts of its value already. */
+static void emit_unguarded(struct builder *builder, const struct stmt *stmt, struct table *computed)
 {
 	const struct access *access = table_get(&builder->sweep->access_of, stmt);
-	struct expr *value = specialised(builder, stmt->value);
+	struct expr *value = substitute(specialised(builder, stmt->value), computed);
 
 	builder->where = stmt->where ? stmt->where : builder->where;
+	if (builder->walk.is_cold && access && ++builder->walk.cold_accesses % LONG_BODY == 0)
+		hide_counters(builder, stmt->parent->depth);
 	if (stmt->loop)
 		builder->walk.emit_loop(builder->walk.context, stmt->loop);
 	else if (stmt->kind == STMT_LOAD)
@@ -172,24 +186,119 @@ struct expr *condition_of(struct builder *builder, const struct stmt *stmt)
 	return access ? both(when, in_tile(builder, access)) : when;
 }
 
-/* Neighbours under one condition share its test. A load that is skipped leaves zero. */
+/* Left to itself, a value is computed where it is stored, after all its loads. With hundreds of
+   those alive, GCC's register allocator takes minutes. So a long body computes each operation as
+   soon as it can. This gives, for each of the STATEMENTS, the operations that it completes.  */
+static expr_list *find_early_work(struct builder *builder, const struct stmt *const *statements,
+				  int count)
+{
+	expr_list *work = make_many(builder->arena, expr_list, count), nodes = { 0 };
+	struct table seen = { 0 }, turn_of = { 0 };
+
+	if (count < LONG_BODY || builder->sweep->nest->keeps_exceptions)
+		return work;
+	for (int i = 0; i < count; i++) {
+		collect(specialised(builder, statements[i]->value), &seen, &nodes);
+		if (statements[i]->result)
+			table_put(builder->arena, &turn_of, statements[i]->result, &work[i]);
+	}
+	each (item, nodes) {
+		struct expr *node = *item;
+		expr_list *turn = NULL;
+
+		for (int i = 0; i < MAX_OPERANDS && node->arg[i]; i++) {
+			expr_list *own = table_get(&turn_of, node->arg[i]);
+
+			turn = own && (!turn || own > turn) ? own : turn;
+		}
+		if (!turn)
+			continue;
+		table_put(builder->arena, &turn_of, node, turn);
+		/* A product may belong to a multiply-add. */
+		if (node->op != OP_MUL && node->op != OP_NEGATE && node->type.bits > 1)
+			push(builder->arena, *turn, node);
+	}
+	return work;
+}
+
+/* Whether E is of no use where some loads are skipped. SKIPPED has those, and the answers. */
+static bool is_skipped_with(struct arena *arena, struct expr *e, struct table *skipped)
+{
+	if (!e || e->op == OP_SELECT)
+		return false;
+	if (!table_get(skipped, e)) {
+		bool is_skipped = false;
+
+		for (int i = 0; i < MAX_OPERANDS; i++)
+			is_skipped = is_skipped || is_skipped_with(arena, e->arg[i], skipped);
+		table_put(arena, skipped, e, truth(e->pool, is_skipped));
+	}
+	return is_constant(table_get(skipped, e), 1);
+}
+
+static struct expr *compute_early(struct builder *builder, struct expr *node,
+				  struct table *computed)
+{
+	struct expr *local = emit_let(builder, NULL, substitute(node, computed));
+
+	table_put(builder->arena, computed, node, local);
+	return local;
+}
+
+/* What they skip is zero, so that it does not live on from the last iteration. */
+static void emit_under(struct builder *builder, struct expr *condition,
+		       const struct stmt *const *statements, int count, const expr_list *work,
+		       struct table *computed)
+{
+	block *outer = builder->block, *body = make(builder->arena, block);
+	struct table skipped = { 0 };
+	expr_list locals = { 0 }, after = { 0 };
+
+	builder->block = body;
+	for (int i = 0; i < count; i++) {
+		if (!is_constant(condition, 0))
+			emit_unguarded(builder, statements[i], computed);
+		if (statements[i]->result)
+			table_put(builder->arena, &skipped,
+				  *push(builder->arena, locals, statements[i]->result),
+				  truth(builder->pool, true));
+		each (node, work[i])
+			if (is_skipped_with(builder->arena, *node, &skipped)) {
+				struct expr *local = compute_early(builder, *node, computed);
+
+				push(builder->arena, locals, local);
+			} else {
+				push(builder->arena, after, *node);
+			}
+	}
+	builder->block = outer;
+	each (local, locals)
+		emit_set(builder, *local, zero(builder->pool, (*local)->type));
+	if (!is_constant(condition, 0))
+		emit(builder, (struct code){ CODE_IF, .value = condition, .body = *body });
+	each (node, after)
+		compute_early(builder, *node, computed);
+}
+
+/* Neighbours under one condition share its test. */
 static void emit_all(struct builder *builder, const struct stmt *const *statements, int count)
 {
+	const expr_list *work = find_early_work(builder, statements, count);
+	struct table computed = { 0 };
+
 	for (int begin = 0, end = 0; begin < count; begin = end) {
 		struct expr *condition = condition_of(builder, statements[begin]);
 
-		for (; end < count && condition_of(builder, statements[end]) == condition; end++)
-			if (statements[end]->result && !is_constant(condition, 1))
-				emit_set(builder, statements[end]->result,
-					 zero(builder->pool, statements[end]->result->type));
-		if (is_constant(condition, 0))
-			continue;
-
-		block *outer = open_if(builder, condition);
-
-		for (int i = begin; i < end; i++)
-			emit_unguarded(builder, statements[i]);
-		builder->block = outer;
+		while (end < count && condition_of(builder, statements[end]) == condition)
+			end++;
+		if (!is_constant(condition, 1))
+			emit_under(builder, condition, statements + begin, end - begin,
+				   work + begin, &computed);
+		for (int i = begin; i < end && is_constant(condition, 1); i++) {
+			emit_unguarded(builder, statements[i], &computed);
+			each (node, work[i])
+				compute_early(builder, *node, &computed);
+		}
 	}
 }
 

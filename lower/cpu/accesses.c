@@ -1,6 +1,8 @@
 /* Loads and stores of vectors, by their kind. */
 #include "vectors.h"
 
+enum { USES_OF_PIN = 16 };
+
 static const struct pack all_lanes;
 
 static struct expr *times(struct expr *e, int64_t factor)
@@ -23,6 +25,21 @@ static struct expr *private_address(struct row *row, const struct access *access
 		    times(offset, row->lanes));
 }
 
+struct expr *along_line(struct row *row, const struct line *line)
+{
+	struct builder *builder = row->builder;
+	struct expr *pointer = line->pointer;
+
+	if (line->slot) {
+		/* Or GCC would keep what it has loaded from there. */
+		if (row->table_uses++ % USES_OF_PIN == 0)
+			emit(builder, (struct code){ CODE_PIN, .local = row->line_table,
+						     .value = row->line_table });
+		pointer = emit_load(builder, pointer_type, NULL, line->slot);
+	}
+	return plus(pointer, times(row->counter, line->bytes));
+}
+
 struct expr *first_address(struct row *row, const struct action *action)
 {
 	const struct line *line = action->line;
@@ -34,7 +51,7 @@ struct expr *first_address(struct row *row, const struct action *action)
 		return private_address(row, action->access);
 	if (!line || !line->pointer)
 		return address_of(row->builder, action->access);
-	return offset_by(plus(line->pointer, times(row->counter, line->bytes)), action->offset);
+	return offset_by(along_line(row, line), action->offset);
 }
 
 /* Where each lane of an access lies, when they go one by one. */

@@ -17,6 +17,8 @@ struct cutter {
 	/* Either may be null. */
 	struct interior *interior;
 	struct row *row;
+	/* In some kernel of this nest. */
+	bool has_large_vectors;
 };
 
 static bool is_innermost(const struct cutter *cutter)
@@ -97,10 +99,13 @@ static void hoist_invariants(const struct cutter *cutter)
 static void emit_plain(const struct cutter *cutter, struct range range, enum loop_tag tag)
 {
 	struct builder *builder = cutter->builder;
+	bool was_cold = builder->walk.is_cold;
 	block *outer = open_for(builder, counter_local(builder, cutter->loop), range.first,
 				range.end, cutter->step, tag);
 
+	builder->walk.is_cold |= cutter->has_large_vectors;
 	emit_body(builder, cutter->loop);
+	builder->walk.is_cold = was_cold;
 	builder->block = outer;
 }
 
@@ -287,6 +292,8 @@ static void plan_vectors(struct cutter *cutter)
 		kernel->lane_bytes = row->lane_bytes;
 	if (row->size > builder->routine->longest_body)
 		builder->routine->longest_body = row->size;
+	cutter->has_large_vectors =
+		row->size > LARGE_ROW && !builder->sweep->nest->keeps_exceptions;
 	/* Lanes that the source does not compute might raise flags. */
 	if (!kernel->isa->bytes || builder->sweep->nest->keeps_exceptions)
 		return;

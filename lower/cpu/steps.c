@@ -14,8 +14,8 @@ struct orderer {
 	struct arena *arena;
 	int depth;
 	step_list steps;
-	/* By node or action; and the steps whose guards are set. */
-	struct table step_of, is_guarded;
+	/* By node or action; and the steps whose guards are set; and by node. */
+	struct table step_of, is_guarded, registers;
 };
 
 static void add_conjunct(struct arena *arena, guard *conjuncts, struct expr *condition)
@@ -107,6 +107,27 @@ static void add_step(struct orderer *orderer, struct expr *node, struct action *
 	push(orderer->arena, orderer->steps, step);
 }
 
+/* Sethi and Ullman's number. The operand that needs more goes first, or a long sum would compute
+   all its terms before it adds one.  */
+static int64_t registers_for(struct orderer *orderer, struct expr *e)
+{
+	if (!e || !varies_at(e, orderer->depth))
+		return 0;
+
+	struct expr *known = table_get(&orderer->registers, e);
+
+	if (!known) {
+		int64_t a = registers_for(orderer, e->arg[0]),
+			b = registers_for(orderer, e->arg[1]);
+		int64_t c = registers_for(orderer, e->arg[2]);
+
+		b = b > c ? b : c;
+		known = number(e->pool, a == b ? a + 1 : a > b ? a : b);
+		table_put(orderer->arena, &orderer->registers, e, known);
+	}
+	return known->value;
+}
+
 static void visit(struct orderer *orderer, struct expr *e);
 
 static void visit_action(struct orderer *orderer, struct action *action)
@@ -133,6 +154,11 @@ static void visit(struct orderer *orderer, struct expr *e)
 		table_put(orderer->arena, &orderer->step_of, e,
 			  table_get(&orderer->step_of, source));
 	} else if (!source) {
+		bool is_second_first =
+			e->op != OP_SELECT &&
+			registers_for(orderer, e->arg[1]) > registers_for(orderer, e->arg[0]);
+
+		visit(orderer, is_second_first ? e->arg[1] : NULL);
 		for (int i = 0; i < MAX_OPERANDS; i++)
 			visit(orderer, e->arg[i]);
 		add_step(orderer, e, NULL);

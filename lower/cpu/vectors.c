@@ -4,7 +4,7 @@
 #include "vectors.h"
 
 /* Vectors in the shortest range that repays aligning them. */
-enum { LONG_RANGE = 8 };
+enum { LONG_RANGE = 8, MANY_LINES = 48 };
 
 static int64_t span_of(const struct row *row)
 {
@@ -87,9 +87,7 @@ static bool aligns(const struct row *row)
 
 static struct expr *load_window(struct row *row, const struct line *line, int64_t offset)
 {
-	struct expr *cell = multiply(row->counter, number(row->builder->pool, line->bytes));
-
-	return load_register(row, line->window.type, offset_by(plus(line->pointer, cell), offset),
+	return load_register(row, line->window.type, offset_by(along_line(row, line), offset),
 			     NULL);
 }
 
@@ -204,24 +202,37 @@ static void emit_one_copy(struct row *row, struct expr *start, struct range rang
 	builder->block = outer;
 }
 
+static bool is_fixed(const struct row *row, const struct line *line)
+{
+	for (int d = 0; d < line->origin.field->rank; d++)
+		if (poly_varies_at(line->origin.subscript[d], row->loop->depth))
+			return false;
+	return line->origin.stmt->parent == row->loop;
+}
+
 /* Left alone, GCC keeps a dozen inductions for the pieces of each line's address, and spills them.
- */
+   Far more lines than registers go to a table at once, as it is slow to find that they must.  */
 static void pin_lines(struct row *row)
 {
 	struct builder *builder = row->builder;
+	struct expr *table = row->lines.count > MANY_LINES
+				     ? emit_array(builder, "lines", 8 * (int64_t)row->lines.count)
+				     : NULL;
 
 	each (item, row->lines) {
 		struct line *line = *item;
-		bool is_fixed = line->origin.stmt->parent == row->loop;
 
-		for (int d = 0; d < line->origin.field->rank; d++)
-			is_fixed &= !poly_varies_at(line->origin.subscript[d], row->loop->depth);
-		if (!is_fixed)
+		if (!is_fixed(row, line))
 			continue;
 		line->pointer = new_local(builder, pointer_type, line->origin.field->name);
 		emit(builder, (struct code){ CODE_PIN, .local = line->pointer,
 					     .value = address_of(builder, &line->origin) });
+		if (table) {
+			line->slot = offset_by(table, 8 * (item - row->lines.at));
+			emit_store(builder, line->slot, line->pointer);
+		}
 	}
+	row->line_table = table;
 }
 
 /* An accumulator's pack comes from its array of lanes. Any other scalar lives for one iteration. */

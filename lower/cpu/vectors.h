@@ -47,9 +47,10 @@ struct window_of_registers {
 
 /* The accesses whose addresses differ only by constants. */
 struct line {
-	/* Their address, but for the counter and those constants; and a local that holds it. */
+	/* Their address, but for the counter and those constants; a local that holds it; and its
+	   place in the row's table, if there is one.  */
 	struct access origin;
-	struct expr *pointer;
+	struct expr *pointer, *slot;
 	/* For each step of the counter. */
 	int64_t bytes;
 	/* Every iteration touches memory at both ends of the offsets from LOW to before HIGH. */
@@ -169,6 +170,9 @@ struct row {
 	   if they may; and by carried scalar, its pack.  */
 	struct expr *first, *streams;
 	struct table carried;
+	/* The lines' addresses, if there are many. */
+	struct expr *line_table;
+	int table_uses;
 };
 
 /* One pass through the steps, for the lanes from the counter's value AT on. */
@@ -271,6 +275,7 @@ void emit_vector(struct vector *vector);
 
 /* accesses.c */
 /* For the first lane. */
+struct expr *along_line(struct row *row, const struct line *line);
 struct expr *first_address(struct row *row, const struct action *action);
 /* A register's worth of LOW and HIGH, end to end, from a number of four-byte WORDS on. */
 struct expr *slide(const struct row *row, struct expr *low, struct expr *high, int64_t words);

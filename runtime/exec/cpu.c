@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORT_ROW_BYTES = 512 };
+/* Beyond this cost, the portable kernel may not be vectorised. */
+enum { SHORT_ROW_BYTES = 512, LIGHT_POINT = 100 };
 
 void open_cpu(struct cpu *cpu, const struct stencil_region *region)
 {
@@ -152,7 +153,7 @@ stencil_kernel *kernel_of(const struct stencil_region *region, const struct sten
 	/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead.
 	   Failing that, rows that fill only a narrower vector need no masks there.  */
 	if (!settings.isa_is_fixed && region->wide_baseline && nest->lane_bytes >= 4 &&
-	    !nest->state_words && row <= SHORT_ROW_BYTES)
+	    nest->cost <= LIGHT_POINT && !nest->state_words && row <= SHORT_ROW_BYTES)
 		isa = STENCIL_PORTABLE;
 	else if (!settings.isa_is_fixed && isa == STENCIL_AVX512 && row >= narrow &&
 		 row < 2 * narrow)
