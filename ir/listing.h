@@ -79,6 +79,9 @@ struct instr {
 	enum reason reason;
 	/* Also the source text of a struct member that is loaded or stored. */
 	const char *subject;
+	/* As the source calls them: the array that is accessed; or, if not SUBJECT, what a refusal
+	   blames.  */
+	const char *name;
 	bool returns, is_barrier, stores;
 	/* A call that writes to a stream; one that ends the program, throws, or is a last resort.
 	 */
@@ -88,6 +91,8 @@ struct instr {
 	enum callee callee;
 	/* The callee is given memory, or returns nothing. */
 	bool may_sweep;
+	/* Among a region's calls, the one with most is named as doing its work. */
+	int odds_of_sweeping;
 	/* It starts or ends a thread's part of a reduction. */
 	bool serves_reduction;
 	/* Variables that a host statement reads; a construct's reductions, as variables or objects.
@@ -98,6 +103,11 @@ struct instr {
 	enum construct construct;
 	int partner;
 };
+
+static inline const char *culprit_of(const struct instr *instr)
+{
+	return instr->name ? instr->name : instr->subject;
+}
 
 static inline bool may_join(const struct instr *instr)
 {

@@ -118,3 +118,13 @@ void print_nest(FILE *out, struct arena *arena, const struct nest *nest)
 		fprintf(out, "  leaves %s = %s\n", expr_text(result->place),
 			expr_text(result->value));
 }
+
+const struct carried *serial_scalar_of(const struct loop *loop)
+{
+	const struct carried *found = NULL;
+
+	each (carried, loop->carried)
+		if (!(*carried)->merge && (!found || found->is_sum))
+			found = *carried;
+	return found;
+}

@@ -27,6 +27,8 @@ struct carried {
 	bool ordered;
 	/* Joining reorders a real sum, with the user's leave. */
 	bool approximate;
+	/* It is a real sum, which that leave would make an accumulator. */
+	bool is_sum;
 	/* Set once a part no longer depends on the points before it. */
 	struct carried *forgets;
 	/* It indexes a ring buffer, and the addresses show its range. */
@@ -54,6 +56,8 @@ struct stmt {
 	struct expr *result, *address, *value;
 	struct carried *carried;
 	struct loop *loop;
+	/* What the source calls the array, or NULL. */
+	const char *array;
 	/* An assumption that the source tests itself; an access to a packed member. */
 	bool is_check, is_packed;
 };
@@ -216,6 +220,8 @@ struct loop *loop_at(struct loop *loop, int depth);
 /* Adds the nodes of STMT's own expressions, as collect does. */
 void collect_stmt(const struct stmt *stmt, struct table *seen, expr_list *nodes);
 struct expr *merge_hole(struct pool *pool, enum hole hole, struct type type);
+/* One that LOOP carries and that is no accumulator; a sum only if all such are. Or NULL. */
+const struct carried *serial_scalar_of(const struct loop *loop);
 bool has_inner_loop(const struct loop *loop);
 const struct private_array *find_private(const struct nest *nest, const struct expr *root);
 /* What is wrong with NEST; or NULL, as it always should be. */

@@ -217,10 +217,9 @@ void exporter::export_stmt(gimple *stmt)
 		return add_label(label_of(gimple_label_label(as_a<glabel *>(stmt))));
 	case GIMPLE_ASSIGN:
 		if (gimple_has_volatile_ops(stmt) && !gimple_clobber_p(stmt))
-			add_host(stmt, core::REFUSE_VOLATILE, nullptr, core::FENCE_FLUSH);
+			add_volatile(stmt);
 		else if (!export_assign(as_a<gassign *>(stmt)))
-			add_host(stmt, obstacle ? core::REFUSE_OPERATION : core::REFUSE_VOLATILE,
-				 obstacle,
+			add_host(stmt, core::REFUSE_OPERATION, obstacle ? obstacle : "a volatile object",
 				 gimple_store_p(stmt) || gimple_assign_load_p(stmt)
 					 ? core::FENCE_FLUSH
 					 : core::FENCE_NONE);
@@ -268,7 +267,7 @@ void exporter::export_stmt(gimple *stmt)
 	}
 	case GIMPLE_OMP_ATOMIC_LOAD:
 	case GIMPLE_OMP_ATOMIC_STORE:
-		add_host(stmt, core::REFUSE_VOLATILE, nullptr,
+		add_host(stmt, core::REFUSE_ATOMIC, nullptr,
 			 gimple_code(stmt) == GIMPLE_OMP_ATOMIC_LOAD ? core::FENCE_FLUSH
 								     : core::FENCE_NONE);
 		return;

@@ -42,22 +42,6 @@ bool only_prints(gcall *call)
 	       (!result || is_gimple_reg(result));
 }
 
-core::reason reason_against(gcall *call)
-{
-	tree callee = gimple_call_fndecl(call);
-
-	if (startswith(callee_name(call), "UBSAN_") || strstr(callee_name(call), "__ubsan_"))
-		return core::REFUSE_SANITIZER;
-	if (startswith(callee_name(call), "__atomic_") || startswith(callee_name(call), "__sync_"))
-		return core::REFUSE_VOLATILE;
-	if (callee && is_library(callee) && DECL_DECLARED_INLINE_P(callee) && lang_GNU_CXX())
-		return core::REFUSE_LIBRARY;
-	if (callee && !DECL_IN_SYSTEM_HEADER(callee) && !fndecl_built_in_p(callee) &&
-	    (passes_memory(call) || !gimple_call_lhs(call)))
-		return core::REFUSE_SWEEP_ELSEWHERE;
-	return core::REFUSE_CALL;
-}
-
 /* Against a constant other than zero, fmin and fmax are selections, which vectorise. */
 expr *as_clamp(const char *name, expr *value, expr *limit, tree constant)
 {
@@ -154,11 +138,14 @@ CASE_BUILT_IN_ALLOCA : {
 		tree to = gimple_call_arg(call, 0), from = gimple_call_arg(call, 1);
 		expr *address = value_of(to), *source = value_of(from),
 		     *bytes = value_of(gimple_call_arg(call, 2));
-
-		return !target && address && source && bytes &&
+		int first = listing.instrs.count;
+		bool is_exported = !target && address && source && bytes &&
 		       (code == BUILT_IN_MEMCPY || integer_zerop(from)) &&
 		       export_copy(address, code == BUILT_IN_MEMCPY ? source : nullptr, bytes,
 				   element_pointed_to(to));
+
+		name_transfers(first, name_in_source(to).text, name_in_source(from).text);
+		return is_exported;
 	}
 	case BUILT_IN_GOMP_BARRIER:
 		add_host(call, core::REFUSE_OPENMP, "barrier", core::FENCE_FLUSH).is_barrier = true;
@@ -209,15 +196,14 @@ bool exporter::export_helper(gcall *call, tree callee)
 		result.recursive_helpers.insert(DECL_UID(callee));
 	if (!is_wanted || result.routine_calls.count(place_of(call)) || cleanup_depth ||
 	    callers.size() == max_call_depth || result.sites.size() > max_sites ||
-	    std::count(callers.begin(), callers.end(), callee))
+	    std::count(callers.begin(), callers.end(), callee) ||
+	    obstacle_to_copy(pool->arena, call, callee).reason)
 		return false;
 
 	gbind *copy = inline_copy(call, callee);
 	int outer = caller;
 	const char *outer_receiver = receiver;
 
-	if (!copy)
-		return false;
 	result.sites[site].copy = copy;
 	caller = site;
 	if (callers.empty())
@@ -270,14 +256,36 @@ bool exporter::export_indirect_call(gcall *call)
 	return true;
 }
 
-void exporter::add_host_call(gcall *call, core::reason reason, core::fence fence)
+core::refusal exporter::obstacle_in_helper(gcall *call, tree helper)
+{
+	core::refusal found = obstacle_to_copy(pool->arena, call, helper);
+
+	if (is_library(helper))
+		return obstacle_in_call(pool->arena, call);
+	if (std::count(callers.begin(), callers.end(), helper))
+		return { core::REFUSE_RECURSIVE, 0, nullptr };
+	if (found.reason)
+		return found;
+	if (!sure_helper_of(call))
+		return { core::REFUSE_WEAK, 0, nullptr };
+	if (callers.size() == max_call_depth)
+		return { core::REFUSE_LIMIT, 0, "16 helpers that call each other" };
+	if (result.sites.size() > max_sites)
+		return { core::REFUSE_LIMIT, 0, "2000000 statements in a function and its helpers" };
+	return { cleanup_depth ? core::REFUSE_CLEANUP : core::REFUSE_HELPER, 0, nullptr };
+}
+
+void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fence)
 {
 	if (!gimple_call_nothrow_p(call))
 		add_throw();
 
-	const char *name = callee_name(call);
-	core::instr &host = add_host(call, reason, name, fence);
+	bool is_direct = gimple_call_fndecl(call) || gimple_call_internal_p(call);
+	const char *name = is_direct ? callee_name(call) : name_of_target(call);
+	core::instr &host = add_host(call, obstacle.reason, name, fence);
 
+	host.name = obstacle.subject;
+	host.odds_of_sweeping = odds_of_sweeping(call);
 	describe_callee(host, call);
 	host.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
 	host.prints = calls_printer(call) || !strcmp(name, "operator<<") || !strcmp(name, "perror");
@@ -294,12 +302,12 @@ void exporter::export_call(gcall *call)
 	} else if (gimple_call_internal_p(call, IFN_ASAN_MARK)) {
 		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
 	} else if (is_nowait(call)) {
-		add_host_call(call, core::REFUSE_CALL, core::FENCE_OUTPUT);
+		add_host_call(call, { core::REFUSE_CALL, 0, nullptr }, core::FENCE_OUTPUT);
 	} else if (export_indirect_call(call) || export_vector_assignment(call)) {
 		return;
 	} else if (tree helper = helper_of(call)) {
 		if (!sure_helper_of(call) || !export_helper(call, helper))
-			add_host_call(call, core::REFUSE_HELPER, core::FENCE_FLUSH);
+			add_host_call(call, obstacle_in_helper(call, helper), core::FENCE_FLUSH);
 	} else if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !export_builtin(call)) {
 		/* Each use of errno asks for its address, and queued calls of libm may set it. */
 		bool is_const = gimple_call_flags(call) & ECF_CONST && !passes_memory(call) &&
@@ -307,7 +315,7 @@ void exporter::export_call(gcall *call)
 				(!target || is_gimple_reg(target)) &&
 				(!flag_exceptions || gimple_call_nothrow_p(call));
 
-		add_host_call(call, reason_against(call),
+		add_host_call(call, obstacle_in_call(pool->arena, call),
 			      is_const		  ? core::FENCE_NONE
 			      : only_prints(call) ? core::FENCE_OUTPUT
 						  : core::FENCE_FLUSH);

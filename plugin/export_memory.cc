@@ -122,7 +122,7 @@ bool exporter::export_access(tree ref, expr *result, expr *value)
 	if (TREE_THIS_VOLATILE(ref))
 		return false;
 	if (!to_core_type(TREE_TYPE(ref), &type))
-		return unsupported("a complex, vector or bit-field value");
+		return unsupported_type(TREE_TYPE(ref));
 
 	expr *address = address_of(ref);
 	tree pointer = struct_pointer_of(ref);
@@ -136,6 +136,7 @@ bool exporter::export_access(tree ref, expr *result, expr *value)
 
 	access.struct_pointer = owner;
 	access.subject = member_text(ref);
+	access.name = array_name(ref);
 	access.is_packed = get_object_alignment(ref) < TYPE_ALIGN(to_tree_type(type));
 	return true;
 }
@@ -229,6 +230,22 @@ bool exporter::export_aggregate(tree to, tree from)
 	return true;
 }
 
+void exporter::name_transfers(int first, const char *to, const char *from)
+{
+	for (instr *step = listing.instrs.at + first; step < listing.instrs.at + listing.instrs.count;
+	     step++)
+		if (step->address && !step->name)
+			step->name = step->result ? from : to;
+}
+
+void exporter::add_volatile(gimple *stmt)
+{
+	tree to = gimple_assign_lhs(stmt), ref = TREE_THIS_VOLATILE(to) ? to : gimple_assign_rhs1(stmt);
+	const char *name = name_in_source(ref).text;
+
+	add_host(stmt, core::REFUSE_VOLATILE, name ? name : "*", core::FENCE_FLUSH);
+}
+
 bool exporter::export_assign(gassign *stmt)
 {
 	tree to = gimple_assign_lhs(stmt), from = gimple_assign_rhs1(stmt);
@@ -238,8 +255,14 @@ bool exporter::export_assign(gassign *stmt)
 			is_gimple_reg(to) ? core::FENCE_NONE : core::FENCE_TOUCH;
 		return true;
 	}
-	if (AGGREGATE_TYPE_P(TREE_TYPE(to)))
-		return export_aggregate(to, from);
+	pass_name(stmt);
+	if (AGGREGATE_TYPE_P(TREE_TYPE(to))) {
+		int first = listing.instrs.count;
+		bool is_exported = export_aggregate(to, from);
+
+		name_transfers(first, array_name(to), array_name(from));
+		return is_exported;
+	}
 	if (!is_gimple_reg(to)) {
 		expr *value = value_of(from);
 

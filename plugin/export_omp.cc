@@ -341,8 +341,10 @@ bool exporter::guards_own_scalars(int open)
 		expr *place = step.kind == core::INSTR_STORE ? step.address : step.result;
 
 		if (step.kind == core::INSTR_STORE &&
-		    (place->op != core::OP_OBJECT || !listing.objects.at[place->value].automatic))
+		    (place->op != core::OP_OBJECT || !listing.objects.at[place->value].automatic)) {
+			listing.instrs.at[open].name = step.subject ? step.subject : step.name;
 			return false;
+		}
 		if (place && place->name)
 			push(pool->arena, listing.instrs.at[open].uses, place);
 	}
@@ -387,7 +389,8 @@ void exporter::export_construct(gimple *stmt)
 		release_at_end(stmt);
 	if (!is_plain) {
 		add_label(skip);
-		listing.instrs.at[open].reason = core::REFUSE_OPENMP;
+		listing.instrs.at[open].reason =
+			listing.instrs.at[open].name ? core::REFUSE_CRITICAL : core::REFUSE_OPENMP;
 		listing.instrs.at[open].subject = construct_name(stmt);
 	}
 	for (; !hidden.empty(); hidden.pop_back())

@@ -204,6 +204,14 @@ expr *exporter::unsupported(const char *what)
 	return nullptr;
 }
 
+expr *exporter::unsupported_type(tree type)
+{
+	return unsupported(TREE_CODE(type) == COMPLEX_TYPE ? "a complex number"
+			   : VECTOR_TYPE_P(type)	   ? "a vector type"
+			   : INTEGRAL_TYPE_P(type)	   ? "a bit-field"
+							   : "a value that is no plain number");
+}
+
 expr *exporter::operation(tree_code code, tree type, tree a, tree b, tree c)
 {
 	core::type scalar;
@@ -212,7 +220,7 @@ expr *exporter::operation(tree_code code, tree type, tree a, tree b, tree c)
 	if (!x || (b && !y) || (c && !z))
 		return nullptr;
 	if (!to_core_type(type, &scalar))
-		return unsupported("a complex, vector or bit-field value");
+		return unsupported_type(type);
 	if (keeps_flags() && is_quiet_ordering(code))
 		return unsupported(
 			"a quiet comparison in a file that tests the floating-point flags");
@@ -238,7 +246,7 @@ expr *exporter::value_of(tree value)
 		result = constant_of(pool, value);
 	else if (is_gimple_reg(value))
 		result = leaf_of(value);
-	return result ? result : unsupported("a complex, vector or bit-field value");
+	return result ? result : unsupported_type(TREE_TYPE(value));
 }
 
 expr *exporter::address_of(tree ref)
@@ -269,7 +277,8 @@ expr *exporter::address_of(tree ref)
 		address = leaf_of(base);
 	}
 	if (!address || !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(base))))
-		return unsupported("part of a register, or the address of code");
+		return unsupported(TREE_CODE(base) == FUNCTION_DECL ? "the address of a function"
+			   : address ? "another address space" : "part of a register");
 
 	expr *variable = offset ? value_of(offset) : core::number(pool, 0);
 

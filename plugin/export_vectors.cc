@@ -106,7 +106,11 @@ bool exporter::export_vector_assignment(gcall *call)
 	const char *const names[] = { object_text(gimple_call_arg(call, 0)),
 				      object_text(gimple_call_arg(call, 1)) };
 
+	int first = listing.instrs.count;
+
 	add_throw();
 	export_vector_copy(to, from, element, names);
+	name_transfers(first, name_in_source(gimple_call_arg(call, 0)).text,
+		       name_in_source(gimple_call_arg(call, 1)).text);
 	return true;
 }

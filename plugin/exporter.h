@@ -17,11 +17,17 @@ private:
 	/* A declaration's leaf before an OpenMP construct made it private. */
 	typedef std::vector<std::pair<tree, core::expr *>> hidden_names;
 
+	/* A name of the source, and what stands between it and a member. */
+	struct source_name {
+		const char *text, *link;
+	};
+
 	exported &result;
 	core::listing &listing;
 	core::pool *pool;
 	std::map<tree, core::expr *> leaves;
 	std::map<tree, int> labels;
+	std::map<tree, source_name> source_names;
 	std::vector<int> computed_jumps;
 	/* The helpers whose copies enclose the current statement. */
 	std::vector<tree> callers;
@@ -80,15 +86,27 @@ private:
 	core::expr *new_leaf(tree decl);
 	core::expr *leaf_of(tree decl);
 	core::expr *unsupported(const char *what);
+	core::expr *unsupported_type(tree type);
 	core::expr *value_of(tree value);
 	core::expr *operation(tree_code code, tree type, tree a, tree b, tree c);
 	core::expr *address_of(tree ref);
+
+	/* export_names.cc: texts are null where nothing is known. */
+	source_name name_in_source(tree ref);
+	source_name name_of_member(tree ref);
+	void pass_name(gassign *stmt);
+	const char *array_name(tree ref);
+	/* Of an indirect call; never null. */
+	const char *name_of_target(gcall *call);
 
 	/* export_memory.cc */
 	/* The source text of a member or a variable, or null. */
 	const char *member_text(tree ref);
 	const char *object_text(tree pointer);
 	bool export_assign(gassign *stmt);
+	void add_volatile(gimple *stmt);
+	/* Names the arrays of the loads and the stores from the instruction FIRST on. */
+	void name_transfers(int first, const char *to, const char *from);
 	core::instr &add_transfer(core::expr *address, core::expr *result, core::expr *value,
 				  core::fence fence);
 	bool export_access(tree ref, core::expr *result, core::expr *value);
@@ -105,7 +123,8 @@ private:
 	call_place place_of(gcall *call);
 	bool is_nowait(gcall *call);
 	void describe_callee(core::instr &host, gcall *call);
-	void add_host_call(gcall *call, core::reason reason, core::fence fence);
+	core::refusal obstacle_in_helper(gcall *call, tree helper);
+	void add_host_call(gcall *call, core::refusal obstacle, core::fence fence);
 
 	/* export_vectors.cc */
 	bool export_vector_assignment(gcall *call);

@@ -73,16 +73,26 @@ CASE_BUILT_IN_ALLOCA:
 	}
 }
 
+struct body_survey {
+	int statements_left;
+	/* The first thing that a copy could not hold, or null. */
+	const char *obstacle;
+};
+
 tree find_obstacle(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 {
+	auto &survey = *static_cast<body_survey *>(info->info);
 	gimple *stmt = gsi_stmt(*at);
 	auto *label = dyn_cast<glabel *>(stmt);
 
-	*handled = (!is_gimple_debug(stmt) && --*static_cast<int *>(info->info) < 0) ||
-		   (is_gimple_call(stmt) && needs_own_frame(stmt)) ||
-		   gimple_code(stmt) == GIMPLE_ASM ||
-		   (label && (FORCED_LABEL(gimple_label_label(label)) ||
-			      DECL_NONLOCAL(gimple_label_label(label))));
+	if (is_gimple_call(stmt) && needs_own_frame(stmt))
+		survey.obstacle = callee_name(as_a<gcall *>(stmt));
+	else if (gimple_code(stmt) == GIMPLE_ASM)
+		survey.obstacle = "asm";
+	else if (label && (FORCED_LABEL(gimple_label_label(label)) ||
+			   DECL_NONLOCAL(gimple_label_label(label))))
+		survey.obstacle = "goto";
+	*handled = survey.obstacle || (!is_gimple_debug(stmt) && --survey.statements_left < 0);
 	return *handled ? error_mark_node : NULL_TREE;
 }
 
@@ -109,29 +119,32 @@ bool arguments_match(gcall *call, tree callee)
 		useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(DECL_RESULT(callee))));
 }
 
-/* Of its statements, at most LIMIT. */
-bool has_plain_body(tree function, int limit)
+/* What FUNCTION is, if that keeps it from being copied; or null. */
+const char *kind_that_stays(tree function)
 {
-	walk_stmt_info info = {};
-
-	if (stdarg_p(TREE_TYPE(function)) || is_nested(function) ||
-	    DECL_STRUCT_FUNCTION(function)->coroutine_component)
-		return false;
-	ensure_gimple(function);
-	info.info = &limit;
-	walk_gimple_seq(gimple_body(function), find_obstacle, nullptr, &info);
-	return !info.callback_result;
+	return is_nested(function)				       ? "the nested function"
+	       : DECL_STRUCT_FUNCTION(function)->coroutine_component ? "the coroutine"
+								       : nullptr;
 }
 
-bool can_copy(gcall *call, tree callee)
+body_survey survey_body(tree function, int limit)
 {
-	return !has_region(callee) && !is_replaceable(callee) &&
-	       !lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) &&
+	body_survey survey = { limit, nullptr };
+	walk_stmt_info info = {};
+
+	ensure_gimple(function);
+	info.info = &survey;
+	walk_gimple_seq(gimple_body(function), find_obstacle, nullptr, &info);
+	return survey;
+}
+
+bool has_same_options(tree callee)
+{
+	return !lookup_attribute("noipa", DECL_ATTRIBUTES(callee)) &&
 	       DECL_FUNCTION_SPECIFIC_TARGET(callee) ==
 		       DECL_FUNCTION_SPECIFIC_TARGET(current_function_decl) &&
 	       DECL_FUNCTION_SPECIFIC_OPTIMIZATION(callee) ==
-		       DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl) &&
-	       arguments_match(call, callee) && has_plain_body(callee, max_helper_statements);
+		       DECL_FUNCTION_SPECIFIC_OPTIMIZATION(current_function_decl);
 }
 
 struct copier {
@@ -381,13 +394,39 @@ void settle_helpers()
 	}
 }
 
+core::refusal obstacle_to_copy(core::arena *arena, gcall *call, tree callee)
+{
+	const char *name = callee_name(call);
+	auto uses = [&](const char *format, const char *what) {
+		return core::refusal{ core::REFUSE_OPERATION, 0,
+				      core::arena_printf(arena, format, what, name) };
+	};
+	core::reason reason = has_region(callee)	    ? core::REFUSE_HELPER
+			      : is_replaceable(callee)	    ? core::REFUSE_WEAK
+			      : !has_same_options(callee)   ? core::REFUSE_ATTRIBUTE
+			      : stdarg_p(TREE_TYPE(callee)) ? core::REFUSE_VARIADIC
+							    : core::NO_REASON;
+
+	if (reason)
+		return { reason, 0, name };
+	if (kind_that_stays(callee))
+		return uses("%s '%s'", kind_that_stays(callee));
+	if (!arguments_match(call, callee))
+		return uses("%s '%s'", DECL_BY_REFERENCE(DECL_RESULT(callee))
+					       ? "an object that is returned by"
+					       : "arguments that do not match the parameters of");
+
+	body_survey body = survey_body(callee, max_helper_statements);
+
+	if (body.statements_left < 0)
+		return { core::REFUSE_LIMIT, 0,
+			 core::arena_printf(arena, "20000 statements in the helper '%s'", name) };
+	return body.obstacle ? uses("'%s' in '%s'", body.obstacle) : core::refusal{};
+}
+
 gbind *inline_copy(gcall *call, tree callee)
 {
 	tree result = gimple_call_lhs(call);
-
-	if (!can_copy(call, callee))
-		return nullptr;
-
 	copier self(callee);
 	gimple_seq body = nullptr;
 	unsigned count = 0;
@@ -422,19 +461,27 @@ gbind *inline_copy(gcall *call, tree callee)
 	return gimple_build_bind(self.variables, body, NULL_TREE);
 }
 
-bool can_clone(tree function)
+const char *obstacle_to_clone(tree function)
 {
-	static std::map<unsigned, bool> known;
-	struct function *facts = DECL_STRUCT_FUNCTION(function);
-	bool is_sized = true;
+	static std::map<unsigned, const char *> known;
 
 	for (tree param = DECL_ARGUMENTS(function); param; param = DECL_CHAIN(param))
-		is_sized &= int_size_in_bytes(TREE_TYPE(param)) >= 0;
-	if (!known.count(DECL_UID(function)))
+		if (int_size_in_bytes(TREE_TYPE(param)) < 0)
+			return "given a struct of variable size";
+	if (DECL_STRUCT_FUNCTION(function)->can_throw_non_call_exceptions && lang_GNU_CXX())
+		return "built with -fnon-call-exceptions";
+	if (lookup_attribute("naked", DECL_ATTRIBUTES(function)))
+		return "naked";
+	if (stdarg_p(TREE_TYPE(function)))
+		return "variadic";
+	if (kind_that_stays(function))
+		return is_nested(function) ? "nested" : "a coroutine";
+	if (!known.count(DECL_UID(function))) {
+		const char *used = survey_body(function, INT_MAX).obstacle;
+
 		known[DECL_UID(function)] =
-			is_sized && !(facts->can_throw_non_call_exceptions && lang_GNU_CXX()) &&
-			!lookup_attribute("naked", DECL_ATTRIBUTES(function)) &&
-			has_plain_body(function, INT_MAX);
+			used ? core::arena_printf(lasting_arena, "one that uses '%s'", used) : nullptr;
+	}
 	return known[DECL_UID(function)];
 }
 

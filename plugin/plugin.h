@@ -106,9 +106,12 @@ tree sure_helper_of(gcall *call);
 bool is_self_contained(tree function);
 /* Adds an assignment to TO, which may be the result of a call that BODY stands for. */
 void assign_result(gimple_seq *body, tree to, tree from, location_t where);
-/* Statements for the current function that do what CALL to a helper does, or null. */
+/* What keeps CALLEE from being copied in place of CALL; or no reason. */
+core::refusal obstacle_to_copy(core::arena *arena, gcall *call, tree callee);
+/* Failing that: statements for the current function that do what CALL does. */
 gbind *inline_copy(gcall *call, tree callee);
-bool can_clone(tree function);
+/* What FUNCTION is, if that keeps it from having a second entry; or null. */
+const char *obstacle_to_clone(tree function);
 /* A local function of FUNCTION's type and options. */
 tree declare_clone(tree function);
 /* Gives CLONE a copy of FUNCTION's body, inside a try statement, which it returns. */
@@ -208,6 +211,11 @@ bool can_touch_operands(gimple *stmt);
 /* Whether CALL is to a function of MPI that touches only what its arguments name. */
 bool passes_message(gcall *call);
 void fence_message(writer &out, tree frame, gcall *call);
+
+/* obstacles.cc: for a call that is not to a helper. Its subject is null if the call is indirect. */
+core::refusal obstacle_in_call(core::arena *arena, gcall *call);
+/* A guess from its arguments and its name, which only chooses what a message names. */
+int odds_of_sweeping(gcall *call);
 
 /* plugin.cc: a region with these clauses under the user's options, but for its place and log. */
 core::region region_in(exported &function, const core::clauses &clauses);

@@ -101,19 +101,24 @@ bool may_share(const exported &function, const core::clauses &clauses)
 
 const char *routine_obstacle(tree function)
 {
-	if (!is_own_function(function) || DECL_EXTERNAL(function) || is_replaceable(function) ||
-	    DECL_FUNCTION_VERSIONED(function) ||
+	if (!is_own_function(function) || DECL_EXTERNAL(function))
+		return "defined elsewhere";
+	if (is_replaceable(function))
+		return "weak";
+	if (DECL_FUNCTION_VERSIONED(function) ||
 	    lookup_attribute("target_clones", DECL_ATTRIBUTES(function)))
-		return "weak, multiversioned or defined elsewhere";
-	if (MAIN_NAME_P(DECL_NAME(function)) || DECL_STATIC_CONSTRUCTOR(function) ||
-	    DECL_STATIC_DESTRUCTOR(function) || DECL_CXX_CONSTRUCTOR_P(function) ||
-	    DECL_CXX_DESTRUCTOR_P(function) || TREE_THIS_VOLATILE(function))
-		return "'main', a constructor or a destructor, or does not return";
+		return "multiversioned";
+	if (MAIN_NAME_P(DECL_NAME(function)))
+		return "'main'";
+	if (DECL_STATIC_CONSTRUCTOR(function) || DECL_CXX_CONSTRUCTOR_P(function))
+		return "a constructor";
+	if (DECL_STATIC_DESTRUCTOR(function) || DECL_CXX_DESTRUCTOR_P(function))
+		return "a destructor";
+	if (TREE_THIS_VOLATILE(function))
+		return "one that never returns";
 	if (holds_arrays_or_halos(function))
 		return "one with 'resident' or 'halo'";
-	if (!can_clone(function))
-		return "variadic, nested or a coroutine, or uses 'asm', 'alloca' or 'setjmp'";
-	return nullptr;
+	return obstacle_to_clone(function);
 }
 
 second_entry &second_entry_of(tree function, const core::clauses &of_caller)

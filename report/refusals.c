@@ -3,19 +3,52 @@
 #include "analysis/read/skeleton.h"
 #include "notes.h"
 
+static int odds_at(const struct plan *plan, int at)
+{
+	enum { AT_EACH_STEP = 3, GIVEN_MEMORY = 100 };
+	const struct instr *call = &plan->region->listing->instrs.at[at];
+
+	return call->odds_of_sweeping + AT_EACH_STEP * is_at_each_step(plan, at) +
+	       GIVEN_MEMORY * call->may_sweep;
+}
+
+/* Of the calls of the user's functions that are not read in place: the likeliest to sweep. */
+static const struct instr *busiest_call(const struct plan *plan)
+{
+	const struct region *region = plan->region;
+	const struct instr *instrs = region->listing->instrs.at;
+	int best = -1, most = 0;
+
+	for (int at = region->begin; at < region->end; at++) {
+		if (instrs[at].callee < CALLS_USER || instrs[at].is_unexpected)
+			continue;
+
+		int odds = odds_at(plan, at);
+
+		if (best < 0 || odds > most) {
+			best = at;
+			most = odds;
+		}
+	}
+	return best < 0 ? NULL : &instrs[best];
+}
+
 /* The refusal that best says why the region has no nest. */
 static struct refusal main_refusal(const struct plan *plan)
 {
 	const struct region *region = plan->region;
-	struct refusal first = plan->skeleton->first_refusal;
+	const struct instr *call = busiest_call(plan);
+	struct refusal found = plan->skeleton->first_refusal;
 
 	if (region->refusals.count)
 		return region->refusals.at[0];
+	if (call && call->may_sweep)
+		refuse(&found, call->reason, call->where, culprit_of(call));
 	each (loop, region->host_loops)
-		if (loop->reason != REFUSE_NO_SWEEP && first.reason != REFUSE_SWEEP_ELSEWHERE)
-			return *loop;
-	refuse(&first, REFUSE_NO_SWEEP, region->where, NULL);
-	return first;
+		if (loop->reason != REFUSE_NO_SWEEP)
+			refuse(&found, loop->reason, loop->where, loop->subject);
+	refuse(&found, REFUSE_NO_SWEEP, region->where, NULL);
+	return found;
 }
 
 /* Copies of a helper repeat its loops. */
@@ -49,11 +82,12 @@ static void tell_for_routine(struct plan *plan)
 }
 
 /* Whether the callee is a routine shows only at run time, so this can be no warning. */
-static void tell_of_callee(struct region *region)
+static void tell_of_callee(const struct plan *plan)
 {
-	const struct instr *call = first_joined_call(region, CALLS_PERHAPS_ROUTINE);
+	struct region *region = plan->region;
+	const struct instr *call = busiest_call(plan);
 
-	if (!region->options->routines && !first_joined_call(region, CALLS_ROUTINE))
+	if (call && !region->options->routines && !first_joined_call(region, CALLS_ROUTINE))
 		remark(region->log, REMARK_DECISION, call->where,
 		       "this region's work is done by '%s', so it gains only if that is a routine; put '#pragma stencil routine' before its definition, or build every file with -fplugin-arg-stencil-routines",
 		       call->subject)
@@ -92,7 +126,7 @@ void tell_refusals(struct plan *plan)
 	if (!is_empty || runs_routines(region))
 		tell_of_clock(plan);
 	if (is_empty && runs_routines(region)) {
-		tell_of_callee(region);
+		tell_of_callee(plan);
 		is_empty = false;
 	} else if (is_empty) {
 		remark_refusal(region->log,

@@ -9,6 +9,7 @@
 #include "analysis/passes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Constant offsets further apart than this, along the outermost axis, are different fields. */
 enum { MAX_RADIUS = 16, MAX_ROW_FACTOR = 8 };
@@ -368,6 +369,18 @@ static void join_field(struct finder *finder, const struct route *route, const s
 	add_to_field(plan->arena, field, route->access);
 }
 
+/* A variable of the user's is named for itself, and any other root as its first access spells it. */
+static const char *name_of_array(const struct finder *finder, const struct route *route)
+{
+	struct expr *root = route->root;
+	const char *text = expr_text(root) + (root->op == OP_OBJECT && root->name);
+	bool is_users = root->op == OP_VARIABLE && root->name && *root->name != '_' &&
+			strcmp(root->name, "this") != 0 &&
+			!finder->plan->region->listing->variables.at[root->value].temporary;
+
+	return is_users || !route->stmt->array ? text : route->stmt->array;
+}
+
 /* ROUTES share their root and their number of levels. */
 static bool add_array(struct finder *finder, route_list routes)
 {
@@ -376,7 +389,7 @@ static bool add_array(struct finder *finder, route_list routes)
 	struct expr *root = routes.at->root;
 	bool ok = true;
 
-	model->name = expr_text(root) + (root->op == OP_OBJECT && root->name);
+	model->name = name_of_array(finder, routes.at);
 	model->private_array = find_private(finder->nest, root);
 	for (int level = 0; ok && level < routes.at->levels; level++) {
 		struct shape shape;

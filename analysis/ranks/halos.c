@@ -9,13 +9,24 @@
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
 
+#include <string.h>
+
+/* Whether the loops spell FIELD as NAME, or as a member of that object. */
+static bool lies_in(const struct field *field, const struct path *name)
+{
+	size_t length = strlen(name->text);
+
+	return !strncmp(field->name, name->text, length) && strchr(".-[", field->name[length]);
+}
+
 static bool mark_named(struct plan *plan, const struct path *name, bool *rotates)
 {
 	bool found = false;
 
 	each (sweep, plan->sweeps)
 		each (field, (*sweep)->fields)
-			if (!(*field)->private_array && is_called((*field)->meaning, name)) {
+			if (!(*field)->private_array &&
+			    (is_called((*field)->meaning, name) || lies_in(*field, name))) {
 				(*field)->has_ghosts = found = true;
 				*rotates |= (*field)->meaning->varies != 0;
 			}

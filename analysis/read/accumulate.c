@@ -457,8 +457,13 @@ void find_accumulators(struct region *region, struct nest *nest)
 		struct carried *carried = outermost->carried.at[i];
 		struct matcher matcher;
 
-		if (!accumulates_in(&matcher, region, carried, outermost))
+		if (!accumulates_in(&matcher, region, carried, outermost)) {
+			struct region lenient = *region;
+
+			lenient.clauses.reassociate = true;
+			carried->is_sum = accumulates_in(&matcher, &lenient, carried, outermost);
 			continue;
+		}
 		if (matcher.raised && matcher.raised->op == OP_INTEGER)
 			merge_as_flag(&matcher);
 		carried->merge = matcher.merge;

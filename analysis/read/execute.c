@@ -337,7 +337,7 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 			return true;
 		/* fall through */
 	default:
-		return !instr->reason || fail(reader, instr->reason, instr->subject);
+		return !instr->reason || fail(reader, instr->reason, culprit_of(instr));
 	}
 	assign(reader, &reader->state, slot_for(reader, instr->result), value);
 	return true;

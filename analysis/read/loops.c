@@ -154,7 +154,7 @@ static struct carried *carried_for(struct reader *reader, struct slot *slot)
 {
 	if (!slot->carried) {
 		slot->carried = make(reader->arena, struct carried);
-		slot->carried->name = expr_text(slot->place);
+		slot->carried->name = slot->name ? slot->name : expr_text(slot->place);
 		slot->carried->type = slot->place->type;
 	}
 	return slot->carried;

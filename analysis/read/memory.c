@@ -132,6 +132,7 @@ static struct slot *promote(struct reader *reader, struct expr *cell, bool write
 		return NULL;
 	}
 	read_under(reader, slot, guard);
+	slot->name = reader->instr->subject ? reader->instr->subject : reader->instr->name;
 	if (reader->instr->subject)
 		table_put(reader->arena, &reader->pool->names, cell,
 			  (void *)reader->instr->subject);
@@ -282,6 +283,7 @@ struct expr *read_memory(struct reader *reader, struct expr *address, struct typ
 		  add_stmt_to(reader, reader->frame->loop,
 			      (struct stmt){ STMT_LOAD, .when = local_condition(reader),
 					     .result = value, .address = cell->arg[0],
+					     .array = reader->instr->name,
 					     .is_packed = reader->instr->is_packed }));
 	remember_load(reader, cell, value);
 	return value;
@@ -365,6 +367,7 @@ static bool write_chosen(struct reader *reader, struct expr *address, struct exp
 	add_stmt_to(reader, reader->frame->loop,
 		    (struct stmt){ STMT_STORE, .when = local_condition(reader),
 				   .address = cell->arg[0], .value = value,
+				   .array = reader->instr->name,
 				   .is_packed = reader->instr->is_packed });
 	reader->frame->effects++;
 	overwrite_loads(reader, origin_of(reader, address, true));

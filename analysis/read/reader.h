@@ -23,8 +23,10 @@ struct slot {
 	struct expr *place, *on_entry;
 	int index;
 	struct carried *carried;
-	/* For a cell: the condition under which it has been read before the nest. */
+	/* For a cell: the condition under which it has been read before the nest; and what the
+	   source calls it, or NULL.  */
 	struct expr *guard;
+	const char *name;
 	bool stored;
 };
 

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 /* A loop around more loops than this is not tried as one nest. */
-enum { MAX_INNER_LOOPS = 24, MAX_PREAMBLE = 32, SHORT_LOOP = 32 };
+enum { MAX_INNER_LOOPS = 24, MAX_PREAMBLE = 32, SHORT_LOOP = 32, SHORT_AMONG_CELLS = 1024 };
 
 struct attempt {
 	struct nest *nest;
@@ -95,10 +95,11 @@ static bool has_gain(const struct region *region, const struct nest *nest, struc
 	}
 	if (!nest->outermost || !loads || (nest->check && !nest->live_outs.count))
 		return refuse(refusal, REFUSE_NO_SWEEP, nest->where, NULL);
-	each (carried, nest->outermost->carried)
-		if (!(*carried)->merge && !region->clauses.halos.count)
-			return refuse(refusal, REFUSE_ORDER, nest->where, (*carried)->name);
-	return true;
+
+	const struct carried *serial = serial_scalar_of(nest->outermost);
+
+	return !serial || region->clauses.halos.count ||
+	       refuse(refusal, serial->is_sum ? REFUSE_SUM : REFUSE_ORDER, nest->where, serial->name);
 }
 
 static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end, bool may_be_time)
@@ -253,7 +254,7 @@ static bool may_be_nest(const struct skeleton *skeleton, const struct span *span
 }
 
 /* A short loop inside a refused one may run for every cell, and would not repay its dispatch. */
-static bool is_substantial(struct arena *arena, const struct nest *nest)
+static bool is_substantial(struct arena *arena, const struct nest *nest, int least)
 {
 	stmt_list statements = statements_in(arena, &nest->top);
 
@@ -269,27 +270,43 @@ static bool is_substantial(struct arena *arena, const struct nest *nest)
 				return true;
 			points *= (double)llabs(constant_term(length));
 		}
-		if (points > SHORT_LOOP)
+		if (points > least)
 			return true;
 	}
 	return false;
 }
 
+/* Whether the loop at SPAN lies in another, and stores to an array outside its inner loops. */
+static bool visits_cells(const struct skeleton *skeleton, const struct span *span,
+			 const struct span *outer)
+{
+	for (int at = span->head + 1; outer && at < span->end; at++)
+		if (skeleton->flow->spans[at])
+			at = skeleton->flow->spans[at]->end - 1;
+		else if (instr_at(skeleton, at)->kind == INSTR_STORE &&
+			 !instr_at(skeleton, at)->struct_pointer &&
+			 instr_at(skeleton, at)->address->op == OP_VARIABLE &&
+			 instr_at(skeleton, at)->value->type.kind != KIND_POINTER)
+			return true;
+	return false;
+}
+
 /* Whether the nests from FIRST on, which lie in the host loop at SPAN, are worth their dispatch. If
    that loop is a sweep that was refused, they must be its rows or planes: not parts of one cell. */
-static bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span, int first,
-			      struct refusal refusal)
+static bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span,
+			      const struct span *outer, int first, struct refusal refusal)
 {
 	struct region *region = skeleton->region;
 	struct nest **nests = region->nests.at + first;
 	int count = region->nests.count - first, deepest = 0;
+	int least = visits_cells(skeleton, span, outer) ? SHORT_AMONG_CELLS : SHORT_LOOP;
 	bool is_sweep = refusal.reason && moves_through_grids(skeleton, span, nests, count);
 
 	for (int i = 0; i < count; i++) {
 		const struct nest *nest = nests[i];
 
 		if (nest->depth > deepest &&
-		    (!refusal.reason || is_substantial(region->pool->arena, nest)) &&
+		    (!refusal.reason || is_substantial(region->pool->arena, nest, least)) &&
 		    (!is_sweep || nest->depth > 1 ||
 		     (!nest->is_slice && stores_to_grid(region, nest))))
 			deepest = nest->depth;
@@ -348,11 +365,11 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 	/* The loops that stand for one call have no statements to dispatch apart. */
 	if (instr_at(skeleton, span->begin)->site != instr_at(skeleton, span->end - 1)->site)
 		walk(skeleton, span->head + 1, span->end, place);
-	if (keeps_inner_nests(skeleton, span, nests, refusal) ||
+	if (keeps_inner_nests(skeleton, span, outer, nests, refusal) ||
 	    (!entrance && loop_joins_calls(skeleton, span, outer)))
 		return;
 	region->nests.count = nests;
-	if (refusal.reason == REFUSE_ORDER)
+	if (refusal.reason == REFUSE_ORDER || refusal.reason == REFUSE_SUM)
 		region->host_loops.count = host_loops;
 	if (region->refusals.count == refusals &&
 	    (region->host_loops.count == host_loops ||
@@ -446,7 +463,7 @@ static bool walk_construct(struct skeleton *skeleton, int open, struct place pla
 		return true;
 	default:
 		note_refusal(skeleton,
-			     (struct refusal){ instr->reason, instr->where, instr->subject }, open,
+			     (struct refusal){ instr->reason, instr->where, culprit_of(instr) }, open,
 			     instr->partner);
 		return false;
 	}
@@ -497,10 +514,6 @@ static void walk(struct skeleton *skeleton, int begin, int end, struct place pla
 			at = instr->partner;
 		} else if (!try_point(skeleton, begin, at, place)) {
 			add_own_fence(skeleton, at, place);
-			if (instr->reason == REFUSE_SWEEP_ELSEWHERE ||
-			    instr->reason == REFUSE_HELPER)
-				refuse(&skeleton->first_refusal, instr->reason, instr->where,
-				       instr->subject);
 		}
 	}
 }

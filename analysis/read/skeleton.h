@@ -10,7 +10,7 @@ struct skeleton {
 	struct flow *flow;
 	/* What came of reading each candidate, keyed by its last instruction. */
 	struct table attempts;
-	/* The best guess at why there are no nests, if no loop gives one. */
+	/* Why there are no nests, if that lies with the whole region. */
 	struct refusal first_refusal;
 };
 

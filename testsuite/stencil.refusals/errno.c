@@ -13,3 +13,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		b[1][i] = isnan(log(a[1][i])); /* { dg-warning "this call of 'log'" } */
 	printf("%d\n", errno);
 }
+
+/* { dg-final { fix-works -fno-math-errno } } */

@@ -6,6 +6,12 @@
 #include <fenv.h>
 #include <math.h>
 
+#ifdef FIXED
+#define TEST_OF_RESULTS isfinite(b[1][1])
+#else
+#define TEST_OF_RESULTS fetestexcept(FE_ALL_EXCEPT)
+#endif
+
 void run(int n, int steps, double (*a)[n], double (*b)[n])
 {
 	a[1][1] = 0;
@@ -21,5 +27,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 #pragma stencil
 	for (int i = 0; i < n; i++)
 		b[2][i] = isless(a[2][i], 0); /* { dg-warning "a quiet comparison" } */
-	printf("%#x\n", fetestexcept(FE_ALL_EXCEPT));
+	printf("%#x\n", TEST_OF_RESULTS);
 }
+
+/* { dg-final { fix-works -DFIXED } } */

@@ -2,7 +2,10 @@
 /* { dg-options "-O1 -std=c++14" } */
 #include <cstdio>
 
-constexpr int last(int n)
+#ifndef FIXED
+constexpr
+#endif
+int last(int n)
 {
 	int cells[4] = {};
 
@@ -11,9 +14,13 @@ constexpr int last(int n)
 		cells[i] = i;
 	return cells[n - 1];
 }
+#ifndef FIXED
 static_assert(last(4) == 3, "");
+#endif
 
 int main(int argc, char **)
 {
 	std::printf("%d\n", last(argc + 2));
 }
+
+/* { dg-final { fix-works -DFIXED } } */

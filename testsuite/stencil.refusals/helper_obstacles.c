@@ -18,10 +18,10 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 {
 #pragma stencil
 	for (int i = 0; i < n; i++)
-		b[1][i] = opaque(a[1][i]); /* { dg-warning "it calls 'opaque'|it uses 'asm'" } */
+		b[1][i] = opaque(a[1][i]); /* { dg-warning "it uses 'asm' in 'opaque'" } */
 #pragma stencil
 	for (int i = 0; i < n; i++)
-		b[2][i] = huge(a[2][i]); /* { dg-warning "it calls 'huge', which is .*too large" } */
+		b[2][i] = huge(a[2][i]); /* { dg-warning "20000 statements in the helper 'huge'" } */
 #pragma stencil
 	for (int t = 0; t < steps; t++)
 		scale(n, a[3]);

@@ -11,7 +11,7 @@ int main()
 #pragma stencil
 	for (int i = 0; i < 40; i++) {
 		b[i] = a[i] + 1;
-		all.push_back(b[i]); /* { dg-warning "it calls 'push_back' of the C.. library" } */
+		all.push_back(b[i]); /* { dg-warning "it calls 'vector::push_back' of the C.. library" } */
 	}
 	std::printf("%a\n", all[34]);
 }

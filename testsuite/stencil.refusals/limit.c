@@ -2,7 +2,11 @@
 /* { dg-options "-O2 -fopenmp" } */
 #include "two_grids.h"
 
+#ifdef FIXED
+#define LOOP(i)
+#else
 #define LOOP(i) for (int i = 0; i < steps - 7; i++)
+#endif
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
 {
@@ -13,3 +17,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 			for (int j = 0; j < n; j++) /* { dg-warning "limit of 8 loops deep" } */
 				b[i][j] += a[i][j];
 }
+
+/* { dg-final { fix-works -DFIXED } } */

@@ -1,6 +1,14 @@
 /* Regions in a nested function, and in one that a nested function jumps into. */
 #include "two_grids.h"
 
+#ifdef FIXED
+void run(int n, int steps, double (*a)[n], double (*b)[n])
+{
+#pragma stencil
+	for (int i = 0; i < n; i++)
+		b[1][i] = a[1][i];
+}
+#else
 void run(int n, int steps, double (*a)[n], double (*b)[n])
 {
 	__label__ out;
@@ -20,3 +28,6 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		b[2][i] = a[2][i];
 out:;
 }
+#endif
+
+/* { dg-final { fix-works -DFIXED } } */

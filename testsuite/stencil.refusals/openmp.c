@@ -9,7 +9,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 #pragma stencil
 #pragma omp parallel for
 	for (int i = 0; i < n; i++) {
-#pragma omp critical /* { dg-warning "it uses OpenMP's 'critical'" } */
+#pragma omp critical /* { dg-warning "its critical section stores to 'b'" } */
 		b[1][i] = a[1][i];
 	}
 #pragma stencil

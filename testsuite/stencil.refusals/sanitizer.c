@@ -8,3 +8,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	for (int i = 1; i < n; i++)
 		b[1][i] = a[1][i - 1]; /* { dg-warning "left as written: .*-fsanitize" } */
 }
+
+/* { dg-final { fix-works -fno-sanitize=undefined } } */

@@ -9,10 +9,10 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 #pragma stencil
 	for (int i = 0; i < n; i++)
 		b[1][i] = a[1][i]
-			* gain; /* { dg-warning "volatile or atomic" } */
+			* gain; /* { dg-warning "'gain', which is volatile" } */
 #pragma stencil
 	for (int i = 0; i < n; i++) {
 		b[2][i] = a[2][i];
-		visits++; /* { dg-warning "volatile or atomic" } */
+		visits++; /* { dg-warning "an atomic access" } */
 	}
 }

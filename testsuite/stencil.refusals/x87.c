@@ -16,3 +16,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { ran-generated-code } } */
+/* { dg-final { fix-works -mfpmath=sse } } */

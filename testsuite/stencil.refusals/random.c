@@ -1,4 +1,4 @@
-/* A call with unknown effects in a sweep. */
+/* Random numbers are drawn in the order of the points. */
 #include "two_grids.h"
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
