@@ -125,10 +125,13 @@ gbind *direct_calls(gcall *call, gcall **otherwise)
 {
 	tree pointer = gimple_call_fn(call), target = gimple_call_lhs(call);
 
+	if (!pointer)
+		return nullptr;
+
 	tree type = gimple_call_return_type(call), variables = NULL_TREE;
 	bool is_in_doubt = helper_of(call) && !sure_helper_of(call);
 
-	if (!pointer || !(is_gimple_reg(pointer) || is_in_doubt) || gimple_call_chain(call) ||
+	if (!(is_gimple_reg(pointer) || is_in_doubt) || gimple_call_chain(call) ||
 	    TREE_ADDRESSABLE(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) < 0))
 		return nullptr;
 

@@ -216,10 +216,11 @@ void exporter::export_stmt(gimple *stmt)
 	case GIMPLE_LABEL:
 		return add_label(label_of(gimple_label_label(as_a<glabel *>(stmt))));
 	case GIMPLE_ASSIGN:
-		if (gimple_has_volatile_ops(stmt) && !gimple_clobber_p(stmt))
+		if ((gimple_has_volatile_ops(stmt) || TREE_THIS_VOLATILE(gimple_assign_lhs(stmt)) ||
+		     TREE_THIS_VOLATILE(gimple_assign_rhs1(stmt))) && !gimple_clobber_p(stmt))
 			add_volatile(stmt);
 		else if (!export_assign(as_a<gassign *>(stmt)))
-			add_host(stmt, core::REFUSE_OPERATION, obstacle ? obstacle : "a volatile object",
+			add_host(stmt, core::REFUSE_OPERATION, obstacle ? obstacle : "a special variable",
 				 gimple_store_p(stmt) || gimple_assign_load_p(stmt)
 					 ? core::FENCE_FLUSH
 					 : core::FENCE_NONE);

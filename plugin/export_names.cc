@@ -27,13 +27,13 @@ exporter::source_name exporter::name_of_member(tree ref)
 {
 	tree member = TREE_OPERAND(ref, 1);
 	source_name owner = name_in_source(TREE_OPERAND(ref, 0));
-	const char *own = name_of(member), *link = POINTER_TYPE_P(TREE_TYPE(member)) &&
-								   TREE_CODE(TREE_TYPE(member)) != REFERENCE_TYPE
-							   ? "->"
-							   : ".";
+	const char *own = name_of(member);
+	const char *link = TREE_CODE(TREE_TYPE(member)) == POINTER_TYPE ? "->" : ".";
 
-	if (!own || DECL_ARTIFICIAL(member) || DECL_IN_SYSTEM_HEADER(member))
+	if (!own || DECL_ARTIFICIAL(member))
 		return owner;
+	if (DECL_IN_SYSTEM_HEADER(member))
+		return { owner.text, link };
 	/* A lambda's capture. */
 	if (startswith(own, "__"))
 		return strcmp(own, "__this") ? source_name{ own + 2, link } : source_name{};

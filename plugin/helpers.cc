@@ -396,7 +396,9 @@ void settle_helpers()
 
 core::refusal obstacle_to_copy(core::arena *arena, gcall *call, tree callee)
 {
-	const char *name = callee_name(call);
+	const char *name = DECL_CXX_CONSTRUCTOR_P(callee) || DECL_CXX_DESTRUCTOR_P(callee)
+				   ? callee_name(call)
+				   : IDENTIFIER_POINTER(DECL_NAME(callee));
 	auto uses = [&](const char *format, const char *what) {
 		return core::refusal{ core::REFUSE_OPERATION, 0,
 				      core::arena_printf(arena, format, what, name) };

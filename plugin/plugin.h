@@ -228,6 +228,7 @@ void finish_report();
 
 /* suggest.cc: before any function is lowered. */
 void suggest_regions();
+void keep_for_search(void *function, void *);
 
 /* export.cc */
 void export_function(core::pool *pool, exported &result);

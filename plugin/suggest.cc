@@ -72,7 +72,7 @@ std::vector<core::statement> statements_of(const exported &function)
 	each (loop, loops) {
 		location_t keyword = keyword_of(function, *loop);
 
-		if (!keyword || !begins_its_macros(keyword))
+		if (!keyword || !begins_its_macros(keyword) || in_system_header_at(written_at(keyword)))
 			continue;
 		while (loop->begin && is_first_clause(function, loop->begin - 1, keyword))
 			loop->begin--;
@@ -133,6 +133,10 @@ core::advice_list search_file()
 	cgraph_node *node;
 
 	plugin_options.dump_folder = nullptr;
+	FOR_EACH_FUNCTION(node)
+	{
+		node->definition |= flag_syntax_only && DECL_SAVED_TREE(node->decl);
+	}
 	FOR_EACH_DEFINED_FUNCTION(node)
 	{
 		if (is_own_function(node->decl) && !is_nested(node->decl))
@@ -172,14 +176,19 @@ std::string read_text(FILE *in)
 	return text;
 }
 
-/* AT is no later than WHERE, and in its file. */
+/* AT is in the same function as WHERE. Long lines and headers divide a file among several maps. */
 location_t location_of(core::position at, location_t where)
 {
-	const line_map_ordinary *map = linemap_check_ordinary(linemap_lookup(line_table, where));
+	const line_map_ordinary *map = linemap_check_ordinary(linemap_lookup(line_table, where)),
+				*last = LINEMAPS_LAST_ORDINARY_MAP(line_table);
+	const char *file = map->to_file;
 
 	while (map->reason == LC_RENAME && int(map->to_line) > at.line &&
-	       !strcmp(map[-1].to_file, map->to_file))
+	       !strcmp(map[-1].to_file, file))
 		map--;
+	while (map < last && map[1].reason == LC_RENAME && int(map[1].to_line) <= at.line &&
+	       !strcmp(map[1].to_file, file))
+		map++;
 	return int(map->to_line) > at.line
 		       ? UNKNOWN_LOCATION
 		       : linemap_position_for_line_and_column(line_table, map, at.line, at.column);
@@ -192,18 +201,30 @@ void tell(const core::advice &advice)
 	core::position at = { start.file, start.line, start.column };
 	core::arena *arena = core::arena_new();
 	rich_location place(line_table, where);
-	const char *pragma = advice.proposes
-				     ? core::find_insertion(core::read_lines(arena, at.file), &at)
-				     : nullptr;
+	core::line_list lines = core::read_lines(arena, at.file);
+	const char *pragma = advice.proposes ? core::find_insertion(lines, &at) : nullptr;
+	core::position braces[2];
+	bool needs_braces = pragma && !lang_GNU_CXX() && core::find_braces(arena, lines, at, braces);
 
+	if (needs_braces)
+		place.add_fixit_insert_before(location_of(braces[0], where), " {");
 	if (pragma)
 		place.add_fixit_insert_before(location_of(at, where), pragma);
+	if (needs_braces)
+		place.add_fixit_insert_before(location_of(braces[1], where), " }");
 	inform(&place, "stencil: %s", advice.text);
 	if (core::report *report = wanted_report())
 		core::report_suggestion(report, where, advice.text);
 	core::arena_free(arena);
 }
 } // namespace
+
+/* Under -fsyntax-only, C++ tells the call graph of no function. */
+void keep_for_search(void *function, void *)
+{
+	if (plugin_options.suggest && flag_syntax_only)
+		cgraph_node::get_create(static_cast<tree>(function));
+}
 
 void suggest_regions()
 {
@@ -234,11 +255,8 @@ void suggest_regions()
 		warning_at(UNKNOWN_LOCATION, 0, "the search of %qs for stencil loops failed: %s",
 			   main_input_filename, read_text(findings).c_str());
 	else if (!has_proposed)
-		inform(UNKNOWN_LOCATION, "stencil: no %sloop in %qs would gain from the pragma%s",
-		       unit_has_regions() ? "other " : "", main_input_filename,
-		       wants_reasons()
-			       ? ""
-			       : "; add the argument 'report' to hear of those that are refused");
+		inform(UNKNOWN_LOCATION, "stencil: no %sloop in %qs would gain from the pragma",
+		       unit_has_regions() ? "other " : "", main_input_filename);
 	current_function_decl = being_compiled;
 	fclose(findings);
 }

@@ -284,8 +284,8 @@ static bool visits_cells(const struct skeleton *skeleton, const struct span *spa
 		if (skeleton->flow->spans[at])
 			at = skeleton->flow->spans[at]->end - 1;
 		else if (instr_at(skeleton, at)->kind == INSTR_STORE &&
-			 !instr_at(skeleton, at)->struct_pointer &&
-			 instr_at(skeleton, at)->address->op == OP_VARIABLE &&
+			 !instr_at(skeleton, at)->subject &&
+			 instr_at(skeleton, at)->address->op != OP_OBJECT &&
 			 instr_at(skeleton, at)->value->type.kind != KIND_POINTER)
 			return true;
 	return false;

@@ -1,6 +1,8 @@
 /* Plans statements as if they had the pragma, and keeps what each would gain. */
 #include "analysis/passes.h"
+#include "analysis/read/flow.h"
 #include "candidate.h"
+#include "report/obstacles.h"
 
 /* A nest that is known to have fewer points does not repay its dispatch. */
 enum { FEWEST_POINTS = 1000 };
@@ -85,11 +87,20 @@ static const char *summary_of(struct arena *arena, const struct plan *plan,
 			      const struct candidate *candidate)
 {
 	const struct region *region = plan->region;
+	struct table seen = { 0 };
 	int count = 0, line = 0;
 
-	each (sweep, plan->sweeps)
-		if ((*sweep)->nest->outermost && !count++)
-			line = region->listing->line_of((*sweep)->nest->where);
+	/* Copies of a helper repeat its nests. */
+	each (sweep, plan->sweeps) {
+		int own = region->listing->line_of((*sweep)->nest->where);
+		struct expr *key = number(plan->pool, (int64_t)(*sweep)->nest->where);
+
+		if (!(*sweep)->nest->outermost || (*sweep)->nest->is_check || table_get(&seen, key))
+			continue;
+		table_put(plan->arena, &seen, key, key);
+		if (!count++)
+			line = own;
+	}
 	return arena_printf(
 		arena, "would accept %s%s",
 		candidate->is_nest ? "this nest"
@@ -98,6 +109,14 @@ static const char *summary_of(struct arena *arena, const struct plan *plan,
 		!candidate->time_tiled.count ? ""
 		: count == 1		     ? ", and time-tile it"
 					     : ", and time-tile them");
+}
+
+static void add_nest(struct arena *arena, nest_set *set, source_loc place)
+{
+	each (known, *set)
+		if (*known == place)
+			return;
+	push(arena, *set, place);
 }
 
 static void weigh_plan(struct arena *arena, const struct plan *plan, struct candidate *candidate)
@@ -111,15 +130,20 @@ static void weigh_plan(struct arena *arena, const struct plan *plan, struct cand
 		if (!anchor || is_small(plan->arena, sweep))
 			continue;
 
+		source_loc place = sweep->nest->outermost->stmt->where;
 		bool is_time_tiled = steps_share_tiles(plan, sweep->phase);
 
-		if (is_stencil(plan->arena, sweep)
-			    ? !is_time_tiled && !has_threads_or_vectors(sweep)
-			    : !is_time_tiled || !updates_grid(sweep))
+		add_nest(arena, &candidate->accepted, place);
+		if (!is_stencil(plan->arena, sweep)) {
+			if (!is_time_tiled || !updates_grid(sweep))
+				continue;
+		} else if (!is_time_tiled && !has_threads_or_vectors(sweep)) {
+			candidate->in_vain = obstacle_to_threads(arena, sweep).cause;
 			continue;
-		push(arena, candidate->gaining, anchor->stmt->where);
+		}
+		add_nest(arena, &candidate->gaining, place);
 		if (is_time_tiled)
-			push(arena, candidate->time_tiled, anchor->stmt->where);
+			add_nest(arena, &candidate->time_tiled, place);
 	}
 	candidate->is_nest = plan->sweeps.count == 1 && plan->sweeps.at[0]->nest->time_loop < 0;
 	candidate->summary = summary_of(arena, plan, candidate);
@@ -175,7 +199,7 @@ static void appraise(struct arena *arena, const struct region *model, struct can
 	candidate->has_refusal = region->refusals.count;
 	each (note, region->log->remarks) {
 		candidate->warnings += note->severity <= REMARK_WARNING;
-		if (note->severity != REMARK_HINT)
+		if (note->severity <= REMARK_WARNING || note->reason)
 			remark(&candidate->log, note->severity, note->where, "%s", note->text);
 	}
 	if (!plan)
@@ -219,6 +243,7 @@ static void try_run(const struct region *model, struct candidate **run, int coun
 void appraise_function(struct search *search, const struct region *model, function_ref function,
 		       statement_list statements)
 {
+	const struct flow *flow = find_flow(model->listing);
 	int first = search->candidates.count, settled = 0;
 
 	each (statement, statements) {
@@ -228,8 +253,13 @@ void appraise_function(struct search *search, const struct region *model, functi
 		struct candidate *candidate = make(search->arena, struct candidate);
 
 		*candidate = (struct candidate){ *statement, function, .log.arena = search->arena };
-		if (!statement->is_region)
+		if (!statement->is_region) {
+			const char *worker = steps_elsewhere(flow, statement);
+
+			candidate->is_heavy = is_heavy(flow, statement);
+			candidate->worker = worker ? arena_printf(search->arena, "%s", worker) : NULL;
 			appraise(search->arena, model, candidate);
+		}
 		if (statement->is_region || candidate->is_nest)
 			settled = statement->end;
 		push(search->arena, search->candidates, candidate);

@@ -35,16 +35,19 @@ static bool includes(nest_set all, nest_set some)
 
 static bool loses_nothing(const struct candidate *a, const struct candidate *b)
 {
-	return includes(a->gaining, b->gaining) && includes(a->time_tiled, b->time_tiled);
+	return includes(a->accepted, b->gaining) && includes(a->time_tiled, b->time_tiled);
 }
 
-/* Warnings are a price worth paying only for time tiles that no inner candidate gets. */
+/* Warnings are a price worth paying only for time tiles that no inner candidate gets, or for one
+   pragma in place of many.  */
 static bool is_worthwhile(const struct search *search, const struct candidate *outer)
 {
+	enum { MANY_NESTS = 4 };
 	nest_set tiled_inside = { 0 };
 	bool has_quieter = false;
+	int most_inside = 0;
 
-	if (!outer->gaining.count || calls(outer, outer->function))
+	if (!(outer->gaining.count || outer->worker) || calls(outer, outer->function))
 		return false;
 	each (item, search->candidates) {
 		const struct candidate *inner = *item;
@@ -57,13 +60,15 @@ static bool is_worthwhile(const struct search *search, const struct candidate *o
 			continue;
 		if (!loses_nothing(outer, inner))
 			return false;
+		most_inside = inner->gaining.count > most_inside ? inner->gaining.count : most_inside;
 		if (inner->warnings >= outer->warnings)
 			continue;
 		has_quieter = true;
 		each (nest, inner->time_tiled)
 			push(search->arena, tiled_inside, *nest);
 	}
-	return !has_quieter || !includes(tiled_inside, outer->time_tiled);
+	return !has_quieter || !includes(tiled_inside, outer->time_tiled) ||
+	       outer->gaining.count >= most_inside + MANY_NESTS;
 }
 
 /* C++ compiles a template's loop once for each instance. */
@@ -89,7 +94,15 @@ static void say(advice_list *advice, const struct candidate *about, source_loc w
 
 static void propose(advice_list *advice, const struct candidate *chosen, bool explains)
 {
-	say(advice, chosen, chosen->statement.where, "'#pragma stencil' here", chosen->summary);
+	const char *summary =
+		chosen->gaining.count
+			? chosen->summary
+			: arena_printf(
+				  chosen->log.arena,
+				  "would suit what looks like a time loop, if '%s' sweeps grids; then build every file with -fplugin-arg-stencil-routines",
+				  chosen->worker);
+
+	say(advice, chosen, chosen->statement.where, "'#pragma stencil' here", summary);
 	advice->at[advice->count - 1].proposes = true;
 	each (note, chosen->log.remarks)
 		if (explains || note->severity != REMARK_DECISION)
@@ -103,20 +116,35 @@ static void propose_block(advice_list *advice, const struct candidate *first)
 	    "would share tiles in a '{ }' block, with one pragma before it in place of theirs");
 }
 
-/* A refusal is told for the innermost statement that meets it, and so only once. */
-static void tell_refusals(const struct search *search, candidate_list worthwhile,
+static bool is_told(const advice_list *advice, source_loc where)
+{
+	each (known, *advice)
+		if (known->where == where)
+			return true;
+	return false;
+}
+
+/* Says why heavy loops are passed over; or, if it EXPLAINS, all that store to arrays. */
+static void tell_refusals(const struct search *search, candidate_list worthwhile, bool explains,
 			  advice_list *advice)
 {
 	each (item, search->candidates) {
-		bool is_moot = false;
+		const struct candidate *passed = *item;
+		bool is_moot = !explains && !passed->is_heavy;
 
 		each (other, worthwhile)
 			is_moot |= *other == *item || encloses(*other, *item);
 		each (other, search->candidates)
-			is_moot |= encloses(*item, *other) && (*other)->has_refusal;
-		each (note, (*item)->log.remarks)
-			if (!is_moot && (*item)->has_refusal && note->severity != REMARK_DECISION)
-				say(advice, *item, note->where, "with a pragma:", note->text);
+			is_moot |= (*other)->statement.is_region && encloses(*other, passed);
+		if (is_moot)
+			continue;
+		each (note, passed->log.remarks)
+			if (passed->has_refusal && note->severity != REMARK_DECISION &&
+			    !is_told(advice, note->where))
+				say(advice, passed, note->where, "with a pragma:", note->text);
+		if (passed->is_nest && passed->in_vain && !is_told(advice, passed->statement.where))
+			say(advice, passed, passed->statement.where,
+			    "a pragma here would gain nothing:", passed->in_vain);
 	}
 }
 
@@ -136,7 +164,6 @@ advice_list choose_pragmas(const struct search *search, bool explains)
 		if ((*item)->run && (*item)->run != run)
 			propose_block(&advice, run = (*item)->run);
 	}
-	if (explains)
-		tell_refusals(search, worthwhile, &advice);
+	tell_refusals(search, worthwhile, explains, &advice);
 	return advice;
 }

@@ -46,5 +46,8 @@ advice_list choose_pragmas(const struct search *search, bool explains);
 /* insertion.c: moves AT from a statement's start to where its pragma goes, and returns the text to
    insert there; or NULL if the file does not show the statement.  */
 const char *find_insertion(line_list lines, struct position *at);
+/* braces.c: false unless the statement at PRAGMA is a body with no braces. Sets where they go. */
+bool find_braces(struct arena *arena, line_list lines, struct position pragma,
+		 struct position braces[2]);
 
 #endif

@@ -3,7 +3,7 @@
 /* { dg-options "-O1 -fopenmp -DFIXED -fplugin-arg-stencil-strict=all" } */
 /* { dg-final { took-kernel-path; draws-marked-refusals } } */
 #include <assert.h>
-#include <ctype.h>
+#include <math.h>
 
 #include "two_grids.h"
 
@@ -49,7 +49,7 @@ static void calls(int n, double *u, double *v, double *noise)
 #pragma stencil
 	ROW v[i] += FIX(rand(), noise[i]); /* RANDOM 'rand' */
 #pragma stencil
-	ROW v[i] += FIX(isdigit((int)u[i]), ((int)u[i] - '0' + 0U < 10)); /* SYSTEM_CALL 'isdigit' */
+	ROW v[i] += FIX(modf(u[i], noise), u[i] - trunc(u[i])); /* SYSTEM_CALL 'modf' */
 #pragma stencil
 	ROW v[i] += power(u[i], FIX(n, 3));
 #pragma stencil

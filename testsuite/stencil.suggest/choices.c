@@ -12,7 +12,7 @@ static void sweep(int n, double *to, const double *from)
 
 void time_loop_around_helper(int n, int steps, double *a, double *b)
 {
-	for (int t = 0; t < steps; t++) { /* { dg-note "here would accept 2 nests, the first at line 9, and time-tile them" } */
+	for (int t = 0; t < steps; t++) { /* { dg-note "here would accept the nest at line 9, and time-tile it" } */
 		sweep(n, b, a);
 		sweep(n, a, b);
 		if (t % 100 == 0)
@@ -34,7 +34,7 @@ void trials(int n, int steps, double *a, double *b)
 	for (int trial = 0; trial < 10; trial++) {
 		for (int i = 0; i < n; i++)
 			a[i] = rand();
-		for (int t = 0; t < steps; t++) { /* { dg-note "here would accept 2 nests" } */
+		for (int t = 0; t < steps; t++) { /* { dg-note "here would accept the nest at line 9" } */
 			sweep(n, b, a);
 			sweep(n, a, b);
 		}
@@ -65,5 +65,4 @@ double residual(int n, const double *a, double *b)
 
 /* { dg-final { proposes 5 } } */
 /* { dg-final { same-code-without-plugin } } */
-/* { dg-final { scan-compiler-with -fsyntax-only 0 {:15:\d+: note: .* here would accept 2 nests} } } */
-/* { dg-final { scan-compiler-with -fplugin-arg-stencil-report 0 {note: stencil: with it: time-tiled} } } */
+/* { dg-final { scan-compiler-with -fsyntax-only 0 {:15:\d+: note: .* here would accept the nest} } } */

@@ -27,6 +27,13 @@ int main(int argc, char **argv)
 
 	SWEEP(a, b);
 
+	if (n > 3) /* ; */
+		for (i = 1; i < n - 1; i++)
+			if (a[i] > 0) b[i] = a[i - 1];
+			else b[i] = ';';
+	else
+		return 1;
+
 #pragma GCC ivdep
 	FOR_INNER(j)
 		b[j] = a[j - 1] + a[j];
