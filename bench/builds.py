@@ -12,6 +12,7 @@ from runs import execute
 
 TUNED = ["-O3", "-march=native", "-fopenmp", "-ffp-contract=off"]
 EVERYDAY = ["-O2", "-ffp-contract=off"]
+STRICT = "-fplugin-arg-stencil-strict=all"
 # For each value of STENCIL_ISA, the processor that the plain build may assume.
 ARCHITECTURES = {"portable": "x86-64", "avx2": "x86-64-v3", "avx512": "x86-64-v4"}
 
@@ -53,10 +54,11 @@ class Builder:
         return self.compile(source, "plain", self.tuned_flags)
 
     def tuned(self, source: Path, name: str = "tuned", *flags: str) -> Program:
-        return self.compile(source, name, [*self.tuned_flags, *plugin_flags(self.build), *flags])
+        plugin = [*plugin_flags(self.build), STRICT]
+        return self.compile(source, name, [*self.tuned_flags, *plugin, *flags])
 
     def everyday(self, source: Path) -> Program:
-        return self.compile(source, "everyday", EVERYDAY + plugin_flags(self.build))
+        return self.compile(source, "everyday", [*EVERYDAY, *plugin_flags(self.build), STRICT])
 
 
 def common_parser(description: str | None) -> argparse.ArgumentParser:

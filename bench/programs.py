@@ -2,7 +2,7 @@
 
 A program is a C or C++ file, or a folder of them. It prints its results, and a line `seconds S` on
 stderr. Its arguments are the `large:` size in its header, if it has one. One that includes mpi.h
-runs as unbound ranks.
+runs as unbound ranks, as many as its header's `ranks:` says or one for each core.
 """
 
 import argparse
@@ -58,6 +58,11 @@ class Case:
         return size[1].split() if size else []
 
     @property
+    def ranks(self) -> int:
+        ranks = re.search(r"ranks: (\d+)", self.text)
+        return int(ranks[1]) if ranks else CORES
+
+    @property
     def compiler(self) -> str:
         is_cxx = any(source.suffix == ".cpp" for source in self.sources)
         return (("gcc", "g++"), ("mpicc", "mpicxx"))[self.uses_mpi][is_cxx]
@@ -69,12 +74,13 @@ def build(case: Case, kind: str, plugin: Path | None, options: argparse.Namespac
     flags = shlex.split(options.flags)
     if plugin:
         flags += plugin_flags(plugin.resolve()) + shlex.split(options.plugin_flags)
+        flags += ["-lstencil_mpi"] if re.search(r"#pragma stencil.* halo", case.text) else []
     if options.only != "run":
         program.parent.mkdir(parents=True, exist_ok=True)
         command = [case.compiler, *map(str, case.sources), f"-I{EXAMPLES}", *flags, "-lm"]
         sys.stderr.write(execute([*command, "-o", str(program)]).stderr)
     settings = ["env", f"OMP_NUM_THREADS={options.threads}"] if options.threads else []
-    launcher = [*MPIRUN, "-n", str(options.ranks)] if case.uses_mpi else []
+    launcher = [*MPIRUN, "-n", str(options.ranks or case.ranks)] if case.uses_mpi else []
     size = options.size.split() if options.size else case.size
     return [*settings, *launcher, str(program), *size]
 
@@ -120,7 +126,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--plugin-flags", default="", help="more flags, only for the plugin")
     parser.add_argument("--size", help="the arguments, in place of the `large:` size")
     parser.add_argument("--threads", type=int, help="OMP_NUM_THREADS (default: unset)")
-    parser.add_argument("--ranks", type=int, default=CORES, help="default: one for each core")
+    parser.add_argument("--ranks", type=int, help="for programs that use MPI")
     parser.add_argument("--copies", type=int, default=1, help="run so many at once")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each build (default: 3)")
     parser.add_argument("--only", choices=["build", "run"], help="do just that step")

@@ -45,6 +45,17 @@ bench-sharing: product
 	@$(SHARING) --copies $$(nproc) --size '300 300 500' examples/poisson.c
 	@$(SHARING) --size '400 1000' bench/mpi/halo.c
 
+# Ordinary loops under everyday flags; and then programs that have little or nothing to gain.
+.PHONY: bench-idioms
+
+IDIOMS = python3 bench/programs.py --build '$(BUILD)' --flags '-O2 -ffp-contract=off -fopenmp' \
+	--rounds $(or $(ROUNDS),5)
+
+bench-idioms: product
+	@$(IDIOMS) --plugin-flags=-fplugin-arg-stencil-strict=all $(wildcard bench/idioms/*.c*)
+	@$(IDIOMS) $(wildcard bench/idioms/slow/*.c*)
+	@$(IDIOMS) --size 64 bench/idioms/slow/small_calls.c
+
 # make bench-peers [PEERS="clang Devito"] takes CASES, ROUNDS and CHART. CLANG names the compiler,
 # and PEERS_PYTHON an interpreter with Devito and Halide, if not those that deps-peers installs.
 # QUICK=1 runs the plain build and the distant peers only once.
