@@ -1,5 +1,6 @@
 /* From a region to a module: the core's one entry point. */
 #include "lower/common/builder.h"
+#include "sizes.h"
 
 static void add_routine(struct plan *plan, struct module *module, struct routine *routine)
 {
@@ -88,7 +89,8 @@ static struct dispatch dispatch_for(struct plan *plan, const struct layout *layo
 				     .word_count = layout->word_count,
 				     .where = nest->where,
 				     .collective = nest->collective,
-				     .is_check = nest->is_check };
+				     .is_check = nest->is_check,
+				     .points = points_for_host(plan, layout->sweep) };
 
 	each (value, layout->values)
 		if (value->leaf->op == OP_VARIABLE || value->leaf->op == OP_OBJECT)

@@ -237,6 +237,7 @@ enum stencil_rounding {
 };
 
 struct stencil_nest {
+	const char *file;
 	int64_t line;
 	const struct stencil_phase *phase;
 	/* Bit D: no dependence within it crosses a cut of axis D, so tiles may run in any order. */
@@ -325,7 +326,11 @@ struct stencil_region {
 	int64_t is_routine;
 	/* The functions that its `nowait` clause names, with a space after each; or null. */
 	const char *nowait;
-	/* The runtime's. */
+	/* The rest is the runtime's. Until a nest has this many points, the caller need not enter.
+	 */
+	int64_t least_points;
+	/* Whether it wants stencil_blame called. */
+	int64_t is_profiled;
 	struct stencil_record *record;
 };
 
@@ -360,6 +365,10 @@ STENCIL_API void stencil_unregister(struct stencil_region *region);
 
 /* Every function below accepts the null frame, under which all nests run as written. */
 STENCIL_API struct stencil_frame *stencil_enter(struct stencil_region *region);
+/* The same, just before the first nest that is not too small. */
+STENCIL_API struct stencil_frame *stencil_enter_late(struct stencil_region *region);
+/* Precedes a fence: what the report would call its statement. */
+STENCIL_API void stencil_blame(struct stencil_frame *frame, const char *statement);
 STENCIL_API void stencil_leave(struct stencil_frame *frame);
 /* Returns a stencil_outcome. On STENCIL_TAKEN, ARGS holds the results. */
 STENCIL_API int64_t stencil_submit(struct stencil_frame *frame, const struct stencil_region *region,

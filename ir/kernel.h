@@ -103,6 +103,8 @@ struct dispatch {
 	/* It has no statements of its own. Its one output says whether the next nest may not run.
 	 */
 	bool is_check;
+	/* About how many points it has, in its inputs; or NULL if that is not cheap to find. */
+	struct expr *points;
 	LIST(struct transfer) inputs, outputs;
 	/* Of a collective one: the inputs that each thread has to itself, whose values must agree;
 	   and the objects of that kind whose contents must.  */

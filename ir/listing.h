@@ -155,6 +155,7 @@ struct listing {
 	LIST(int) labels;
 	/* The value at OFFSET in a constant object, or NULL. */
 	struct expr *(*read_constant)(void *context, int object, int64_t offset, struct type type);
+	const char *(*file_of)(source_loc where);
 	int (*line_of)(source_loc where);
 	void *context;
 };

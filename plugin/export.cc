@@ -10,6 +10,11 @@ int line_of(core::source_loc where)
 	return LOCATION_LINE(where);
 }
 
+const char *file_of(core::source_loc where)
+{
+	return LOCATION_FILE(where) ? LOCATION_FILE(where) : main_input_filename;
+}
+
 expr *read_constant(void *context, int object, int64_t offset, core::type type)
 {
 	auto &function = *static_cast<exported *>(context);
@@ -39,6 +44,7 @@ exporter::exporter(core::pool *pool, exported &result)
 	listing.pool = pool;
 	listing.function = symbol_of(current_function_decl);
 	listing.read_constant = read_constant;
+	listing.file_of = file_of;
 	listing.line_of = line_of;
 	listing.context = &result;
 }
@@ -217,10 +223,12 @@ void exporter::export_stmt(gimple *stmt)
 		return add_label(label_of(gimple_label_label(as_a<glabel *>(stmt))));
 	case GIMPLE_ASSIGN:
 		if ((gimple_has_volatile_ops(stmt) || TREE_THIS_VOLATILE(gimple_assign_lhs(stmt)) ||
-		     TREE_THIS_VOLATILE(gimple_assign_rhs1(stmt))) && !gimple_clobber_p(stmt))
+		     TREE_THIS_VOLATILE(gimple_assign_rhs1(stmt))) &&
+		    !gimple_clobber_p(stmt))
 			add_volatile(stmt);
 		else if (!export_assign(as_a<gassign *>(stmt)))
-			add_host(stmt, core::REFUSE_OPERATION, obstacle ? obstacle : "a special variable",
+			add_host(stmt, core::REFUSE_OPERATION,
+				 obstacle ? obstacle : "a special variable",
 				 gimple_store_p(stmt) || gimple_assign_load_p(stmt)
 					 ? core::FENCE_FLUSH
 					 : core::FENCE_NONE);

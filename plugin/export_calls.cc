@@ -140,9 +140,9 @@ CASE_BUILT_IN_ALLOCA : {
 		     *bytes = value_of(gimple_call_arg(call, 2));
 		int first = listing.instrs.count;
 		bool is_exported = !target && address && source && bytes &&
-		       (code == BUILT_IN_MEMCPY || integer_zerop(from)) &&
-		       export_copy(address, code == BUILT_IN_MEMCPY ? source : nullptr, bytes,
-				   element_pointed_to(to));
+				   (code == BUILT_IN_MEMCPY || integer_zerop(from)) &&
+				   export_copy(address, code == BUILT_IN_MEMCPY ? source : nullptr,
+					       bytes, element_pointed_to(to));
 
 		name_transfers(first, name_in_source(to).text, name_in_source(from).text);
 		return is_exported;
@@ -271,7 +271,8 @@ core::refusal exporter::obstacle_in_helper(gcall *call, tree helper)
 	if (callers.size() == max_call_depth)
 		return { core::REFUSE_LIMIT, 0, "16 helpers that call each other" };
 	if (result.sites.size() > max_sites)
-		return { core::REFUSE_LIMIT, 0, "2000000 statements in a function and its helpers" };
+		return { core::REFUSE_LIMIT, 0,
+			 "2000000 statements in a function and its helpers" };
 	return { cleanup_depth ? core::REFUSE_CLEANUP : core::REFUSE_HELPER, 0, nullptr };
 }
 

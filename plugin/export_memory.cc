@@ -232,15 +232,16 @@ bool exporter::export_aggregate(tree to, tree from)
 
 void exporter::name_transfers(int first, const char *to, const char *from)
 {
-	for (instr *step = listing.instrs.at + first; step < listing.instrs.at + listing.instrs.count;
-	     step++)
+	for (instr *step = listing.instrs.at + first;
+	     step < listing.instrs.at + listing.instrs.count; step++)
 		if (step->address && !step->name)
 			step->name = step->result ? from : to;
 }
 
 void exporter::add_volatile(gimple *stmt)
 {
-	tree to = gimple_assign_lhs(stmt), ref = TREE_THIS_VOLATILE(to) ? to : gimple_assign_rhs1(stmt);
+	tree to = gimple_assign_lhs(stmt),
+	     ref = TREE_THIS_VOLATILE(to) ? to : gimple_assign_rhs1(stmt);
 	const char *name = name_in_source(ref).text;
 
 	add_host(stmt, core::REFUSE_VOLATILE, name ? name : "*", core::FENCE_FLUSH);

@@ -27,8 +27,10 @@ bool is_rewritten_region(gtry *stmt)
 {
 	auto *cleanup = safe_dyn_cast<gbind *>(gimple_seq_first_stmt(gimple_try_cleanup(stmt)));
 
-	return cleanup &&
-	       is_runtime_call(gimple_seq_first_stmt(gimple_bind_body(cleanup)), "stencil_leave");
+	for (gimple *at = cleanup ? gimple_bind_body(cleanup) : nullptr; at; at = at->next)
+		if (is_runtime_call(at, "stencil_leave"))
+			return true;
+	return false;
 }
 } // namespace
 

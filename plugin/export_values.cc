@@ -278,7 +278,8 @@ expr *exporter::address_of(tree ref)
 	}
 	if (!address || !ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(base))))
 		return unsupported(TREE_CODE(base) == FUNCTION_DECL ? "the address of a function"
-			   : address ? "another address space" : "part of a register");
+				   : address			    ? "another address space"
+								    : "part of a register");
 
 	expr *variable = offset ? value_of(offset) : core::number(pool, 0);
 

@@ -105,6 +105,7 @@ void join_region(writer &out, tree caller, gcall *entry)
 	writer end(gimple_location(entry));
 	gimple *body = entry;
 
+	always_enter(entry);
 	while (gimple_code(body) != GIMPLE_TRY)
 		body = body->next;
 	out.set(frame,

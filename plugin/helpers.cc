@@ -122,9 +122,9 @@ bool arguments_match(gcall *call, tree callee)
 /* What FUNCTION is, if that keeps it from being copied; or null. */
 const char *kind_that_stays(tree function)
 {
-	return is_nested(function)				       ? "the nested function"
+	return is_nested(function)				     ? "the nested function"
 	       : DECL_STRUCT_FUNCTION(function)->coroutine_component ? "the coroutine"
-								       : nullptr;
+								     : nullptr;
 }
 
 body_survey survey_body(tree function, int limit)
@@ -482,7 +482,8 @@ const char *obstacle_to_clone(tree function)
 		const char *used = survey_body(function, INT_MAX).obstacle;
 
 		known[DECL_UID(function)] =
-			used ? core::arena_printf(lasting_arena, "one that uses '%s'", used) : nullptr;
+			used ? core::arena_printf(lasting_arena, "one that uses '%s'", used)
+			     : nullptr;
 	}
 	return known[DECL_UID(function)];
 }

@@ -4,8 +4,9 @@
 namespace {
 bool draws_random_numbers(const char *name)
 {
-	static const std::set<std::string> names = { "rand",	"rand_r",  "random",  "drand48",
-						     "erand48", "lrand48", "mrand48", "arc4random" };
+	static const std::set<std::string> names = {
+		"rand", "rand_r", "random", "drand48", "erand48", "lrand48", "mrand48", "arc4random"
+	};
 
 	return names.count(name);
 }
@@ -15,9 +16,9 @@ const char *name_as_written(gcall *call)
 {
 	const char *name = callee_name(call);
 
-	for (location_t where = gimple_location(call);
-	     startswith(callee_name(call), "__") && from_macro_expansion_at(where) &&
-	     in_system_header_at(where);) {
+	for (location_t where = gimple_location(call); startswith(callee_name(call), "__") &&
+						       from_macro_expansion_at(where) &&
+						       in_system_header_at(where);) {
 		const line_map_macro *map = linemap_check_macro(linemap_lookup(line_table, where));
 
 		name = linemap_map_get_macro_name(map);
@@ -53,13 +54,15 @@ core::refusal obstacle_in_call(core::arena *arena, gcall *call)
 	if (startswith(name, "__atomic_") || startswith(name, "__sync_"))
 		return { core::REFUSE_ATOMIC, 0, name };
 	if (!callee && !gimple_call_internal_p(call))
-		return { TREE_CODE(gimple_call_fn(call)) == OBJ_TYPE_REF ? core::REFUSE_VIRTUAL
-									 : core::REFUSE_POINTER_CALL,
+		return { TREE_CODE(gimple_call_fn(call)) == OBJ_TYPE_REF
+				 ? core::REFUSE_VIRTUAL
+				 : core::REFUSE_POINTER_CALL,
 			 0, nullptr };
 	if (callee && is_library(callee) && DECL_DECLARED_INLINE_P(callee) && lang_GNU_CXX())
 		return { core::REFUSE_LIBRARY, 0, with_class(arena, call) };
 	if (!callee || is_library(callee) || fndecl_built_in_p(callee))
-		return { draws_random_numbers(name) ? core::REFUSE_RANDOM : core::REFUSE_SYSTEM_CALL,
+		return { draws_random_numbers(name) ? core::REFUSE_RANDOM
+						    : core::REFUSE_SYSTEM_CALL,
 			 0, name_as_written(call) };
 	return { passes_memory(call) || !gimple_call_lhs(call) ? core::REFUSE_SWEEP_ELSEWHERE
 							       : core::REFUSE_CALL,
@@ -68,21 +71,24 @@ core::refusal obstacle_in_call(core::arena *arena, gcall *call)
 
 int odds_of_sweeping(gcall *call)
 {
-	tree param = gimple_call_fntype(call) ? TYPE_ARG_TYPES(gimple_call_fntype(call)) : NULL_TREE;
+	tree param =
+		gimple_call_fntype(call) ? TYPE_ARG_TYPES(gimple_call_fntype(call)) : NULL_TREE;
 	int odds = 0;
 
 	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
 		tree arg = gimple_call_arg(call, i), type = param ? TREE_VALUE(param) : NULL_TREE;
 
 		if (points_to_data(arg))
-			odds += type && POINTER_TYPE_P(type) && TYPE_READONLY(TREE_TYPE(type)) ? 1 : 2;
+			odds += type && POINTER_TYPE_P(type) && TYPE_READONLY(TREE_TYPE(type)) ? 1
+											       : 2;
 		else if (POINTER_TYPE_P(TREE_TYPE(arg)))
 			odds -= 3;
 		param = param ? TREE_CHAIN(param) : NULL_TREE;
 	}
 	odds = std::min(odds, 4);
-	if (has_word(callee_name(call), { "print", "write", "save", "dump", "output", "log", "timer",
-					  "clock", "swap", "exchange", "halo", "bound", "check" }))
+	if (has_word(callee_name(call),
+		     { "print", "write", "save", "dump", "output", "log", "timer", "clock", "swap",
+		       "exchange", "halo", "bound", "check" }))
 		odds -= 5;
 	return odds;
 }

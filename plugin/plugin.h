@@ -239,6 +239,25 @@ unsigned available_isas();
 core::contraction contraction_in_force();
 
 /* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */
+/* The variables of a rewritten region. */
+struct host_frame {
+	tree descriptor, frame;
+	/* Null, or the points of the least nest that would enter the region; zero once one has. */
+	tree least;
+};
+
+/* late_entry.cc */
+bool may_enter_late(const core::region &region, const core::module &module);
+/* Sets the frame and the least of HOST. */
+void enter_unless_small(writer &out, host_frame &host);
+/* Undoes that test, if it precedes this call of stencil_enter. */
+void always_enter(gcall *entry);
+/* These two return the label, for the caller to place, to which control goes if it is not entered.
+ */
+tree unless_entered(writer &out, const host_frame &host);
+tree enter_if_large(writer &out, const host_frame &host, const exported &function,
+		    core::expr *points);
+
 class rewriter {
 public:
 	explicit rewriter(exported &function) : function(function)
@@ -275,13 +294,14 @@ private:
 	void add_loop_copy(tree frame, const core::host_fence &fence);
 	void add_call_fence(writer &out, tree frame, const core::region &region,
 			    const core::host_fence &fence);
-	void add_skeleton(tree frame, tree descriptor, const core::region &region,
+	void guard_fences(const host_frame &host, const core::region &region);
+	void add_skeleton(const host_frame &host, const core::region &region,
 			  const core::module &module);
 	/* ENTER precedes the statements of MARKED, and LEAVE follows them however they end. */
 	void enclose(const marked_region &marked, writer &enter, writer &leave);
 	tree submit(writer &out, tree frame, tree descriptor, int number, tree words,
 		    const core::dispatch &dispatch);
-	void add_dispatch(tree frame, tree descriptor, int number, const core::dispatch &dispatch);
+	void add_dispatch(const host_frame &host, int number, const core::dispatch &dispatch);
 	void add_check(writer &out, tree frame, tree descriptor, int number,
 		       const core::dispatch &check);
 	static tree edit_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info);

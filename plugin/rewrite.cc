@@ -175,12 +175,17 @@ void rewriter::add_check(writer &out, tree frame, tree descriptor, int number,
 	function.variables[output.leaf->value] = failed;
 }
 
-void rewriter::add_dispatch(tree frame, tree descriptor, int number, const core::dispatch &dispatch)
+void rewriter::add_dispatch(const host_frame &host, int number, const core::dispatch &dispatch)
 {
 	writer before(dispatch.where), after(dispatch.where);
+	tree frame = host.frame, descriptor = host.descriptor;
 
 	if (dispatch.is_check)
 		return;
+
+	tree is_small = enter_if_large(before, host, function, dispatch.points);
+	tree was_small = unless_entered(after, host);
+
 	if (number && (&dispatch)[-1].is_check)
 		add_check(before, frame, descriptor, number - 1, (&dispatch)[-1]);
 
@@ -207,19 +212,49 @@ void rewriter::add_dispatch(tree frame, tree descriptor, int number, const core:
 		before.call("stencil_rejoin", void_type_node, {});
 	before.jump(done);
 	before.place(declined);
+	before.place(is_small);
 	after.call("stencil_ran_as_written", void_type_node,
 		   { frame, word(dispatch.collective), results });
+	after.place(was_small);
 	gimple_seq_add_stmt(&edit_at(dispatch.first_site).before, before.finish());
 	gimple_seq_add_stmt(&edit_at(dispatch.last_site).after, after.finish());
 	gimple_seq_add_stmt(&edit_at(dispatch.last_site).after, gimple_build_label(done));
 }
 
-void rewriter::add_skeleton(tree frame, tree descriptor, const core::region &region,
+/* A fence runs only once the region is entered, and first tells a profile whose it is. */
+void rewriter::guard_fences(const host_frame &host, const core::region &region)
+{
+	std::set<int> sites;
+
+	each (fence, region.fences) {
+		const core::instr &instr = function.listing.instrs.at[fence->at];
+
+		if (!sites.insert(instr.site).second || instr.callee == core::CALLS_REGION)
+			continue;
+
+		writer out(gimple_location(function.sites[instr.site].stmt));
+		gimple_seq &before = edit_at(instr.site).before;
+		tree not_entered = unless_entered(out, host);
+		tree not_profiled =
+			out.unless(out.load(TREE_TYPE(word(0)), out.address_of(host.descriptor),
+					    offsetof(core::stencil_region, is_profiled)));
+
+		out.call("stencil_blame", void_type_node,
+			 { host.frame, string_of(core::host_statement_text(&region, fence->at)) });
+		out.place(not_profiled);
+		out.add(gimple_build_bind(NULL_TREE, before, NULL_TREE));
+		out.place(not_entered);
+		before = gimple_seq_alloc_with_stmt(out.finish());
+	}
+}
+
+void rewriter::add_skeleton(const host_frame &host, const core::region &region,
 			    const core::module &module)
 {
-	add_fences(frame, region);
+	add_fences(host.frame, region);
+	guard_fences(host, region);
 	for (int i = 0; i < module.dispatches.count; i++)
-		add_dispatch(frame, descriptor, i, module.dispatches.at[i]);
+		add_dispatch(host, i, module.dispatches.at[i]);
 }
 
 void rewriter::enclose(const marked_region &marked, writer &enter, writer &leave)
@@ -239,17 +274,25 @@ void rewriter::add_region(const marked_region &marked, const core::region &regio
 			  const core::module &module)
 {
 	writer enter(marked.source->where), leave(marked.source->where);
-	tree descriptor = define_module(module);
-	tree frame = enter.call("stencil_enter", ptr_type_node, { enter.address_of(descriptor) });
+	host_frame host = { define_module(module), NULL_TREE, NULL_TREE };
 
+	if (may_enter_late(region, module))
+		enter_unless_small(enter, host);
+	else
+		host.frame = enter.call("stencil_enter", ptr_type_node,
+					{ enter.address_of(host.descriptor) });
 	if (module.measure_block)
 		enter.call("stencil_own_block", void_type_node,
-			   { frame, store_inputs(enter, function, module.entry) });
-	add_skeleton(frame, descriptor, region, module);
-	leave.call("stencil_leave", void_type_node, { frame });
+			   { host.frame, store_inputs(enter, function, module.entry) });
+	add_skeleton(host, region, module);
+
+	tree not_entered = unless_entered(leave, host);
+
+	leave.call("stencil_leave", void_type_node, { host.frame });
+	leave.place(not_entered);
 	enclose(marked, enter, leave);
 	if (region.inner_team)
-		teams.emplace_back(edits[marked.stmt].replacement, frame);
+		teams.emplace_back(edits[marked.stmt].replacement, host.frame);
 }
 
 void rewriter::add_routine(const marked_region &marked, const core::region &region,
@@ -263,7 +306,7 @@ void rewriter::add_routine(const marked_region &marked, const core::region &regi
 
 		frame = enter.call("stencil_join", ptr_type_node,
 				   { caller, enter.address_of(descriptor) });
-		add_skeleton(frame, descriptor, region, *module);
+		add_skeleton({ descriptor, frame, NULL_TREE }, region, *module);
 		end_locals(leave, frame, function);
 		leave.call("stencil_part", void_type_node,
 			   { caller, frame, leave.address_of(descriptor) });

@@ -72,7 +72,8 @@ std::vector<core::statement> statements_of(const exported &function)
 	each (loop, loops) {
 		location_t keyword = keyword_of(function, *loop);
 
-		if (!keyword || !begins_its_macros(keyword) || in_system_header_at(written_at(keyword)))
+		if (!keyword || !begins_its_macros(keyword) ||
+		    in_system_header_at(written_at(keyword)))
 			continue;
 		while (loop->begin && is_first_clause(function, loop->begin - 1, keyword))
 			loop->begin--;
@@ -204,7 +205,8 @@ void tell(const core::advice &advice)
 	core::line_list lines = core::read_lines(arena, at.file);
 	const char *pragma = advice.proposes ? core::find_insertion(lines, &at) : nullptr;
 	core::position braces[2];
-	bool needs_braces = pragma && !lang_GNU_CXX() && core::find_braces(arena, lines, at, braces);
+	bool needs_braces =
+		pragma && !lang_GNU_CXX() && core::find_braces(arena, lines, at, braces);
 
 	if (needs_braces)
 		place.add_fixit_insert_before(location_of(braces[0], where), " {");

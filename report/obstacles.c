@@ -1,5 +1,7 @@
 #include "obstacles.h"
 
+#include "report.h"
+
 struct obstacle obstacle_to_threads(struct arena *arena, const struct sweep *sweep)
 {
 	const struct loop *loop = sweep->nest->outermost;
@@ -29,4 +31,24 @@ struct obstacle obstacle_to_threads(struct arena *arena, const struct sweep *swe
 			arena_printf(arena, "compute '%s' in a loop of its own", scalar->name)
 		};
 	return (struct obstacle){ where, "no loop around all its stores is parallel", NULL };
+}
+
+const char *host_statement_text(const struct region *region, int at)
+{
+	const struct listing *listing = region->listing;
+	const struct instr *instr = &listing->instrs.at[at];
+	struct arena *arena = region->pool->arena;
+	const char *what = instr->kind == INSTR_OPEN ? "the OpenMP construct"
+			   : instr->kind == INSTR_LABEL || instr->kind == INSTR_JUMP
+				   ? "the loop"
+				   : "the statement";
+
+	if (instr->callee && instr->subject)
+		what = arena_printf(arena, "the call of '%s'", instr->subject);
+	else if (instr->address && instr->name)
+		what = arena_printf(arena,
+				    instr->result ? "the load from '%s'" : "the store to '%s'",
+				    instr->name);
+	return arena_printf(arena, "%s at %s:%d", what, listing->file_of(instr->where),
+			    listing->line_of(instr->where));
 }

@@ -15,6 +15,8 @@ struct report {
 	LIST(struct located_remark) suggestions;
 };
 
+/* Such as "the call of 'save' at heat.c:40", for the instruction AT of the skeleton. */
+const char *host_statement_text(const struct region *region, int at);
 /* Keeps what the report needs of REGION, which has been compiled. FUNCTION is not mangled. */
 void report_region(struct report *report, const struct region *region, const char *function,
 		   bool is_accepted);

@@ -369,7 +369,8 @@ static void join_field(struct finder *finder, const struct route *route, const s
 	add_to_field(plan->arena, field, route->access);
 }
 
-/* A variable of the user's is named for itself, and any other root as its first access spells it. */
+/* A variable of the user's is named for itself, and any other root as its first access spells it.
+ */
 static const char *name_of_array(const struct finder *finder, const struct route *route)
 {
 	struct expr *root = route->root;

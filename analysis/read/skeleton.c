@@ -99,7 +99,8 @@ static bool has_gain(const struct region *region, const struct nest *nest, struc
 	const struct carried *serial = serial_scalar_of(nest->outermost);
 
 	return !serial || region->clauses.halos.count ||
-	       refuse(refusal, serial->is_sum ? REFUSE_SUM : REFUSE_ORDER, nest->where, serial->name);
+	       refuse(refusal, serial->is_sum ? REFUSE_SUM : REFUSE_ORDER, nest->where,
+		      serial->name);
 }
 
 static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end, bool may_be_time)
@@ -463,8 +464,8 @@ static bool walk_construct(struct skeleton *skeleton, int open, struct place pla
 		return true;
 	default:
 		note_refusal(skeleton,
-			     (struct refusal){ instr->reason, instr->where, culprit_of(instr) }, open,
-			     instr->partner);
+			     (struct refusal){ instr->reason, instr->where, culprit_of(instr) },
+			     open, instr->partner);
 		return false;
 	}
 }

@@ -218,6 +218,8 @@ static void describe_nest(struct describer *describer, struct word *at,
 	struct layout *layout = nest->layout;
 	const struct sweep *sweep = layout->sweep;
 
+	WORD(at, stencil_nest, file)->text =
+		describer->plan->region->listing->file_of(sweep->nest->where);
 	WORD(at, stencil_nest, line)->integer =
 		describer->plan->region->listing->line_of(sweep->nest->where);
 	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);

@@ -257,7 +257,8 @@ void appraise_function(struct search *search, const struct region *model, functi
 			const char *worker = steps_elsewhere(flow, statement);
 
 			candidate->is_heavy = is_heavy(flow, statement);
-			candidate->worker = worker ? arena_printf(search->arena, "%s", worker) : NULL;
+			candidate->worker =
+				worker ? arena_printf(search->arena, "%s", worker) : NULL;
 			appraise(search->arena, model, candidate);
 		}
 		if (statement->is_region || candidate->is_nest)

@@ -96,7 +96,8 @@ bool find_braces(struct arena *arena, line_list lines, struct position pragma,
 	while (first < end && (first->line < pragma.line ||
 			       (first->line == pragma.line && first->column < pragma.column)))
 		first++;
-	if (first == all.at || !(is(first - 1, ")") || is(first - 1, "else") || is(first - 1, "do")))
+	if (first == all.at ||
+	    !(is(first - 1, ")") || is(first - 1, "else") || is(first - 1, "do")))
 		return false;
 
 	const struct lexeme *last = last_of_statement(first, end);

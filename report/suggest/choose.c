@@ -60,7 +60,8 @@ static bool is_worthwhile(const struct search *search, const struct candidate *o
 			continue;
 		if (!loses_nothing(outer, inner))
 			return false;
-		most_inside = inner->gaining.count > most_inside ? inner->gaining.count : most_inside;
+		most_inside =
+			inner->gaining.count > most_inside ? inner->gaining.count : most_inside;
 		if (inner->warnings >= outer->warnings)
 			continue;
 		has_quieter = true;

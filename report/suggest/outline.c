@@ -1,4 +1,5 @@
-/* What a statement's instructions show without a plan: whether it is heavy, or steps through time. */
+/* What a statement's instructions show without a plan: whether it is heavy, or steps through time.
+ */
 #include "analysis/read/flow.h"
 #include "candidate.h"
 
@@ -15,7 +16,8 @@ bool is_heavy(const struct flow *flow, const struct statement *statement)
 		if (flow->spans[at] && at >= ends[1])
 			ends[at < ends[0]] = flow->spans[at]->end;
 		loads += at < ends[1] && instr->kind == INSTR_LOAD && !instr->struct_pointer &&
-			 instr->address->op != OP_OBJECT && instr->result->type.kind != KIND_POINTER;
+			 instr->address->op != OP_OBJECT &&
+			 instr->result->type.kind != KIND_POINTER;
 	}
 	return loads > 1;
 }
@@ -42,7 +44,8 @@ const char *steps_elsewhere(const struct flow *flow, const struct statement *sta
 
 	for (int at = statement->begin, loops = 0, inner_end = 0; at < statement->end; at++) {
 		const struct instr *instr = &listing->instrs.at[at];
-		const struct expr *place = instr->kind == INSTR_STORE ? instr->address : instr->result;
+		const struct expr *place =
+			instr->kind == INSTR_STORE ? instr->address : instr->result;
 
 		if (flow->spans[at] && loops++ && at >= inner_end)
 			inner_end = flow->spans[at]->end;

@@ -1,4 +1,5 @@
 #include "records.h"
+#include "profile.h"
 #include "settings.h"
 
 #include <pthread.h>
@@ -8,6 +9,7 @@
 
 /* In order of file and line. */
 static struct stencil_record *records;
+static bool may_move_arrays;
 static pthread_mutex_t records_lock = PTHREAD_MUTEX_INITIALIZER;
 
 const char *const target_names[STENCIL_TARGETS] = { "cpu", "cuda", "csl" };
@@ -24,6 +26,29 @@ static void insert(struct stencil_record *record)
 	}
 	record->next = *link;
 	*link = record;
+}
+
+/* Callers read it with no lock, and either value is right. */
+static void store_least_points(struct stencil_region *region, int64_t points)
+{
+	__atomic_store_n(&region->least_points, points, __ATOMIC_RELAXED);
+}
+
+void set_least_points(struct stencil_region *region, int64_t points)
+{
+	if (__atomic_load_n(&region->least_points, __ATOMIC_RELAXED) >= points)
+		return;
+	pthread_mutex_lock(&records_lock);
+	if (!may_move_arrays)
+		store_least_points(region, points);
+	pthread_mutex_unlock(&records_lock);
+}
+
+void close_record(const struct stencil_region *region)
+{
+	pthread_mutex_lock(&records_lock);
+	region->record->region = NULL;
+	pthread_mutex_unlock(&records_lock);
 }
 
 void open_record(struct stencil_region *region)
@@ -52,8 +77,15 @@ void open_record(struct stencil_region *region)
 			record->has_temporaries |= nest->fields[k].flags & STENCIL_TEMPORARY;
 	}
 	record->is_routine = region->is_routine;
+	record->region = region;
+	region->is_profiled = settings.profiles;
 	pthread_mutex_lock(&records_lock);
 	insert(record);
+	may_move_arrays |= region->target || region->ranks;
+	for (const struct stencil_record *other = records; other && may_move_arrays;
+	     other = other->next)
+		if (other->region && other->region->least_points)
+			store_least_points(other->region, 0);
 	pthread_mutex_unlock(&records_lock);
 	region->record = record;
 }
@@ -128,6 +160,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		record->runs, record->fallbacks, 1e-9 * (double)record->nanoseconds);
 	if (record->threads)
 		fprintf(out, " threads=%lld tile_steps=%lld", record->threads, record->tile_steps);
+	if (record->speedup_percent)
+		fprintf(out, " timed_speedup=%.2f", 0.01 * (double)record->speedup_percent);
 	if (record->retuned)
 		fprintf(out, " retuned=%lld", record->retuned);
 	if (record->ranks)
@@ -151,6 +185,7 @@ static void print_record(FILE *out, const struct stencil_record *record)
 	if (reason)
 		fprintf(out, " reason=\"%s\"", reason);
 	fputc('\n', out);
+	print_tallies(out, record);
 }
 
 /* In one piece, as other ranks may share the stream. */

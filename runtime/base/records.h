@@ -7,6 +7,8 @@
 /* One for each region. It outlives the library that holds the region. */
 struct stencil_record {
 	struct stencil_record *next;
+	/* Null once its library is unloaded. */
+	struct stencil_region *region;
 	char *file;
 	int64_t line;
 	enum stencil_target target;
@@ -28,6 +30,11 @@ struct stencil_record {
 	atomic_llong threads, tile_steps, retuned;
 	/* The times that only part of the queue ran. */
 	atomic_llong cones;
+	/* The loops' time over the kernels', when they were last timed; or zero. */
+	atomic_llong speedup_percent;
+	/* For the profile; and the kernels that are running now. */
+	_Atomic(struct tally *) tallies;
+	atomic_llong running;
 	/* Of the first fallback; and why the region's device was first passed over. */
 	_Atomic(char *) reason, passed_over;
 
@@ -45,6 +52,9 @@ extern const char *const target_names[STENCIL_TARGETS];
 
 /* With no memory REGION gets none, and runs as written. */
 void open_record(struct stencil_region *region);
+void close_record(const struct stencil_region *region);
+/* Unless some region uses a device or ranks, which may hold the arrays. */
+void set_least_points(struct stencil_region *region, int64_t points);
 void raise_to(atomic_llong *most, int64_t value);
 void count_fallback(struct stencil_record *record, const char *reason, const char *subject);
 void note_passed_over(struct stencil_record *record, const char *reason);

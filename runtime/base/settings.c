@@ -102,6 +102,7 @@ static void read_once(void)
 
 	settings =
 		(struct settings){ .report = is_on("STENCIL_REPORT"),
+				   .profiles = !strcmp(setting("STENCIL_REPORT"), "2"),
 				   .verify = is_on("STENCIL_VERIFY"),
 				   .prints_schedules = is_on("STENCIL_SCHEDULES"),
 				   .skip = setting("STENCIL_SKIP"),

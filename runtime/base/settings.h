@@ -6,7 +6,7 @@
 #include "tuning.h"
 
 struct settings {
-	bool report, verify, original, prints_schedules;
+	bool report, profiles, verify, original, prints_schedules;
 	/* STENCIL_TARGET keeps every region on the CPU, or on its device however small the problem.
 	   The program ends if the one that is DEMANDED fails.  */
 	bool stays_on_cpu, offloads;

@@ -12,6 +12,7 @@ void open_cpu(struct cpu *cpu, const struct stencil_region *region)
 {
 	cpu->crew = crew_for(region);
 	cpu->record = region->record;
+	blame(cpu, "host code", NULL);
 	cpu->scratch_bytes = 0;
 	/* A thread that is made while signals are held would block them for good. */
 	if ((cpu->crew.uses_libgomp || (region->team == STENCIL_INNER_TEAM && !settings.forked)) &&
@@ -57,6 +58,7 @@ struct planner planner_for(const struct cpu *cpu)
 }
 
 struct turn {
+	const struct cpu *cpu;
 	const struct stage *stage;
 	stencil_word *state;
 	void *scratch;
@@ -66,7 +68,7 @@ static void run_part(void *context, int64_t number, const struct stencil_tile *b
 {
 	const struct turn *turn = context;
 
-	turn->stage[number].kernel(turn->stage->args, block, turn->state, turn->scratch);
+	call_kernel(turn->cpu, &turn->stage[number], block, turn->state, turn->scratch);
 }
 
 static void run_in_turn(const struct cpu *cpu, struct batch batch)
@@ -78,7 +80,7 @@ static void run_in_turn(const struct cpu *cpu, struct batch batch)
 		if (bytes)
 			memcpy(state, stage->args, bytes);
 		walk_block(stage, 0, &(struct stencil_tile){ .box = stage->box }, run_part,
-			   &(struct turn){ stage, state, scratch_of(cpu, 0) });
+			   &(struct turn){ cpu, stage, state, scratch_of(cpu, 0) });
 		if (bytes)
 			memcpy(stage->args, state, bytes);
 	}
@@ -117,6 +119,8 @@ void run_batch(struct cpu *cpu, struct batch batch)
 
 	if (!threads)
 		run_in_turn(cpu, batch);
+	if (settings.profiles)
+		count_endings(cpu, batch);
 	if (settings.report) {
 		raise_to(&cpu->record->threads, max(threads, 1));
 		raise_to(&cpu->record->tile_steps, 1);

@@ -2,7 +2,8 @@
 #ifndef STENCIL_CPU_H
 #define STENCIL_CPU_H
 
-#include "base/records.h"
+#include "base/profile.h"
+#include "base/settings.h"
 #include "base/signals.h"
 #include "crew.h"
 #include "schedule/schedule.h"
@@ -18,6 +19,8 @@ struct cpu {
 	int team_size;
 	/* Of the region that is charged. */
 	struct stencil_record *record;
+	/* For the profile: why the queue would run now. */
+	struct cause cause;
 	/* SCRATCH_BYTES for each member of the crew. */
 	char *scratch;
 	int64_t scratch_bytes, scratch_capacity;
@@ -45,6 +48,25 @@ stencil_kernel *kernel_of(const struct stencil_region *region, const struct sten
 static inline char *scratch_of(const struct cpu *cpu, int member)
 {
 	return cpu->scratch_bytes ? cpu->scratch + member * cpu->scratch_bytes : NULL;
+}
+
+static inline void blame(struct cpu *cpu, const char *text, const struct stencil_nest *nest)
+{
+	cpu->cause = (struct cause){ text, nest };
+}
+
+/* tallies.c */
+void time_kernel(const struct cpu *cpu, const struct stage *stage, const struct stencil_tile *block,
+		 stencil_word *state, void *scratch);
+void count_endings(const struct cpu *cpu, struct batch rest);
+
+static inline void call_kernel(const struct cpu *cpu, const struct stage *stage,
+			       const struct stencil_tile *block, stencil_word *state, void *scratch)
+{
+	if (settings.profiles)
+		time_kernel(cpu, stage, block, state, scratch);
+	else
+		stage->kernel(stage->args, block, state, scratch);
 }
 
 /* execute.c: returns the threads that ran; or zero, with nothing done, if there is no memory. */

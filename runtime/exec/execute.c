@@ -39,9 +39,8 @@ static void run_kernel(void *context, int64_t number, const struct stencil_tile 
 	const struct visit *visit = context;
 	const struct stage *stage = &visit->run->stages[number];
 
-	stage->kernel(stage->args, block,
-		      visit->states + visit->run->schedule->placements[number].state,
-		      visit->scratch);
+	call_kernel(visit->run->cpu, stage, block,
+		    visit->states + visit->run->schedule->placements[number].state, visit->scratch);
 }
 
 static void run_tile(const struct run *run, const struct tile *tile, int member)

@@ -14,6 +14,8 @@ void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool 
 	struct claims *claims = &frame->queue->claims;
 	struct span span = span_around(bytes);
 
+	if (writes && share_bytes(span, claims->tables))
+		claims->table_epoch++;
 	/* Verification has the kernels work on copies meanwhile. */
 	if (frame->awaited)
 		return;

@@ -140,29 +140,77 @@ static bool meets(const struct buffer *buffer, struct span span, bool writes)
 	return find_span(&buffer->data, span) || (writes && find_span(&buffer->table_spans, span));
 }
 
+/* Rows that only earlier nests used may have been freed since. */
+static bool is_outdated(const struct claims *claims, const struct claim *claim,
+			const struct stencil_view *view)
+{
+	return claim->buffer.tables && claim->epoch != claims->epoch &&
+	       !has_box(&claim->buffer, view);
+}
+
+int64_t rows_to_list(const struct claims *claims, const struct submission *submission,
+		     const char **name)
+{
+	int64_t total = 0;
+
+	for (int64_t i = 0; i < submission->nest->field_count; i++) {
+		const struct stencil_field *field = &submission->nest->fields[i];
+		const struct stencil_view *view = &submission->binding->views[i];
+		const struct claim *claim = field->tables ? find_claim(claims, field, view) : NULL;
+		int64_t rows = 1;
+
+		if (!field->tables || (claim && !is_outdated(claims, claim, view) &&
+				       covers(&claim->buffer, field, view)))
+			continue;
+		for (int d = 0; field->tables >> d; d++)
+			rows = capped_product(rows, max(view->box.high[d] - view->box.low[d], 0));
+		total = min(total + rows, STENCIL_FAR);
+		*name = field->name;
+	}
+	return total;
+}
+
+static void note_tables(struct claims *claims, const struct spans *tables)
+{
+	struct span *all = &claims->tables;
+
+	if (!tables->count)
+		return;
+	if (!all->low || tables->at[0].low < all->low)
+		all->low = tables->at[0].low;
+	if (tables->at[tables->count - 1].high > all->high)
+		all->high = tables->at[tables->count - 1].high;
+}
+
 /* Makes CLAIM's spans those of VIEW, at least. While it is an operand, a store to its tables would
    have run the queue.  */
-static const char *map_claim(const struct claims *claims, struct claim *claim,
+static const char *map_claim(struct claims *claims, struct claim *claim,
 			     const struct stencil_field *field, const struct stencil_view *view)
 {
 	struct buffer *buffer = &claim->buffer;
+	bool is_walked =
+		claim->operand >= 0 || (claim->epoch == claims->epoch && !claim->unchecked &&
+					claim->table_epoch == claims->table_epoch);
 
-	/* Rows that only earlier nests used may have been freed since. */
-	if (buffer->tables && claim->epoch != claims->epoch && !has_box(buffer, view)) {
+	if (is_outdated(claims, claim, view)) {
 		free_buffer(buffer);
 		*buffer = buffer_for(field, view);
 	}
 	claim->epoch = claims->epoch;
+	claim->table_epoch = claims->table_epoch;
 	buffer->name = field->name;
 	if (covers(buffer, field, view) &&
-	    (!buffer->tables || claim->operand >= 0 || tables_unchanged(buffer)))
+	    (!buffer->tables || is_walked || tables_unchanged(buffer)))
 		return NULL;
 	if (claim->shadow && claim->operand >= 0)
 		return "has outgrown its copy";
 	free_shadow(claim);
 	grow_buffer(buffer, field, view);
 	claim->unchecked = true;
-	return map_buffer(buffer) ? NULL : "has rows that cannot be listed";
+	if (!map_buffer(buffer))
+		return "has rows that cannot be listed";
+	note_tables(claims, &buffer->table_spans);
+	return NULL;
 }
 
 static struct objection claim_field(struct claims *claims, const struct submission *submission,

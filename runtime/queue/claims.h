@@ -17,6 +17,8 @@ struct claim {
 	/* The submission and the epoch that last claimed it; and whether that one writes it. */
 	int64_t submission, epoch;
 	bool written_by_claimant;
+	/* The one in which its row tables were last walked. */
+	int64_t table_epoch;
 	/* Under STENCIL_VERIFY: the copy that the kernels work on. */
 	struct shadow *shadow;
 };
@@ -36,6 +38,10 @@ struct claims {
 	int64_t submissions;
 	/* Counts the times when the program may have freed or mapped memory. */
 	int64_t epoch;
+	/* Holds every row table on record; and counts the times when the host may have changed one.
+	 */
+	struct span tables;
+	int64_t table_epoch;
 	/* They are read again only after enough work. */
 	struct mappings mappings;
 	int64_t mapped_epoch, work_to_mappings;
@@ -67,6 +73,9 @@ static inline struct claim *claim_of(const struct operand *operand)
 /* Makes operands of the buffers that the nest uses, and fills in USES. */
 struct objection claim_memory(struct claims *claims, const struct submission *submission,
 			      struct use *uses);
+/* The rows that claim_memory would have to list and sort. Sets *NAME to a field that has some. */
+int64_t rows_to_list(const struct claims *claims, const struct submission *submission,
+		     const char **name);
 void release_operands(struct claims *claims);
 /* There must be no operands. */
 void forget_claims(struct claims *claims);

@@ -48,6 +48,24 @@ struct stencil_frame *stencil_enter(struct stencil_region *region)
 	return frame;
 }
 
+struct stencil_frame *stencil_enter_late(struct stencil_region *region)
+{
+	struct stencil_frame *frame = stencil_enter(region);
+
+	if (frame)
+		frame->profit.window = (struct window){ 0 };
+	return frame;
+}
+
+void stencil_blame(struct stencil_frame *frame, const char *statement)
+{
+	if (!frame)
+		return;
+	lock_frame(frame);
+	blame(&frame->queue->cpu, statement, NULL);
+	unlock_frame(frame);
+}
+
 void stencil_own_block(struct stencil_frame *frame, const stencil_word *args)
 {
 	if (!frame)
@@ -88,6 +106,8 @@ int64_t stencil_submit(struct stencil_frame *frame, const struct stencil_region 
 {
 	if (!frame ||
 	    (!is_shared_frame(frame) && frame->fell_back && skips_submission(&frame->profit))) {
+		if (frame)
+			frame->queue->claims.table_epoch++;
 		recall_without_frame();
 		return STENCIL_DECLINED;
 	}
@@ -138,6 +158,11 @@ int64_t stencil_submit_together(struct stencil_frame *frame, const struct stenci
 
 void stencil_ran_as_written(struct stencil_frame *frame, int64_t is_collective, stencil_word *args)
 {
+	if (frame && frame->profit.written_since && !(is_collective && omp_get_thread_num())) {
+		lock_frame(frame);
+		end_as_written(frame);
+		unlock_frame(frame);
+	}
 	if (!frame || !settings.verify)
 		return;
 	if (!is_collective) {

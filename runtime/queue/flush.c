@@ -45,6 +45,7 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 	const struct device *device = frame->region->target ? choose_device(context, batch) : NULL;
 	int64_t started = queue->work >= TIMED_WORK ? now() : 0;
 
+	start_clock(&frame->profit);
 	close_cones(frame);
 	if (queue->has_fusions)
 		batch = fuse_batch(&queue->fuser, &(struct fusion_request){ frame, context, batch,
@@ -61,6 +62,7 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 	frame->pace.epoch_work = min(frame->pace.epoch_work + queue->work, STENCIL_FAR);
 	clear_stages(queue);
 	release_operands(&queue->claims);
+	stop_clock(&frame->profit, true);
 }
 
 void flush_queue(struct stencil_frame *frame)

@@ -23,8 +23,10 @@ void stencil_register(struct stencil_region *region)
 void stencil_unregister(struct stencil_region *region)
 {
 	note_unload();
-	if (region->record)
-		free_frame(atomic_exchange(&region->record->spare, NULL));
+	if (!region->record)
+		return;
+	close_record(region);
+	free_frame(atomic_exchange(&region->record->spare, NULL));
 }
 
 static void count_no_memory(const struct stencil_region *region)
@@ -147,6 +149,7 @@ void close_frame(struct stencil_frame *frame)
 	struct stencil_record *record = frame->region->record;
 	struct queue *queue = frame->queue;
 
+	blame(&queue->cpu, "the end of the region", NULL);
 	if (has_work(frame))
 		flush_for_good(frame);
 	frame->forgone = recall_unless_resident(&queue->context) ? queue->context.forgone : 0;

@@ -1,27 +1,209 @@
-#include "profit.h"
-#include "base/settings.h"
+#include "base/profile.h"
+#include "coherence/replicas.h"
+#include "frame.h"
 
 enum {
 	/* While resting, one submission in this many is looked at. A prime, to meet every nest. */
 	SAMPLE = 251,
 	/* A nest this many times the least worthwhile size ends the rest at once. */
 	LARGE = 32,
+	/* In operations of the loops as written: to enter and leave a region, and to list a row. */
+	ENTRY_WORK = 3000,
+	ROW_WORK = 120,
+	/* Fewer rows than this are always listed; more, once their listing is this part of the
+	 * work.
+	 */
+	FEW_ROWS = 4096,
+	ROW_SHARE = 50,
+	/* Below this, a region that has lost to its loops is not worth entering to hear so. */
+	NOTICEABLE_WORK = 100000,
 };
 
-bool is_too_small(struct profit *profit, const struct stencil_nest *nest,
-		  const struct stencil_box *box)
-{
-	int64_t work = nest->cost;
+const struct objection too_small = { "its loops are too small to gain", NULL },
+		       on_trial = { "its loops are being timed", NULL };
+static const struct objection slower = { "its loops were timed, and are faster as written", NULL };
 
-	if (!settings.tuning.profit_window)
-		return false;
-	for (int d = 0; d < nest->phase->rank; d++)
+static int64_t work_as_written(const struct submission *submission)
+{
+	const struct stencil_box *box = &submission->binding->box;
+	int64_t work = submission->nest->cost;
+
+	for (int d = 0; d < submission->nest->phase->rank; d++)
 		work = capped_product(work, max(box->high[d] - box->low[d], 0));
-	profit->surplus += min(work, INT32_MAX) - nest->least_work;
-	if (profit->resting && work > LARGE * nest->least_work)
-		*profit = (struct profit){ 0 };
-	else if (++profit->seen == settings.tuning.profit_window)
-		*profit = (struct profit){ .resting = profit->surplus < 0 };
-	profit->skips = profit->resting ? SAMPLE - 1 : 0;
-	return profit->resting;
+	return work;
+}
+
+/* From now on, the caller itself runs the nests that have less WORK. */
+static void leave_to_caller(struct stencil_region *region, int64_t work)
+{
+	int64_t cost = 1;
+
+	for (int64_t i = 0; i < region->nest_count; i++)
+		cost = max(cost, region->nests[i].cost);
+	set_least_points(region, divide_up(work, cost));
+}
+
+static bool is_too_small(struct stencil_frame *frame, int64_t work)
+{
+	struct window *window = &frame->profit.window;
+	int64_t least = frame->queue->submission.nest->least_work;
+	bool enters = least && !frame->ran && !frame->fell_back;
+
+	window->entries += enters;
+	window->surplus += min(work, INT32_MAX) - least - enters * ENTRY_WORK;
+	if (window->resting && work > LARGE * least + ENTRY_WORK) {
+		*window = (struct window){ 0 };
+	} else if (++window->seen == settings.tuning.profit_window) {
+		if (window->surplus < 0)
+			leave_to_caller(frame->region,
+					least + ENTRY_WORK * window->entries / window->seen);
+		*window = (struct window){ .resting = window->surplus < 0 };
+	}
+	window->skips = window->resting ? SAMPLE - 1 : 0;
+	return window->resting;
+}
+
+/* As in ski rental: rows that cost more to list than to sweep wait until that is a small loss. */
+static struct objection weigh_tables(struct stencil_frame *frame, int64_t work)
+{
+	const char *name = NULL;
+	int64_t rows = rows_to_list(&frame->queue->claims, &frame->queue->submission, &name);
+	int64_t *forgone = &frame->profit.forgone;
+
+	if (rows < FEW_ROWS)
+		return (struct objection){ 0 };
+	if (capped_product(rows, ROW_WORK) <= work + *forgone / ROW_SHARE) {
+		*forgone = 0;
+		return (struct objection){ 0 };
+	}
+	*forgone = min(*forgone + work, STENCIL_FAR);
+	return (struct objection){ "has rows too short to repay checking them", name };
+}
+
+static bool is_forced(const struct stencil_phase *phase)
+{
+	for (int d = 0; d < phase->rank; d++)
+		if (phase->tile[d])
+			return true;
+	return phase->tile_steps;
+}
+
+static bool may_contest(const struct stencil_frame *frame, const struct stencil_nest *nest)
+{
+	for (int64_t i = 0; i < nest->result_count; i++)
+		if (nest->results[i].approximate)
+			return false;
+	return nest->rounding == STENCIL_SAME_ROUNDING && !is_forced(nest->phase) &&
+	       !frame->region->target && !has_replicas();
+}
+
+static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work)
+{
+	struct profit *profit = &frame->profit;
+	struct contest *contest = &profit->contest;
+	const struct stencil_nest *nest = frame->queue->submission.nest;
+	int threads = frame->queue->cpu.crew.threads;
+
+	profit->has_no_contest |= !may_contest(frame, nest);
+	if (profit->has_no_contest)
+		return (struct objection){ 0 };
+	profit->largest = max(profit->largest, work);
+	profit->entrant =
+		(struct entrant){ nest,
+				  work,
+				  nest->lane_bytes != 0,
+				  { [KERNELS] = nest->parallel_axes ? threads : 1,
+				    [LOOPS] =
+					    nest->collective || !nest->least_work ? threads : 1 } };
+	if (has_work(frame) && wants_early_time(contest, &profit->entrant)) {
+		blame(&frame->queue->cpu, "timing the kernels", NULL);
+		flush_queue(frame);
+	}
+
+	enum contestant runner = choose_contestant(contest, &profit->entrant, !has_work(frame));
+
+	if (settings.report && contest->pace[LOOPS])
+		frame->region->record->speedup_percent =
+			max(100 * contest->pace[LOOPS] / contest->pace[KERNELS], 1);
+	if (runner == KERNELS)
+		return (struct objection){ 0 };
+	/* What is still queued belongs to no lap. */
+	if (has_work(frame))
+		flush_queue(frame);
+	count_entrant(contest, &profit->entrant);
+	if (contest->winner == KERNELS)
+		return on_trial;
+	if (contest->streak > 1 && profit->largest < NOTICEABLE_WORK)
+		leave_to_caller(frame->region, profit->largest + 1);
+	return slower;
+}
+
+struct objection weigh_submission(struct stencil_frame *frame)
+{
+	if (!settings.tuning.profit_window || frame->region->ranks)
+		return (struct objection){ 0 };
+
+	int64_t work = work_as_written(&frame->queue->submission);
+
+	if (is_too_small(frame, work))
+		return too_small;
+
+	struct objection objection = weigh_tables(frame, work);
+
+	return objection.reason ? objection : weigh_by_clock(frame, work);
+}
+
+void note_queued(struct profit *profit)
+{
+	if (profit->entrant.nest && !profit->has_no_contest)
+		count_entrant(&profit->contest, &profit->entrant);
+}
+
+static bool times_kernels(const struct profit *profit)
+{
+	return settings.tuning.profit_window && !profit->has_no_contest &&
+	       !profit->window.resting && is_lap_of(&profit->contest, KERNELS);
+}
+
+void start_clock(struct profit *profit)
+{
+	profit->depth++;
+	if (!profit->since && times_kernels(profit))
+		profit->since = now();
+}
+
+void stop_clock(struct profit *profit, bool is_settled)
+{
+	int64_t time = profit->since ? now() : 0;
+
+	if (time && times_kernels(profit))
+		profit->contest.lap.nanoseconds += time - profit->since;
+	profit->since = --profit->depth ? time : 0;
+	if (is_settled && profit->contest.next == KERNELS)
+		settle_lap(&profit->contest);
+}
+
+void begin_as_written(struct stencil_frame *frame, const struct stencil_nest *nest)
+{
+	struct profit *profit = &frame->profit;
+
+	profit->written = settings.profiles ? tally_of(frame->region->record, nest) : NULL;
+	if (profit->written || (!profit->has_no_contest && is_lap_of(&profit->contest, LOOPS)))
+		profit->written_since = now();
+}
+
+void end_as_written(struct stencil_frame *frame)
+{
+	struct profit *profit = &frame->profit;
+	struct contest *contest = &profit->contest;
+	int64_t since = atomic_exchange(&profit->written_since, 0),
+		elapsed = since ? now() - since : 0;
+
+	if (profit->written)
+		profit->written->written_nanoseconds += elapsed;
+	/* Otherwise it was declined for another reason, and has not been counted. */
+	if (is_lap_of(contest, LOOPS) && contest->lap.work > contest->lap.done_work) {
+		contest->lap.nanoseconds += elapsed;
+		settle_lap(contest);
+	}
 }

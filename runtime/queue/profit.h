@@ -1,22 +1,60 @@
-/* Leaves a region as written while its nests are too small to repay their dispatch. It goes by
-   counted work, not by the clock, so that a program does the same on every run.  */
+/* Leaves a region as written where generated code would not gain. Small nests and short rows are
+   judged by counted work, so that a program does the same on every run. The clock decides the
+   rest, but only between versions that give the same bits.  */
 #ifndef STENCIL_PROFIT_H
 #define STENCIL_PROFIT_H
 
-#include "base/base.h"
+#include "claims.h"
+#include "contest.h"
 
-struct profit {
+/* The latest submissions, weighed against their dispatch. */
+struct window {
 	bool resting;
-	int64_t seen, skips, surplus;
+	int64_t seen, entries, skips, surplus;
 };
+
+/* One region's. All zeros is a new one. */
+struct profit {
+	struct window window;
+	/* Operations that have run as written since row tables were last listed. */
+	int64_t forgone;
+	struct contest contest;
+	/* Some nest's bits might depend on the winner, or the user has chosen. */
+	bool has_no_contest;
+	/* The nest at hand; and the most operations of any. */
+	struct entrant entrant;
+	int64_t largest;
+	/* When the clock of the kernels' lap was started, or zero; and how many calls have asked.
+	 */
+	int64_t since;
+	int depth;
+	/* When the loops as written began, if they are being timed; and their nest's tally, or
+	 * null.
+	 */
+	atomic_llong written_since;
+	struct tally *written;
+};
+
+struct stencil_frame;
+
+extern const struct objection too_small, on_trial;
 
 /* Whether to decline without even binding the nest. */
 static inline bool skips_submission(struct profit *profit)
 {
-	return profit->skips > 0 && profit->skips--;
+	return profit->window.skips > 0 && profit->window.skips--;
 }
 
-bool is_too_small(struct profit *profit, const struct stencil_nest *nest,
-		  const struct stencil_box *box);
+/* For the nest that has just been bound. It may run the queue. */
+struct objection weigh_submission(struct stencil_frame *frame);
+/* It has been queued. */
+void note_queued(struct profit *profit);
+/* Around whatever generated code costs. The pairs may nest. Once the queue has run, it IS_SETTLED.
+ */
+void start_clock(struct profit *profit);
+void stop_clock(struct profit *profit, bool is_settled);
+/* Around a declined nest. */
+void begin_as_written(struct stencil_frame *frame, const struct stencil_nest *nest);
+void end_as_written(struct stencil_frame *frame);
 
 #endif

@@ -7,8 +7,7 @@
 #include <fenv.h>
 #include <string.h>
 
-static const struct objection too_small = { "its loops are too small to gain", NULL },
-			      no_queue = { "there is no memory for the queue", NULL };
+static const struct objection no_queue = { "there is no memory for the queue", NULL };
 /* The loops as written are to run, but the queue need not. That is no fallback. */
 static const struct objection for_host = { "it is left to the host", NULL };
 
@@ -58,9 +57,11 @@ static struct objection check_binding(struct stencil_frame *frame)
 
 	if (why_disabled(frame))
 		return (struct objection){ frame->disabled, NULL };
-	if (frame->region->ranks == STENCIL_ONE_RANK &&
-	    is_too_small(&frame->profit, submission->nest, &submission->binding->box))
-		return too_small;
+
+	struct objection objection = weigh_submission(frame);
+
+	if (objection.reason)
+		return objection;
 	if (submission->binding->verdict == STENCIL_UNSAFE)
 		return (struct objection){ "a bound or subscript may wrap or collide", NULL };
 	if (!reserve_scratch(&frame->queue->cpu, submission->binding->scratch_bytes))
@@ -84,6 +85,7 @@ static bool take_turn(struct stencil_frame *frame)
 	     (wraps && queue->work >= frame->pace.limit && catches_signals(&queue->cpu.signals) &&
 	      is_far_ahead(frame)) ||
 	     (wraps && !run_obstacles(frame)))) {
+		blame(&queue->cpu, "a full queue", NULL);
 		flush_queue(frame);
 		admit_signals(frame);
 	}
@@ -140,6 +142,7 @@ static void finish(struct stencil_frame *frame, const struct stage *stage)
 {
 	struct queue *queue = frame->queue;
 
+	blame(&queue->cpu, "the result of the nest", stage->nest);
 	if (stage->nest->state_words) {
 		struct request request = { &queue->context, batch_of(queue),
 					   queue->submission.binding->views, queue->claims.epoch };
@@ -173,8 +176,8 @@ static void deliver(struct stencil_frame *frame, const struct stage *stage, sten
 	}
 }
 
-int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *region,
-		    const struct stencil_nest *nest, stencil_word *args)
+static int64_t take_nest(struct stencil_frame *frame, const struct stencil_region *region,
+			 const struct stencil_nest *nest, stencil_word *args)
 {
 	struct queue *queue = frame->queue;
 	struct submission *submission = &queue->submission;
@@ -200,7 +203,7 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 		objection = for_host;
 	if (!objection.reason)
 		objection = take_turn(frame) ? claim(frame) : no_queue;
-	if (objection.reason == for_host.reason)
+	if (objection.reason == for_host.reason || objection.reason == on_trial.reason)
 		return STENCIL_DECLINED;
 	if (objection.reason)
 		return decline(frame, objection);
@@ -214,6 +217,7 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 
 	struct stage *stage = enqueue(queue);
 
+	note_queued(&frame->profit);
 	if (settings.verify) {
 		redirect_to_shadows(&queue->verifier, &queue->context, stage,
 				    submission->binding->views);
@@ -227,6 +231,22 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 		hide_deferred_work(frame);
 	admit_signals(frame);
 	return STENCIL_TAKEN;
+}
+
+int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *region,
+		    const struct stencil_nest *nest, stencil_word *args)
+{
+	blame(&frame->queue->cpu, "the checks of the nest", nest);
+	start_clock(&frame->profit);
+
+	int64_t outcome = take_nest(frame, region, nest, args);
+
+	stop_clock(&frame->profit, false);
+	if (outcome == STENCIL_DECLINED) {
+		frame->queue->claims.table_epoch++;
+		begin_as_written(frame, nest);
+	}
+	return outcome;
 }
 
 void check_as_written(struct stencil_frame *frame, const stencil_word *args)

@@ -44,7 +44,8 @@ int main(int argc, char **argv)
 	for (int t = 0; t < 15; t++) {
 		for (int i = 1; i <= rows; i++)
 			for (int j = 1; j < COLUMNS - 1; j++)
-				next.at(i, j) = old.at(i - 1, j) + old.at(i + 1, j) + old.at(i, j - 1);
+				next.at(i, j) =
+					old.at(i - 1, j) + old.at(i + 1, j) + old.at(i, j - 1);
 		std::swap(old, next);
 	}
 	for (int j = 0; !rank && j < COLUMNS; j++)

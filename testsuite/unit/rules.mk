@@ -3,13 +3,14 @@
 .PHONY: units check-unit
 
 UNIT_TESTS := $(wildcard testsuite/unit/*.c)
-UNIT_SOURCES := $(wildcard runtime/schedule/*.c) \
+UNIT_SOURCES := $(wildcard runtime/schedule/*.c) runtime/queue/contest.c \
 	$(addprefix runtime/base/,base.c boxes.c buffer.c locate.c spans.c tuning.c)
-UNIT_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h) $(INTERFACE)
+UNIT_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h) runtime/queue/contest.h $(INTERFACE)
 
 units: $(UNIT_TESTS:testsuite/%.c=$(BUILD)/%)
 
 check-unit: units
+	$(BUILD)/unit/contest
 	$(BUILD)/unit/locate
 	$(BUILD)/unit/planner $(or $(SEEDS),1 500)
 

@@ -1,0 +1,144 @@
+#include "contest.h"
+
+enum {
+	/* A shorter lap would time the noise. */
+	LEAST_LAP = 1000000,
+	/* The pace of ordinary scalar loops: a quarter of a nanosecond for an operation. */
+	USUAL_PACE = (1 << 20) / 4,
+	/* What a lap of the loser costs is regained this many times before its next. */
+	REPAYMENTS = 50,
+	/* The steps before loops are first timed against vector kernels that show no sign of
+	 * trouble.
+	 */
+	TRUSTED_STEPS = 100,
+	/* The steps before a close win of the loops is checked: the kernels may have run cold. */
+	REMATCH_STEPS = 2,
+	WINNING_PERCENT = 97,
+	LONGEST_STREAK = 20,
+};
+
+static bool comes_round(const struct lap *lap, const struct entrant *entrant)
+{
+	return entrant->nest == lap->first || entrant->nest == lap->later;
+}
+
+static bool is_scalar(const struct lap *lap)
+{
+	return lap->vector_work < lap->work / 2;
+}
+
+/* A scalar kernel may take twice as long as its loop on one thread, so it needs more than two. */
+static bool has_no_edge(const struct lap *lap, const struct entrant *entrant)
+{
+	return is_scalar(lap) && entrant->threads[KERNELS] <= 2 * entrant->threads[LOOPS];
+}
+
+bool wants_early_time(const struct contest *contest, const struct entrant *entrant)
+{
+	const struct lap *lap = &contest->lap;
+	int64_t queued = lap->work - lap->done_work, pace = contest->pace[KERNELS];
+
+	if (!is_lap_of(contest, KERNELS) || !comes_round(lap, entrant))
+		return false;
+	/* Losing kernels get a step at first, and later enough for time tiles. */
+	if (contest->winner == LOOPS)
+		return queued >= capped_product(lap->step_work, 1 + contest->streak / 2) &&
+		       capped_product(queued, pace) >> 20 >= LEAST_LAP;
+	return !pace && has_no_edge(lap, entrant) &&
+	       capped_product(queued, USUAL_PACE) >> 20 >= 4 * LEAST_LAP;
+}
+
+/* In percent of a lap of the winner: what the next lap of the loser is expected to lose. */
+static int64_t expected_loss(const struct contest *contest, const struct entrant *entrant)
+{
+	int64_t kernels = contest->pace[KERNELS], loops = contest->pace[LOOPS];
+
+	if (loops)
+		return max(100 * max(kernels, loops) / min(kernels, loops) - 100, 10);
+	if (has_no_edge(&contest->lap, entrant))
+		return 0;
+	loops = USUAL_PACE / entrant->threads[LOOPS];
+	if (kernels > 2 * loops)
+		return 0;
+	return max(100 * loops / kernels - 100, 100 * TRUSTED_STEPS / REPAYMENTS);
+}
+
+static void end_lap(struct contest *contest, const struct entrant *entrant)
+{
+	const struct lap *lap = &contest->lap;
+	int64_t *pace = contest->pace;
+
+	pace[contest->next] =
+		max(capped_product(lap->done_nanoseconds, 1 << 20) / lap->done_work, 1);
+
+	enum contestant winner = pace[LOOPS] && 100 * pace[LOOPS] < WINNING_PERCENT * pace[KERNELS]
+					 ? LOOPS
+					 : KERNELS;
+	int64_t loss = expected_loss(contest, entrant);
+	int64_t shortest = max(lap->step_work, ((int64_t)LEAST_LAP << 20) / pace[contest->next]);
+
+	contest->streak =
+		winner == contest->winner ? (int)min(contest->streak + 1, LONGEST_STREAK) : 0;
+	contest->winner = winner;
+	contest->next = !contest->next;
+	if (contest->next == winner)
+		contest->wait = 0;
+	else if (winner == LOOPS && !contest->streak && loss < 100)
+		contest->wait = capped_product(shortest, REMATCH_STEPS);
+	else
+		contest->wait = capped_product(
+			shortest, capped_product(loss, REPAYMENTS << contest->streak / 2) / 100);
+	contest->is_between_laps = true;
+}
+
+static void begin_lap_if_due(struct contest *contest)
+{
+	if (!contest->is_between_laps || contest->wait > 0)
+		return;
+	contest->is_between_laps = false;
+	contest->lap = (struct lap){ 0 };
+}
+
+enum contestant choose_contestant(struct contest *contest, const struct entrant *entrant,
+				  bool is_empty)
+{
+	struct lap *lap = &contest->lap;
+
+	if (!contest->is_between_laps && comes_round(lap, entrant)) {
+		if (!lap->step_work)
+			lap->step_work = lap->work;
+		if (lap->done_nanoseconds >= LEAST_LAP && lap->done_work >= max(lap->step_work, 1))
+			end_lap(contest, entrant);
+	}
+	if (is_empty || contest->next == LOOPS)
+		begin_lap_if_due(contest);
+	return contest->is_between_laps ? contest->winner : contest->next;
+}
+
+void count_entrant(struct contest *contest, const struct entrant *entrant)
+{
+	struct lap *lap = &contest->lap;
+
+	if (contest->is_between_laps) {
+		contest->wait -= min(entrant->work, contest->wait);
+		return;
+	}
+	/* The first may never come round, so later ones are watched too, as in Brent's cycle
+	 * finding. */
+	if (!lap->nests)
+		lap->first = entrant->nest;
+	if (!lap->step_work && !(lap->nests & (lap->nests - 1)))
+		lap->later = entrant->nest;
+	lap->nests++;
+	lap->work = min(lap->work + entrant->work, STENCIL_FAR);
+	lap->vector_work =
+		min(lap->vector_work + entrant->has_vectors * entrant->work, STENCIL_FAR);
+}
+
+void settle_lap(struct contest *contest)
+{
+	contest->lap.done_work = contest->lap.work;
+	contest->lap.done_nanoseconds = contest->lap.nanoseconds;
+	if (contest->next == KERNELS && contest->winner == KERNELS)
+		begin_lap_if_due(contest);
+}

@@ -1,0 +1,60 @@
+/* Times a region's kernels against its loops as written, on the program's own steps, and keeps the
+   faster. Laps of the two alternate. The loser's come so seldom that they cost about a fiftieth of
+   the time, and ever less while it goes on losing. It reads no clock, and has no side effects.  */
+#ifndef STENCIL_CONTEST_H
+#define STENCIL_CONTEST_H
+
+#include "base/base.h"
+
+enum contestant { KERNELS, LOOPS };
+
+/* Whole steps: it ends when a nest comes round again. */
+struct lap {
+	const void *first, *later;
+	int64_t nests;
+	/* In operations: what has been submitted; of that, what has run, and what is in vectors. */
+	int64_t work, done_work, vector_work;
+	/* Until a nest first came round. */
+	int64_t step_work;
+	int64_t nanoseconds, done_nanoseconds;
+};
+
+/* All zeros is a new one, which begins with a lap of the kernels. */
+struct contest {
+	enum contestant winner, next;
+	/* The operations that must pass before the lap of NEXT. It is on once they have. */
+	int64_t wait;
+	bool is_between_laps;
+	struct lap lap;
+	/* For each contestant: nanoseconds for 2^20 operations in its last lap, or zero. */
+	int64_t pace[2];
+	/* The laps since the winner last changed. */
+	int streak;
+};
+
+/* A nest that is about to run. */
+struct entrant {
+	const void *nest;
+	int64_t work;
+	bool has_vectors;
+	/* The threads that it gets, by contestant. */
+	int threads[2];
+};
+
+/* Whether the queue should run before ENTRANT is judged, so that doubtful kernels are timed early.
+ */
+bool wants_early_time(const struct contest *contest, const struct entrant *entrant);
+/* Who runs ENTRANT. A lap of the kernels begins only if the queue IS_EMPTY, or when it has run. */
+enum contestant choose_contestant(struct contest *contest, const struct entrant *entrant,
+				  bool is_empty);
+/* ENTRANT has been queued, or has been left to the loops as written. */
+void count_entrant(struct contest *contest, const struct entrant *entrant);
+/* All that has been counted has run. */
+void settle_lap(struct contest *contest);
+
+static inline bool is_lap_of(const struct contest *contest, enum contestant who)
+{
+	return !contest->is_between_laps && contest->next == who;
+}
+
+#endif
