@@ -108,6 +108,8 @@ void read_options(struct job *job)
 			job->layout_file = word;
 		} else if (!strcmp(word, "--memcpy")) {
 			job->uses_memcpy = true;
+		} else if (!strcmp(word, "--verbose")) {
+			continue;
 		} else if (equals) {
 			read_option(job, intern(word, equals - word), equals + 1);
 		} else {

@@ -46,8 +46,10 @@ enum dsd_cell {
 	DSD_OFFSET,
 	DSD_EXTENT,
 	DSD_STRIDE,
+	/* In a mem4d_dsd, the outer dimensions' extents and strides follow in turn. */
 	DSD_QUEUE = DSD_BASE,
-	DSD_COLOR = DSD_OFFSET
+	DSD_COLOR = DSD_OFFSET,
+	DSD_IS_CONTROL = DSD_STRIDE
 };
 
 /* `to`, `a` and `b` are cells, unless said otherwise. */
@@ -168,6 +170,44 @@ struct task {
 	bool takes_data;
 };
 
+struct route {
+	uint8_t from; /* A direction. */
+	uint8_t to;   /* A bit for each direction; 0 if there is no such route. */
+};
+
+enum { SWITCH_POSITIONS = 4 };
+
+/* A control wavelet has a command for each of the first routers on its way: two bits, and one that
+   keeps the wavelet from that PE. */
+enum { SWITCH_COMMANDS = 8, ADVANCE_SWITCH = 1 };
+static const int command_bits[SWITCH_COMMANDS] = { 22, 25, 28, 1, 4, 7, 10, 13 };
+static const int filter_bits[SWITCH_COMMANDS] = { 24, 27, 0, 3, 6, 9, 12, 15 };
+
+/* What a router does with one color. It has a route if its first position has. */
+struct router {
+	struct route positions[SWITCH_POSITIONS];
+	uint8_t position;
+	bool is_ring;
+	/* When it drops the command that it has read from a control wavelet. */
+	enum { POPS_NEVER, POPS_ALWAYS, POPS_ON_ADVANCE } pops;
+};
+
+static inline bool ever_sends(const struct router *router, enum direction to)
+{
+	for (int i = 0; i < SWITCH_POSITIONS; i++)
+		if (router->positions[i].to & 1U << to)
+			return true;
+	return false;
+}
+
+static inline bool ever_receives(const struct router *router, enum direction from)
+{
+	for (int i = 0; i < SWITCH_POSITIONS; i++)
+		if (router->positions[i].to && router->positions[i].from == from)
+			return true;
+	return false;
+}
+
 /* The code of all the PEs that have the same file and parameters. */
 struct program {
 	LIST(uint32_t) image;
@@ -180,16 +220,12 @@ struct program {
 	struct task tasks[TASK_IDS];
 	uint32_t active_tasks, blocked_tasks;		 /* A bit for each id, at the start. */
 	int input_colors[QUEUES], output_colors[QUEUES]; /* Or NONE. */
-};
-
-struct route {
-	uint8_t from; /* A direction. */
-	uint8_t to;   /* A bit for each direction; 0 if the color has no route. */
+	struct router routers[COLORS];			 /* Those that it sets itself. */
 };
 
 struct tile {
 	const struct program *program;
-	struct route routes[COLORS];
+	struct router routers[COLORS];
 };
 
 struct layout {

@@ -13,8 +13,10 @@ static const char *spell(const struct type *type)
 {
 	const char *parameters = "";
 
+	for (uint32_t d = 0; d < type->dimensions; d++)
+		parameters = format("%s%s%u", parameters, d ? ", " : "", type->extents[d]);
 	if (type->kind == ARRAY)
-		return format("[%u]%s", type->length, type->element->name);
+		return format("[%s]%s", parameters, type->element->name);
 	if (type->kind != FUNCTION)
 		return format("%s%s", type->kind == POINTER ? "*" : "[*]", type->element->name);
 	for (uint32_t i = 0; i < type->length; i++)
@@ -31,6 +33,7 @@ static const struct type *unique(struct type wanted)
 
 		if (type->kind == wanted.kind && type->element == wanted.element &&
 		    type->length == wanted.length &&
+		    !memcmp(type->extents, wanted.extents, sizeof wanted.extents) &&
 		    (!wanted.parameters || !memcmp(type->parameters, wanted.parameters,
 						   wanted.length * sizeof *wanted.parameters)))
 			return type;
@@ -39,13 +42,18 @@ static const struct type *unique(struct type wanted)
 	return APPEND(made, duplicate(&wanted, sizeof wanted));
 }
 
-const struct type *array_type(const struct type *element, uint32_t length)
+const struct type *array_type(const struct type *element, const uint32_t *extents,
+			      uint32_t dimensions)
 {
-	return unique((struct type){ .kind = ARRAY,
-				     .bytes = element->bytes * length,
-				     .cells = element->cells * length,
-				     .element = element,
-				     .length = length });
+	struct type type = {
+		.kind = ARRAY, .element = element, .length = 1, .dimensions = dimensions
+	};
+
+	for (uint32_t d = 0; d < dimensions; d++)
+		type.length *= type.extents[d] = extents[d];
+	type.bytes = element->bytes * type.length;
+	type.cells = element->cells * type.length;
+	return unique(type);
 }
 
 const struct type *pointer_type(enum type_kind kind, const struct type *element)

@@ -24,6 +24,7 @@
 	X(DATA_TASK_ID, "data_task_id", 2, 1)     \
 	X(UT_ID, "ut_id", 2, 1)                   \
 	X(MEM1D_DSD, "mem1d_dsd", 8, 4)           \
+	X(MEM4D_DSD, "mem4d_dsd", 20, 10)         \
 	X(FABIN_DSD, "fabin_dsd", 8, 4)           \
 	X(FABOUT_DSD, "fabout_dsd", 8, 4)         \
 	X(VOID, "void", 0, 0)                     \
@@ -42,15 +43,21 @@ enum type_kind {
 	POINTER,
 	MANY_POINTER,
 	FUNCTION,
+	/* What is coerced to one is still an anonymous struct, whose fields have been checked. */
+	NAMED_STRUCT,
 };
+
+enum { MOST_DIMENSIONS = 4 };
 
 struct type {
 	const char *name;
 	enum type_kind kind;
 	uint32_t bytes, cells;
-	uint32_t length;	    /* Of an array, or of a function's parameters. */
+	uint32_t length; /* All elements of an array; a function's parameters; a struct's fields. */
+	uint32_t dimensions, extents[MOST_DIMENSIONS];
 	const struct type *element; /* Or a function's result. */
 	const struct type *const *parameters;
+	const char *const *field_names;
 };
 
 extern const struct type basic_types[ARRAY];
@@ -86,7 +93,8 @@ static inline const struct type *scalar_of(const struct type *type)
 	return type->kind == ARRAY ? type->element : type;
 }
 
-const struct type *array_type(const struct type *element, uint32_t length);
+const struct type *array_type(const struct type *element, const uint32_t *extents,
+			      uint32_t dimensions);
 const struct type *pointer_type(enum type_kind kind, const struct type *element);
 const struct type *function_type(const struct type *result, const struct type *const *parameters,
 				 uint32_t count);

@@ -64,43 +64,26 @@ static struct value set_tile_code(struct compiler *c, const struct node *call)
 	return nothing();
 }
 
-/* Returns a bit for each direction. */
-static unsigned directions(const struct node *at, const struct record *routes, const char *name)
-{
-	const struct record *tuple =
-		coerce(at, *require_field(at, routes, name), basic(STRUCT)).record;
-	unsigned set = 0;
-
-	for (size_t i = 0; i < tuple->count; i++)
-		set |= 1U << coerce(at, tuple->fields[i].value, basic(DIRECTION)).integer;
-	if (!set)
-		fail(&at->where, ".%s names no direction", name);
-	return set;
-}
-
 static struct value set_color_config(struct compiler *c, const struct node *call)
 {
 	int x, y;
 	struct tile *tile = named_tile(c, call, &x, &y);
 	int color = usable_color(call, evaluate(c, argument(call, 2)));
-	const struct record *config = evaluate_struct(c, argument(call, 3));
 
-	allow_fields(call, config, " routes ");
-
-	const struct record *routes =
-		coerce(call, *require_field(call, config, "routes"), basic(STRUCT)).record;
-
-	allow_fields(call, routes, " rx tx ");
-
-	unsigned from = directions(call, routes, "rx"), to = directions(call, routes, "tx");
-
-	if (tile->routes[color].to)
+	if (tile->routers[color].positions->to)
 		fail(&call->where, "color %d already has a route on PE (%d,%d)", color, x, y);
-	if (from & (from - 1))
-		fail(&call->where, "a route that receives from several directions is not modelled");
-	if (from & to & ~(1U << RAMP))
-		fail(&call->where, "this route sends wavelets back where they came from");
-	tile->routes[color] = (struct route){ __builtin_ctz(from), to };
+	tile->routers[color] = read_router(c, call, evaluate_struct(c, argument(call, 3)));
+	return nothing();
+}
+
+static struct value set_local_color_config(struct compiler *c, const struct node *call)
+{
+	int color = usable_color(call, evaluate(c, argument(call, 0)));
+	struct router *router = &c->unit->program->routers[color];
+
+	if (router->positions->to)
+		fail(&call->where, "color %d already has a route", color);
+	*router = read_router(c, call, evaluate_struct(c, argument(call, 1)));
 	return nothing();
 }
 
@@ -163,6 +146,7 @@ const struct builtin layout_builtins[] = {
 	{ "@export_symbol", export_symbol, 1, 2, IN_COMPTIME_BLOCK },
 	{ "@get_rectangle", get_rectangle, 0, 0, ANYWHERE },
 	{ "@set_color_config", set_color_config, 4, 4, IN_LAYOUT },
+	{ "@set_local_color_config", set_local_color_config, 2, 2, IN_COMPTIME_BLOCK },
 	{ "@set_rectangle", set_rectangle, 2, 2, IN_LAYOUT },
 	{ "@set_tile_code", set_tile_code, 3, 4, IN_LAYOUT },
 	{ 0 },

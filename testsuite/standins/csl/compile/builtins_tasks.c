@@ -67,11 +67,13 @@ int usable_color(const struct node *at, struct value color)
 	return number;
 }
 
-int usable_queue(const struct node *at, struct value queue, enum type_kind kind)
+int usable_queue(const struct compiler *c, const struct node *at, struct value queue,
+		 enum type_kind kind)
 {
 	int number = (int)require_known(at, coerce(at, queue, basic(kind))).integer;
 
-	if (number < FIRST_FREE_QUEUE)
+	/* On WSE-2 colors can share an output queue, memcpy's among them. */
+	if (number < FIRST_FREE_QUEUE && (kind == INPUT_QUEUE || is_wse3(c)))
 		fail(&at->where, "%s %d is reserved for memcpy", basic(kind)->name, number);
 	return number;
 }
@@ -93,7 +95,8 @@ static struct value initialize_queue(struct compiler *c, const struct node *call
 	struct program *program = c->unit->program;
 	struct value queue = evaluate(c, argument(call, 0));
 	bool is_input = queue.type->kind == INPUT_QUEUE;
-	int number = usable_queue(argument(call, 0), queue, is_input ? INPUT_QUEUE : OUTPUT_QUEUE);
+	int number =
+		usable_queue(c, argument(call, 0), queue, is_input ? INPUT_QUEUE : OUTPUT_QUEUE);
 	int color = initialized_color(c, argument(call, 1), is_input);
 	uint32_t *initialized =
 		is_input ? &c->unit->initialized_inputs : &c->unit->initialized_outputs;
@@ -139,7 +142,7 @@ static struct value bind_data_task(struct compiler *c, const struct node *call)
 	int64_t id = evaluate_known(c, argument(call, 1), DATA_TASK_ID).integer;
 
 	bind_task(c, call,
-		  is_wse3(c) ? usable_queue(call, known(INPUT_QUEUE, id), INPUT_QUEUE)
+		  is_wse3(c) ? usable_queue(c, call, known(INPUT_QUEUE, id), INPUT_QUEUE)
 			     : usable_color(call, known(COLOR, id)),
 		  true);
 	return nothing();

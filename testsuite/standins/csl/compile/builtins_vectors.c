@@ -16,7 +16,7 @@ static struct value destination(struct compiler *c, const struct node *node)
 	struct value value = evaluate(c, node);
 	const struct type *type = value.type;
 
-	if (type->kind != MEM1D_DSD && type->kind != FABOUT_DSD &&
+	if ((!is_dsd(type) || type->kind == FABIN_DSD) &&
 	    !(type->kind == POINTER && type->element->kind != ARRAY && type->element->bytes == 4))
 		fail(&node->where, "a destination cannot be %s", type->name);
 	return value;
@@ -29,7 +29,7 @@ static struct value source(struct compiler *c, const struct node *call, int posi
 
 	if (position == 3 && is_dsd(value.type))
 		fail(&node->where, "the multiplier of @fmacs must be a scalar");
-	if (value.type->kind == MEM1D_DSD || value.type->kind == FABIN_DSD)
+	if (is_dsd(value.type) && value.type->kind != FABOUT_DSD)
 		return value;
 	if (strcmp(call->text, "@mov32") != 0)
 		return coerce(node, value, basic(F32));
@@ -48,11 +48,12 @@ static int count_operands(const struct vector_operation *operation, enum type_ki
 static void check_operands(const struct compiler *c, const struct vector_operation *operation)
 {
 	int inputs = count_operands(operation, FABIN_DSD);
-	int vector_sources = inputs + count_operands(operation, MEM1D_DSD) -
-			     (operation->operands[0].type == MEM1D_DSD);
+	int vector_sources = 0;
 	bool to_scalar = operation->operands[0].type == POINTER;
 	int needed = operation->kind == V_MULTIPLY_ADD ? 2 : operation->kind != V_MOVE || to_scalar;
 
+	for (int i = 1; i < operation->operand_count; i++)
+		vector_sources += is_dsd(basic(operation->operands[i].type));
 	if (vector_sources < needed)
 		fail(operation->where, "%s has too many scalar operands", operation->name);
 	if (to_scalar && operation->kind != V_MOVE &&

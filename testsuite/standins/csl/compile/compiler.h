@@ -234,10 +234,21 @@ static inline const struct node *argument(const struct node *call, size_t positi
 	return call->list.items[position];
 }
 
+/* builtins_dsds.c: the fields that describe the same elements, with a stride and an extent for each
+   dimension from the innermost. */
+struct value evaluate_tensor_access(struct compiler *c, const struct node *node);
+
+/* routers.c */
+struct router read_router(const struct compiler *c, const struct node *at,
+			  const struct record *config);
+/* The directions as bits, in a route that is given as a number. */
+enum { RX_SHIFT = 8 };
+
 /* builtins_tasks.c */
 
 /* The id of a task, given as an id or by the task's name. */
 struct value task_id_of(struct compiler *c, const struct node *at, struct value task);
 /* These fail on what memcpy and the system reserve. */
 int usable_color(const struct node *at, struct value color);
-int usable_queue(const struct node *at, struct value queue, enum type_kind kind);
+int usable_queue(const struct compiler *c, const struct node *at, struct value queue,
+		 enum type_kind kind);

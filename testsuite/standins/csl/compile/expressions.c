@@ -41,22 +41,48 @@ const struct type *type_of(struct compiler *c, const struct node *node)
 
 static const struct type *array_type_of(struct compiler *c, const struct node *node)
 {
-	int64_t length = evaluate_known(c, node->a, COMPTIME_INT).integer;
 	const struct type *element = evaluate_type(c, node->b);
+	uint32_t extents[MOST_DIMENSIONS];
+	int64_t length = 1;
 
-	if (length < 1 || length > LONGEST_ARRAY)
-		fail(&node->where, "an array cannot have %lld elements", (long long)length);
+	if (!node->list.count || node->list.count > MOST_DIMENSIONS)
+		fail(&node->where, "an array of %zu dimensions is not modelled", node->list.count);
+	for (size_t d = 0; d < node->list.count; d++) {
+		int64_t extent = evaluate_known(c, argument(node, d), COMPTIME_INT).integer;
+
+		if (extent < 1 || extent > LONGEST_ARRAY / length)
+			fail(&node->where, "an array cannot have %lld elements", (long long)extent);
+		length *= extents[d] = extent;
+	}
 	if (element->kind == ARRAY)
 		fail(&node->where, "CSL has no arrays of arrays");
 	if (!element->cells)
 		fail(&node->where, "an array cannot hold %s", element->name);
-	return array_type(element, length);
+	return array_type(element, extents, node->list.count);
+}
+
+static const struct type *struct_type_of(struct compiler *c, const struct node *node)
+{
+	const struct type **types = allocate(node->list.count * sizeof *types);
+	const char **names = allocate(node->list.count * sizeof *names);
+	struct type type = { "a struct", NAMED_STRUCT, .length = node->list.count,
+			     .parameters = types, .field_names = names };
+
+	for (size_t i = 0; i < node->list.count; i++) {
+		names[i] = argument(node, i)->text;
+		types[i] = evaluate_type(c, argument(node, i)->a);
+	}
+	return duplicate(&type, sizeof type);
 }
 
 static const struct type *composite_type(struct compiler *c, const struct node *node)
 {
 	if (node->kind == N_ARRAY_TYPE)
 		return array_type_of(c, node);
+	if (node->kind == N_STRUCT_TYPE)
+		return struct_type_of(c, node);
+	if (node->kind == N_TASK_TYPE)
+		return basic(TASK);
 
 	const struct type *element = evaluate_type(c, node->a);
 
@@ -111,39 +137,10 @@ static struct value struct_literal(struct compiler *c, const struct node *node)
 			(struct field){ field->text, snapshot(c, field, evaluate(c, field->a)) };
 		record->count++;
 	}
-	return (struct value){ .type = basic(STRUCT), .record = record };
-}
 
-static int64_t subscript_at(struct compiler *c, const struct node *access, int64_t position)
-{
-	struct compiler inner = at_compile_time(c);
+	struct value value = { .type = basic(STRUCT), .record = record };
 
-	bind_local(&inner, access, known(COMPTIME_INT, position));
-	return evaluate_known(&inner, access->b->b, I32).integer;
-}
-
-/* Gives the fields that describe the same elements without a tensor access. */
-static struct value tensor_access(struct compiler *c, const struct node *node)
-{
-	if (node->b->kind != N_INDEX)
-		fail(&node->b->where, "a tensor access needs an element of an array");
-
-	int64_t offset = subscript_at(c, node, 0), stride = subscript_at(c, node, 1) - offset;
-	struct node first = { .kind = N_INTEGER, .where = node->where };
-	struct node element = *node->b;
-
-	for (int64_t position = 2; position < 4; position++)
-		if (subscript_at(c, node, position) != offset + position * stride)
-			fail(&node->b->where, "the subscript of a tensor access must be affine");
-	element.b = duplicate(&first, sizeof first);
-
-	struct field fields[] = { { "base_address",
-				    address_of(c, duplicate(&element, sizeof element)) },
-				  { "offset", known(I32, offset) },
-				  { "stride", known(I32, stride) },
-				  { "extent", evaluate(c, node->a) } };
-
-	return make_struct(fields, COUNT(fields));
+	return node->a ? coerce(node, value, evaluate_type(c, node->a)) : value;
 }
 
 static struct value short_circuit(struct compiler *c, const struct node *node, bool decisive)
@@ -221,6 +218,8 @@ struct value evaluate_with_hint(struct compiler *c, const struct node *node,
 	case N_INDEX:
 	case N_DEREFERENCE:
 		return read_place(c, node);
+	case N_BLOCK:
+		return nothing();
 	case N_ADDRESS:
 		return address_of(c, node->a);
 	case N_UNARY:
@@ -236,7 +235,7 @@ struct value evaluate_with_hint(struct compiler *c, const struct node *node,
 	case N_ARRAY:
 		return array_literal(c, node);
 	case N_TENSOR_ACCESS:
-		return tensor_access(c, node);
+		return evaluate_tensor_access(c, node);
 	case N_IF:
 		return conditional(c, node, hint);
 	case N_COMPTIME:

@@ -37,8 +37,8 @@ static void check_portable(const struct where *where, struct value value)
 {
 	const struct type *type = scalar_of(value.type);
 
-	if (is_pointer(type) || type->kind == MEM1D_DSD || type->kind == FUNCTION ||
-	    type->kind == TASK || type->kind == MODULE)
+	if (is_pointer(type) || is_dsd(type) || type->kind == FUNCTION || type->kind == TASK ||
+	    type->kind == MODULE)
 		fail(where, "the layout cannot pass %s to a PE", value.type->name);
 	for (size_t i = 0; type->kind == STRUCT && i < value.record->count; i++)
 		check_portable(where, value.record->fields[i].value);
@@ -111,10 +111,22 @@ static void check_shared_ids(const struct tile *tile, const struct placement *pl
 	for (int id = 0; id < COLORS; id++) {
 		const struct task *task = &tile->program->tasks[id];
 
-		if (task->routine && !task->takes_data && tile->routes[id].to & 1U << RAMP)
+		if (task->routine && !task->takes_data && ever_sends(&tile->routers[id], RAMP))
 			fail(task->where,
 			     "on WSE-2, local task %d shares its number with a color that PE (%d,%d) receives",
 			     id, placement->x, placement->y);
+	}
+}
+
+static void add_local_routers(struct tile *tile, const struct placement *placement)
+{
+	for (int color = 0; color < COLORS; color++) {
+		if (!tile->program->routers[color].positions->to)
+			continue;
+		if (tile->routers[color].positions->to)
+			fail(placement->where, "color %d already has a route on PE (%d,%d)", color,
+			     placement->x, placement->y);
+		tile->routers[color] = tile->program->routers[color];
 	}
 }
 
@@ -132,6 +144,7 @@ static void place_programs(const struct unit *top, const struct where *where)
 			     placement->y);
 		tile->program = find_or_compile(top, placement, placed);
 		placed[tile - layout->tiles] = placement;
+		add_local_routers(tile, placement);
 		if (layout->architecture == WSE2)
 			check_shared_ids(tile, placement);
 	}

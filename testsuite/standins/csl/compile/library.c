@@ -87,6 +87,53 @@ static struct value print(struct compiler *c, const struct node *call, int type)
 	return nothing();
 }
 
+static struct value direction_function(struct compiler *c, const struct node *call, int shift)
+{
+	int64_t direction = evaluate_known(c, argument(call, 0), DIRECTION).integer;
+
+	if (shift != NONE)
+		return known(U16, 1 << (direction + shift));
+	return known(DIRECTION, direction == RAMP ? RAMP : direction ^ 1);
+}
+
+/* Time is not modelled, so the counter stays at zero. */
+static struct value keep_time(struct compiler *c, const struct node *call, int variant)
+{
+	(void)variant;
+	if (call->list.count)
+		evaluate(c, argument(call, 0));
+	return nothing();
+}
+
+static struct value single_payload(struct compiler *c, const struct node *call, int variant)
+{
+	int64_t command = evaluate_known(c, argument(call, 0), U32).integer;
+
+	(void)variant;
+	if (!evaluate_known(c, argument(call, 1), BOOL).integer)
+		fail(&call->where, "control tasks are not modelled");
+	return known(U32, command << command_bits[0] | 1 << filter_bits[0]);
+}
+
+static const struct library_function direction_functions[] = {
+	{ "flip", direction_function, 1, NONE },
+	{ "dirToTxBits", direction_function, 1, 0 },
+	{ "dirToRxBits", direction_function, 1, RX_SHIFT },
+	{ 0 },
+};
+
+static const struct library_function time_functions[] = {
+	{ "enable_tsc", keep_time, 0, 0 },
+	{ "disable_tsc", keep_time, 0, 0 },
+	{ "get_timestamp", keep_time, 1, 0 },
+	{ 0 },
+};
+
+static const struct library_function control_functions[] = {
+	{ "encode_single_payload", single_payload, 4, 0 },
+	{ 0 },
+};
+
 static const struct library_function parameter_functions[] = {
 	{ "get_params", get_params, 1, 0 },
 	{ 0 },
@@ -146,6 +193,22 @@ static const struct library libraries[] = {
 	{ "<layout>", " ", layout_functions },
 	{ "<math>", " ", math_functions },
 	{ "<simprint>", " ", print_functions },
+	{ "<directions>", " ", direction_functions },
+	{ "<time>", " ", time_functions },
+	{ "<control>", " ", control_functions },
+};
+
+static const struct {
+	const struct library_function *library;
+	const char *name;
+	enum type_kind type;
+	uint32_t value;
+} constants[] = {
+	{ math_functions, "POSITIVE_INF_f32", F32, 0x7f800000 },
+	{ math_functions, "NEGATIVE_INF_f32", F32, 0xff800000 },
+	{ direction_functions, "TX_RAMP", U16, 1 << RAMP },
+	{ direction_functions, "RX_RAMP", U16, 1 << (RAMP + RX_SHIFT) },
+	{ time_functions, "tsc_size_words", U16, 3 },
 };
 
 static void import_memcpy(struct unit *unit, const struct node *at, const struct record *arguments)
@@ -181,10 +244,11 @@ struct value library_member(struct module *module, const struct node *member)
 {
 	const struct library_function *function = module->library->functions;
 
-	if (function == math_functions && !strcmp(member->text, "POSITIVE_INF_f32"))
-		return known(F32, bits_of(INFINITY));
-	if (function == math_functions && !strcmp(member->text, "NEGATIVE_INF_f32"))
-		return known(F32, bits_of(-INFINITY));
+	for (size_t i = 0; i < COUNT(constants); i++)
+		if (constants[i].library == function && !strcmp(member->text, constants[i].name))
+			return known(constants[i].type, constants[i].value);
+	if (function == control_functions && !strcmp(member->text, "opcode"))
+		return make_struct(&(struct field){ "SWITCH_ADV", known(U32, ADVANCE_SWITCH) }, 1);
 	for (; function->name; function++)
 		if (!strcmp(function->name, member->text))
 			return (struct value){ .type = basic(LIBRARY_FUNCTION),

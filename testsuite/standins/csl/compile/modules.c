@@ -21,7 +21,6 @@ static const struct {
 	{ "f16", "16-bit floats are not modelled" },
 	{ "i64", "64-bit integers are not modelled" },
 	{ "u64", "64-bit integers are not modelled" },
-	{ "mem4d_dsd", "mem4d_dsd is not modelled" },
 };
 
 static struct value parameter_value(struct compiler *c, const struct node *declaration)

@@ -101,26 +101,54 @@ static struct place member_place(struct compiler *c, const struct node *node)
 	return binding_place(find_member(c, owner.module, node));
 }
 
+static struct value subscript(struct compiler *c, const struct node *node, size_t position,
+			      const struct type *type)
+{
+	struct value index = evaluate(c, argument(node, position));
+
+	if (!is_integer(index.type))
+		fail(&argument(node, position)->where, "an index cannot be %s", index.type->name);
+	if (index.cell)
+		return index;
+	index = coerce(argument(node, position), index, basic(I32));
+	if (type->kind == ARRAY && (index.integer < 0 || index.integer >= type->extents[position]))
+		fail(&node->where, "out of bounds: element %lld of %s", (long long)index.integer,
+		     type->name);
+	return index;
+}
+
+static struct value flat_index(struct compiler *c, const struct node *node, const struct type *type)
+{
+	if (node->list.count != (type->kind == ARRAY ? type->dimensions : 1))
+		fail(&node->where, "%s cannot take %zu subscripts", type->name, node->list.count);
+
+	struct value index = subscript(c, node, 0, type);
+
+	for (size_t d = 1; d < node->list.count; d++) {
+		index = operate(c, node, OP_MULTIPLY, convert(c, node, index, basic(I32)),
+				known(I32, type->extents[d]));
+		index = operate(c, node, OP_ADD, index,
+				convert(c, node, subscript(c, node, d, type), basic(I32)));
+	}
+	return index;
+}
+
 static struct place element_place(struct compiler *c, const struct node *node, bool needs_address)
 {
 	struct place place = locate(c, node->a, false);
 	const struct type *whole = place.type;
 
-	if (whole->kind == MANY_POINTER)
+	if (whole->kind == POINTER && whole->element->kind == ARRAY) {
+		whole = whole->element;
+		place = memory_place(whole, load(c, node, &place), true);
+	} else if (whole->kind == MANY_POINTER) {
 		place = memory_place(whole->element, load(c, node, &place), true);
-	else if (whole->kind != ARRAY)
+	} else if (whole->kind != ARRAY) {
 		fail(&node->where, "%s cannot be indexed", whole->name);
-
-	struct value index = evaluate(c, node->b);
-
-	if (!is_integer(index.type))
-		fail(&node->b->where, "an index cannot be %s", index.type->name);
-	if (!index.cell) {
-		index = coerce(node->b, index, basic(I32));
-		if (whole->kind == ARRAY && (index.integer < 0 || index.integer >= whole->length))
-			fail(&node->where, "out of bounds: element %lld of %s",
-			     (long long)index.integer, whole->name);
 	}
+
+	struct value index = flat_index(c, node, whole);
+
 	if (place.kind == A_VALUE && !place.value.cell && !index.cell && !needs_address) {
 		place.kind = A_KNOWN_ELEMENT;
 		place.cells = place.value.cells + index.integer * whole->element->cells;

@@ -47,10 +47,27 @@ static bool decays_to(const struct type *from, const struct type *to)
 	       from->element->element == to->element;
 }
 
+static struct value with_fields_of(const struct node *at, const struct record *record,
+				   const struct type *type)
+{
+	struct field *fields = allocate(type->length * sizeof *fields);
+
+	if (record->count != type->length)
+		fail(&at->where, "expected %u fields, found %zu", type->length, record->count);
+	for (uint32_t i = 0; i < type->length; i++) {
+		fields[i].name = type->field_names[i];
+		fields[i].value =
+			coerce(at, *require_field(at, record, fields[i].name), type->parameters[i]);
+	}
+	return make_struct(fields, type->length);
+}
+
 struct value coerce(const struct node *at, struct value value, const struct type *type)
 {
 	if (value.type == type)
 		return value;
+	if (value.type->kind == STRUCT && type->kind == NAMED_STRUCT)
+		return with_fields_of(at, value.record, type);
 	if (is_integer(value.type) && is_integer(type) && !value.cell) {
 		if (wrap(value.integer, type->kind) != value.integer)
 			fail(&at->where, "%lld does not fit in %s", (long long)value.integer,

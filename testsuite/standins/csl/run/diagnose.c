@@ -67,6 +67,9 @@ static void note_wavelets(struct notes *notes, const struct pe *pe)
 				 format("%u wavelets of color %d from PE (%d,%d) are not received",
 					channel->count, color, channel->sender->x,
 					channel->sender->y));
+		if (pe->outlets[color].backlog_count && !pe->outlets[color].is_open)
+			add_note(notes, pe, pe->outlets[color].where,
+				 format("a switch keeps back its wavelets of color %d", color));
 	}
 }
 

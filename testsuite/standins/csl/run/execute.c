@@ -154,6 +154,9 @@ void execute(struct pe *pe)
 	for (;;) {
 		const struct instruction *now = frame.next++;
 
+		pe->counts.scalar_operations += now->opcode != OP_MOVE && now->opcode != OP_JUMP &&
+						now->opcode != OP_RETURN;
+		pe->counts.scalar_flops += now->opcode >= OP_FADD && now->opcode < OP_WRAP;
 		switch (now->opcode) {
 			INTEGER_CASE(OP_ADD);
 			INTEGER_CASE(OP_SUBTRACT);

@@ -2,6 +2,7 @@
    each PE as soon as that PE has ended the launch before. */
 #include "machine.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,23 +16,38 @@ struct copy {
 
 static LIST(const struct machine *) machines;
 
+static void print_counts(const char *whose, const struct counts *counts, uint32_t bytes)
+{
+	fprintf(stderr,
+		"standin-csl: %s wavelets=%" PRIu64 " peak_bytes=%u tasks=%" PRIu64
+		" scalar_operations=%" PRIu64 " dsd_elements=%" PRIu64 " scalar_flops=%" PRIu64
+		" dsd_flops=%" PRIu64 "\n",
+		whose, counts->wavelets, bytes, counts->tasks, counts->scalar_operations,
+		counts->dsd_elements, counts->scalar_flops, counts->dsd_flops);
+}
+
 static void print_trace(void)
 {
-	unsigned long long pes = 0, wavelets = 0, tasks = 0;
+	struct counts all = { 0 };
+	size_t pes = 0;
 	uint32_t peak = 0;
 
-	for (size_t i = 0; i < machines.count; i++) {
-		const struct machine *machine = machines.items[i];
+	for (size_t i = 0; i < machines.count; i++)
+		for (size_t j = 0; j < machines.items[i]->pe_count; j++, pes++) {
+			const struct pe *pe = &machines.items[i]->pes[j];
 
-		pes += machine->pe_count;
-		wavelets += machine->wavelets;
-		tasks += machine->tasks;
-		for (size_t j = 0; j < machine->pe_count; j++)
-			if (machine->pes[j].program->bytes > peak)
-				peak = machine->pes[j].program->bytes;
-	}
-	fprintf(stderr, "standin-csl: pes=%llu wavelets=%llu peak_bytes=%u tasks=%llu\n", pes,
-		wavelets, peak, tasks);
+			all.wavelets += pe->counts.wavelets;
+			all.tasks += pe->counts.tasks;
+			all.scalar_operations += pe->counts.scalar_operations;
+			all.dsd_elements += pe->counts.dsd_elements;
+			all.scalar_flops += pe->counts.scalar_flops;
+			all.dsd_flops += pe->counts.dsd_flops;
+			peak = pe->program->bytes > peak ? pe->program->bytes : peak;
+			if (numeric_setting("STANDIN_CSL_TRACE") > 1)
+				print_counts(format("pe=%d,%d", pe->x, pe->y), &pe->counts,
+					     pe->program->bytes);
+		}
+	print_counts(format("pes=%zu", pes), &all, peak);
 }
 
 static void load_pe(struct machine *machine, int index)
@@ -42,7 +58,7 @@ static void load_pe(struct machine *machine, int index)
 
 	pe->machine = machine;
 	pe->program = program;
-	pe->routes = tile->routes;
+	memcpy(pe->routers, tile->routers, sizeof pe->routers);
 	pe->x = index % machine->layout->width;
 	pe->y = index / machine->layout->width;
 	pe->cells = duplicate(program->image.items, program->image.count * sizeof *pe->cells);

@@ -3,18 +3,36 @@
 
 #include "../arithmetic.h"
 
-/* The wavelets of one color on their way to one PE. Routes are fixed and have one source, so the
-   output queue, the routers and the input queue act as a single bounded queue. */
+/* The wavelets of one color that have left their senders, on their way to one PE. A route has one
+   source at a time, so the routers and the input queue act as a single bounded queue. */
 struct channel {
 	uint32_t *ring;
-	uint32_t mask, head, count;
-	uint32_t room; /* In the routers and the input queue. */
+	uint32_t mask, head, count, room;
 	struct pe *sender, *receiver;
 };
 
-/* Where one color leads from a PE's ramp. */
+enum { DEEPEST_QUEUE = 8 };
+
+/* Where one color leads from a PE's ramp, and what waits in the output queue to go there. */
 struct outlet {
 	LIST(struct channel *) channels;
+	/* No switch on the way is turned to another source. */
+	bool is_open;
+	/* When the route was followed, in the machine's count of switch moves. */
+	uint64_t moves;
+	const struct where *where;
+	struct wavelet {
+		uint32_t word;
+		bool is_control;
+	} backlog[DEEPEST_QUEUE];
+	uint32_t backlog_count;
+};
+
+/* What a PE has done. Moves between locals, and jumps that test nothing, are not operations. */
+struct counts {
+	uint64_t wavelets, tasks, scalar_operations, dsd_elements;
+	/* Of those, arithmetic and comparisons on floats. A multiply-add counts twice. */
+	uint64_t scalar_flops, dsd_flops;
 };
 
 /* COUNT cells of an object, STRIDE apart. */
@@ -26,8 +44,13 @@ struct span {
 struct operand {
 	enum { SCALAR, MEMORY, FROM_FABRIC, TO_FABRIC } kind;
 	uint32_t scalar;
-	struct span span;
+	/* That of a mem4d_dsd covers all its rows, the first of which is ROW. */
+	struct span span, row;
+	struct {
+		int32_t count, stride;
+	} outer[MOST_DIMENSIONS - 1];
 	int queue, color;
+	bool is_control;
 };
 
 /* A vector operation under way. */
@@ -49,7 +72,6 @@ enum { SYNCHRONOUS = MICROTHREADS };
 struct pe {
 	struct machine *machine;
 	const struct program *program;
-	const struct route *routes;
 	int x, y;
 	uint32_t *cells;
 
@@ -68,6 +90,11 @@ struct pe {
 	int last_output_colors[QUEUES];
 	struct channel channels[COLORS];
 	struct outlet outlets[COLORS];
+	uint32_t backlogs; /* A bit for each color. */
+	struct router routers[COLORS];
+	struct pe *kept_out[COLORS]; /* The sender that waits for the switch to turn. */
+
+	struct counts counts;
 };
 
 struct machine {
@@ -81,7 +108,7 @@ struct machine {
 	size_t first_runnable, runnable_count;
 	LIST(struct pe *) parked;
 
-	uint64_t wavelets, tasks;
+	uint64_t switch_moves[COLORS];
 };
 
 #define fail_on(pe, where, message, ...) \
@@ -108,8 +135,10 @@ bool advance_transfer(struct pe *pe, int slot);
 
 void open_input(struct pe *pe, const struct where *where, struct operand *operand);
 void open_output(struct pe *pe, const struct where *where, struct operand *operand);
-uint32_t room_to_send(const struct pe *pe, const struct operand *operand);
-void send(struct pe *pe, int color, const uint32_t *wavelets, uint32_t count);
+uint32_t room_to_send(struct pe *pe, const struct operand *operand);
+void send(struct pe *pe, const struct operand *operand, const uint32_t *wavelets, uint32_t count);
+/* Returns whether any wavelet left an output queue. */
+bool drain_output_queues(struct pe *pe);
 void receive(struct channel *channel, uint32_t *wavelets, uint32_t count);
 
 /* tasks.c */

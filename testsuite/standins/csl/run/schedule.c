@@ -117,8 +117,9 @@ bool take_turn(struct machine *machine)
 		return false;
 
 	struct pe *pe = take_runnable(machine);
-	bool moved = advance_transfers(pe);
+	bool moved = drain_output_queues(pe);
 
+	moved |= advance_transfers(pe);
 	if ((moved && one_time_in(machine, 2)) || run_processor(pe) || moved)
 		wake(pe);
 	return true;

@@ -69,7 +69,7 @@ bool begin_task(struct pe *pe)
 	if (!routine)
 		return false;
 	pe->launch = NULL;
-	pe->machine->tasks++;
+	pe->counts.tasks++;
 	APPEND(pe->stack, (struct frame){ routine, routine->code.items });
 	return true;
 }

@@ -67,7 +67,41 @@ static uint32_t *first_cell(const struct pe *pe, struct span span)
 	return pe->cells + pe->program->objects.items[span.object].first_cell + span.first;
 }
 
-/* The queues must allow COUNT elements. */
+static uint32_t *element_of(const struct pe *pe, const struct operand *operand, int32_t number)
+{
+	uint32_t *cell = first_cell(pe, operand->row);
+
+	/* A pointer, or any DSD of one dimension. */
+	if (!operand->outer->count)
+		return cell + (ptrdiff_t)operand->row.stride * number;
+	cell += (ptrdiff_t)operand->row.stride * (number % operand->row.count);
+	number /= operand->row.count;
+	for (size_t d = 0; d < COUNT(operand->outer); d++) {
+		cell += (ptrdiff_t)operand->outer[d].stride * (number % operand->outer[d].count);
+		number /= operand->outer[d].count;
+	}
+	return cell;
+}
+
+static uint32_t least(uint32_t a, uint32_t b)
+{
+	return a < b ? a : b;
+}
+
+/* How many elements can move before an operand's row ends. */
+static uint32_t rest_of_rows(const struct transfer *transfer)
+{
+	uint32_t count = transfer->length - transfer->done;
+
+	for (const struct operand *operand = transfer->operands;
+	     operand < transfer->operands + MOST_OPERANDS; operand++)
+		if (operand->outer->count)
+			count = least(count,
+				      operand->row.count - transfer->done % operand->row.count);
+	return count;
+}
+
+/* The queues and the rows must allow COUNT elements. */
 static void move_elements(struct pe *pe, struct transfer *transfer, uint32_t count)
 {
 	uint32_t wavelets[MOST_OPERANDS][LONGEST_BURST];
@@ -75,14 +109,13 @@ static void move_elements(struct pe *pe, struct transfer *transfer, uint32_t cou
 
 	for (int i = 0; i < MOST_OPERANDS; i++) {
 		struct operand *operand = &transfer->operands[i];
-		ptrdiff_t stride = operand->span.stride;
 
 		if (operand->kind == SCALAR)
 			streams[i] = (struct stream){ &operand->scalar, 0 };
 		else if (operand->kind == MEMORY)
-			streams[i] = (struct stream){
-				first_cell(pe, operand->span) + stride * transfer->done, stride
-			};
+			streams[i] =
+				(struct stream){ element_of(pe, operand, (int32_t)transfer->done),
+						 operand->row.stride };
 		else
 			streams[i] = (struct stream){ wavelets[i], 1 };
 		if (operand->kind == FROM_FABRIC)
@@ -90,7 +123,10 @@ static void move_elements(struct pe *pe, struct transfer *transfer, uint32_t cou
 	}
 	compute(pe, transfer->operation->kind, streams, count);
 	if (transfer->operands[0].kind == TO_FABRIC)
-		send(pe, transfer->operands[0].color, wavelets[0], count);
+		send(pe, &transfer->operands[0], wavelets[0], count);
+	pe->counts.dsd_elements += count;
+	if (transfer->operation->kind != V_MOVE)
+		pe->counts.dsd_flops += count << (transfer->operation->kind == V_MULTIPLY_ADD);
 	transfer->done += count;
 }
 
@@ -115,15 +151,10 @@ static void complete(struct pe *pe, int slot)
 		pe->blocked_tasks &= ~(1U << operation->unblocks);
 }
 
-static uint32_t least(uint32_t a, uint32_t b)
-{
-	return a < b ? a : b;
-}
-
 bool advance_transfer(struct pe *pe, int slot)
 {
 	struct transfer *transfer = &pe->transfers[slot];
-	uint32_t count = least(transfer->length - transfer->done, LONGEST_BURST);
+	uint32_t count = least(rest_of_rows(transfer), LONGEST_BURST);
 
 	for (int i = 0; i < transfer->operation->operand_count; i++) {
 		const struct operand *operand = &transfer->operands[i];
@@ -160,6 +191,24 @@ static struct span dsd_span(const struct pe *pe, const struct vector_operation *
 			      (int32_t)dsd[DSD_STRIDE], (int32_t)dsd[DSD_EXTENT] };
 }
 
+static void add_outer_dimensions(struct operand *operand, const uint32_t *cells)
+{
+	int32_t low = 0, high = 0;
+
+	for (size_t d = 0; d < MOST_DIMENSIONS; d++) {
+		int32_t count = (int32_t)cells[DSD_EXTENT + 2 * d],
+			stride = (int32_t)cells[DSD_STRIDE + 2 * d];
+
+		*(stride < 0 ? &low : &high) += (count - 1) * stride;
+		if (d) {
+			operand->outer[d - 1].count = count;
+			operand->outer[d - 1].stride = stride;
+		}
+	}
+	operand->span =
+		(struct span){ operand->row.object, operand->row.first + low, 1, high - low + 1 };
+}
+
 static struct operand decode(struct pe *pe, const struct vector_operation *operation, int position)
 {
 	const uint32_t *cells = pe->cells + operation->operands[position].cell;
@@ -167,10 +216,14 @@ static struct operand decode(struct pe *pe, const struct vector_operation *opera
 
 	switch (operation->operands[position].type) {
 	case MEM1D_DSD:
-		operand.span = dsd_span(pe, operation, cells);
+		operand.span = operand.row = dsd_span(pe, operation, cells);
+		return operand;
+	case MEM4D_DSD:
+		operand.row = dsd_span(pe, operation, cells);
+		add_outer_dimensions(&operand, cells);
 		return operand;
 	case POINTER:
-		operand.span =
+		operand.span = operand.row =
 			(struct span){ pointer_object(*cells), pointer_offset(*cells), 0, 1 };
 		return operand;
 	case FABIN_DSD:
@@ -179,7 +232,8 @@ static struct operand decode(struct pe *pe, const struct vector_operation *opera
 		return operand;
 	case FABOUT_DSD:
 		operand = (struct operand){ TO_FABRIC, .queue = cells[DSD_QUEUE],
-					    .color = cells[DSD_COLOR] };
+					    .color = cells[DSD_COLOR],
+					    .is_control = cells[DSD_IS_CONTROL] };
 		open_output(pe, operation->where, &operand);
 		return operand;
 	default:
@@ -195,12 +249,13 @@ static uint32_t common_extent(const struct pe *pe, const struct vector_operation
 	for (int i = operation->operand_count - 1; i >= 0; i--) {
 		enum type_kind type = operation->operands[i].type;
 
-		if (type != MEM1D_DSD && type != FABIN_DSD &&
-		    (type != FABOUT_DSD || length != NONE))
+		if (type < MEM1D_DSD || type > FABOUT_DSD || (type == FABOUT_DSD && length != NONE))
 			continue;
 
-		int extent = (int)pe->cells[operation->operands[i].cell + DSD_EXTENT];
+		int extent = 1;
 
+		for (uint32_t cell = DSD_EXTENT; cell < basic(type)->cells; cell += 2)
+			extent *= (int)pe->cells[operation->operands[i].cell + cell];
 		if (length != NONE && extent != length)
 			fail_on(pe, operation->where,
 				"the operands of %s have the extents %d and %d", operation->name,
@@ -321,8 +376,8 @@ void start_transfer(struct pe *pe, const struct vector_operation *operation)
 		*first_cell(pe, operands[0].span) = operands[1].scalar;
 		operands[1] = operands[0];
 	}
-	if (queue == NONE)
-		move_elements(pe, &transfer, transfer.length);
-	else
+	while (queue == NONE && transfer.done < transfer.length)
+		move_elements(pe, &transfer, rest_of_rows(&transfer));
+	if (queue != NONE)
 		enter_slot(pe, &transfer, queue);
 }

@@ -34,14 +34,11 @@ const struct node *parse_parenthesized(struct parser *p)
 	return inner;
 }
 
-static const struct node *parse_subscript(struct parser *p, const char *close)
+static const struct node *parse_name(struct parser *p)
 {
-	const struct node *subscript = parse_expression(p);
-
-	if (sees(p, ","))
-		fail(&p->next->where, "only one dimension is modelled");
-	expect(p, close);
-	return subscript;
+	if (p->next->kind != T_NAME)
+		unexpected(p, "a name");
+	return take_node(p, N_NAME);
 }
 
 static const struct node *parse_field(struct parser *p)
@@ -63,10 +60,14 @@ static const struct node *parse_tensor_access(struct parser *p)
 {
 	struct node *node = take_node(p, N_TENSOR_ACCESS);
 
-	node->text = expect_name(p);
-	expect(p, "|");
-	expect(p, "{");
-	node->a = parse_subscript(p, "}");
+	parse_list(p, node, parse_name, "|");
+	if (!sees(p, "{"))
+		unexpected(p, "'{'");
+
+	struct node *extents = take_node(p, N_BLOCK);
+
+	parse_list(p, extents, parse_expression, "}");
+	node->a = extents;
 	expect(p, "->");
 	node->b = parse_expression(p);
 	return node;
@@ -95,6 +96,12 @@ static const struct node *parse_primary(struct parser *p)
 	}
 	if (sees(p, "("))
 		return parse_parenthesized(p);
+	/* The value of the type void. */
+	if (sees(p, "{")) {
+		node = take_node(p, N_BLOCK);
+		expect(p, "}");
+		return node;
+	}
 	if (sees(p, "|"))
 		return parse_tensor_access(p);
 	if (sees(p, ".")) {
@@ -125,7 +132,7 @@ static const struct node *parse_postfix(struct parser *p)
 			parse_list(p, node, parse_expression, ")");
 		} else if (sees(p, "[")) {
 			node = take_node(p, N_INDEX);
-			node->b = parse_subscript(p, "]");
+			parse_list(p, node, parse_expression, "]");
 		} else if (sees(p, ".*")) {
 			node = take_node(p, N_DEREFERENCE);
 		} else if (sees(p, ".")) {
@@ -145,6 +152,17 @@ const struct node *parse_type(struct parser *p)
 
 	if (sees(p, "*")) {
 		node = take_node(p, N_POINTER_TYPE);
+		/* A write to a constant is caught when it happens. */
+		accept(p, "const");
+	} else if (sees(p, "struct")) {
+		node = take_node(p, N_STRUCT_TYPE);
+		expect(p, "{");
+		parse_list(p, node, parse_parameter, "}");
+		return node;
+	} else if (sees(p, "task")) {
+		node = take_node(p, N_TASK_TYPE);
+		expect(p, "(");
+		expect(p, ")");
 	} else if (sees(p, "fn")) {
 		node = take_node(p, N_FUNCTION_TYPE);
 		expect(p, "(");
@@ -153,7 +171,7 @@ const struct node *parse_type(struct parser *p)
 		node = take_node(p, N_MANY_POINTER_TYPE);
 		if (!accept(p, "*")) {
 			node->kind = N_ARRAY_TYPE;
-			node->a = parse_subscript(p, "]");
+			parse_list(p, node, parse_expression, "]");
 			node->b = parse_type(p);
 			return node;
 		}
@@ -181,12 +199,13 @@ static const struct node *parse_prefix(struct parser *p)
 	}
 
 	const struct node *operand = parse_type(p);
+	bool is_array = operand->kind == N_ARRAY_TYPE;
 
-	if (operand->kind != N_ARRAY_TYPE || !sees(p, "{"))
+	if ((!is_array && operand->kind != N_NAME) || !sees(p, "{"))
 		return operand;
-	node = take_node(p, N_ARRAY);
+	node = take_node(p, is_array ? N_ARRAY : N_STRUCT);
 	node->a = operand;
-	parse_list(p, node, parse_expression, "}");
+	parse_list(p, node, is_array ? parse_expression : parse_field, "}");
 	return node;
 }
 

@@ -135,7 +135,7 @@ static const struct node *parse_statement(struct parser *p)
 	return statement;
 }
 
-static const struct node *parse_parameter(struct parser *p)
+const struct node *parse_parameter(struct parser *p)
 {
 	if (p->next->kind != T_NAME)
 		unexpected(p, "a name");

@@ -55,7 +55,7 @@ static inline struct node *take_node(struct parser *p, enum node_kind kind)
 
 typedef const struct node *parse_function(struct parser *p);
 
-parse_function parse_expression, parse_type, parse_parenthesized;
+parse_function parse_expression, parse_type, parse_parenthesized, parse_parameter;
 
 /* Adds items between commas to NODE, up to and including the symbol CLOSE. */
 void parse_list(struct parser *p, struct node *node, parse_function *parse_item, const char *close);

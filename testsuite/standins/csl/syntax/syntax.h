@@ -25,17 +25,19 @@ enum node_kind {
 	N_ADDRESS,	     /* &a */
 	N_DEREFERENCE,	     /* a.* */
 	N_MEMBER,	     /* a.text */
-	N_INDEX,	     /* a[b] */
+	N_INDEX,	     /* a[list] */
 	N_CALL,		     /* a(list) */
 	N_BUILTIN,	     /* text(list) */
-	N_STRUCT,	     /* .{ list } */
+	N_STRUCT,	     /* .{ list }, or a{ list } */
 	N_FIELD,	     /* [.text =] a */
 	N_ARRAY,	     /* a { list } */
-	N_TENSOR_ACCESS,     /* |text|{a} -> b */
-	N_ARRAY_TYPE,	     /* [a]b */
+	N_TENSOR_ACCESS,     /* |list|{a's list} -> b */
+	N_ARRAY_TYPE,	     /* [list]b */
 	N_POINTER_TYPE,	     /* *a */
 	N_MANY_POINTER_TYPE, /* [*]a */
 	N_FUNCTION_TYPE,     /* fn(list) a */
+	N_STRUCT_TYPE,	     /* struct { list } */
+	N_TASK_TYPE,	     /* task() a */
 	N_IF,		     /* if (a) b [else c] */
 	N_COMPTIME,	     /* comptime a */
 

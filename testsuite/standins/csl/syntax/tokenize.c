@@ -21,6 +21,7 @@ static const char *const keywords[] = {
 	"or",
 	"param",
 	"return",
+	"struct",
 	"task",
 	"var",
 	"while",
@@ -33,7 +34,6 @@ static const char *const keywords[] = {
 	"inline",
 	"linksection",
 	"noinline",
-	"struct",
 	"switch",
 	"union",
 };
