@@ -207,6 +207,8 @@ void fence_scope(struct region *scope);
 /* What the threads of a team must agree on, for one of them to submit a nest for all. */
 enum sharing { SHARED, PRIVATE_VALUE, PRIVATE_CONTENTS };
 
+/* Whether the same parallel construct is the innermost around both, or none is around either. */
+bool share_team(const struct region *region, const struct nest *a, const struct nest *b);
 /* For a variable or an object that NEST takes from the host. */
 enum sharing sharing_of(const struct region *region, const struct nest *nest,
 			const struct expr *leaf);

@@ -187,7 +187,9 @@ static const struct poly *translate(struct finder *finder, const struct poly *st
 
 			/* A team's threads see only the variables that their code names. */
 			if (!atom && is_steady_variable(plan->meanings, meaning) &&
-			    !finder->nest->in_team)
+			    (!finder->nest->in_team ||
+			     (meaning == term->factor[i] &&
+			      share_team(plan->region, finder->nest, from))))
 				atom = meaning;
 			product = atom ? poly_multiply(product, poly_of(atom)) : NULL;
 		}

@@ -19,6 +19,11 @@ static int team_around(const struct listing *listing, int at)
 	return -1;
 }
 
+bool share_team(const struct region *region, const struct nest *a, const struct nest *b)
+{
+	return team_around(region->listing, a->begin) == team_around(region->listing, b->begin);
+}
+
 /* Whether each thread that reaches the instruction AT has its own LEAF, a variable or an object. */
 static bool is_private_at(const struct listing *listing, const struct expr *leaf, int at)
 {

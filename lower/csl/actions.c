@@ -7,7 +7,8 @@ struct operands operands_of(struct action *action)
 {
 	return (struct operands){ { &action->when, &action->value, &action->at[AXIS_X],
 				    &action->at[AXIS_Y], &action->at[AXIS_Z], &action->first,
-				    &action->end } };
+				    &action->end, &action->sources[0].scalar,
+				    &action->sources[1].scalar, &action->sources[2].scalar } };
 }
 
 static void add_all(struct arena *arena, action_list body, action_list *all)
@@ -24,6 +25,22 @@ action_list actions_in(struct arena *arena, action_list body)
 
 	add_all(arena, body, &all);
 	return all;
+}
+
+bool is_innermost(const struct action *action)
+{
+	each (inner, action->body)
+		if ((*inner)->loop)
+			return false;
+	return action->loop;
+}
+
+bool is_same_cell(const struct action *a, const struct action *b)
+{
+	for (int axis = 0; axis < STENCIL_CSL_AXES; axis++)
+		if (a->at[axis] != b->at[axis])
+			return false;
+	return a->grid == b->grid;
 }
 
 struct expr *lowest_of(const struct action *loop)

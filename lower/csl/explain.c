@@ -20,12 +20,15 @@ static void explain_prefetch(const struct wafer_nest *nest, const struct pass *p
 {
 	const char *columns = "";
 
-	each (piece, pass->pieces)
-		if (piece->place.field == prefetch->grid && piece->place.least_width == 1)
-			columns = TEXT("%s (%ld,%ld)%s%s", columns, (long)piece->place.x,
-				       (long)piece->place.y, piece->weight ? "*" : "",
-				       piece->weight ? expr_text(piece->weight) : "");
-	NOTE("on the wafer it prefetches %d column%s of '%s', %s:%s", prefetch->columns,
+	each (arm, pass->arms) {
+		long offset = (long)(arm->side % 2 ? arm->distance : -arm->distance);
+		bool along_x = arm->side < STENCIL_CSL_NORTH;
+
+		if (arm->field == prefetch->grid && offset)
+			columns = TEXT("%s (%ld,%ld)", columns,
+				       along_x ? offset : (long)arm->lateral, along_x ? 0 : offset);
+	}
+	NOTE("on the wafer it prefetches %d column%s of '%s', %s, out to%s", prefetch->columns,
 	     plural(prefetch->columns), field_name(nest, prefetch->grid),
 	     !prefetch->chunked ? "whole"
 	     : leads		? "in chunks that are fused with the computation"
@@ -53,11 +56,32 @@ static void explain_split(const struct wafer_nest *nest, const struct pass *pass
 	each (output, pass->outputs)
 		places = TEXT("%s%sthe output column of '%s'", places ? places : "",
 			      places ? " and " : "", *output);
+	if (!places) {
+		NOTE("each chunk runs the whole loop, on %s", loads_text(nest, pass->chunk));
+		return;
+	}
 	NOTE("for each chunk it reduces %s into %s, %s; once the exchange is done it %s",
 	     loads_text(nest, pass->chunk), places,
 	     pass->regrouped ? "neighbours first" : "in the source's order",
 	     pass->done.count ? TEXT("adds %s", loads_text(nest, pass->done))
 			      : "has nothing left to do");
+}
+
+static void explain_strips(const struct wafer_nest *nest, const struct pass *pass)
+{
+	int operations = 0, ahead = 0, loops = 0;
+
+	for (int part = 0; part < 2; part++)
+		each_action (action, nest->arena, part ? pass->done : pass->chunk) {
+			operations += (*action)->form == FORM_DSD;
+			ahead += (*action)->runs_ahead;
+			loops += is_innermost(*action) && (*action)->form != FORM_STRIPS;
+		}
+	if (operations || loops)
+		NOTE("on the wafer it computes in %d DSD operation%s with %d buffer%s, and %d scalar loop%s%s%s",
+		     operations, plural(operations), pass->buffers, plural(pass->buffers), loops,
+		     plural(loops), ahead ? TEXT("; %d can run while the halos travel", ahead) : "",
+		     pass->streams ? "; it can take its neighbours straight from the fabric" : "");
 }
 
 void explain_wafer_nest(const struct wafer_nest *nest)
@@ -81,6 +105,7 @@ void explain_wafer_nest(const struct wafer_nest *nest)
 		}
 		if ((*pass)->chunk.count)
 			explain_split(nest, *pass);
+		explain_strips(nest, *pass);
 	}
 	each (carried, state)
 		if ((*carried)->type.bits > 1)

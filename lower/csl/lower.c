@@ -5,8 +5,14 @@
 #include <string.h>
 
 /* We cannot measure a PE's code. These are guesses at the libraries and the stack, and at an
-   operation; and the sizes of an entry in the tables of halo.csl.  */
-enum { LIBRARY_BYTES = 10 << 10, OPERATION_BYTES = 8, TABLE_ENTRY_BYTES = 14 };
+   operation; and the sizes of the entries in the tables of halo.csl and side.csl.  */
+enum {
+	LIBRARY_BYTES = 10 << 10,
+	OPERATION_BYTES = 8,
+	GRID_BYTES = 12,
+	ARM_BYTES = 22,
+	SHORT_BYTES = 2
+};
 
 static void store_value(struct builder *builder, struct expr *values, int64_t *count,
 			struct expr *value)
@@ -36,6 +42,7 @@ static struct routine *build_pack(const struct wafer_nest *nest, struct layout *
 	}
 	store_value(builder, values, &count, nest->fits);
 	store_value(builder, values, &count, nest->ordered);
+	store_value(builder, values, &count, nest->narrow);
 	for (int axis = AXIS_X; axis < AXIS_Z; axis++) {
 		store_value(builder, values, &count, nest->first_point[axis]);
 		store_value(builder, values, &count, nest->end_point[axis]);
@@ -63,17 +70,16 @@ static const struct datum *describe_passes(const struct wafer_nest *nest, struct
 
 	each (item, nest->passes) {
 		const struct pass *pass = *item;
-		struct datum *pieces =
-			new_datum(nest->plan, pass->pieces.count * WORDS(stencil_csl_piece));
+		struct datum *arms =
+			new_datum(nest->plan, pass->arms.count * WORDS(stencil_csl_arm));
 
-		each (piece, pass->pieces)
-			set_words(pieces->words +
-					  (piece - pass->pieces.at) * WORDS(stencil_csl_piece),
-				  &piece->place, WORDS(stencil_csl_piece));
+		set_words(arms->words, pass->arms.at, arms->count);
 		WORD(at, stencil_csl_pass, number)->integer = pass->number;
 		WORD(at, stencil_csl_pass, accumulators)->integer = pass->accumulators;
-		WORD(at, stencil_csl_pass, piece_count)->integer = pass->pieces.count;
-		WORD(at, stencil_csl_pass, pieces)->datum = add_datum(nest->plan, module, pieces);
+		WORD(at, stencil_csl_pass, buffers)->integer = pass->buffers;
+		WORD(at, stencil_csl_pass, streams)->integer = pass->streams;
+		WORD(at, stencil_csl_pass, arm_count)->integer = pass->arms.count;
+		WORD(at, stencil_csl_pass, arms)->datum = add_datum(nest->plan, module, arms);
 		at += WORDS(stencil_csl_pass);
 	}
 	return add_datum(nest->plan, module, datum);
@@ -181,6 +187,7 @@ static wafer_nest_list map_all(struct plan *plan, nest_list nests, struct module
 			       nest->obstacle);
 		if (nest->obstacle)
 			continue;
+		finish_passes(nest);
 		nest->name = name_for(nest, is_fused, mapped);
 		each (pass, nest->passes)
 			(*pass)->number = passes++;
@@ -198,15 +205,27 @@ static int64_t operations_in(struct arena *arena, action_list body)
 
 static int64_t reserved_bytes(struct arena *arena, wafer_nest_list nests)
 {
-	int64_t bytes =
-		LIBRARY_BYTES + TABLE_ENTRY_BYTES * (most_grids(nests) + most_pieces(nests));
+	struct halo_sizes sizes = measure_halos(nests);
+	int64_t bytes = LIBRARY_BYTES + GRID_BYTES * sizes.grids +
+			STENCIL_CSL_SIDES *
+				(ARM_BYTES * sizes.arms +
+				 SHORT_BYTES * (sizes.longest + sizes.grids * (sizes.widest + 1)));
 
 	each (nest, nests)
 		each (pass, (*nest)->passes)
 			bytes += OPERATION_BYTES *
 				 (operations_in(arena, (*pass)->chunk) +
-				  operations_in(arena, (*pass)->done) + (*pass)->pieces.count);
+				  operations_in(arena, (*pass)->done) + (*pass)->arms.count);
 	return bytes;
+}
+
+static int64_t largest_narrow(wafer_nest_list nests)
+{
+	int64_t least = INT16_MAX;
+
+	each (nest, nests)
+		least = (*nest)->largest_narrow < least ? (*nest)->largest_narrow : least;
+	return least;
 }
 
 static bool is_inexact(const struct plan *plan, wafer_nest_list nests)
@@ -257,6 +276,9 @@ const struct datum *lower_to_csl(struct plan *plan, nest_list nests, struct modu
 		texts[file].text = file_text(plan, mapped, file, "");
 	}
 	WORD(datum->words, stencil_csl_region, chunks)->integer = plan->region->clauses.chunks;
+	set_words(WORD(datum->words, stencil_csl_region, farthest), measure_halos(mapped).farthest,
+		  STENCIL_CSL_SIDES);
+	WORD(datum->words, stencil_csl_region, largest_narrow)->integer = largest_narrow(mapped);
 	WORD(datum->words, stencil_csl_region, reserved_bytes)->integer =
 		reserved_bytes(plan->arena, mapped);
 	WORD(datum->words, stencil_csl_region, inexact)->integer = is_inexact(plan, mapped);

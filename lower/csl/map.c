@@ -136,7 +136,7 @@ static bool measure_reach(struct wafer_nest *nest, const struct pass *pass, stru
 	return true;
 }
 
-static struct expr *offset_of_home(const struct pass *pass, int axis)
+struct expr *offset_of_home(const struct pass *pass, int axis)
 {
 	return poly_expr(pass->counter[axis]
 				 ? poly_add(pass->home[axis], poly_of(pass->counter[axis]), -1)
@@ -237,8 +237,16 @@ bool map_to_wafer(struct wafer_nest *nest, int orientation)
 	each (pass, nest->passes) {
 		if (!plan_prefetches(nest, *pass))
 			return false;
+		sink_column_loops(nest->arena, *pass);
 		split_pass(nest, *pass);
 	}
-	gather_scalars(nest);
 	return true;
+}
+
+void finish_passes(struct wafer_nest *nest)
+{
+	each (pass, nest->passes)
+		cut_pass_into_strips(nest, *pass);
+	check_narrow_indices(nest);
+	gather_scalars(nest);
 }

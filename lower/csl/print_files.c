@@ -4,28 +4,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const csl_file_names[STENCIL_CSL_FILES] = { "layout.csl", "pe.csl", "halo.csl",
-							"link.csl", "run.py" };
+const char *const csl_file_names[STENCIL_CSL_FILES] = { "layout.csl", "pe.csl",	    "halo.csl",
+							"side.csl",   "totals.csl", "run.py",
+							"cluster.py" };
 
-int most_grids(wafer_nest_list nests)
+static void raise_to(int64_t *most, int64_t value)
 {
-	int most = 1;
-
-	each (nest, nests)
-		each (pass, (*nest)->passes)
-			if ((*nest)->sweep->fields.count + (*pass)->accumulators > most)
-				most = (*nest)->sweep->fields.count + (*pass)->accumulators;
-	return most;
+	*most = value > *most ? value : *most;
 }
 
-int most_pieces(wafer_nest_list nests)
+struct halo_sizes measure_halos(wafer_nest_list nests)
 {
-	int most = 1;
+	struct halo_sizes sizes = { .grids = 1, .arms = 1, .longest = 1 };
 
 	each (nest, nests)
-		each (pass, (*nest)->passes)
-			most = (*pass)->pieces.count > most ? (*pass)->pieces.count : most;
-	return most;
+		each (pass, (*nest)->passes) {
+			int64_t arms[STENCIL_CSL_SIDES] = { 0 };
+
+			raise_to(&sizes.grids,
+				 (*nest)->sweep->fields.count + (*pass)->accumulators);
+			each (arm, (*pass)->arms) {
+				raise_to(&sizes.arms, ++arms[arm->side]);
+				raise_to(&sizes.farthest[arm->side], arm->wide_distance);
+				raise_to(&sizes.longest, arm->wide_distance);
+				raise_to(&sizes.widest, llabs(arm->lateral));
+			}
+		}
+	return sizes;
 }
 
 static void print_nest_functions(FILE *out, const struct wafer_nest *nest)
@@ -50,8 +55,8 @@ static void print_dispatcher(FILE *out, wafer_nest_list nests, enum pass_part pa
 {
 	bool joins = part == PART_JOIN;
 
-	fprintf(out, "\nfn run_%s(pass: i16%s) void {\n", part_names[part],
-		joins ? ", mine: i32, later: i32" : "");
+	fprintf(out, "\nfn run_%s(%s) void {\n", part_names[part],
+		joins ? "mine: Index, later: Index" : "");
 	each (nest, nests)
 		each (pass, (*nest)->passes)
 			if (has_part(*nest, *pass, part))
@@ -84,6 +89,7 @@ static void fill(FILE *out, const char *text, const struct plan *plan, wafer_nes
 {
 	const struct region *region = plan->region;
 	const char *slash = strrchr(region->file, '/');
+	struct halo_sizes sizes = measure_halos(nests);
 
 	while (*text)
 		if (skips(&text, "@region@")) {
@@ -92,9 +98,13 @@ static void fill(FILE *out, const char *text, const struct plan *plan, wafer_nes
 		} else if (skips(&text, "@prefix@")) {
 			print_escaped(out, prefix);
 		} else if (skips(&text, "@most_grids@")) {
-			fprintf(out, "%d", most_grids(nests));
-		} else if (skips(&text, "@most_pieces@")) {
-			fprintf(out, "%d", most_pieces(nests));
+			fprintf(out, "%d", (int)sizes.grids);
+		} else if (skips(&text, "@most_arms@")) {
+			fprintf(out, "%d", (int)sizes.arms);
+		} else if (skips(&text, "@farthest@")) {
+			fprintf(out, "%d", (int)sizes.longest);
+		} else if (skips(&text, "@widest@")) {
+			fprintf(out, "%d", (int)sizes.widest);
 		} else if (skips(&text, "@passes@")) {
 			each (nest, nests)
 				print_nest_functions(out, *nest);
@@ -107,8 +117,9 @@ static void fill(FILE *out, const char *text, const struct plan *plan, wafer_nes
 
 const char *file_text(const struct plan *plan, wafer_nest_list nests, int file, const char *prefix)
 {
-	const char *const texts[STENCIL_CSL_FILES] = { csl_layout, csl_program, csl_halo, csl_link,
-						       csl_host };
+	const char *const texts[STENCIL_CSL_FILES] = { csl_layout, csl_program, csl_halo,
+						       csl_side,   csl_totals,	csl_host,
+						       csl_cluster };
 	char *bytes = NULL;
 	size_t length = 0;
 	FILE *out = open_memstream(&bytes, &length);

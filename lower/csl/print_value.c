@@ -2,12 +2,10 @@
 #include "csl.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Text longer than these gets a name: if it is used again, and in any case. */
-enum { SHORT_TEXT = 16, LONG_TEXT = 70, MOST_DECIMALS = 16 };
+enum { SHORT_TEXT = 16, LONG_TEXT = 70 };
 
 #define TEXT(...) arena_printf(printer->arena, __VA_ARGS__)
 
@@ -32,24 +30,6 @@ static const char *integer_text(const struct csl_printer *printer, const struct 
 	if (e->type.bits == 1)
 		return e->value ? "true" : "false";
 	return TEXT("%" PRId64, e->type.bits == 64 ? (int32_t)e->value : e->value);
-}
-
-/* The shortest decimal that gives the same value, whether it is rounded once or twice. */
-static const char *real_text(const struct csl_printer *printer, const struct expr *e)
-{
-	float value = strtof(e->name + (e->name[0] == 'Q' || e->name[0] == 'S'), NULL);
-	uint32_t bits;
-
-	memcpy(&bits, &value, sizeof bits);
-	for (int digits = 1; digits <= MOST_DECIMALS && value > -1e12F && value < 1e12F &&
-			     bits != UINT32_C(1) << 31;
-	     digits++) {
-		const char *text = TEXT("%.*f", digits, value);
-
-		if (strtof(text, NULL) == value && (float)strtod(text, NULL) == value)
-			return text;
-	}
-	return TEXT("@bitcast(f32, @as(u32, %#" PRIx32 "))", bits);
 }
 
 static const char *bracketed(const struct csl_printer *printer, const char *text)
@@ -86,6 +66,9 @@ static const char *cast(struct csl_printer *printer, const char *type, struct ex
 static const char *comparison_text(struct csl_printer *printer, const char *mark, struct expr *a,
 				   struct expr *b)
 {
+	if (a == b && a->type.kind == KIND_REAL && strcmp(mark, "<") != 0)
+		return TEXT("!is_nan(%s)", value_text(printer, a));
+
 	bool is_wide_unsigned = a->type.kind == KIND_UNSIGNED && a->type.bits == 64;
 	const char *first = is_wide_unsigned ? cast(printer, "u32", a) : operand(printer, a);
 
@@ -108,6 +91,15 @@ static const char *call_text(struct csl_printer *printer, const char *callee, co
 	for (int i = 1; i < MAX_OPERANDS && e->arg[i]; i++)
 		args = TEXT("%s, %s", args, value_text(printer, e->arg[i]));
 	return TEXT("%s(%s)", callee, args);
+}
+
+/* Whether two truths are equal, or whether they differ. */
+static const char *agreement_text(struct csl_printer *printer, const struct expr *e)
+{
+	const char *a = operand(printer, e->arg[0]), *b = operand(printer, e->arg[1]);
+
+	return e->op == OP_EQUAL ? TEXT("(%s and %s) or !(%s or %s)", a, b, a, b)
+				 : TEXT("(%s or %s) and !(%s and %s)", a, b, a, b);
 }
 
 static bool is_additive(const struct expr *e)
@@ -134,8 +126,7 @@ static const char *infix_text(struct csl_printer *printer, struct expr *e)
 	if (e->op == OP_ADD && b->op == OP_INTEGER && *second == '-' &&
 	    (int32_t)b->value != INT32_MIN)
 		return TEXT("%s - %s", first, second + 1);
-	return TEXT("%s %s %s", first, e->type.bits == 1 ? "!=" : marks[e->op],
-		    bracketed(printer, second));
+	return TEXT("%s %s %s", first, marks[e->op], bracketed(printer, second));
 }
 
 static const char *shift_text(struct csl_printer *printer, struct expr *e)
@@ -154,7 +145,7 @@ static const char *conversion_text(struct csl_printer *printer, const struct exp
 	struct expr *a = e->arg[0];
 	const char *type = csl_type(e->type), *point = e->type.kind == KIND_REAL ? ".0" : "";
 
-	if (a->op == OP_COUNTER && is_held_as(e, "i32"))
+	if (a->op == OP_COUNTER && is_held_as(e, "Index"))
 		return printer->counter[a->value];
 	if (is_held_as(a, type))
 		return value_text(printer, a);
@@ -183,7 +174,7 @@ static const char *extreme_text(struct csl_printer *printer, const struct expr *
 {
 	bool is_least = e->op == OP_MIN;
 
-	if (e->type.kind == KIND_SIGNED && is_held_as(e, "i32"))
+	if (e->type.kind == KIND_SIGNED && is_held_as(e, "Index"))
 		return call_text(printer, is_least ? "least" : "greatest", e);
 	return if_text(printer,
 		       comparison_text(printer, is_least ? "<" : ">", e->arg[0], e->arg[1]),
@@ -195,11 +186,11 @@ static const char *division_text(struct csl_printer *printer, struct expr *e)
 	struct expr *divisor = e->arg[1];
 
 	if (e->op == OP_FLOOR_DIV && e->type.kind == KIND_SIGNED) {
-		const char *first = cast(printer, "i32", e->arg[0]);
+		const char *first = cast(printer, "Index", e->arg[0]);
 		const char *text =
-			TEXT("floor_quotient(%s, %s)", first, cast(printer, "i32", divisor));
+			TEXT("floor_quotient(%s, %s)", first, cast(printer, "Index", divisor));
 
-		return is_held_as(e, "i32") ? text : TEXT("@as(%s, %s)", csl_type(e->type), text);
+		return is_held_as(e, "Index") ? text : TEXT("@as(%s, %s)", csl_type(e->type), text);
 	}
 
 	const char *first = typed(printer, e->arg[0]), *second = operand(printer, divisor);
@@ -213,6 +204,8 @@ static const char *division_text(struct csl_printer *printer, struct expr *e)
 
 static const char *operation_text(struct csl_printer *printer, struct expr *e)
 {
+	if ((e->op == OP_EQUAL || e->op == OP_XOR) && e->arg[0]->type.bits == 1)
+		return agreement_text(printer, e);
 	switch (e->op) {
 	case OP_CONVERT:
 		return conversion_text(printer, e);
@@ -223,7 +216,10 @@ static const char *operation_text(struct csl_printer *printer, struct expr *e)
 			return TEXT("-%s", operand(printer, e->arg[0]));
 		return TEXT("@as(%s, 0 - %s)", csl_type(e->type), cast(printer, "u32", e->arg[0]));
 	case OP_ABS:
-		return call_text(printer, "math.abs", e);
+		if (e->type.kind == KIND_REAL)
+			return call_text(printer, "math.abs", e);
+		return if_text(printer, TEXT("%s < 0", operand(printer, e->arg[0])),
+			       unary(OP_NEGATE, e->arg[0]), e->arg[0]);
 	case OP_MIN:
 	case OP_MAX:
 		return extreme_text(printer, e);
@@ -239,7 +235,10 @@ static const char *operation_text(struct csl_printer *printer, struct expr *e)
 	case OP_EQUAL:
 		return comparison_text(printer, marks[e->op], e->arg[0], e->arg[1]);
 	case OP_CALL:
-		return call_text(printer, strcmp(e->name, "sqrtf") != 0 ? e->name : "math.sqrt_f32",
+		return call_text(printer,
+				 !strcmp(e->name, "sqrtf")   ? "math.sqrt_f32"
+				 : !strcmp(e->name, "fminf") ? "lesser_number"
+							     : "greater_number",
 				 e);
 	default:
 		return infix_text(printer, e);
@@ -252,14 +251,14 @@ static const char *from_word(const struct csl_printer *printer, struct type type
 		return TEXT("@bitcast(f32, %s)", word);
 	if (type.bits == 1)
 		return TEXT("%s != 0", word);
-	return strcmp(csl_type(type), "i32") != 0 ? TEXT("@as(%s, %s)", csl_type(type), word)
+	return strcmp(csl_type(type), "u32") != 0 ? TEXT("@as(%s, %s)", csl_type(type), word)
 						  : word;
 }
 
 const char *from_cell(struct csl_printer *printer, struct type type, const char *cell)
 {
 	return type.kind == KIND_REAL ? cell
-				      : from_word(printer, type, TEXT("@bitcast(i32, %s)", cell));
+				      : from_word(printer, type, TEXT("@bitcast(u32, %s)", cell));
 }
 
 const char *cell_text(struct csl_printer *printer, struct expr *e)
@@ -268,7 +267,7 @@ const char *cell_text(struct csl_printer *printer, struct expr *e)
 		return value_text(printer, e);
 	if (e->type.bits == 1)
 		e = convert(index_type, e);
-	return TEXT("@bitcast(f32, %s)", cast(printer, "i32", e));
+	return TEXT("@bitcast(f32, %s)", cast(printer, "u32", e));
 }
 
 static const char *scalar_text(struct csl_printer *printer, struct expr *e)
@@ -284,10 +283,11 @@ static const char *scalar_text(struct csl_printer *printer, struct expr *e)
 		return operation_text(printer, e);
 	return declare_first(
 		printer, e,
-		!named->arg[0] || named->op == OP_CELL ? expr_text((struct expr *)named)
-		: e->type.bits == 1		       ? "holds"
-		: e->type.bits == 64		       ? "bound"
-						       : "uniform",
+		is_literal(e)				 ? "constant"
+		: !named->arg[0] || named->op == OP_CELL ? expr_text((struct expr *)named)
+		: e->type.bits == 1			 ? "holds"
+		: e->type.bits == 64			 ? "bound"
+							 : "uniform",
 		csl_type(e->type), from_word(printer, e->type, TEXT("argument(%d)", number)));
 }
 
@@ -297,10 +297,12 @@ const char *value_text(struct csl_printer *printer, struct expr *e)
 
 	if (text)
 		return text;
-	if (is_literal(e))
-		return e->op == OP_REAL ? real_text(printer, e) : integer_text(printer, e);
+	if (e->op == OP_INTEGER)
+		return integer_text(printer, e);
+	if (e->op == OP_REAL && (text = decimal_of(e)))
+		return text;
 	if (e->op == OP_COUNTER)
-		return is_held_as(e, "i32")
+		return is_held_as(e, "Index")
 			       ? printer->counter[e->value]
 			       : TEXT("@as(%s, %s)", csl_type(e->type), printer->counter[e->value]);
 	if (!e->varies)

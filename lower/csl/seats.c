@@ -55,6 +55,13 @@ static bool check_field(struct wafer_nest *nest, const struct field *field)
 	if (field->members.count > 1 || member->offset || member->type.bits != 32)
 		return obstruct(nest, where, "the elements of '%s' are not single 32-bit numbers",
 				field->name);
+	/* As one row, a whole flat array would land on a few PEs. */
+	if (field->rank > 1 && !field->tables && is_constant(field->stride[0], 0) &&
+	    nest->sweep->nest->depth == 1 && is_constant(nest->sweep->nest->outermost->first, 0))
+		return obstruct(
+			nest, where,
+			"the length of the rows of '%s' does not show here; compute this loop's length from it",
+			field->name);
 	if (field->outlives)
 		return obstruct(nest, where, "the scratch array '%s' outlives the loop",
 				field->name);

@@ -2,7 +2,9 @@
    into accumulators, and a part that runs once the exchange is done.
 
    An accumulator holds the smallest expression that joins two or more received values. Whatever
-   else lies inside it is computed early too, so the source's order of operations is kept.  */
+   else lies inside it is computed early too, so the source's order of operations is kept.
+
+   Where the chunks can run the whole body in its own order, they do, and need no accumulator.  */
 #include "csl.h"
 
 /* What a value is made of. */
@@ -92,7 +94,7 @@ static bool reads_neighbours(const struct splitter *splitter, const struct actio
 {
 	each (action, loop->body)
 		if (is_remote(*action) && level_of(splitter, *action))
-			return !has_inner_loop(loop->loop);
+			return is_innermost(loop);
 	return false;
 }
 
@@ -152,10 +154,10 @@ static bool chunk_prefetch(struct splitter *splitter, struct prefetch *prefetch)
 		high = constant_term(level) > high ? constant_term(level) : high;
 	}
 	*prefetch = (struct prefetch){ prefetch->grid, prefetch->columns, true, low, high };
-	each (piece, splitter->pass->pieces)
-		if (piece->place.field == prefetch->grid) {
-			piece->place.chunked = true;
-			piece->place.margin = high - low;
+	each (arm, splitter->pass->arms)
+		if (arm->field == prefetch->grid) {
+			arm->chunked = true;
+			arm->margin = high - low;
 		}
 	return true;
 }
@@ -250,7 +252,7 @@ static void cut(struct splitter *splitter, struct expr *e)
 	table_put(splitter->arena, &splitter->visited, e, e);
 	for (int i = 0; i < MAX_OPERANDS; i++)
 		branches += traits_of(splitter, e->arg[i]) & RECEIVED;
-	if (!(traits & LATE) && (branches != 1 || is_weighted(e))) {
+	if (!(traits & LATE) && branches != 1) {
 		push(splitter->arena, splitter->cuts, e);
 		return;
 	}
@@ -309,6 +311,29 @@ static bool is_left_to_do(const struct action *action, const void *context)
 	return !(load && action->access && load->grid == action->grid);
 }
 
+static void clip_to_chunk(const struct splitter *splitter)
+{
+	each_action (loop, splitter->arena, splitter->pass->chunk)
+		if ((*loop)->loop == splitter->column->loop)
+			clip(*loop, splitter->nest->low[AXIS_Z], splitter->nest->high[AXIS_Z]);
+}
+
+static bool fits_in_chunks(const struct splitter *splitter)
+{
+	action_list all = actions_in(splitter->arena, splitter->pass->done);
+
+	if (splitter->innermost != splitter->column || splitter->column->loop->step < 0 ||
+	    !has_independent_columns(splitter->arena, splitter->pass->done))
+		return false;
+	each (store, all)
+		each (other, all)
+			if ((*store)->kind == STMT_STORE && (*other)->access &&
+			    (*other)->grid == (*store)->grid &&
+			    !is_in(splitter->column->body, *other))
+				return false;
+	return true;
+}
+
 static void divide(struct splitter *splitter)
 {
 	struct pass *pass = splitter->pass;
@@ -335,9 +360,7 @@ static void divide(struct splitter *splitter)
 	}
 	splitter->innermost->body = early;
 	pass->chunk = slice(arena, pass->done, fills_accumulator, NULL);
-	each_action (loop, arena, pass->chunk)
-		if ((*loop)->loop == splitter->column->loop)
-			clip(*loop, splitter->nest->low[AXIS_Z], splitter->nest->high[AXIS_Z]);
+	clip_to_chunk(splitter);
 
 	substitute_actions(arena, body, &changes);
 	each (action, body)
@@ -364,6 +387,12 @@ void split_pass(struct wafer_nest *nest, struct pass *pass)
 	splitter.traits = (struct table){ 0 };
 	pass->first_z = lowest_of(splitter.column);
 	pass->end_z = highest_of(splitter.column);
+	if (fits_in_chunks(&splitter)) {
+		pass->chunk = pass->done;
+		pass->done = (action_list){ 0 };
+		clip_to_chunk(&splitter);
+		return;
+	}
 	if (nest->plan->region->clauses.reassociate)
 		regroup_sums(&splitter);
 	each (action, splitter.innermost->body)

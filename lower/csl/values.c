@@ -1,27 +1,41 @@
 /* Which values a PE can compute exactly, and which the host gives it.
 
    A PE holds an integer of 64 bits in 32. That gives the right low bits of sums and products. Any
-   other operation needs operands that are known to be small.  */
+   other operation needs operands that are known to be small. If all of them are small enough, the
+   program holds them in 16 bits.  */
 #include "csl.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STATES = 32 };
+enum { MAX_STATES = 32, MOST_DECIMALS = 16 };
+/* The difference of two narrow indices must fit too. Coordinates get the largest share of that
+   range under which all else stays within it.  */
+enum {
+	LARGEST_NARROW = INT16_MAX / 2,
+	MOST_NARROW_COORDINATE = 4096,
+	LEAST_NARROW_COORDINATE = 64
+};
 
 struct checker {
 	struct wafer_nest *nest;
 	source_loc where;
+	/* What the invariant integers are taken not to exceed, and the condition that they do not.
+	 */
+	int64_t largest;
+	struct expr **condition;
 	/* By depth: the magnitude of the counter of the latest loop. */
 	double counter[MAX_LOOP_DEPTH + 1];
+	const struct expr *strip_first;
 	struct table checked, small;
 	int visits;
 };
 
 const char *csl_type(struct type type)
 {
-	static const char *const signs[] = { "i8", "i16", "i32", "i32" };
-	static const char *const unsigns[] = { "u8", "u16", "u32", "i32" };
+	static const char *const signs[] = { "i8", "i16", "i32", "Index" };
+	static const char *const unsigns[] = { "u8", "u16", "u32", "Index" };
 
 	if (type.kind == KIND_REAL)
 		return type.bits == 32 ? "f32" : NULL;
@@ -55,14 +69,12 @@ bool check_type_at(struct wafer_nest *nest, struct type type, source_loc where, 
 
 static double magnitude_of_invariant(struct checker *checker, struct expr *e)
 {
-	struct wafer_nest *nest = checker->nest;
-
 	if (!table_get(&checker->small, e))
-		nest->fits = choose(within(widen(e), number(e->pool, -STENCIL_CSL_LARGEST),
-					   number(e->pool, STENCIL_CSL_LARGEST)),
-				    nest->fits, truth(e->pool, false));
-	table_put(nest->arena, &checker->small, e, e);
-	return STENCIL_CSL_LARGEST;
+		*checker->condition = choose(within(widen(e), number(e->pool, -checker->largest),
+						    number(e->pool, checker->largest)),
+					     *checker->condition, truth(e->pool, false));
+	table_put(checker->nest->arena, &checker->small, e, e);
+	return (double)checker->largest;
 }
 
 static double larger_of(double a, double b)
@@ -111,7 +123,12 @@ static double magnitude(struct checker *checker, struct expr *e)
 		return larger_of((double)e->value, -(double)e->value);
 	if (!e->varies)
 		return magnitude_of_invariant(checker, e);
-	if (e->op == OP_COUNTER)
+	for (int axis = 0; axis < STENCIL_CSL_AXES; axis++)
+		if (e == checker->nest->low[axis] || e == checker->nest->high[axis])
+			return (double)checker->largest;
+	if (e == checker->strip_first)
+		found = checker->counter[__builtin_ctz(e->varies)];
+	else if (e->op == OP_COUNTER)
 		found = checker->counter[e->value];
 	else if (e->op == OP_AND && e->arg[1]->op == OP_INTEGER && e->arg[1]->value >= 0)
 		found = (double)e->arg[1]->value;
@@ -244,7 +261,7 @@ static struct expr *join_of(const struct carried *carried, struct pool *pool)
 
 bool check_values(struct wafer_nest *nest, action_list body)
 {
-	struct checker checker = { .nest = nest };
+	struct checker checker = { nest, .largest = STENCIL_CSL_LARGEST, .condition = &nest->fits };
 	carried_list state = state_of(nest->sweep);
 
 	each_action (action, nest->arena, body)
@@ -270,12 +287,85 @@ bool check_values(struct wafer_nest *nest, action_list body)
 	return true;
 }
 
+static bool is_narrow(struct checker *checker, struct expr *e, bool is_index)
+{
+	if (!e)
+		return true;
+	if ((is_index || e->type.bits == 64) && magnitude(checker, e) > LARGEST_NARROW)
+		return false;
+	if (!e->varies || table_get(&checker->checked, e))
+		return true;
+	table_put(checker->nest->arena, &checker->checked, e, e);
+	for (int i = 0; i < MAX_OPERANDS; i++)
+		if (!is_narrow(checker, e->arg[i], e->op == OP_FLOOR_DIV))
+			return false;
+	return true;
+}
+
+static bool are_narrow(struct checker *checker, action_list body)
+{
+	each_action (item, checker->nest->arena, body) {
+		struct action *action = *item;
+
+		for (int k = 0; k < ACTION_EXPRS; k++)
+			if (!is_narrow(checker, *operands_of(action).at[k], false))
+				return false;
+		if (!action->first)
+			continue;
+		checker->checked = (struct table){ 0 };
+		checker->strip_first = action->strip_first;
+		checker->counter[action->loop->depth] = larger_of(magnitude(checker, action->first),
+								  magnitude(checker, action->end));
+		if (llabs(action->loop->step) > LEAST_NARROW_COORDINATE)
+			return false;
+	}
+	return true;
+}
+
+void check_narrow_indices(struct wafer_nest *nest)
+{
+	for (int64_t largest = MOST_NARROW_COORDINATE; largest >= LEAST_NARROW_COORDINATE;
+	     largest /= 2) {
+		struct checker checker = { nest, .largest = largest, .condition = &nest->narrow };
+		bool fits = true;
+
+		nest->narrow = truth(nest->plan->pool, true);
+		each (pass, nest->passes)
+			fits = fits && is_narrow(&checker, (*pass)->guard, false) &&
+			       is_narrow(&checker, (*pass)->first_z, false) &&
+			       is_narrow(&checker, (*pass)->end_z, false) &&
+			       are_narrow(&checker, (*pass)->chunk) &&
+			       are_narrow(&checker, (*pass)->done);
+		if (fits) {
+			nest->largest_narrow = largest;
+			return;
+		}
+	}
+	nest->narrow = truth(nest->plan->pool, false);
+}
+
+/* It gives the same value whether it is rounded once or twice. */
+const char *decimal_of(const struct expr *e)
+{
+	float value = strtof(e->name + (e->name[0] == 'Q' || e->name[0] == 'S'), NULL);
+
+	if (!(fabsf(value) < 1e12F) || (value == 0 && signbit(value)))
+		return NULL;
+	for (int digits = 1; digits <= MOST_DECIMALS; digits++) {
+		const char *text = arena_printf(e->pool->arena, "%.*f", digits, value);
+
+		if (strtof(text, NULL) == value && (float)strtod(text, NULL) == value)
+			return text;
+	}
+	return NULL;
+}
+
 static void gather(struct wafer_nest *nest, struct table *seen, struct expr *e)
 {
-	if (!e || e->op == OP_INTEGER || e->op == OP_REAL || table_get(seen, e))
+	if (!e || e->op == OP_INTEGER || table_get(seen, e))
 		return;
 	table_put(nest->arena, seen, e, e);
-	if (!e->varies)
+	if (!e->varies && (e->op != OP_REAL || !decimal_of(e)))
 		push(nest->arena, nest->scalars, e);
 	for (int i = 0; i < MAX_OPERANDS && e->varies; i++)
 		gather(nest, seen, e->arg[i]);
@@ -300,7 +390,12 @@ void gather_scalars(struct wafer_nest *nest)
 			gather(nest, &seen, poly_expr(pass->home[AXIS_X]));
 		gather_from(nest, &seen, pass->chunk);
 		gather_from(nest, &seen, pass->done);
-		each (piece, pass->pieces)
-			gather(nest, &seen, piece->weight);
+	}
+
+	carried_list state = state_of(nest->sweep);
+
+	each (carried, state) {
+		gather(nest, &seen, (*carried)->neutral);
+		gather(nest, &seen, join_of(*carried, nest->plan->pool));
 	}
 }

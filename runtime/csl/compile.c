@@ -15,14 +15,19 @@ char *compiler_options(const struct shape *shape)
 
 	/* A real wafer needs its true size, and a simulator is the faster the smaller it is. */
 	for (int axis = AXIS_X; axis < AXIS_Z; axis++)
-		fabric[axis] = sdk.address ? sdk.fabric[axis] : shape->pes[axis] + sdk.border[axis];
-	return new_text("--arch=%s layout.csl --fabric-dims=%lld,%lld --fabric-offsets=4,1 "
-			"--params=width:%d,height:%d,block_width:%d,block_height:%d,"
-			"work_words:%d,grid_words:%d,script_words:%d --memcpy --channels=1 -o out",
-			sdk.architecture, fabric[AXIS_X], fabric[AXIS_Y], (int)shape->pes[AXIS_X],
-			(int)shape->pes[AXIS_Y], (int)shape->block[AXIS_X],
-			(int)shape->block[AXIS_Y], (int)shape->work_words, (int)shape->grid_words,
-			(int)shape->script_words);
+		fabric[axis] =
+			has_real_wafer() ? sdk.fabric[axis] : shape->pes[axis] + sdk.border[axis];
+	return new_text(
+		"--arch=%s --fabric-dims=%lld,%lld --fabric-offsets=4,1 "
+		"--params=width:%d,height:%d,block_width:%d,block_height:%d,"
+		"work_words:%d,grid_words:%d,script_words:%d,index_bits:%d,"
+		"west_hops:%d,east_hops:%d,north_hops:%d,south_hops:%d --memcpy --channels=1 -o out",
+		sdk.architecture, fabric[AXIS_X], fabric[AXIS_Y], (int)shape->pes[AXIS_X],
+		(int)shape->pes[AXIS_Y], (int)shape->block[AXIS_X], (int)shape->block[AXIS_Y],
+		(int)shape->work_words, (int)shape->grid_words, (int)shape->script_words,
+		(int)shape->index_bits, (int)shape->hops[STENCIL_CSL_WEST],
+		(int)shape->hops[STENCIL_CSL_EAST], (int)shape->hops[STENCIL_CSL_NORTH],
+		(int)shape->hops[STENCIL_CSL_SOUTH]);
 }
 
 static char *key_for(const struct stencil_csl_region *program, const char *options)
@@ -45,10 +50,10 @@ static char *key_for(const struct stencil_csl_region *program, const char *optio
 
 static bool run_compiler(const char *folder, char *options)
 {
-	char *arguments[MOST_ARGUMENTS] = { sdk.compiler },
+	char *arguments[MOST_ARGUMENTS] = { sdk.compiler, "layout.csl" },
 	     *summary = new_text("%s/out/out.json", folder);
 
-	for (int i = 1; options; i++)
+	for (int i = 2; options; i++)
 		arguments[i] = strsep(&options, " ");
 
 	bool made = run_tool(arguments, folder, "cslc") &&

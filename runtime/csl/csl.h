@@ -13,6 +13,7 @@ enum { AXIS_X = STENCIL_CSL_X, AXIS_Y = STENCIL_CSL_Y, AXIS_Z = STENCIL_CSL_Z };
 struct shape {
 	int64_t pes[2], block[2];
 	int64_t work_words, grid_words, script_words;
+	int64_t index_bits, hops[STENCIL_CSL_SIDES];
 };
 
 /* A wafer holds one program at a time. */
@@ -31,7 +32,9 @@ extern struct wafer wafer;
 
 /* sdk.c */
 struct sdk {
-	/* Absolute paths; and what is wrong if either is null. */
+	/* A cluster's client compiles and runs from afar, under the user's own Python. */
+	enum { NO_CLUSTER, CLUSTER_WAFER, CLUSTER_SIMULATOR } cluster;
+	/* Absolute paths; and what is wrong if one that is needed is null. */
 	char *compiler, *python;
 	const char *missing;
 	const char *architecture, *address, *dump_folder;
@@ -41,11 +44,17 @@ struct sdk {
 };
 
 extern struct sdk sdk;
+
+static inline bool has_real_wafer(void)
+{
+	return sdk.cluster ? sdk.cluster == CLUSTER_WAFER : sdk.address != NULL;
+}
+
 void find_sdk(void);
 /* Returns false. */
 bool fail_wafer(const char *format, ...) __attribute__((format(printf, 1, 2)));
 bool run_tool(char *const *arguments, const char *folder, const char *name);
-/* CHANNEL becomes its standard input and output, and closes when it ends. It is no child of the
+/* CHANNEL becomes its standard output, and closes when it ends. It is no child of the
    program, which may wait for all of those.  */
 bool start_tool(char *const *arguments, const char *folder, int channel);
 
@@ -59,7 +68,8 @@ char *archive_folder(const char *folder, const char *name, size_t *bytes);
 bool extract_archive(const char *folder, const char *archive);
 void remove_folder(const char *folder);
 
-/* compile.c. The options are separated by spaces, and the caller frees them. */
+/* compile.c. The options, which leave out the layout file, are separated by spaces, and the caller
+ * frees them. */
 char *compiler_options(const struct shape *shape);
 /* Leaves the sources in FOLDER, and what cslc makes of them in FOLDER/out. */
 bool compile_program(const char *folder, const struct stencil_csl_region *program,
@@ -142,19 +152,22 @@ static inline struct block *block_of(const struct task *task, int64_t field)
 /* budget.c: how one pass divides the work area. Totals come first, then private columns. */
 struct budget {
 	int64_t first_z, end_z, lines;
-	int64_t total_words, accumulator_start, halo_start, end;
-	int64_t chunk, chunks, halo_columns;
+	int64_t total_words, accumulator_start, buffer_start, halo_start, end;
+	int64_t strip, chunk, chunks, halo_columns;
 };
 
 /* The deepest chunks for which END is at most ROOM; or the least END, if there are none. */
-struct budget budget_pass(const struct job *job, int64_t task, int64_t pass, const int64_t *block,
-			  int64_t room);
+struct budget budget_pass(const struct job *job, int64_t task, int64_t pass,
+			  const struct shape *shape, int64_t room);
 /* Of a field's block, or its private column; zero if the task does not touch it. */
 int64_t field_depth(const struct task *task, int64_t field);
 /* What a PE has left for the work area. */
 int64_t room_in(const struct stencil_region *region, const struct shape *shape);
 /* The work area that JOB would like, which exceeds the room if it does not fit. */
 int64_t work_for(const struct job *job, const struct shape *shape);
+/* Whether indices of 16 bits serve JOB, on a grid of that SHAPE which begins at HULL. */
+bool allows_narrow(const struct job *job, const struct stencil_box *hull,
+		   const struct shape *shape);
 /* For the coordinates of HULL, with COLUMN_WORDS of fields at each. */
 bool choose_shape(const struct job *job, const struct stencil_box *hull, int64_t column_words,
 		  struct shape *shape);

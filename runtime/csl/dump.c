@@ -48,16 +48,22 @@ static void make_folder(const struct stencil_region *region)
 static void write_commands(const struct stencil_csl_region *program, const struct shape *shape)
 {
 	char *options = compiler_options(shape), *path = new_text("%s/commands.sh", folder);
+	char *commands =
+		sdk.cluster ? new_text("python3 cluster.py --cslc='%s'%s", options,
+				       sdk.cluster == CLUSTER_SIMULATOR ? " --simulator" : "")
+			    : new_text("cslc layout.csl %s\ncs_python run.py --name out", options);
 	char *text = new_text(
 		"#!/bin/sh\n"
 		"# Builds the program, runs job.txt, and compares the results with the CPU's.\n"
-		"# The arguments go to run.py: --cmaddr IP:PORT, --tolerance SHARE.\n"
-		"set -e\ncd \"$(dirname \"$0\")\"\ncslc %s\ncs_python run.py --name out%s \"$@\" <job.txt\n",
-		options, program->inexact ? " --tolerance 0.0001" : "");
+		"# The arguments go to the script: %s--tolerance SHARE.\n"
+		"set -e\ncd \"$(dirname \"$0\")\"\n%s --job job.txt%s \"$@\"\n",
+		sdk.cluster ? "" : "--cmaddr IP:PORT, ", commands,
+		program->inexact ? " --tolerance 0.0001" : "");
 
 	require(write_file(folder, "commands.sh", text, strlen(text)));
 	chmod(path, 0755);
 	free(text);
+	free(commands);
 	free(path);
 	free(options);
 }

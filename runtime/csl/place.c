@@ -142,7 +142,12 @@ static bool allot_cells(void)
 
 static bool holds_job(const struct job *job, const struct stencil_box *hull)
 {
+	struct stencil_box loaded = wafer.hull;
+
+	loaded.low[AXIS_Z] = hull->low[AXIS_Z];
+	loaded.high[AXIS_Z] = hull->high[AXIS_Z];
 	return wafer.record == job->region->record && encloses(&wafer.hull, hull, AXIS_Z) &&
+	       (wafer.shape.index_bits > 16 || allows_narrow(job, &loaded, &wafer.shape)) &&
 	       script_words_for(job) <= wafer.shape.script_words &&
 	       work_for(job, &wafer.shape) <= wafer.shape.work_words && allot_cells();
 }
@@ -166,9 +171,12 @@ static bool choose_wider_shape(const struct job *job, struct stencil_box *hull, 
 	struct stencil_box wider = hull_of(hull, &wafer.hull, AXIS_Z);
 	int64_t words = max(column_words(true), wafer.shape.grid_words / block_cells());
 
+	wider.low[AXIS_Z] = hull->low[AXIS_Z];
+	wider.high[AXIS_Z] = hull->high[AXIS_Z];
 	if (!choose_shape(job, &wider, words, shape))
 		return false;
 	*hull = wider;
+	shape->index_bits = max(shape->index_bits, wafer.shape.index_bits);
 	shape->work_words =
 		max(shape->work_words, min(wafer.shape.work_words, room_in(job->region, shape)));
 	return true;

@@ -52,10 +52,11 @@ static int32_t *write_fields(int32_t *at, const struct task *task, int64_t priva
 static void describe_record(const struct task *task, const struct budget *budget)
 {
 	add_to_job(
-		"# line %d: chunks=%d chunk=%d halo_columns=%d halo_words=%d accumulator_words=%d\n",
+		"# line %d: chunks=%d chunk=%d halo_columns=%d halo_words=%d accumulator_words=%d strip=%d buffer_words=%d\n",
 		(int)task->stage->nest->line, (int)budget->chunks, (int)budget->chunk,
 		(int)budget->halo_columns, (int)(budget->end - budget->halo_start),
-		(int)(budget->halo_start - budget->accumulator_start));
+		(int)(budget->buffer_start - budget->accumulator_start), (int)budget->strip,
+		(int)(budget->halo_start - budget->buffer_start));
 }
 
 static void write_record(int32_t *record, const struct job *job, int64_t number, int64_t pass)
@@ -64,7 +65,7 @@ static void write_record(int32_t *record, const struct job *job, int64_t number,
 	const struct stencil_nest *nest = task->stage->nest;
 	const struct stencil_csl_nest *kernel = nest->on_device;
 	const int64_t *block = wafer.shape.block, accumulators = kernel->passes[pass].accumulators;
-	struct budget budget = budget_pass(job, number, pass, block, wafer.shape.work_words);
+	struct budget budget = budget_pass(job, number, pass, &wafer.shape, wafer.shape.work_words);
 	int64_t span = budget.end_z - budget.first_z;
 	int32_t *at = write_fields(record + STENCIL_CSL_HEADING, task, budget.total_words);
 
@@ -73,6 +74,8 @@ static void write_record(int32_t *record, const struct job *job, int64_t number,
 	record[STENCIL_CSL_FIRST_Z] = (int32_t)budget.first_z;
 	record[STENCIL_CSL_END_Z] = (int32_t)budget.end_z;
 	record[STENCIL_CSL_CHUNK] = (int32_t)budget.chunk;
+	record[STENCIL_CSL_STRIP] = (int32_t)budget.strip;
+	record[STENCIL_CSL_BUFFER_START] = (int32_t)budget.buffer_start;
 	record[STENCIL_CSL_HALO_START] = (int32_t)budget.halo_start;
 	record[STENCIL_CSL_STATES] = (int32_t)nest->state_words;
 	record[STENCIL_CSL_LINES] = (int32_t)budget.lines;

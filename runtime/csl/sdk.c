@@ -87,10 +87,23 @@ static void choose_fabric(void)
 		sdk.border[axis] = axis == AXIS_X ? BORDER_X : BORDER_Y;
 		sdk.fabric[axis] = (is_wse2 ? wse2 : wse3)[axis];
 		sdk.most[axis] = sdk.fabric[axis] - sdk.border[axis];
-		sdk.preferred[axis] = sdk.address ? sdk.most[axis] : SIMULATED_PES;
+		sdk.preferred[axis] = has_real_wafer() ? sdk.most[axis] : SIMULATED_PES;
 	}
 	if (limit && *limit)
 		limit_fabric(limit);
+}
+
+static void choose_cluster(void)
+{
+	const char *name = secure_getenv("STENCIL_CSL_CLUSTER");
+
+	if (!name || !*name)
+		return;
+	if (strcmp(name, "wafer") != 0 && strcmp(name, "simulator") != 0)
+		quit("STENCIL_CSL_CLUSTER=%s is neither wafer nor simulator", name);
+	if (sdk.address)
+		quit("STENCIL_CSL_ADDRESS is set, but a cluster chooses the wafer itself");
+	sdk.cluster = strcmp(name, "wafer") != 0 ? CLUSTER_SIMULATOR : CLUSTER_WAFER;
 }
 
 void find_sdk(void)
@@ -99,7 +112,14 @@ void find_sdk(void)
 		return;
 	sdk.address = setting("STENCIL_CSL_ADDRESS");
 	sdk.dump_folder = setting("STENCIL_DUMP");
+	choose_cluster();
 	choose_fabric();
+	if (sdk.cluster) {
+		sdk.python = find_tool("python3");
+		sdk.missing =
+			sdk.python ? NULL : "python3, for the cluster's client, is not on PATH";
+		return;
+	}
 	sdk.compiler = find_tool("cslc");
 	sdk.python = find_tool("cs_python");
 	if (!sdk.compiler && !sdk.python)
@@ -145,10 +165,11 @@ static bool spawn(char *const *arguments, const char *folder, int channel, pid_t
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	if (!error) {
 		for (int stream = STDIN_FILENO; stream <= STDOUT_FILENO && !error; stream++)
-			error = channel < 0 ? posix_spawn_file_actions_addopen(
-						      &actions, stream, "/dev/null", O_RDWR, 0)
-					    : posix_spawn_file_actions_adddup2(&actions, channel,
-									       stream);
+			error = channel < 0 || stream == STDIN_FILENO
+					? posix_spawn_file_actions_addopen(&actions, stream,
+									   "/dev/null", O_RDWR, 0)
+					: posix_spawn_file_actions_adddup2(&actions, channel,
+									   stream);
 		error = error ? error : posix_spawn_file_actions_addchdir_np(&actions, folder);
 		if (!error && child)
 			error = posix_spawn(child, arguments[0], &actions, &attributes, arguments,

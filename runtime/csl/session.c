@@ -1,20 +1,25 @@
-/* Keeps a program loaded: run.py stays alive under cs_python, and takes commands over a socket. */
+/* Keeps a program loaded: run.py stays alive, takes commands from a named pipe, and answers on its
+   standard output.  */
 #include "csl.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static struct {
 	/* Holds the program, and the file through which cells pass. */
 	char *folder;
 	pid_t owner;
+	/* Open for reading too, so that neither opening nor writing depends on run.py. */
+	int commands;
 	FILE *channel;
 } session;
 
-static const char cells_file[] = "cells.bin";
+static const char cells_file[] = "cells.bin", commands_file[] = "commands";
 
 /* The SDK may print what it likes in between. With no ANSWER it waits for the channel to close. */
 static bool await_answer(const char *answer)
@@ -36,15 +41,33 @@ static bool await_answer(const char *answer)
 	return done;
 }
 
-/* The end of its input tells run.py to stop. */
+static const char *name_of_python(void)
+{
+	return sdk.cluster ? "the cluster's client" : "cs_python";
+}
+
+/* False if run.py ends first. */
+static bool send_line(const char *line)
+{
+	while (*line) {
+		struct pollfd ends[] = { { session.commands, POLLOUT, 0 },
+					 { fileno(session.channel), 0, 0 } };
+
+		if ((poll(ends, 2, -1) < 0 && errno != EINTR) || ends[1].revents)
+			return false;
+		line += max(write(session.commands, line, strlen(line)), 0);
+	}
+	return true;
+}
+
 static bool stop_python(void)
 {
 	if (!session.channel)
 		return true;
-	shutdown(fileno(session.channel), SHUT_WR);
 
-	bool stopped = await_answer("stencil: stopped\n");
+	bool stopped = send_line("stop\n") && await_answer("stencil: stopped\n");
 
+	close(session.commands);
 	await_answer(NULL);
 	fclose(session.channel);
 	session.channel = NULL;
@@ -54,42 +77,63 @@ static bool stop_python(void)
 /* Frees LINE. */
 static bool command(char *line)
 {
-	const char *rest = line;
-
-	while (*rest) {
-		ssize_t sent = send(fileno(session.channel), rest, strlen(rest), MSG_NOSIGNAL);
-
-		if (sent < 0 && errno != EINTR)
-			break;
-		rest += max(sent, 0);
-	}
-
-	bool done = !*rest && await_answer("stencil: done\n");
+	bool done = send_line(line) && await_answer("stencil: done\n");
 
 	free(line);
 	if (!done)
 		stop_python();
-	return done || fail_wafer("cs_python ended before its work was done");
+	return done || fail_wafer("%s ended before its work was done", name_of_python());
 }
 
-static bool start_python(void)
+static bool open_commands(void)
 {
-	char *address = sdk.address ? new_text("--cmaddr=%s", sdk.address) : NULL;
-	char *arguments[] = { sdk.python, "run.py", "--name=out", "--acknowledge", address, NULL };
+	char *path = new_text("%s/%s", session.folder, commands_file);
+	bool opened = !mkfifo(path, 0600) &&
+		      (session.commands = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)) >= 0;
+
+	if (!opened)
+		fail_wafer("'%s' cannot be made: %s", path, strerror(errno));
+	free(path);
+	return opened;
+}
+
+static void start_python(char *const *arguments)
+{
 	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-		fail_wafer("there is no socket for cs_python: %s", strerror(errno));
-	} else {
-		bool started = start_tool(arguments, session.folder, ends[1]);
-
-		close(ends[1]);
-		if (!started)
-			close(ends[0]);
-		else if (!(session.channel = fdopen(ends[0], "r")))
-			quit("there is no memory left");
+	if (pipe2(ends, O_CLOEXEC)) {
+		fail_wafer("there is no pipe for %s: %s", name_of_python(), strerror(errno));
+		return;
 	}
-	free(address);
+
+	bool started = start_tool(arguments, session.folder, ends[1]);
+
+	close(ends[1]);
+	if (!started)
+		close(ends[0]);
+	else if (!(session.channel = fdopen(ends[0], "r")))
+		quit("there is no memory left");
+}
+
+static bool start_session(const struct shape *shape)
+{
+	if (!open_commands())
+		return false;
+
+	char *options = compiler_options(shape), *job = new_text("--job=%s", commands_file);
+	char *first = sdk.cluster ? new_text("--cslc=%s", options) : new_text("--name=out");
+	char *last = sdk.address			? new_text("--cmaddr=%s", sdk.address)
+		     : sdk.cluster == CLUSTER_SIMULATOR ? new_text("--simulator")
+							: NULL;
+
+	start_python((char *[]){ sdk.python, sdk.cluster ? "cluster.py" : "run.py", first, job,
+				 "--acknowledge", last, NULL });
+	if (!session.channel)
+		close(session.commands);
+	free(last);
+	free(first);
+	free(job);
+	free(options);
 	return session.channel;
 }
 
@@ -108,7 +152,7 @@ static bool make_folder(void)
 void unload_program(void)
 {
 	if (!stop_python())
-		fputs("stencil: cs_python failed as it left the wafer\n", stderr);
+		fprintf(stderr, "stencil: %s failed as it left the wafer\n", name_of_python());
 	if (session.folder)
 		remove_folder(session.folder);
 	free(session.folder);
@@ -131,8 +175,10 @@ bool load_program(const struct stencil_region *region, const struct shape *shape
 	wafer.shape = *shape;
 	open_job(region, shape);
 	return sdk.missing ||
-	       (make_folder() && compile_program(session.folder, region->on_device, shape) &&
-		start_python());
+	       (make_folder() &&
+		(sdk.cluster ? write_sources(session.folder, region->on_device)
+			     : compile_program(session.folder, region->on_device, shape)) &&
+		start_session(shape));
 }
 
 bool put_cells(int64_t start, int64_t words, const uint32_t *image)

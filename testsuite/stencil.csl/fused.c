@@ -20,5 +20,5 @@ RUN
 /* { dg-final { ran-on-csl } } */
 /* { dg-final { set is_plain [string match *disable* $::built(options)] } } */
 /* { dg-final { [expr {$is_plain ? "scan-dump-not" : "scan-dump"}] pe.csl {^fn merged_\d+_chunk} } } */
-/* { dg-final { [expr {$is_plain ? "scan-dump-not" : "scan-dump"}] pe.csl {^  var a\w*: f32} } } */
+/* { dg-final { [expr {$is_plain ? "scan-dump-not" : "scan-dump"}] pe.csl {^  var a\w*_: f32} } } */
 /* { dg-final { [expr {$is_plain ? "scan-report-not" : "scan-report"}] { fused=1} } } */

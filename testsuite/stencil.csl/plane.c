@@ -39,3 +39,4 @@ int main(int argc, char **argv)
 
 /* { dg-final { ran-on-csl } } */
 /* { dg-final { scan-notes {on tiles of 'b'} } } */
+/* { dg-final { scan-notes {5 DSD operations .* 0 scalar loops} } } */

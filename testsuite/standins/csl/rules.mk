@@ -7,8 +7,8 @@ CSL_SHARED_SOURCES := $(filter-out %/cslc.c,$(wildcard $(STANDIN_CSL)/*.c)) \
 CSL_RUN_SOURCES := $(wildcard $(STANDIN_CSL)/run/*.c)
 STANDIN_CSL_SOURCES = $(STANDIN_CSL)/cslc.c $(CSL_SHARED_SOURCES) $(CSL_RUN_SOURCES)
 STANDIN_CSL_OBJECTS = $(STANDIN_CSL_SOURCES:%.c=$(BUILD)/%.o)
-STANDIN_CSL_PYTHON = $(addprefix $(STANDIN_CSL_HOME)/cerebras/sdk/, \
-	sdk_utils.py runtime/sdkruntimepybind.py)
+STANDIN_CSL_PYTHON = $(addprefix $(STANDIN_CSL_HOME)/cerebras/, \
+	sdk/sdk_utils.py sdk/client.py sdk/runtime/sdkruntimepybind.py appliance/pb/sdk/sdk_common_pb2.py)
 
 STANDINS += $(BUILD)/standins/bin/cslc $(BUILD)/standins/bin/cs_python
 STANDIN_SOURCES += $(STANDIN_CSL_SOURCES)

@@ -174,6 +174,8 @@ struct value convert(struct compiler *c, const struct node *at, struct value val
 {
 	bool is_whole = is_integer(value.type) || value.type->kind == BOOL;
 
+	if (value.type == type)
+		return snapshot(c, at, value);
 	if (is_float(value.type) && is_integer(type))
 		return convert_float(c, at, value, type);
 	if (is_integer(value.type) && type->kind == BOOL)
