@@ -57,6 +57,7 @@ void fuse_sweeps(struct plan *plan);
 bool steps_share_tiles(const struct plan *plan, const struct phase *phase);
 /* Lets the host run the loops over listed cells, whose boxes say little of what they touch. */
 void fence_lists(struct plan *plan);
+void follow_results(struct plan *plan);
 /* The outermost one around NEST, or the whole of a routine. */
 const struct span *host_loop_of(const struct plan *plan, const struct nest *nest);
 /* Whether the instruction AT runs in each iteration of the loop that holds it. */

@@ -260,12 +260,6 @@ const struct poly *offset_from_point(const struct sweep *sweep, const struct acc
 bool runs_every_point(const struct sweep *sweep);
 /* And the nest's loops are just those of the grid. */
 bool is_plain_sweep(const struct sweep *sweep);
-/* As a stencil_field's reach, STENCIL_FILLED and STENCIL_COPIED. */
-int64_t reach_of_field(const struct sweep *sweep, const struct field *field);
-bool fills_field(const struct sweep *sweep, const struct field *field);
-bool copies_field(const struct sweep *sweep, const struct field *field);
-/* STENCIL_READS_SQUARE, STENCIL_READS_CROSS or zero. */
-int sure_reads_of(const struct sweep *sweep, const struct field *field);
 /* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
 FILE *open_dump(struct region *region, const char *name);
 

@@ -35,6 +35,7 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 			    nest->survey = build_survey(nest->layout, &nest->reach_count));
 	add_routine(plan, module, nest->merge = build_merge(nest->layout));
 	add_routine(plan, module, nest->finish = build_finish(nest->layout));
+	add_routine(plan, module, nest->magnify = build_magnify(nest->layout));
 	add_routine(plan, module, nest->bind = build_bind(nest->layout));
 }
 
@@ -105,6 +106,11 @@ static struct dispatch dispatch_for(struct plan *plan, const struct layout *layo
 			push(plan->arena, dispatch.outputs,
 			     (struct transfer){ nest->live_outs.at[i].place,
 						(int)layout->results.at[i].word });
+	for (int i = 0; i < nest->live_outs.count; i++)
+		if (nest->live_outs.at[i].is_promised)
+			push(plan->arena, dispatch.futures,
+			     (struct transfer){ nest->live_outs.at[i].place,
+						(int)layout->results.at[i].future_word });
 	return dispatch;
 }
 

@@ -39,6 +39,7 @@ static const struct pass passes[] = {
 	{ "ranks", .on_region = place_on_ranks },
 	{ "halos", .on_region = derive_halos, .file = "04-phases.txt", dump_phases },
 	{ "lists", .on_region = fence_lists },
+	{ "futures", .on_region = follow_results },
 	{ "neighbours", .on_region = find_neighbours },
 	{ "explain", .on_region = explain_plan },
 };

@@ -81,15 +81,6 @@ enum stencil_field_flag {
 	STENCIL_HALO = 64,
 	/* Some ranks may change it when others do not, so its ghosts never count as fresh. */
 	STENCIL_UNTRACKED = 128,
-	/* The nest does not read it, and overwrites just the elements of its own box. */
-	STENCIL_FILLED = 256,
-	/* The nest only copies it to the field that is filled. */
-	STENCIL_COPIED = 512,
-	/* On a plane: the nest reads all of its box; or all but the corners that lie beyond the
-	   nest's points on both axes. Either way, which memory the nest touches depends on no
-	   field.  */
-	STENCIL_READS_SQUARE = 1024,
-	STENCIL_READS_CROSS = 2048,
 };
 
 /* A scalar at byte OFFSET of each element. */
@@ -122,9 +113,20 @@ struct stencil_field {
 	int64_t element_bytes;
 	int64_t member_count;
 	const struct stencil_member *members;
-	/* How far its subscripts lie from the point of the grid, at most; or -1. */
-	int64_t reach;
 	struct stencil_footprint footprint;
+};
+
+/* How a result changes as more points run. */
+enum stencil_trend {
+	STENCIL_NO_TREND,
+	/* It never falls, and never becomes a NaN. */
+	STENCIL_RISES,
+	/* It never falls, if no point offers it a NaN. */
+	STENCIL_RISES_IF_FINITE,
+	/* It is a real sum of terms that all have one sign, or are NaNs. */
+	STENCIL_ADDS_UP,
+	/* It is a flag, which stays once it is raised. */
+	STENCIL_LATCHES,
 };
 
 /* A scalar that outlives the nest. */
@@ -139,6 +141,12 @@ struct stencil_result {
 	/* It may differ from what the loops as written give: a reordered sum, or one thread's
 	 * share. */
 	int64_t approximate;
+	/* It is not known before the points have run. */
+	int64_t needs_state;
+	/* The argument from which the caller fetches its future, which may be null; or -1. */
+	int64_t future_word;
+	/* A stencil_trend; and a flag's raised value. */
+	int64_t trend, raised;
 };
 
 /* The process grid that the user asks for; or all zeros. */
@@ -263,10 +271,16 @@ struct stencil_nest {
 	void (*merge)(stencil_word *state, const stencil_word *later);
 	/* Computes the results from the final state, which ARGS holds in place of the first. */
 	void (*finish)(stencil_word *args);
+	/* Given the largest magnitude in each field, raises those of the fields that it writes.
+	   After them it sets a number that is below one only if it computes no infinity or NaN. May
+	   be null.  */
+	void (*magnify)(const stencil_word *args, double *largest);
 	int64_t field_count;
 	const struct stencil_field *fields;
 	int64_t result_count;
 	const struct stencil_result *results;
+	/* It has a state, and each result that needs that may be a future, or be stored later. */
+	int64_t defers_results;
 	/* The most calls of stencil_use_cell that bind makes. */
 	int64_t cell_count;
 	/* For the CPU, and for a device: the fusion of which it is the first member, or null. */
@@ -391,6 +405,8 @@ STENCIL_API void stencil_wait(struct stencil_frame *frame);
 STENCIL_API void stencil_output(struct stencil_frame *frame);
 /* The same as stencil_flush, called by every thread of a team, so that all of them work. */
 STENCIL_API void stencil_flush_together(struct stencil_frame *frame);
+/* A value of WRITES: they are sure to be stored, and are not read. */
+enum { STENCIL_OVERWRITES = 2 };
 /* Precedes a host statement that touches only these bytes. */
 STENCIL_API void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes,
 			       int64_t writes);
@@ -409,6 +425,49 @@ STENCIL_API void stencil_inspect(struct stencil_frame *frame, const struct stenc
 /* For bind: the nest keeps these bytes in a register, so none of its fields may overlap them. */
 STENCIL_API void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
 				  int64_t writes);
+
+/* A variable of the skeleton may have a slot. While that holds a future, the variable's own value
+   means nothing. A slot that is passed by address, and not called a target, holds one.  */
+struct stencil_future;
+
+enum stencil_operation {
+	STENCIL_CONVERT,
+	STENCIL_ADD,
+	STENCIL_SUBTRACT,
+	STENCIL_MULTIPLY,
+	STENCIL_DIVIDE,
+	STENCIL_SQRT,
+	STENCIL_FABS,
+	STENCIL_FMAX,
+};
+
+/* FUTURE may be null. */
+STENCIL_API void stencil_copy_future(struct stencil_frame *frame, struct stencil_future **target,
+				     struct stencil_future *future);
+/* The outcome is a real of so many BYTES. An operand with no future has its value. */
+STENCIL_API void stencil_derive(struct stencil_frame *frame, struct stencil_future **target,
+				int64_t operation, int64_t bytes, struct stencil_future *a,
+				double a_value, struct stencil_future *b, double b_value);
+/* The next four return the variable's new value. This one empties the slot. */
+STENCIL_API double stencil_resolve(struct stencil_frame *frame, struct stencil_future **slot);
+/* Precedes a comparison with LIMIT, or with its future OTHER, which the value answers as the result
+   would. Unless MINDS_NAN, that answer is the same for a NaN as for a value above LIMIT.  */
+STENCIL_API double stencil_compare(struct stencil_frame *frame, struct stencil_future **slot,
+				   struct stencil_future *other, double limit, int64_t minds_nan);
+/* Precedes the variable's store to ADDRESS, after the fence. */
+STENCIL_API double stencil_store_future(struct stencil_frame *frame, struct stencil_future **slot,
+					void *address);
+/* Precedes a routine's return of the variable. */
+STENCIL_API double stencil_return_future(struct stencil_frame *frame, struct stencil_future **slot,
+					 struct stencil_future **expected);
+/* The fence of a real's load. Returns the future that is to be stored there, if any. */
+STENCIL_API struct stencil_future *stencil_load_future(struct stencil_frame *frame,
+						       const void *address, int64_t bytes);
+/* Follows stencil_call: the empty slot for the callee's result, or this mark. */
+STENCIL_API void stencil_expect(struct stencil_future **target);
+enum { STENCIL_UNREAD_RESULT = 1 };
+/* Follows stencil_join: what stencil_expect was given, if FRAME is the caller's; or null. */
+STENCIL_API struct stencil_future **stencil_expected(const struct stencil_frame *frame);
 
 /* In the next four, NAMES has those by which `nowait` may know the call, with a space after each.
  */

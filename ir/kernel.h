@@ -105,7 +105,7 @@ struct dispatch {
 	bool is_check;
 	/* About how many points it has, in its inputs; or NULL if that is not cheap to find. */
 	struct expr *points;
-	LIST(struct transfer) inputs, outputs;
+	LIST(struct transfer) inputs, outputs, futures;
 	/* Of a collective one: the inputs that each thread has to itself, whose values must agree;
 	   and the objects of that kind whose contents must.  */
 	LIST(struct transfer) private_values, private_objects;

@@ -45,6 +45,26 @@ void collect_stmt(const struct stmt *stmt, struct table *seen, expr_list *nodes)
 	}
 }
 
+struct table inputs_of(struct arena *arena, const struct nest *nest)
+{
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	for (; nest; nest = nest->check) {
+		stmt_list statements = statements_in(arena, &nest->top);
+
+		each (stmt, statements)
+			collect_stmt(*stmt, &seen, &nodes);
+		each (read, nest->cell_reads) {
+			collect(read->cell->arg[0], &seen, &nodes);
+			collect(read->guard, &seen, &nodes);
+		}
+		each (live_out, nest->live_outs)
+			collect(live_out->value, &seen, &nodes);
+	}
+	return seen;
+}
+
 struct expr *merge_hole(struct pool *pool, enum hole hole, struct type type)
 {
 	return leaf(pool, OP_TEMP, type, hole, "part");

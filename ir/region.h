@@ -4,6 +4,7 @@
 
 #include "pragmas/clauses.h"
 #include "listing.h"
+#include "stencil_runtime.h"
 
 /* Stated in docs/refusals.md. */
 enum { MAX_LOOP_DEPTH = 8, MAX_NESTS = 2000, MAX_NEST_STATEMENTS = 20000 };
@@ -31,6 +32,9 @@ struct carried {
 	bool is_sum;
 	/* Set once a part no longer depends on the points before it. */
 	struct carried *forgets;
+	/* Of an accumulator; and the value of a flag that latches. */
+	enum stencil_trend trend;
+	struct expr *raised;
 	/* It indexes a ring buffer, and the addresses show its range. */
 	bool is_clamped;
 };
@@ -82,6 +86,8 @@ struct cell_read {
 /* A scalar that the nest leaves in PLACE: a variable, or a cell if that has been read. */
 struct live_out {
 	struct expr *place, *value;
+	/* The host takes a future for it. */
+	bool is_promised;
 };
 
 /* An array that each iteration of the loop at DEPTH has to itself. */
@@ -131,6 +137,31 @@ struct host_fence {
 	int loop_end;
 };
 
+enum future_action {
+	FUTURE_DROP,
+	FUTURE_COPY,
+	FUTURE_DERIVE,
+	/* The variable is about to be loaded, or returned by a routine. */
+	FUTURE_LOAD,
+	FUTURE_EXPECT,
+	/* It is about to be used: in one of these three ways, or in any other. */
+	FUTURE_COMPARE,
+	FUTURE_STORE,
+	FUTURE_RETURN,
+	FUTURE_RESOLVE,
+};
+
+/* What happens to the slot of VARIABLE before the instruction AT, and after its fence. */
+struct future_edit {
+	enum future_action kind;
+	int at;
+	struct expr *variable;
+	/* Variables or constants: the source, the operands of a stencil_operation, or the limit. */
+	struct expr *operands[2];
+	int operation;
+	bool minds_nan;
+};
+
 /* A pragma with `distribute` or `local`, around the instructions from BEGIN to before END. */
 struct placement {
 	const struct clauses *clauses;
@@ -177,6 +208,12 @@ struct region {
 	/* In source order. */
 	LIST(struct nest *) nests;
 	LIST(struct host_fence) fences;
+	struct {
+		/* Those that may hold a future; and those of them that are read after the region.
+		 */
+		expr_list variables, live_outs;
+		LIST(struct future_edit) edits;
+	} futures;
 	/* Of the loops that stay as written: those that store to arrays, and the others. */
 	LIST(struct refusal) refusals, host_loops;
 	bool inner_team, outer_team;
@@ -199,6 +236,18 @@ name_list names_of_call(const struct region *region, int at);
 source_loc place_of_call(const struct region *region, int at);
 /* As the runtime takes them, with a space after each. */
 const char *joined_names(struct arena *arena, name_list names);
+/* read/futures.c */
+bool fits_future(struct type type);
+/* Whether it depends on what the nest's points compute. */
+bool needs_state(const struct nest *nest, const struct live_out *live_out);
+/* Whether the host need wait for none of NEST's results. */
+bool defers_results(const struct nest *nest);
+/* read/trends.c. RAISED, unless it is null, gets the final value of a flag that latches. */
+enum stencil_trend trend_of_result(const struct nest *nest, const struct live_out *live_out,
+				   int64_t *raised);
+/* Of a sum of these. */
+enum stencil_trend trend_of_terms(expr_list terms);
+bool is_square_call(const struct expr *e);
 /* read/copies.c: sets the facts of the copies in REGION, which is of no further use. */
 void survey_copies(struct region *region);
 /* read/scope.c: sets the fences of a `resident` scope. */
@@ -221,6 +270,8 @@ void substitute_in(struct loop *loop, struct table *changes);
 struct loop *loop_at(struct loop *loop, int depth);
 /* Adds the nodes of STMT's own expressions, as collect does. */
 void collect_stmt(const struct stmt *stmt, struct table *seen, expr_list *nodes);
+/* All nodes of what NEST, which may be NULL, and its check compute. */
+struct table inputs_of(struct arena *arena, const struct nest *nest);
 struct expr *merge_hole(struct pool *pool, enum hole hole, struct type type);
 /* One that LOOP carries and that is no accumulator; a sum only if all such are. Or NULL. */
 const struct carried *serial_scalar_of(const struct loop *loop);

@@ -27,7 +27,8 @@ void touch_operands(writer &out, tree frame, gimple *stmt)
 		touch(out, frame, gimple_assign_rhs1(stmt), false);
 	for (unsigned i = 0; is_gimple_call(stmt) && i < gimple_call_num_args(stmt); i++)
 		touch(out, frame, gimple_call_arg(stmt, i), false);
-	touch(out, frame, gimple_get_lhs(stmt), true);
+	touch(out, frame, gimple_get_lhs(stmt),
+	      is_gimple_assign(stmt) ? core::STENCIL_OVERWRITES : 1);
 }
 
 /* The arguments of CALL that may point to a grid. */
@@ -92,6 +93,9 @@ tree redirect(writer &out, tree frame, gcall *call, const core::region &region,
 	tree unknown = out.unless(entry);
 
 	out.set(chosen, entry);
+	if (!gimple_call_lhs(call) && !VOID_TYPE_P(gimple_call_return_type(call)))
+		out.call("stencil_expect", void_type_node,
+			 { build_int_cst(ptr_type_node, core::STENCIL_UNREAD_RESULT) });
 	out.place(unknown);
 	gimple_call_set_nothrow(call, gimple_call_nothrow_p(call));
 	gimple_call_set_fn(call, chosen);
@@ -115,7 +119,7 @@ void join_region(writer &out, tree caller, gcall *entry)
 }
 } // namespace
 
-void touch(writer &out, tree frame, tree ref, bool writes)
+void touch(writer &out, tree frame, tree ref, int writes)
 {
 	if (is_memory(ref))
 		out.call("stencil_touch", void_type_node,
@@ -233,6 +237,6 @@ void rewriter::add_fences(tree frame, const core::region &region)
 		if (fence.second.loop_end)
 			add_loop_copy(frame, fence.second);
 	for (auto &fence : strongest)
-		if (!fence.second.loop_end)
+		if (!fence.second.loop_end && fence.second.fence)
 			add_fence(frame, region, fence.second);
 }

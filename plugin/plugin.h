@@ -203,7 +203,7 @@ bool is_runtime_call(gimple *stmt, const char *name);
 
 /* fences.cc */
 class writer;
-void touch(writer &out, tree frame, tree ref, bool writes);
+void touch(writer &out, tree frame, tree ref, int writes);
 /* Whether STMT is an assignment or a call, and the bytes of all its operands are known. */
 bool can_touch_operands(gimple *stmt);
 
@@ -238,7 +238,32 @@ tree define_module(const core::module &module);
 unsigned available_isas();
 core::contraction contraction_in_force();
 
-/* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */
+/* futures.cc: the slots of one region's variables. */
+class future_slots {
+public:
+	/* ENTER gets the code that precedes the region. */
+	future_slots(exported &function, const core::region &region, writer &enter, tree frame);
+	/* STMT is the one that EDIT precedes. */
+	void write(writer &out, const core::future_edit &edit, gimple *stmt);
+	/* The slot of VARIABLE must be empty. */
+	void receive(writer &out, core::expr *variable, tree future);
+	/* Empties them all. */
+	void close(writer &out);
+
+private:
+	exported &function;
+	const core::region &region;
+	tree frame, slots = NULL_TREE, expected = NULL_TREE;
+	std::map<core::expr *, int> numbers;
+
+	tree future_of(writer &out, core::expr *e);
+	tree slot_of(writer &out, core::expr *variable);
+	tree value_of(writer &out, core::expr *e);
+	void copy(writer &out, core::expr *variable, core::expr *source);
+	void derive(writer &out, const core::future_edit &edit);
+	void ask(writer &out, core::expr *variable, const char *name, std::vector<tree> args);
+};
+
 /* The variables of a rewritten region. */
 struct host_frame {
 	tree descriptor, frame;
@@ -258,6 +283,7 @@ tree unless_entered(writer &out, const host_frame &host);
 tree enter_if_large(writer &out, const host_frame &host, const exported &function,
 		    core::expr *points);
 
+/* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */
 class rewriter {
 public:
 	explicit rewriter(exported &function) : function(function)
@@ -295,13 +321,14 @@ private:
 	void add_call_fence(writer &out, tree frame, const core::region &region,
 			    const core::host_fence &fence);
 	void guard_fences(const host_frame &host, const core::region &region);
-	void add_skeleton(const host_frame &host, const core::region &region,
-			  const core::module &module);
+	void add_skeleton(const marked_region &marked, writer &enter, const host_frame &host,
+			  const core::region &region, const core::module &module);
 	/* ENTER precedes the statements of MARKED, and LEAVE follows them however they end. */
 	void enclose(const marked_region &marked, writer &enter, writer &leave);
 	tree submit(writer &out, tree frame, tree descriptor, int number, tree words,
 		    const core::dispatch &dispatch);
-	void add_dispatch(const host_frame &host, int number, const core::dispatch &dispatch);
+	void add_dispatch(const host_frame &host, int number, const core::dispatch &dispatch,
+			  future_slots &slots);
 	void add_check(writer &out, tree frame, tree descriptor, int number,
 		       const core::dispatch &check);
 	static tree edit_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info);

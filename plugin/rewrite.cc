@@ -175,7 +175,8 @@ void rewriter::add_check(writer &out, tree frame, tree descriptor, int number,
 	function.variables[output.leaf->value] = failed;
 }
 
-void rewriter::add_dispatch(const host_frame &host, int number, const core::dispatch &dispatch)
+void rewriter::add_dispatch(const host_frame &host, int number, const core::dispatch &dispatch,
+			    future_slots &slots)
 {
 	writer before(dispatch.where), after(dispatch.where);
 	tree frame = host.frame, descriptor = host.descriptor;
@@ -207,6 +208,9 @@ void rewriter::add_dispatch(const host_frame &host, int number, const core::disp
 						 8 * int64_t(output->word)));
 		after.store(results, 8 * int64_t(output->word), variable);
 	}
+	each (future, dispatch.futures)
+		slots.receive(before, future->leaf,
+			      before.load(ptr_type_node, words, 8 * int64_t(future->word)));
 	before.place(taken_by_other);
 	if (dispatch.collective && dispatch.outputs.count)
 		before.call("stencil_rejoin", void_type_node, {});
@@ -248,13 +252,32 @@ void rewriter::guard_fences(const host_frame &host, const core::region &region)
 	}
 }
 
-void rewriter::add_skeleton(const host_frame &host, const core::region &region,
-			    const core::module &module)
+void rewriter::add_skeleton(const marked_region &marked, writer &enter, const host_frame &host,
+			    const core::region &region, const core::module &module)
 {
+	future_slots slots(function, region, enter, host.frame);
+	writer leave(marked.source->where);
+
 	add_fences(host.frame, region);
 	guard_fences(host, region);
+	each (edit, region.futures.edits) {
+		int site = function.listing.instrs.at[edit->at].site;
+		writer out(gimple_location(function.sites[site].stmt));
+
+		slots.write(out, *edit, function.sites[site].stmt);
+		gimple_seq_add_stmt(&edit_at(site).before, out.finish());
+	}
 	for (int i = 0; i < module.dispatches.count; i++)
-		add_dispatch(host, i, module.dispatches.at[i]);
+		add_dispatch(host, i, module.dispatches.at[i], slots);
+	if (!region.futures.variables.count)
+		return;
+	/* A routine's copy of the region replaces the outer cleanup, so the slots have their own.
+	 */
+	slots.close(leave);
+	gimple_try_set_eval(marked.stmt, gimple_seq_alloc_with_stmt(gimple_build_try(
+						 gimple_try_eval(marked.stmt),
+						 gimple_seq_alloc_with_stmt(leave.finish()),
+						 GIMPLE_TRY_FINALLY)));
 }
 
 void rewriter::enclose(const marked_region &marked, writer &enter, writer &leave)
@@ -284,7 +307,7 @@ void rewriter::add_region(const marked_region &marked, const core::region &regio
 	if (module.measure_block)
 		enter.call("stencil_own_block", void_type_node,
 			   { host.frame, store_inputs(enter, function, module.entry) });
-	add_skeleton(host, region, module);
+	add_skeleton(marked, enter, host, region, module);
 
 	tree not_entered = unless_entered(leave, host);
 
@@ -306,7 +329,7 @@ void rewriter::add_routine(const marked_region &marked, const core::region &regi
 
 		frame = enter.call("stencil_join", ptr_type_node,
 				   { caller, enter.address_of(descriptor) });
-		add_skeleton({ descriptor, frame, NULL_TREE }, region, *module);
+		add_skeleton(marked, enter, { descriptor, frame, NULL_TREE }, region, *module);
 		end_locals(leave, frame, function);
 		leave.call("stencil_part", void_type_node,
 			   { caller, frame, leave.address_of(descriptor) });

@@ -55,6 +55,21 @@ void fence_lists(struct plan *plan)
 			fence_nest(plan->skeleton, (*sweep)->nest);
 }
 
+void follow_results(struct plan *plan)
+{
+	find_futures(plan->skeleton);
+}
+
+/* Whether some statement of each step needs a future's value. */
+static bool resolves_at_each_step(const struct plan *plan, const struct span *loop)
+{
+	each (edit, plan->region->futures.edits)
+		if (edit->kind == FUTURE_RESOLVE && runs_at_each_step(plan, loop, edit->at) &&
+		    plan->region->listing->instrs.at[edit->at].kind == INSTR_HOST)
+			return true;
+	return false;
+}
+
 bool steps_share_tiles(const struct plan *plan, const struct phase *phase)
 {
 	if (!phase->repeats)
@@ -66,7 +81,8 @@ bool steps_share_tiles(const struct plan *plan, const struct phase *phase)
 		const struct nest *nest = (*sweep)->nest;
 
 		if ((((*sweep)->phase != phase && (*sweep)->phase->rank >= phase->rank) ||
-		     (nest->outermost && nest->outermost->carried.count)) &&
+		     (nest->outermost && nest->outermost->carried.count &&
+		      (!defers_results(nest) || resolves_at_each_step(plan, loop)))) &&
 		    runs_at_each_step(plan, loop, nest->begin))
 			return false;
 	}

@@ -27,6 +27,9 @@ struct matcher {
 	/* The constant that overwrites it, as a flag is raised; or MINE if there are other values.
 	 */
 	struct expr *raised;
+	/* Its updates take a maximum; or they add these terms, or set their bits. */
+	bool rises;
+	expr_list terms;
 	/* Rewrites updates so that they vectorise. */
 	struct table rewrites;
 };
@@ -157,6 +160,7 @@ static bool match_comparison(struct matcher *matcher, struct expr *e)
 		taken_if_true ? choose(same_test, later, mine) : choose(same_test, mine, later);
 
 	matcher->ordered |= !never_negative_zero(convert(type, offer), 4);
+	matcher->rises = old_first == taken_if_true;
 	if (taken_if_true || type.kind != KIND_REAL)
 		return agree(matcher, merge, extreme(e->pool, type, old_first != taken_if_true));
 	/* This spelling takes a NaN, and then takes whatever comes next. */
@@ -178,6 +182,7 @@ static bool match_library_extreme(struct matcher *matcher, struct expr *e, struc
 		is_call(e, "fmax") ? binary(OP_LESS, old, offer) : binary(OP_LESS, offer, old);
 
 	matcher->ordered |= !never_negative_zero(convert(type, offer), 4);
+	matcher->rises = is_call(e, "fmax");
 	table_put(e->pool->arena, &matcher->rewrites, e,
 		  choose(either(wins, is_nan(old)), offer, old));
 	return agree(matcher, convert(type, rebuild(e, args)), real(e->pool, type, "QNaN"));
@@ -210,6 +215,11 @@ static bool match_operation(struct matcher *matcher, struct expr *e)
 
 	struct expr *merge = binary(op, matcher->mine, matcher->later);
 
+	matcher->rises = op == OP_MAX;
+	if (op == OP_OR ||
+	    (op == OP_ADD && (is_real || (type.kind == KIND_SIGNED && type.bits >= 32))))
+		push(pool->arena, matcher->terms,
+		     e->op == OP_SUB ? unary(OP_NEGATE, offer) : offer);
 	if (op == OP_MIN || op == OP_MAX)
 		return keeps_order(matcher, offer) &&
 		       agree(matcher, merge, extreme(pool, type, op == OP_MIN));
@@ -419,6 +429,23 @@ static void merge_as_flag(struct matcher *matcher)
 	matcher->ordered = matcher->forgets = false;
 }
 
+static void note_trend(const struct matcher *matcher)
+{
+	struct carried *carried = matcher->carried;
+
+	if (matcher->raised && matcher->raised->op == OP_INTEGER) {
+		carried->trend = STENCIL_LATCHES;
+		carried->raised = convert(carried->type, matcher->raised);
+	} else if (matcher->terms.count && carried->type.bits == 1) {
+		carried->trend = STENCIL_LATCHES;
+		carried->raised = integer(matcher->region->pool, carried->type, 1);
+	} else if (matcher->terms.count) {
+		carried->trend = trend_of_terms(matcher->terms);
+	} else if (matcher->rises) {
+		carried->trend = matcher->forgets ? STENCIL_RISES_IF_FINITE : STENCIL_RISES;
+	}
+}
+
 /* Whether all that LOOP does to the matcher's scalar is updates of one form. */
 static bool accumulates_in(struct matcher *matcher, struct region *region, struct carried *carried,
 			   const struct loop *loop)
@@ -466,6 +493,7 @@ void find_accumulators(struct region *region, struct nest *nest)
 		}
 		if (matcher.raised && matcher.raised->op == OP_INTEGER)
 			merge_as_flag(&matcher);
+		note_trend(&matcher);
 		carried->merge = matcher.merge;
 		carried->neutral = matcher.neutral;
 		carried->ordered = matcher.ordered;

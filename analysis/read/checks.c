@@ -228,7 +228,7 @@ void link_check(struct region *region, struct nest *nest, struct nest *check)
 	add(pool->arena, &check->top,
 	    (struct stmt){ STMT_GET, nest->where, .when = always, .result = result,
 			   .carried = flag });
-	push(pool->arena, check->live_outs, (struct live_out){ failed, result });
+	push(pool->arena, check->live_outs, (struct live_out){ .place = failed, .value = result });
 	add(pool->arena, &nest->top,
 	    (struct stmt){ STMT_ASSUME, nest->where, .when = always,
 			   .value = binary(OP_EQUAL, failed, none) });

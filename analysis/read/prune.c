@@ -96,7 +96,7 @@ static bool add_live_outs(struct pruner *pruner)
 				continue;
 			added[slot->index] = true;
 			push(reader->arena, reader->nest->live_outs,
-			     (struct live_out){ slot->place, value });
+			     (struct live_out){ .place = slot->place, .value = value });
 			collect(value, &pruner->needed, &pruner->nodes);
 			if (slot->place->op == OP_CELL)
 				collect(slot->place, &pruner->needed, &pruner->nodes);

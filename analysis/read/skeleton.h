@@ -28,6 +28,9 @@ void fence_host_loop(struct skeleton *skeleton, const struct span *loop, bool ea
 /* Gives the same fences to the loop of NEST as written, if it can have them. */
 void fence_nest(struct skeleton *skeleton, struct nest *nest);
 
+/* futures.c: once the nests and the fences are final. */
+void find_futures(struct skeleton *skeleton);
+
 /* Whether STMT is an error check that depends on what the nest loads or computes. */
 bool checks_data(const struct stmt *stmt);
 /* Whether the calls in LOOP, which has just been walked and holds no nest, may join. */

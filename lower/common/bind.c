@@ -33,6 +33,14 @@ static struct stencil_result *result_in(struct layout *layout, const struct expr
 	return NULL;
 }
 
+/* Whether the nest makes no use of what CELL, which it stores, held before. */
+static bool is_overwritten(const struct builder *builder, struct expr *cell)
+{
+	struct table inputs = inputs_of(builder->arena, builder->sweep->nest);
+
+	return !table_get(&inputs, cell);
+}
+
 static void read_cells(struct builder *builder, struct expr *frame)
 {
 	struct pool *pool = builder->pool;
@@ -58,7 +66,9 @@ static void read_cells(struct builder *builder, struct expr *frame)
 
 		block *outer = open_if(builder, guard);
 		struct expr *args[] = { frame, cell->arg[0], number(pool, cell->type.bytes),
-					number(pool, home != NULL) };
+					number(pool, home && is_overwritten(builder, cell)
+							     ? STENCIL_OVERWRITES
+							     : home != NULL) };
 
 		emit_call(builder, "stencil_use_cell", args, COUNT(args));
 		emit(builder, (struct code){ CODE_LOAD, .local = spell(builder, cell),

@@ -136,13 +136,15 @@ struct routine *build_measure_block(struct layout *layout, struct dispatch *entr
 /* results.c: NULL where the nest needs none. */
 struct routine *build_merge(struct layout *layout);
 struct routine *build_finish(struct layout *layout);
+/* magnify.c: NULL where it would not be asked for, or knows no bound. */
+struct routine *build_magnify(struct layout *layout);
 
 /* cpu/kernel.c */
 struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes);
 
 /* descriptors.c */
 struct nest_routines {
-	struct routine *bind, *merge, *finish, *survey, *kernel[STENCIL_ISAS];
+	struct routine *bind, *merge, *finish, *magnify, *survey, *kernel[STENCIL_ISAS];
 	struct layout *layout;
 	int lane_bytes, reach_count, kernel_words;
 	/* On the CPU, and on the device: for the first member of a fusion; and for the others. */

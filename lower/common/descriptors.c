@@ -95,11 +95,7 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 			(field->temporary ? STENCIL_TEMPORARY : 0) |
 			(field->outlives ? STENCIL_OUTLIVES : 0) |
 			(field->read ? STENCIL_READ : 0) | (field->has_ghosts ? STENCIL_HALO : 0) |
-			(field->is_untracked ? STENCIL_UNTRACKED : 0) |
-			(fills_field(layout->sweep, field) ? STENCIL_FILLED : 0) |
-			(copies_field(layout->sweep, field) ? STENCIL_COPIED : 0) |
-			sure_reads_of(layout->sweep, field);
-		WORD(at, stencil_field, reach)->integer = reach_of_field(layout->sweep, field);
+			(field->is_untracked ? STENCIL_UNTRACKED : 0);
 		set_footprint(WORD(at, stencil_field, footprint), &field->footprint);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
@@ -129,6 +125,10 @@ static const struct datum *describe_results(struct describer *describer,
 		WORD(at, stencil_result, old_word)->integer = result->old_word;
 		WORD(at, stencil_result, approximate)->integer =
 			result->approximate || layout->sweep->nest->is_check;
+		WORD(at, stencil_result, needs_state)->integer = result->needs_state;
+		WORD(at, stencil_result, future_word)->integer = result->future_word;
+		WORD(at, stencil_result, trend)->integer = result->trend;
+		WORD(at, stencil_result, raised)->integer = result->raised;
 		at += WORDS(stencil_result);
 	}
 	return add(describer, datum);
@@ -238,6 +238,9 @@ static void describe_nest(struct describer *describer, struct word *at,
 		WORD(at, stencil_nest, kernel)[isa].routine = nest->kernel[isa];
 	WORD(at, stencil_nest, merge)->routine = nest->merge;
 	WORD(at, stencil_nest, finish)->routine = nest->finish;
+	WORD(at, stencil_nest, magnify)->routine = nest->magnify;
+	WORD(at, stencil_nest, defers_results)->integer =
+		layout->state_words && defers_results(sweep->nest);
 	WORD(at, stencil_nest, field_count)->integer = sweep->fields.count;
 	WORD(at, stencil_nest, fields)->datum = describe_fields(describer, layout);
 	WORD(at, stencil_nest, result_count)->integer = layout->results.count;

@@ -53,8 +53,13 @@ struct routine *build_finish(struct layout *layout)
 						 .bytes = scalar.bytes,
 						 .scalar = scalar.scalar,
 						 .address_word = -1,
-						 .approximate = nest->collective };
+						 .approximate = nest->collective,
+						 .needs_state = needs_state(nest, live_out),
+						 .future_word = -1 };
 
+		result.trend = trend_of_result(nest, live_out, &result.raised);
+		if (live_out->is_promised)
+			result.future_word = add_words(layout, pointer_type);
 		if (live_out->place->op == OP_CELL) {
 			result.address_word = add_words(layout, pointer_type);
 			result.old_word = word_for(layout, live_out->place);

@@ -144,8 +144,7 @@ struct span level_span(const struct buffer *buffer, char *base, int first)
 	return (struct span){ base + low, base + high };
 }
 
-/* Asks the kernel, which answers where a read would fault. */
-static bool is_readable(struct span span)
+bool is_readable(struct span span)
 {
 	int error = errno;
 	char *at = span.low, byte;

@@ -33,6 +33,8 @@ bool rows_fit(const struct buffer *buffer);
 int last_of_level(const struct buffer *buffer, int d);
 /* The bytes that the subscripts from FIRST up to the next table, or the last, span from BASE. */
 struct span level_span(const struct buffer *buffer, char *base, int first);
+/* Asks the kernel, page by page, which answers where a read would fault. */
+bool is_readable(struct span span);
 /* Finds the buffer's spans anew. False if a table cannot be read, or memory cannot be had. */
 bool map_buffer(struct buffer *buffer);
 /* Whether its row tables still hold what map_buffer found. */

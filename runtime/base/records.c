@@ -168,10 +168,10 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		print_ranks(out, record);
 	if (record->cones)
 		fprintf(out, " cones=%lld", record->cones);
-	if (record->copies_saved)
-		fprintf(out, " copies_saved=%lld", record->copies_saved);
-	if (record->steps_ahead)
-		fprintf(out, " steps_ahead=%lld", record->steps_ahead);
+	if (record->probed_tests)
+		fprintf(out, " probed_tests=%lld", record->probed_tests);
+	if (record->dropped_sweeps)
+		fprintf(out, " dropped_sweeps=%lld", record->dropped_sweeps);
 	if (record->periodic_tiles)
 		fprintf(out, " periodic_tiles=%lld", record->periodic_tiles);
 	if (record->fused)

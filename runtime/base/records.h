@@ -24,12 +24,13 @@ struct stencil_record {
 	/* A frame that no entry is using. */
 	_Atomic(struct stencil_frame *) spare;
 
-	atomic_llong runs, fallbacks, fused, copies_saved, steps_ahead, periodic_tiles, nanoseconds;
+	atomic_llong runs, fallbacks, fused, periodic_tiles, nanoseconds;
 	/* The most threads that ran, the most steps in a tile, and the races that changed a tiling.
 	 */
 	atomic_llong threads, tile_steps, retuned;
-	/* The times that only part of the queue ran. */
-	atomic_llong cones;
+	/* The times that only part of the queue ran, that a probe answered a test, and that nobody
+	   wanted the result of a sweep.  */
+	atomic_llong cones, probed_tests, dropped_sweeps;
 	/* The loops' time over the kernels', when they were last timed; or zero. */
 	atomic_llong speedup_percent;
 	/* For the profile; and the kernels that are running now. */

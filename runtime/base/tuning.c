@@ -15,13 +15,8 @@ const struct tuning default_tuning = {
 	.profit_window = 1024,
 	.race_nanoseconds = 250000000,
 	.cone_percent = 25,
-	.pauses_cones = true,
 	.listed_cost = 100,
-	.radii_in_row = 768,
-	.radii_in_column = 16,
-	.speculated_caches = 4,
-	.speculated_cost = 2,
-	.speculated_block = { STENCIL_FAR, STENCIL_FAR },
+	.probe_row = 64,
 };
 
 const struct tuning eager_tuning = {
@@ -32,9 +27,7 @@ const struct tuning eager_tuning = {
 	.periodic_cells = 1,
 	.periodic_row = 1,
 	.wrap_percent = 100,
-	.cone_percent = 1000000,
-	.radii_in_row = 4,
-	.radii_in_column = 4,
-	.speculated_cost = INT32_MAX,
-	.speculated_block = { 11, 21 },
+	.cone_percent = 25,
+	.cone_allowance = 30000000,
+	.probe_row = 3,
 };

@@ -23,17 +23,12 @@ struct tuning {
 	int64_t profit_window;
 	/* How long a schedule runs before it is timed against others. */
 	int64_t race_nanoseconds;
-	/* Cones may cost this percentage of the queued work; and pause after they have not paid. */
-	int64_t cone_percent;
-	bool pauses_cones;
+	/* Cones may cost this percentage of the queued work, and so much more. */
+	int64_t cone_percent, cone_allowance;
 	/* What the host takes to visit a listed cell. */
 	int64_t listed_cost;
-
-	/* Saving a copy needs rows and columns of this many radii. */
-	int64_t radii_in_row, radii_in_column;
-	/* Speculation needs fields of this many second-level caches, and at most this many
-	   operations for a byte. Its blocks have at most these rows and columns.  */
-	int64_t speculated_caches, speculated_cost, speculated_block[2];
+	/* The cells along a row of the smallest probe. */
+	int64_t probe_row;
 };
 
 /* The eager one uses every method on the smallest grid, as STENCIL_TARGET asks. */

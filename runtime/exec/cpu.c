@@ -127,11 +127,6 @@ void run_batch(struct cpu *cpu, struct batch batch)
 	}
 }
 
-void run_stage(struct cpu *cpu, const struct stage *stage)
-{
-	run_batch(cpu, (struct batch){ stage, stage + 1 });
-}
-
 void run_once(struct cpu *cpu, const struct stage *stage)
 {
 	struct batch batch = { stage, stage + 1 };

@@ -39,7 +39,6 @@ bool reserve_scratch(struct cpu *cpu, int64_t bytes);
 struct planner planner_for(const struct cpu *cpu);
 /* Each stage's accumulators end in its arguments. */
 void run_batch(struct cpu *cpu, struct batch batch);
-void run_stage(struct cpu *cpu, const struct stage *stage);
 /* For a stage whose like will not come again, so that its schedule is not kept. */
 void run_once(struct cpu *cpu, const struct stage *stage);
 stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,

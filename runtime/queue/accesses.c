@@ -9,6 +9,20 @@
 /* Fetching more places than this from a device, one by one, is unlikely to gain. */
 enum { MOST_IDLE_TURNS = 256 };
 
+static void forget_written(struct queue *queue, const struct strided *bytes)
+{
+	for (int64_t i = 0; i < queue->magnitudes.count; i++) {
+		const struct buffer *buffer = queue->context.operands[i].buffer;
+
+		if (!find_span(&buffer->data, span_around(bytes)))
+			continue;
+
+		struct stencil_box box = box_around(buffer, bytes);
+
+		forget_magnitude(&queue->magnitudes, i, &box);
+	}
+}
+
 void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes)
 {
 	struct claims *claims = &frame->queue->claims;
@@ -19,7 +33,10 @@ void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool 
 	/* Verification has the kernels work on copies meanwhile. */
 	if (frame->awaited)
 		return;
-	if (has_work(frame) && may_reveal_work(claims, span)) {
+	if (has_work(frame) && writes)
+		forget_written(frame->queue, bytes);
+	if (has_work(frame) &&
+	    (find_store(&frame->queue->futures, span) || may_reveal_work(claims, span))) {
 		flush_queue(frame);
 	} else if (has_work(frame) && awaits_work(claims, span, writes)) {
 		int error = errno;
@@ -35,10 +52,15 @@ void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool 
 	recall_bytes(bytes, writes);
 }
 
-static void await_span(struct stencil_frame *frame, struct span span, bool writes)
+static void await_span(struct stencil_frame *frame, struct span span, int64_t writes)
 {
+	struct later_store *store =
+		writes == STENCIL_OVERWRITES ? find_store(&frame->queue->futures, span) : NULL;
 	struct strided bytes;
 
+	if (store && store->address == span.low &&
+	    store->future->type.bytes == span.high - span.low)
+		cancel_store(frame->queue, store);
 	bytes.first = span;
 	bytes.rank = 0;
 	await_bytes(frame, &bytes, writes);

@@ -8,6 +8,7 @@
 
 /* From stencil_call to the second entry that it has returned. */
 static _Thread_local struct stencil_frame *caller;
+static _Thread_local struct stencil_future **expected;
 
 /* Each has a space after every name. */
 static bool share_name(const char *these, const char *those)
@@ -23,6 +24,9 @@ static bool share_name(const char *these, const char *those)
 
 void stencil_nowait(struct stencil_frame *frame, const char *names)
 {
+	/* The user's promise does not cover the scalars that hold results. */
+	if (frame && frame->queue->futures.store_count)
+		stencil_wait(frame);
 	stencil_output(frame);
 	/* The other threads of a team may be running loops as written. */
 	if (!frame || !settings.verify || is_shared_frame(frame) ||
@@ -74,6 +78,7 @@ static void *call(struct stencil_frame *frame, const void *function, const char 
 	if (routine && suits_caller(routine, together)) {
 		end_trust();
 		caller = frame;
+		expected = NULL;
 		return routine->entry;
 	}
 	if (is_trusted) {
@@ -100,6 +105,16 @@ void *stencil_call_together(struct stencil_frame *frame, const void *function, c
 struct stencil_frame *stencil_caller(void)
 {
 	return caller;
+}
+
+void stencil_expect(struct stencil_future **slot)
+{
+	expected = slot;
+}
+
+struct stencil_future **stencil_expected(const struct stencil_frame *frame)
+{
+	return frame == caller ? expected : NULL;
 }
 
 /* Otherwise it keeps a frame of its own, as when nothing calls it from a region. */

@@ -313,8 +313,14 @@ bool awaits_work(struct claims *claims, struct span span, bool writes)
 	return false;
 }
 
+bool may_be_shared(struct claims *claims, struct span span)
+{
+	return !stays_private(&claims->mappings, span) &&
+	       (!knows_mappings(claims) || is_shared(&claims->mappings, span));
+}
+
 bool may_reveal_work(struct claims *claims, struct span span)
 {
 	return !stays_private(&claims->mappings, span) && shares_operands(claims, true) &&
-	       (!knows_mappings(claims) || is_shared(&claims->mappings, span));
+	       may_be_shared(claims, span);
 }

@@ -32,7 +32,7 @@ struct cell {
 struct claims {
 	struct claim **at;
 	int64_t count, capacity;
-	/* It lists those that queued or speculated work uses. */
+	/* It lists those that queued work uses. */
 	struct context *context;
 	int64_t operand_capacity;
 	int64_t submissions;
@@ -83,6 +83,8 @@ void forget_claims(struct claims *claims);
 bool awaits_work(struct claims *claims, struct span span, bool writes);
 /* Whether SPAN may be another view of a grid, or a flag that tells another process to look. */
 bool may_reveal_work(struct claims *claims, struct span span);
+/* Whether another process or mapping may see SPAN. */
+bool may_be_shared(struct claims *claims, struct span span);
 /* Whether another process or mapping may see an operand. In doubt it may, if the caller IS_WARY. */
 bool shares_operands(struct claims *claims, bool is_wary);
 

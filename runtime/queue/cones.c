@@ -17,16 +17,17 @@ enum {
 	LONGEST_PAUSE = 64,
 };
 
-static bool runs_on_own_cpu(const struct stencil_frame *frame)
+bool may_gain_by_tiles(const struct stencil_frame *frame)
 {
-	return !frame->region->target && !frame->region->ranks && !frame->queue->keeps_exceptions;
-}
+	const struct queue *queue = frame->queue;
 
-static bool is_worth_tiles(struct queue *queue)
-{
+	if (frame->region->target || frame->region->ranks || queue->keeps_exceptions ||
+	    !queue->stage_count)
+		return false;
+
 	struct planner planner = planner_for(&queue->cpu);
 
-	return queue->stage_count && outgrows_caches(batch_of(queue), &planner);
+	return outgrows_caches(batch_of(queue), &planner);
 }
 
 bool may_run_cones(struct stencil_frame *frame)
@@ -34,20 +35,29 @@ bool may_run_cones(struct stencil_frame *frame)
 	struct cones *cones = &frame->cones;
 	struct queue *queue = frame->queue;
 
-	if (cones->pause || !runs_on_own_cpu(frame) || is_speculating(&frame->speculation))
+	if (cones->pause || queue->keeps_exceptions)
 		return false;
 	if (!cones->may_run || cones->judged_step != queue->step + 1) {
 		cones->judged_step = queue->step + 1;
-		cones->may_run = is_worth_tiles(queue) && !holds_tile(queue, LEAST_STEPS - 1);
+		cones->may_run = may_gain_by_tiles(frame) && !holds_tile(queue, LEAST_STEPS - 1);
 	}
 	return cones->may_run;
 }
 
+static int64_t budget_of(const struct stencil_frame *frame)
+{
+	return capped_product(frame->queue->work, settings.tuning.cone_percent) / 100 +
+	       settings.tuning.cone_allowance;
+}
+
+bool has_spare_budget(const struct stencil_frame *frame)
+{
+	return frame->cones.spent < budget_of(frame) / 4;
+}
+
 static bool charge(struct stencil_frame *frame, int64_t operations)
 {
-	int64_t budget = capped_product(frame->queue->work, settings.tuning.cone_percent) / 100;
-
-	if (operations > budget - frame->cones.spent)
+	if (operations > budget_of(frame) - frame->cones.spent)
 		return false;
 	frame->cones.spent += operations;
 	return true;
@@ -93,10 +103,12 @@ void run_points(struct stencil_frame *frame, struct stage *stage, const struct s
 
 	piece.args = args;
 	piece.done.count = 0;
+	start_clock(&frame->profit);
 	each_box (box, pieces) {
 		piece.box = *box;
 		run_once(&frame->queue->cpu, &piece);
 	}
+	stop_clock(&frame->profit, false);
 	free_boxes(&pieces);
 }
 
@@ -205,8 +217,7 @@ bool run_obstacles(struct stencil_frame *frame)
 {
 	struct queue *queue = frame->queue;
 
-	if (frame->cones.pause || !runs_on_own_cpu(frame) || is_speculating(&frame->speculation) ||
-	    !is_worth_tiles(queue))
+	if (frame->cones.pause || !may_gain_by_tiles(frame))
 		return true;
 	for (const struct stage *obstacle; (obstacle = find_obstacle(queue));) {
 		struct stencil_box points = obstacle->box;
@@ -231,7 +242,7 @@ void close_cones(struct stencil_frame *frame)
 
 	if (cones->pause) {
 		cones->pause--;
-	} else if (cones->spent && rest.first < rest.end && settings.tuning.pauses_cones) {
+	} else if (cones->spent && rest.first < rest.end) {
 		bool has_repaid = steps_in(first_repeating_group(rest, &settings.tuning).batch) >=
 				  LEAST_STEPS;
 

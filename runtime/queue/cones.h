@@ -26,8 +26,12 @@ struct cones {
 	int64_t idle_turns;
 };
 
+/* Whether the queue will run on this CPU, over grids that outgrow its caches. */
+bool may_gain_by_tiles(const struct stencil_frame *frame);
 /* Whether cones are likely to gain, rather than running the whole queue. */
 bool may_run_cones(struct stencil_frame *frame);
+/* Whether most of the budget is left. */
+bool has_spare_budget(const struct stencil_frame *frame);
 /* False if the budget does not cover OPERATIONS more on the calling thread. */
 bool charge_cones(struct stencil_frame *frame, int64_t operations);
 /* These three are false, having run nothing, if the whole queue had better run. */

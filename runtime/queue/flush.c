@@ -1,4 +1,4 @@
-/* Runs the queue: chooses the device, fuses, ends any speculation, and hands the batch on. */
+/* Runs the queue: chooses the device, fuses, hands the batch on, and settles the futures. */
 #include "frame.h"
 #include "ranks/ranks.h"
 #include "verify.h"
@@ -50,8 +50,6 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 	if (queue->has_fusions)
 		batch = fuse_batch(&queue->fuser, &(struct fusion_request){ frame, context, batch,
 									    device, is_last });
-	if (is_speculating(&frame->speculation))
-		end_speculation(&frame->speculation, context, &batch);
 	run_anywhere(frame, batch, device);
 	if (started)
 		note_pace(&frame->pace, queue->work, now() - started);
@@ -60,6 +58,8 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 		compare_shadows(&queue->verifier, context);
 	}
 	frame->pace.epoch_work = min(frame->pace.epoch_work + queue->work, STENCIL_FAR);
+	settle_futures(queue);
+	close_probes(&frame->probes);
 	clear_stages(queue);
 	release_operands(&queue->claims);
 	stop_clock(&frame->profit, true);

@@ -10,7 +10,6 @@ static void free_frame(struct stencil_frame *frame)
 	if (!frame)
 		return;
 	omp_destroy_nest_lock(&frame->team.lock);
-	free(frame->speculation.ahead);
 	free_halo(frame->halo);
 	free(frame);
 }
@@ -71,7 +70,7 @@ bool open_frame(struct stencil_frame *frame)
 		keep_frame(frame);
 		return false;
 	}
-	frame->ran = frame->fell_back = frame->speculation.keeps_copies = false;
+	frame->ran = frame->fell_back = false;
 	frame->guest = NULL;
 	frame->missed = frame->trusted = NULL;
 	frame->started = settings.report ? now() : 0;

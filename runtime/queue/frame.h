@@ -4,9 +4,9 @@
 
 #include <omp.h>
 
-#include "ahead/speculation.h"
 #include "base/watch.h"
 #include "cones.h"
+#include "probes.h"
 #include "profit.h"
 #include "queue.h"
 
@@ -73,16 +73,16 @@ struct stencil_frame {
 	double forgone;
 	struct profit profit;
 	struct pace pace;
-	struct speculation speculation;
 	struct halo *halo;
 	struct team team;
 	struct cones cones;
+	struct probes probes;
 	struct requests requests;
 };
 
 static inline bool has_work(const struct stencil_frame *frame)
 {
-	return frame->queue->submissions || is_speculating(&frame->speculation);
+	return frame->queue->submissions;
 }
 
 static inline bool is_shared_frame(const struct stencil_frame *frame)

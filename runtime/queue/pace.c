@@ -57,8 +57,7 @@ void hide_deferred_work(struct stencil_frame *frame)
 		return;
 	if (frame->pace.epoch_work + queue->work <
 		    min(LEAST_HIDDEN_WORK, settings.tuning.tile_work) &&
-	    !frame->region->ranks && !is_shared_frame(frame) &&
-	    !is_speculating(&frame->speculation))
+	    !frame->region->ranks && !is_shared_frame(frame))
 		flush_queue(frame);
 	else
 		hold_signals(&queue->cpu.signals);
@@ -70,10 +69,9 @@ void admit_signals(struct stencil_frame *frame)
 
 	if (!signals->is_held || frame->queue->submissions)
 		return;
-	if (is_speculating(&frame->speculation) || (frame->ran && has_replicas())) {
+	if (frame->ran && has_replicas()) {
 		if (!is_signal_waiting(signals))
 			return;
-		flush_queue(frame);
 		recall_all();
 	}
 	release_signals(signals);

@@ -27,6 +27,8 @@ static void free_queue(void *pointer)
 	free(queue->fuser.memory);
 	free(queue->submission.binding);
 	free(queue->submission.cells);
+	free(queue->futures.stores);
+	free(queue->magnitudes.at);
 	free(queue->demands);
 	free(queue->needs);
 	free(queue->stages);
@@ -183,6 +185,11 @@ struct stage *enqueue(struct queue *queue)
 
 void drop_stage(struct queue *queue, struct stage *stage)
 {
+	for (int64_t i = 0; i < stage->nest->field_count; i++)
+		if (stage->nest->fields[i].flags & STENCIL_WRITTEN)
+			forget_magnitude(&queue->magnitudes, stage->uses[i].buffer,
+					 &stage->extents[i]);
+	settle_leaves(queue, stage);
 	free_boxes(&stage->done);
 	memmove(stage, stage + 1,
 		(size_t)(queue->stages + --queue->stage_count - stage) * sizeof *stage);
@@ -211,6 +218,7 @@ bool holds_tile(const struct queue *queue, int64_t open_steps)
 
 void clear_stages(struct queue *queue)
 {
+	forget_magnitudes(&queue->magnitudes);
 	for (int64_t i = 0; i < queue->stage_count; i++)
 		if (queue->stages[i].done.at)
 			free_boxes(&queue->stages[i].done);

@@ -5,6 +5,8 @@
 
 #include "claims.h"
 #include "fusions.h"
+#include "futures.h"
+#include "magnitudes.h"
 #include "verify.h"
 #include "schedule/cone.h"
 
@@ -38,6 +40,8 @@ struct queue {
 	struct context context;
 	struct claims claims;
 	struct fuser fuser;
+	struct futures futures;
+	struct magnitudes magnitudes;
 	struct verifier verifier;
 	struct cpu cpu;
 	/* How many regions had been unloaded when the schedules were planned. */

@@ -8,6 +8,9 @@
 #include <string.h>
 
 static const struct objection no_queue = { "there is no memory for the queue", NULL };
+/* It never lasts. */
+static const struct objection later_store = { "it reads a result that is still to be stored",
+					      NULL };
 /* The loops as written are to run, but the queue need not. That is no fallback. */
 static const struct objection for_host = { "it is left to the host", NULL };
 
@@ -117,6 +120,8 @@ static struct objection claim(struct stencil_frame *frame)
 		struct objection objection =
 			claim_memory(&queue->claims, &queue->submission, next_uses(queue));
 
+		if (!objection.reason && stores_to_operands(queue))
+			objection = later_store;
 		if (objection.reason == clash && !settings.verify &&
 		    !queue->submission.nest->collective && suits_host(frame, work_at_hand(queue)) &&
 		    await_fields(frame))
@@ -127,52 +132,6 @@ static struct objection claim(struct stencil_frame *frame)
 			return objection;
 		if (attempt)
 			forget_claims(&queue->claims);
-	}
-}
-
-static bool may_speculate(const struct stencil_frame *frame, const struct stage *stage)
-{
-	return !frame->region->target && !frame->region->ranks && !stage->whole &&
-	       !frame->cones.spent && !frame->queue->keeps_exceptions &&
-	       stage + 1 == batch_of(frame->queue).end;
-}
-
-/* Computes STAGE's results. */
-static void finish(struct stencil_frame *frame, const struct stage *stage)
-{
-	struct queue *queue = frame->queue;
-
-	blame(&queue->cpu, "the result of the nest", stage->nest);
-	if (stage->nest->state_words) {
-		struct request request = { &queue->context, batch_of(queue),
-					   queue->submission.binding->views, queue->claims.epoch };
-
-		if (may_speculate(frame, stage) && speculate(&frame->speculation, &request))
-			clear_stages(queue);
-		if (queue->submissions || !is_speculating(&frame->speculation))
-			flush_queue(frame);
-	}
-	if (stage->nest->finish)
-		stage->nest->finish(stage->args);
-}
-
-static void deliver(struct stencil_frame *frame, const struct stage *stage, stencil_word *args)
-{
-	for (int64_t i = 0; i < stage->nest->result_count; i++) {
-		const struct stencil_result *result = &stage->nest->results[i];
-		const stencil_word *value = stage->args + result->word;
-		void *home = args + result->word;
-
-		if (result->address_word >= 0) {
-			/* The source may never have stored it, and it may be read-only or shared.
-			 */
-			if (!memcmp(value, stage->args + result->old_word, (size_t)result->bytes))
-				continue;
-			memcpy(&home, stage->args + result->address_word, sizeof home);
-			hide_deferred_work(frame);
-		}
-		if (home)
-			memcpy(home, value, (size_t)result->bytes);
 	}
 }
 
@@ -224,8 +183,7 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 		frame->awaited = stage;
 		return STENCIL_DECLINED;
 	}
-	finish(frame, stage);
-	deliver(frame, stage, args);
+	deliver_results(frame, stage, args);
 	/* The team's other threads cannot hold the first one's signals. */
 	if (is_shared_frame(frame))
 		hide_deferred_work(frame);
@@ -251,12 +209,14 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 
 void check_as_written(struct stencil_frame *frame, const stencil_word *args)
 {
-	const struct stage *stage = frame->awaited;
-
-	if (!stage)
+	if (!frame->awaited)
 		return;
+
+	struct stage stage = *frame->awaited;
+
 	frame->awaited = NULL;
-	finish(frame, stage);
-	compare_results(&frame->queue->verifier, frame->region, stage, args);
+	verify_probes(frame, &stage);
+	compute_results(frame, &stage);
+	compare_results(&frame->queue->verifier, frame->region, &stage, args);
 	admit_signals(frame);
 }

@@ -1,5 +1,5 @@
 /* STENCIL_VERIFY. The loops as written run on the program's memory, so its side effects happen
-   once. The kernels run on copies, queued, tiled and speculated as usual, and each flush compares
+   once. The kernels run on copies, queued, tiled and probed as usual, and each flush compares
    the two.
 
    GCC may choose other multiply-adds for the loops as written than the kernels have, and no

@@ -69,6 +69,15 @@ static inline int64_t work_of(const struct stage *stage)
 	return work;
 }
 
+/* Whether it does anything but compute its results. */
+static inline bool has_effects(const struct stage *stage)
+{
+	for (int64_t i = 0; i < stage->nest->field_count; i++)
+		if (stage->uses[i].buffer >= 0 && stage->nest->fields[i].flags & STENCIL_WRITTEN)
+			return true;
+	return stage->nest->keeps_exceptions;
+}
+
 /* One more than the greatest buffer that BATCH uses; at least one. */
 static inline int count_buffers(struct batch batch)
 {

@@ -20,4 +20,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { scan-notes {fused(.|\n)*fused}; scan-notes-not {not time-tiled} } } */
-/* { dg-final { scan-dump-not region {host statement .* (ends|waits)}; runs-everywhere "3 2" "67 5" } } */
+/* { dg-final { foreach line {9 14} {scan-dump-not $line.*-region {host statement}}; runs-everywhere "3 2" "67 5" } } */

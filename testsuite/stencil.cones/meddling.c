@@ -1,5 +1,5 @@
-/* Steps run ahead of a test on their result. The host must get each step's own result, and whenever
-   it stops, looks or meddles, both arrays must be as the source leaves them.  */
+/* The host sums each step's results without waiting for them. Whenever it stops, looks or meddles,
+   they and both arrays must be as the source leaves them.  */
 /* { dg-options "-O2 -fopenmp" "-O3 -march=native" } */
 /* { dg-args "37 23" "6 9" "83 13" } */
 #include "two_grids.h"
@@ -19,7 +19,7 @@
 /* The count shows a cell that is missed, or that is counted in two blocks. */
 #define MEASURED_SWEEP(STENCIL)                                                               \
 	double change = 0;                                                                    \
-	long rising = 0;                                                                      \
+	int rising = 0;                                                                       \
                                                                                               \
 	EACH_CELL                                                                             \
 	{                                                                                     \
@@ -74,7 +74,7 @@ enum event {
 			weight *= 0.5;              \
 	}
 
-/* Every length of the loop, so that it ends at each step of a pass, before and after ADVANCE. */
+/* Every length of the loop, so that it ends at each step of a tile, before and after ADVANCE. */
 #define SOLVE(STENCIL, ADVANCE)                                        \
 	for (int trial = 0; trial < 2 * EVENTS * steps; trial++) {     \
 		int event = trial % EVENTS, last = trial / EVENTS / 2; \
@@ -139,6 +139,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { runs-everywhere "37 14" } } */
-/* { dg-final { with-runs {"37 14"} {"" STENCIL_VERIFY=1} {foreach line {106 107 108 118 119 120 125} {scan-report ":$line: .* steps_ahead="}} } } */
-/* Its corners are not all read, so they may not be there to copy. */
-/* { dg-final { scan-report-not {:109: .* steps_ahead=} } } */
+/* { dg-final { with-runs {"37 14"} {OMP_NUM_THREADS=1} {kept-tiles 106 107 108 109 118 119 120} } } */
+/* { dg-final { with-runs {"37 14"} {STENCIL_VERIFY=1} took-kernel-path } } */

@@ -1,0 +1,8 @@
+struct solver {
+	int n;
+	double *u, *v, change;
+};
+
+/* Both take a step. One returns its largest change, and the other leaves that in the solver. */
+double relax(struct solver *solver);
+void step_and_note(struct solver *solver);
