@@ -134,6 +134,8 @@ struct expr *within(struct expr *a, struct expr *first, struct expr *end);
 
 bool is_constant(const struct expr *e, int64_t value);
 bool is_comparison(const struct expr *e);
+/* Whether E goes on to a further selection only where some value is a NaN, which is rare. */
+bool mends_nan(const struct expr *e);
 bool varies_at(const struct expr *e, int depth);
 
 /* Conditions as ordered decision diagrams of SELECTs, so that paths that join cancel. */
@@ -149,6 +151,8 @@ struct expr *substitute(struct expr *e, struct table *changes);
 struct expr *replace(struct expr *e, struct expr *old, struct expr *replacement);
 /* Appends the nodes of E that are not in SEEN, operands first, and adds them to it. */
 void collect(struct expr *e, struct table *seen, expr_list *nodes);
+/* The same, but for what is needed only to mend a NaN. */
+void collect_usual(struct expr *e, struct table *seen, expr_list *nodes);
 bool contains(struct expr *e, struct expr *part);
 
 const char *type_text(struct arena *arena, struct type type);

@@ -36,6 +36,16 @@ void collect(struct expr *e, struct table *seen, expr_list *nodes)
 		push(e->pool->arena, *nodes, e);
 }
 
+void collect_usual(struct expr *e, struct table *seen, expr_list *nodes)
+{
+	if (!e || table_get(seen, e))
+		return;
+	table_put(e->pool->arena, seen, e, e);
+	for (int i = 0; i < MAX_OPERANDS - mends_nan(e); i++)
+		collect_usual(e->arg[i], seen, nodes);
+	push(e->pool->arena, *nodes, e);
+}
+
 static bool search(struct expr *e, struct expr *part, struct table *seen)
 {
 	if (!e || e->id <= part->id || table_get(seen, e))

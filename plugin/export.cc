@@ -148,9 +148,15 @@ instr &exporter::add_host(gimple *stmt, core::reason reason, const char *subject
 	host.fence = fence;
 	host.stores = target && !SSA_VAR_P(target);
 	for (tree operand : operands) {
-		expr *leaf = leaf_of(operand);
+		std::vector<tree> places = places_of(operand);
+		expr *leaf = leaf_of(places[0]);
 
-		if (leaf && operand == target && leaf->op == core::OP_VARIABLE && !host.result &&
+		if (leaf && places.size() > 1) {
+			expr *other = leaf_of(places[1]);
+
+			push(pool->arena, host.uses, other);
+		}
+		if (leaf && places[0] == target && leaf->op == core::OP_VARIABLE && !host.result &&
 		    std::count(operands.begin(), operands.end(), operand) == 1)
 			host.result = leaf;
 		else if (leaf)
@@ -165,8 +171,9 @@ void exporter::export_scope(gbind *bind)
 		if (!VAR_P(decl) || is_global_var(decl) || DECL_HAS_VALUE_EXPR_P(decl) ||
 		    (is_gimple_reg(decl) && DECL_ARTIFICIAL(decl)))
 			continue;
-		if (expr *leaf = leaf_of(decl))
-			add(core::INSTR_DECLARE).result = leaf;
+		for (tree place : places_of(decl))
+			if (expr *leaf = leaf_of(place))
+				add(core::INSTR_DECLARE).result = leaf;
 		if (DECL_ARTIFICIAL(decl) && !DECL_NAME(decl))
 			unused_temporaries.insert(decl);
 	}

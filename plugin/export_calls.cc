@@ -151,7 +151,7 @@ CASE_BUILT_IN_ALLOCA : {
 		add_host(call, core::REFUSE_OPENMP, "barrier", core::FENCE_FLUSH).is_barrier = true;
 		return true;
 	default:
-		return export_pure_call(call);
+		return export_pure_call(call) || export_complex_call(call);
 	}
 }
 

@@ -20,7 +20,7 @@ bool flatten(tree type, int64_t offset, std::vector<scalar> &scalars)
 		scalars.push_back({ offset, simple });
 		return scalars.size() <= max_copied_scalars;
 	}
-	if (TREE_CODE(type) == ARRAY_TYPE) {
+	if (TREE_CODE(type) == ARRAY_TYPE || TREE_CODE(type) == COMPLEX_TYPE) {
 		int64_t step = int_size_in_bytes(TREE_TYPE(type));
 
 		for (int64_t at = 0; step > 0 && at < int_size_in_bytes(type); at += step)
@@ -264,6 +264,8 @@ bool exporter::export_assign(gassign *stmt)
 		name_transfers(first, array_name(to), array_name(from));
 		return is_exported;
 	}
+	if (COMPLEX_FLOAT_TYPE_P(TREE_TYPE(to)))
+		return export_complex(stmt);
 	if (!is_gimple_reg(to)) {
 		expr *value = value_of(from);
 
@@ -278,7 +280,8 @@ bool exporter::export_assign(gassign *stmt)
 		value = operation(gimple_assign_rhs_code(stmt), TREE_TYPE(to), from,
 				  gimple_num_ops(stmt) > 2 ? gimple_assign_rhs2(stmt) : NULL_TREE,
 				  gimple_num_ops(stmt) > 3 ? gimple_assign_rhs3(stmt) : NULL_TREE);
-	else if (is_gimple_reg(from) || CONSTANT_CLASS_P(from) || TREE_CODE(from) == ADDR_EXPR)
+	else if (is_gimple_reg(from) || CONSTANT_CLASS_P(from) || TREE_CODE(from) == ADDR_EXPR ||
+		 is_complex_part(from))
 		value = value_of(from);
 	else
 		return export_access(from, variable, nullptr);

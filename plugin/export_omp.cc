@@ -96,8 +96,8 @@ const char *construct_name(gimple *stmt)
 
 void exporter::privatise(tree decl, hidden_names &hidden)
 {
-	bool is_vla =
-		DECL_HAS_VALUE_EXPR_P(decl) && TREE_CODE(DECL_VALUE_EXPR(decl)) == INDIRECT_REF;
+	bool is_vla = DECL_P(decl) && DECL_HAS_VALUE_EXPR_P(decl) &&
+		      TREE_CODE(DECL_VALUE_EXPR(decl)) == INDIRECT_REF;
 
 	if (is_vla)
 		decl = TREE_OPERAND(DECL_VALUE_EXPR(decl), 0);
@@ -136,7 +136,16 @@ void exporter::export_clauses(gimple *stmt, int open, hidden_names &hidden)
 			if (!OMP_CLAUSE_PRIVATE_DEBUG(clause) && DECL_HAS_VALUE_EXPR_P(decl))
 				arrays.push_back(decl);
 			else if (!OMP_CLAUSE_PRIVATE_DEBUG(clause))
-				privatise(decl, hidden);
+				for (tree place : places_of(decl))
+					privatise(place, hidden);
+		} else if (code == OMP_CLAUSE_FIRSTPRIVATE && places_of(decl).size() > 1 &&
+			   !keeps_value(stmt, decl)) {
+			for (tree place : places_of(decl)) {
+				outer = leaf_of(place);
+				privatise(place, hidden);
+				if (outer)
+					add_assign(leaf_of(place), outer);
+			}
 		} else if (code == OMP_CLAUSE_FIRSTPRIVATE && is_variable &&
 			   !keeps_value(stmt, decl)) {
 			privatise(decl, hidden);

@@ -144,10 +144,11 @@ expr *constant_of(core::pool *pool, tree value)
 
 expr *exporter::new_variable(core::type type, tree decl)
 {
+	tree whole = decl && is_complex_part(decl) ? TREE_OPERAND(decl, 0) : decl;
 	expr *name = core::leaf(pool, core::OP_VARIABLE, type, listing.variables.count,
-				name_of(pool->arena, decl));
-	core::variable variable = { name, !decl || !DECL_P(decl) || DECL_ARTIFICIAL(decl), INT_MAX,
-				    -1 };
+				name_of(pool->arena, whole));
+	core::variable variable = { name, !whole || !DECL_P(whole) || DECL_ARTIFICIAL(whole),
+				    INT_MAX, -1 };
 
 	push(pool->arena, listing.variables, variable);
 	result.variables.push_back(decl);
@@ -183,7 +184,7 @@ expr *exporter::new_leaf(tree decl)
 {
 	core::type type;
 
-	if (is_gimple_reg(decl))
+	if (is_gimple_reg(decl) || is_complex_part(decl))
 		return to_core_type(TREE_TYPE(decl), &type) ? new_variable(type, decl) : nullptr;
 	if (VAR_P(decl) && DECL_HARD_REGISTER(decl))
 		return nullptr;
@@ -214,6 +215,9 @@ expr *exporter::unsupported_type(tree type)
 
 expr *exporter::operation(tree_code code, tree type, tree a, tree b, tree c)
 {
+	if (TREE_CODE_CLASS(code) == tcc_comparison && COMPLEX_FLOAT_TYPE_P(TREE_TYPE(a)))
+		return complex_comparison(code, a, b);
+
 	core::type scalar;
 	expr *x = value_of(a), *y = b ? value_of(b) : nullptr, *z = c ? value_of(c) : nullptr;
 
@@ -246,6 +250,9 @@ expr *exporter::value_of(tree value)
 		result = constant_of(pool, value);
 	else if (is_gimple_reg(value))
 		result = leaf_of(value);
+	else if (is_complex_part(value))
+		result = leaf_of(
+			places_of(TREE_OPERAND(value, 0))[TREE_CODE(value) == IMAGPART_EXPR]);
 	return result ? result : unsupported_type(TREE_TYPE(value));
 }
 

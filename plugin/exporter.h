@@ -8,6 +8,9 @@
 core::expr *constant_of(core::pool *pool, tree value);
 core::expr *comparison(tree_code code, core::expr *a, core::expr *b);
 
+/* The real part, and the imaginary one. */
+typedef std::array<core::expr *, 2> complex_value;
+
 class exporter {
 public:
 	exporter(core::pool *pool, exported &result);
@@ -26,6 +29,7 @@ private:
 	core::listing &listing;
 	core::pool *pool;
 	std::map<tree, core::expr *> leaves;
+	std::map<tree, std::vector<tree>> complex_parts;
 	std::map<tree, int> labels;
 	std::map<tree, source_name> source_names;
 	std::vector<int> computed_jumps;
@@ -98,6 +102,15 @@ private:
 	const char *array_name(tree ref);
 	/* Of an indirect call; never null. */
 	const char *name_of_target(gcall *call);
+
+	/* export_complex.cc */
+	/* What has a leaf: DECL, or the two parts of a complex register. */
+	std::vector<tree> places_of(tree decl);
+	bool complex_value_of(tree value, complex_value &parts);
+	core::expr *complex_comparison(tree_code code, tree a, tree b);
+	bool complex_operation(gassign *stmt, complex_value &result);
+	bool export_complex(gassign *stmt);
+	bool export_complex_call(gcall *call);
 
 	/* export_memory.cc */
 	/* The source text of a member or a variable, or null. */

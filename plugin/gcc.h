@@ -4,6 +4,7 @@
 #define STENCIL_GCC_H
 
 #define INCLUDE_ALGORITHM
+#define INCLUDE_ARRAY
 #define INCLUDE_LIST
 #define INCLUDE_MAP
 #define INCLUDE_SET

@@ -83,6 +83,8 @@ tree with_plain_symbol(tree decl);
 tree external_function(const char *symbol, tree result, std::vector<tree> params);
 
 /* types.cc. False for a type that kernels do not have. */
+/* Whether VALUE is the real or the imaginary part of a register. */
+bool is_complex_part(tree value);
 bool to_core_type(tree type, core::type *result);
 tree to_tree_type(core::type type);
 

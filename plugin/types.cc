@@ -22,6 +22,12 @@ tree to_tree_type(core::type type)
 	return NULL_TREE;
 }
 
+bool is_complex_part(tree value)
+{
+	return (TREE_CODE(value) == REALPART_EXPR || TREE_CODE(value) == IMAGPART_EXPR) &&
+	       SCALAR_FLOAT_TYPE_P(TREE_TYPE(value)) && is_gimple_reg(TREE_OPERAND(value, 0));
+}
+
 bool to_core_type(tree type, core::type *result)
 {
 	if (POINTER_TYPE_P(type)) {

@@ -60,6 +60,12 @@ void code_writer::forget()
 	times_forgotten++;
 }
 
+void code_writer::forget_since(size_t kept)
+{
+	for (; known_in_order.size() > kept; known_in_order.pop_back())
+		known.erase(known_in_order.back());
+}
+
 tree code_writer::target(expr *e)
 {
 	if (used.count(e))
@@ -114,8 +120,29 @@ tree code_writer::multiply_add(expr *sum, tree type)
 	return internal_call(IFN_FMA, type, { a, b, c });
 }
 
+tree code_writer::rare_selection(expr *e)
+{
+	tree result = variable(to_tree_type(e->type)), done = new_label();
+
+	set(result, value(e->arg[1]));
+
+	tree rare = unless(value(e->arg[0]));
+	size_t kept = known_in_order.size();
+
+	jump(done);
+	place(rare);
+	add(gimple_build_predict(PRED_COLD_LABEL, NOT_TAKEN));
+	set(result, value(e->arg[2]));
+	place(done);
+	forget_since(kept);
+	return result;
+}
+
 tree code_writer::selection(expr *e)
 {
+	if (core::mends_nan(e) && !e->type.lanes)
+		return rare_selection(e);
+
 	tree type = to_tree_type(e->type), test = value(e->arg[0]), yes = value(e->arg[1]),
 	     no = value(e->arg[2]);
 
@@ -248,8 +275,7 @@ void code_writer::write_branch(const core::block &block)
 	write(block);
 	if (times_forgotten != before)
 		return forget();
-	for (; known_in_order.size() > kept; known_in_order.pop_back())
-		known.erase(known_in_order.back());
+	forget_since(kept);
 }
 
 void code_writer::write_if(const core::code &code)

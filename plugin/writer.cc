@@ -87,7 +87,16 @@ tree writer::cast(tree type, tree value)
 
 void writer::set(tree variable, tree value)
 {
-	add(gimple_build_assign(variable, cast(TREE_TYPE(variable), value)));
+	if (!is_complex_part(variable))
+		return add(gimple_build_assign(variable, cast(TREE_TYPE(variable), value)));
+
+	tree whole = TREE_OPERAND(variable, 0);
+	bool is_real = TREE_CODE(variable) == REALPART_EXPR;
+	tree other = evaluate(
+		build1(is_real ? IMAGPART_EXPR : REALPART_EXPR, TREE_TYPE(variable), whole));
+
+	add(gimple_build_assign(whole, COMPLEX_EXPR, is_real ? value : other,
+				is_real ? other : value));
 }
 
 tree writer::address_of(tree ref)
@@ -111,6 +120,8 @@ tree writer::load(tree type, tree address, int64_t offset)
 
 void writer::store(tree address, int64_t offset, tree value)
 {
+	if (is_complex_part(value))
+		value = evaluate(unshare_expr(value));
 	add(gimple_build_assign(memory_at(TYPE_MAIN_VARIANT(TREE_TYPE(value)), address, offset),
 				value));
 }

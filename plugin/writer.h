@@ -73,6 +73,7 @@ private:
 	int times_forgotten = 0;
 
 	void forget();
+	void forget_since(size_t kept);
 	tree local(core::expr *e);
 	/* The variable of E, which is about to change. */
 	tree target(core::expr *e);
@@ -80,6 +81,7 @@ private:
 	tree new_value(core::expr *e, tree type);
 	tree operation(core::expr *e, tree type, tree a, tree b);
 	tree multiply_add(core::expr *sum, tree type);
+	tree rare_selection(core::expr *e);
 	tree selection(core::expr *e);
 	tree division(core::expr *e, tree type, tree a, tree b);
 	tree library_call(core::expr *e, tree type);

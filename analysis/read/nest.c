@@ -106,6 +106,7 @@ static bool finish_nest(struct reader *reader)
 {
 	stmt_list raisers = take_raisers(reader);
 
+	settle_flagged_scalars(reader);
 	if (!check_cells(reader) || !find_live_outs(reader) || !find_outermost(reader) ||
 	    !check_private_arrays(reader) || !check_sharing(reader) ||
 	    !check_exceptions(reader, raisers))

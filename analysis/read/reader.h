@@ -214,6 +214,9 @@ void stop_search(struct reader *reader, int target, struct state state);
 void record_stops(struct reader *reader, struct frame *frame);
 bool close_search(struct reader *reader, const struct frame *frame, const struct count *count);
 
+/* flags.c */
+void settle_flagged_scalars(struct reader *reader);
+
 /* prune.c */
 bool find_live_outs(struct reader *reader);
 

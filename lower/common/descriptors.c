@@ -164,7 +164,7 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	int hidden = sweep->nest->depth;
 
 	each (stmt, statements)
-		collect((*stmt)->value, &seen, &nodes);
+		collect_usual((*stmt)->value, &seen, &nodes);
 	each (node, nodes)
 		if ((*node)->varies && (*node)->arg[0])
 			cost += (*node)->op == OP_CALL ? CALL_COST : 1;

@@ -198,7 +198,7 @@ static expr_list *find_early_work(struct builder *builder, const struct stmt *co
 	if (count < LONG_BODY || builder->sweep->nest->keeps_exceptions)
 		return work;
 	for (int i = 0; i < count; i++) {
-		collect(specialised(builder, statements[i]->value), &seen, &nodes);
+		collect_usual(specialised(builder, statements[i]->value), &seen, &nodes);
 		if (statements[i]->result)
 			table_put(builder->arena, &turn_of, statements[i]->result, &work[i]);
 	}

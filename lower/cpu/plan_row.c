@@ -110,15 +110,16 @@ static void list_all_actions(struct row *row)
 	flatten(row, row->actions);
 }
 
-static expr_list varying_nodes(struct row *row)
+static expr_list varying_nodes(struct row *row,
+			       void (*add)(struct expr *, struct table *, expr_list *))
 {
 	struct table seen = { 0 };
 	expr_list nodes = { 0 }, varying = { 0 };
 
 	each (action, row->all_actions) {
-		collect((*action)->when, &seen, &nodes);
-		collect((*action)->value, &seen, &nodes);
-		collect((*action)->stmt->result, &seen, &nodes);
+		add((*action)->when, &seen, &nodes);
+		add((*action)->value, &seen, &nodes);
+		add((*action)->stmt->result, &seen, &nodes);
 	}
 	each (node, nodes)
 		if (differs_by_lane(row, *node))
@@ -134,7 +135,7 @@ static bool fits_a_lane(struct type type)
 /* Bytes and shorts have lanes of their own size only in a row that holds nothing larger. */
 static bool choose_lane_bytes(struct row *row)
 {
-	expr_list nodes = varying_nodes(row);
+	expr_list nodes = varying_nodes(row, collect);
 	int narrowest = 8, narrowest_wide = 8;
 	bool is_wide = false;
 
@@ -265,7 +266,7 @@ static int access_cost(struct row *row, const struct action *action)
 /* Sets the row's size, and returns whether its vectors are clearly less work than scalars. */
 static bool weigh(struct row *row)
 {
-	expr_list nodes = varying_nodes(row);
+	expr_list nodes = varying_nodes(row, collect_usual);
 	int scalar = 0, vector = 0;
 
 	each (action, row->all_actions)
@@ -281,7 +282,7 @@ static bool weigh(struct row *row)
 				  ? row->lanes / register_type(row, (*node)->type).lanes
 				  : CALL_COST * (row->lanes + 1);
 	}
-	row->size = vector;
+	row->size = vector + varying_nodes(row, collect).count - nodes.count;
 	return 4 * vector <= 3 * scalar * row->lanes;
 }
 
