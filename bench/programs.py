@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from builds import TUNED, plugin_flags
+from builds import ARCHITECTURES, TUNED, plugin_flags
 from cases import EXAMPLES, MEAN
 from runs import (
     Process,
@@ -72,6 +72,8 @@ def build(case: Case, kind: str, plugin: Path | None, options: argparse.Namespac
     """Give the command that runs it."""
     program = options.build.resolve() / "bench" / f"{case.path.stem}-{kind}"
     flags = shlex.split(options.flags)
+    if options.isa:
+        flags.append(f"-march={ARCHITECTURES[options.isa]}")
     if plugin:
         flags += plugin_flags(plugin.resolve()) + shlex.split(options.plugin_flags)
         flags += ["-lstencil_mpi"] if re.search(r"#pragma stencil.* halo", case.text) else []
@@ -80,6 +82,7 @@ def build(case: Case, kind: str, plugin: Path | None, options: argparse.Namespac
         command = [case.compiler, *map(str, case.sources), f"-I{EXAMPLES}", *flags, "-lm"]
         sys.stderr.write(execute([*command, "-o", str(program)]).stderr)
     settings = ["env", f"OMP_NUM_THREADS={options.threads}"] if options.threads else []
+    settings += ["env", f"STENCIL_ISA={options.isa}"] if options.isa else []
     launcher = [*MPIRUN, "-n", str(options.ranks or case.ranks)] if case.uses_mpi else []
     size = options.size.split() if options.size else case.size
     return [*settings, *launcher, str(program), *size]
@@ -126,6 +129,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--plugin-flags", default="", help="more flags, only for the plugin")
     parser.add_argument("--size", help="the arguments, in place of the `large:` size")
     parser.add_argument("--threads", type=int, help="OMP_NUM_THREADS (default: unset)")
+    parser.add_argument("--isa", choices=ARCHITECTURES, help="hold both builds to these vectors")
     parser.add_argument("--ranks", type=int, help="for programs that use MPI")
     parser.add_argument("--copies", type=int, default=1, help="run so many at once")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each build (default: 3)")

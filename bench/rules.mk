@@ -18,6 +18,16 @@ bench-others: product
 bench-passes bench-sizes bench-scale: bench-%: product
 	@python3 bench/$*.py $(BENCH_OPTIONS) $(CASES)
 
+# make bench-kernels [THREADS=2] takes CASES, ROUNDS and ISA. The default is one thread.
+
+.PHONY: bench-kernels
+
+KERNEL_CASES = $(or $(CASES:%=bench/kernels/%.c),$(sort $(wildcard bench/kernels/*.c)))
+
+bench-kernels: product
+	@python3 bench/programs.py --build '$(BUILD)' --threads $(or $(THREADS),1) \
+		$(if $(ROUNDS),--rounds $(ROUNDS)) $(if $(ISA),--isa $(ISA)) $(KERNEL_CASES)
+
 # make bench-model [THREADS=64] takes CASES. Its library is the runtime, with the machine and the
 # executor replaced.
 

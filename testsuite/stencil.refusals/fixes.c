@@ -85,7 +85,7 @@ static void statements(int n, double *u, double *v, double **rows)
 #pragma stencil
 	ROW { v[i] += u[i]; count++; } /* ATOMIC */
 #pragma stencil
-	ROW v[i] += FIX(__real__((u[i] + 1i) * (u[i - 1] + 1i)), u[i] * u[i - 1] - 1); /* OPERATION a complex number, */
+	ROW v[i] += FIX(__real__((u[i] + 1i) / (u[i - 1] + 1i)), (u[i] * u[i - 1] + 1) / (u[i - 1] * u[i - 1] + 1)); /* OPERATION a division by a complex number, */
 #pragma stencil
 	ROW { v[i] += u[i]; FIX(rows[i] = v + i, ); } /* POINTER_STORE */
 	ROW rows[i] = v + i;
