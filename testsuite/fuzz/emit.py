@@ -6,6 +6,7 @@ import idioms
 from ctext import block, function, join_lines, mentions
 from pipeline import Pipeline
 from rows import Rows
+from solvers import Solver
 from spec import MAX_STEPS
 from storage import Layout, flat_index
 from timestep import region, swaps
@@ -15,7 +16,7 @@ OVERLAP = 3
 
 
 def emit_program(program):
-    if isinstance(program, Pipeline | Rows):
+    if isinstance(program, Pipeline | Rows | Solver):
         return program.source()
     source = spell_program(program)
     return in_floats(source) if program.has("all-float") else source

@@ -13,13 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import idioms
-from emit import emit_program
 from generate import ImpossibleSelection, Selection, generate_case
 from pipeline import generate_pipeline
 from places import LACKING, Place
 from rows import generate_rows
 from shrink import shrink
-from trial import HERE, KINDS, Bench, arguments
+from solvers import generate_solver, without_openmp
+from trial import HERE, KINDS, Bench, arguments, sources_of
 from wafer import for_wafer
 
 SHRINKS_PER_SIGNATURE = 3
@@ -54,6 +54,7 @@ def parse_options():
     add("--jobs", type=positive, default=1, help="programs tried at once (default: 1)")
     add("--pipelines", action="store_true", help="chains of nests, in place of mixed idioms")
     add("--rows", action="store_true", help="single nests with all that vector kernels handle")
+    add("--solvers", action="store_true", help="host accesses, reductions and tests, in two files")
     add_idioms("--only", help="use no idiom but these")
     add_idioms("--without", help="use none of these")
     add_idioms("--with", dest="required", help="use all of these in every program")
@@ -76,7 +77,7 @@ def describe(case):
     for run in case.runs:
         settings = " ".join(f"{name}={value}" for name, value in run.environment.items())
         lines.append(f"run: {settings} ./program {' '.join(arguments(run))}")
-    return emit_program(case.program) + "".join(f"// {line}\n" for line in lines)
+    return "".join(sources_of(case).values()) + "".join(f"// {line}\n" for line in lines)
 
 
 class Tally:
@@ -169,10 +170,15 @@ def main():
     options = parse_options()
     without = options.without | LACKING.get(options.target, set())
     selection = Selection(options.only, without, options.required)
-    if (options.pipelines or options.rows) and options.target == "csl":
-        return "fuzz: pipelines and rows are not made for the wafer"
+    if (options.pipelines or options.rows or options.solvers) and options.target == "csl":
+        return "fuzz: pipelines, rows and solvers are not made for the wafer"
 
     def generate(seed):
+        if options.solvers:
+            case = generate_solver(seed)
+            return (
+                case if options.target == "cpu" and not options.distribute else without_openmp(case)
+            )
         if options.rows:
             return generate_rows(seed)
         case = generate_pipeline(seed) if options.pipelines else generate_case(seed, selection)

@@ -10,6 +10,7 @@ import time
 from legalize import legalize
 from pipeline import Pipeline
 from rows import Rows
+from solvers import Solver
 
 SHRINK_SECONDS = 90
 
@@ -19,7 +20,7 @@ def shrink(case, failure, judge):
     deadline = time.monotonic() + SHRINK_SECONDS
     case = copy.deepcopy(case)
     case.runs = [copy.deepcopy(failure.run)] if failure.run else []
-    is_pipeline = isinstance(case.program, Pipeline | Rows)
+    is_pipeline = isinstance(case.program, Pipeline | Rows | Solver)
     progressed = True
     while progressed:
         progressed = False

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import idioms
 from emit import emit_program
+from solvers import Solver
 from spec import Run
 from wafer import LEFT_TO_CPU
 
@@ -54,6 +55,14 @@ PASS_NOTES = {
     "pieces": "in pieces",
     "in-order": "then in order",
     "reciprocals": "; reciprocals",
+}
+# And what the run-time report has.
+RUN_KEYS = {
+    "ran-fused": " fused=",
+    "streamed": " depth=",
+    "cones": " cones=",
+    "probed": " probed_tests=",
+    "dropped": " dropped_sweeps=",
 }
 
 
@@ -135,8 +144,8 @@ class Bench:
             [*self.compiler, "-O2", "-fPIC", "-c", source, "-o", self.support], check=True
         )
 
-    def plain_command(self, options, output, support):
-        common = ["-ffp-contract=off", "program.c", str(support), "-o", output]
+    def plain_command(self, case, options, output, support):
+        common = ["-ffp-contract=off", *sources_of(case), str(support), "-o", output]
         return [*self.compiler, *options, *common, "-lm"]
 
     def plugin_command(self, case, support):
@@ -144,7 +153,7 @@ class Bench:
         options += ["-fplugin-arg-stencil-report", *self.place.options]
         if not case.program.is_hostile and self.place.target != "csl":
             options.append("-fplugin-arg-stencil-strict")
-        return self.plain_command(options, "stencil", support)[:-1] + self.place.libraries
+        return self.plain_command(case, options, "stencil", support)[:-1] + self.place.libraries
 
     def run_command(self, executable, run):
         launcher = self.place.launcher(run) if executable == "stencil" else []
@@ -167,7 +176,7 @@ class Bench:
             "#!/bin/sh",
             "set -e",
             'cd "$(dirname "$0")"',
-            shlex.join(self.plain_command(case.options, "plain", "support.c")),
+            shlex.join(self.plain_command(case, case.options, "plain", "support.c")),
             shlex.join(self.plugin_command(case, "support.c")),
         ]
         if run := failure.run:
@@ -186,8 +195,17 @@ class Bench:
         (folder / "failure.txt").write_text(f"{failure.kind}: {failure.summary}\n{failure.log}")
 
 
+def sources_of(case):
+    """The texts, by file name."""
+    sources = {"program.c": emit_program(case.program)}
+    if isinstance(case.program, Solver):
+        sources["other.c"] = case.program.other_source()
+    return sources
+
+
 def write_sources(case, folder):
-    (folder / "program.c").write_text(emit_program(case.program))
+    for name, text in sources_of(case).items():
+        (folder / name).write_text(text)
     shutil.copy(HERE / "support.h", folder)
 
 
@@ -201,7 +219,7 @@ class Trial:
         self.may_skip_device = False
 
     def compile_plain(self, options, output):
-        command = self.bench.plain_command(options, output, self.bench.support)
+        command = self.bench.plain_command(self.case, options, output, self.bench.support)
         return execute(command, self.folder, COMPILE_SECONDS)
 
     def run(self, executable, run):
@@ -262,14 +280,11 @@ class Trial:
                 return Failure("bad-program", "the plain build differs from -O0", run=run)
             difference = first_difference(expected.stdout, actual.stdout)
             return Failure("wrong-output", difference, actual.stderr, run)
-        if " fused=" in actual.stderr:
-            self.case.passes.add("ran-fused")
+        self.case.passes.update(name for name, key in RUN_KEYS.items() if key in actual.stderr)
         if re.search(r" ranks=[2-9].* halo_steps=([2-9]|\d\d)", actual.stderr):
             self.case.passes.add("deep-halo")
         if re.search(r" ranks=[2-9]", actual.stderr):
             self.case.passes.add("distributed")
-        if " depth=" in actual.stderr:
-            self.case.passes.add("streamed")
         if " target=csl " in actual.stderr and run.must_use_kernels:
             self.case.passes.add("partly-on-wafer" if "reason=" in actual.stderr else "on-wafer")
         if not run.must_use_kernels or self.case.program.is_hostile:
