@@ -21,6 +21,12 @@ bool split_counter(struct plan *plan, struct sweep *sweep);
 bool bound_rings(struct plan *plan, struct sweep *sweep);
 /* unflatten.c */
 bool unflatten_loop(struct plan *plan, struct sweep *sweep);
+/* tables.c: the first moves a neighbour table's load out to the loop that it follows. */
+bool hoist_table_loads(struct plan *plan, struct sweep *sweep);
+bool find_regular_tables(struct plan *plan, struct sweep *sweep);
+/* As split_at_seam, for an OFFSET that comes from such a table. */
+bool split_table_at_seam(struct sweep *sweep, int axis, const struct poly *coordinate,
+			 const struct poly *offset, struct offsets *near);
 /* contract.c: marks the sums that are multiply-adds. */
 bool contract_products(struct plan *plan, struct sweep *sweep);
 /* guards.c: bounds the subscripts, and derives the checks that make the model true. */
@@ -95,6 +101,9 @@ void find_neighbours(struct plan *plan);
 /* seams.c: the values that OFFSET takes away from the ends of COORDINATE's range. */
 struct offsets interior_offsets(struct sweep *sweep, const struct poly *coordinate,
 				const struct poly *offset, struct stmt *stmt);
+/* Only the CPU's tiles, within one process, know about seams. */
+bool may_have_seams(const struct region *region);
+void widen_seam(struct seam *seam, struct expr *below, struct expr *above);
 /* Whether an access at OFFSET from COORDINATE is NEAR, but for a few points that it then adds to
    the sweep's seam.  */
 bool split_at_seam(struct sweep *sweep, int axis, const struct poly *coordinate,

@@ -76,6 +76,8 @@ struct access {
 	uint32_t parts;
 	struct isl_map *relation;
 	struct neighbour neighbour;
+	/* For a subscript from a neighbour table: its equal, which needs no table in mid-row. */
+	struct expr *regular[MAX_RANK];
 };
 
 /* A subscript's part that only running the nest's loads can tell. Bind finds its range first. */
@@ -84,6 +86,9 @@ struct inspection {
 	struct stmt *stmt;
 	/* It is the failure of an assumption instead. */
 	bool must_be_zero;
+	/* Bit D: it depends on the counter at depth D. One iteration of any other loop tells all.
+	 */
+	unsigned counters;
 };
 
 /* Where a nest lies on one axis of its phase's grid: at LOOP's counter plus OFFSET; or, with no
@@ -260,6 +265,8 @@ const struct poly *offset_from_point(const struct sweep *sweep, const struct acc
 bool runs_every_point(const struct sweep *sweep);
 /* And the nest's loops are just those of the grid. */
 bool is_plain_sweep(const struct sweep *sweep);
+/* twins.c: as a stencil_field's. */
+int64_t twins_of(const struct sweep *sweep, const struct field *field);
 /* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
 FILE *open_dump(struct region *region, const char *name);
 

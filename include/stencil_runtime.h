@@ -92,13 +92,23 @@ struct stencil_offsets {
 	int64_t low, high;
 };
 
-/* What the point X of the nest's grid touches of a field: on each bounded axis, subscripts from
-   X + low to X + high. A field of another rank shares the innermost axes. READS count only under
-   STENCIL_READ, and WRITES only under STENCIL_WRITTEN.  */
+/* How a field lies along one axis of a grid: where its SUBSCRIPT is S, an element has the place
+   S * SPACING / DENSITY, rounded down. A negative SUBSCRIPT only tells tracks apart.  */
+struct stencil_track {
+	int64_t subscript, spacing, density;
+};
+
+/* What the point X of the nest's grid touches of a field: on each bounded axis, the places from
+   X + low to X + high. Two footprints compare only where their tracks are equal. READS count only
+   under STENCIL_READ, and WRITES only under STENCIL_WRITTEN. On other axes all is zero.  */
 struct stencil_footprint {
 	int64_t bounded_axes;
 	/* On these, the offsets leave out accesses that leap across a periodic boundary. */
 	int64_t seam_axes;
+	/* On these it is not bounded, but all points have the same offsets, which bind's boxes
+	 * show. */
+	int64_t uniform_axes;
+	struct stencil_track tracks[STENCIL_MAX_RANK];
 	struct stencil_offsets reads[STENCIL_MAX_RANK], writes[STENCIL_MAX_RANK];
 };
 
@@ -114,6 +124,9 @@ struct stencil_field {
 	int64_t member_count;
 	const struct stencil_member *members;
 	struct stencil_footprint footprint;
+	/* Bit I: it is only read, and may be the same array as the written field I. Each point
+	   touches just its own element of both, and loads from this one first.  */
+	int64_t twins;
 };
 
 /* How a result changes as more points run. */

@@ -194,7 +194,8 @@ bool exporter::export_helper(gcall *call, tree callee)
 
 	if (std::count(callers.begin(), callers.end(), callee))
 		result.recursive_helpers.insert(DECL_UID(callee));
-	if (!is_wanted || result.routine_calls.count(place_of(call)) || cleanup_depth ||
+	if (!is_wanted || result.routine_calls.count(place_of(call)) ||
+	    (cleanup_depth && !is_library(callee) && !DECL_ARTIFICIAL(callee)) ||
 	    callers.size() == max_call_depth || result.sites.size() > max_sites ||
 	    std::count(callers.begin(), callers.end(), callee) ||
 	    obstacle_to_copy(pool->arena, call, callee).reason)

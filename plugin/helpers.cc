@@ -40,12 +40,20 @@ tree definition_of(tree function)
 namespace {
 const int max_helper_statements = 20000;
 
+/* An object that has been moved from has nothing to free, so this is seldom reached. */
+bool frees_memory(gcall *call)
+{
+	tree callee = gimple_call_fndecl(call);
+
+	return callee && DECL_IS_OPERATOR_DELETE_P(callee);
+}
+
 tree find_outside_call(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *)
 {
 	auto *call = dyn_cast<gcall *>(gsi_stmt(*at));
 
 	*handled = call && !gimple_call_internal_p(call) && !gimple_call_noreturn_p(call) &&
-		   !helper_of(call) &&
+		   !helper_of(call) && !frees_memory(call) &&
 		   !(gimple_call_builtin_p(call, BUILT_IN_NORMAL) &&
 		     (gimple_call_flags(call) & ECF_CONST ||
 		      SCALAR_FLOAT_TYPE_P(gimple_call_return_type(call))));
@@ -114,9 +122,12 @@ bool arguments_match(gcall *call, tree callee)
 		    int_size_in_bytes(TREE_TYPE(param)) < 0 ||
 		    !may_receive(param, gimple_call_arg(call, count)))
 			return false;
-	return count == gimple_call_num_args(call) && !DECL_BY_REFERENCE(DECL_RESULT(callee)) &&
-	       (!result ||
-		useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(DECL_RESULT(callee))));
+	if (count != gimple_call_num_args(call))
+		return false;
+	if (DECL_BY_REFERENCE(DECL_RESULT(callee)))
+		return result && DECL_P(result) && gimple_call_return_slot_opt_p(call);
+	return !result ||
+	       useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(DECL_RESULT(callee)));
 }
 
 /* What FUNCTION is, if that keeps it from being copied; or null. */
@@ -434,7 +445,7 @@ gbind *inline_copy(gcall *call, tree callee)
 	unsigned count = 0;
 
 	self.end = create_artificial_label(gimple_location(call));
-	if (result)
+	if (result && !DECL_BY_REFERENCE(DECL_RESULT(callee)))
 		self.result =
 			self.declare(create_tmp_var_raw(TYPE_MAIN_VARIANT(TREE_TYPE(result))));
 	if (!VOID_TYPE_P(TREE_TYPE(DECL_RESULT(callee))))
@@ -456,9 +467,17 @@ gbind *inline_copy(gcall *call, tree callee)
 		}
 		assign_result(&body, variable, arg, gimple_location(call));
 	}
+	/* An object with a copy constructor is built in its place. */
+	if (result && !self.result) {
+		tree place = self.remap(DECL_RESULT(callee));
+
+		DECL_BY_REFERENCE(place) = 0;
+		mark_addressable(result);
+		assign_result(&body, place, build_fold_addr_expr(result), gimple_location(call));
+	}
 	gimple_seq_add_seq(&body, self.copy_body());
 	gimple_seq_add_stmt(&body, gimple_build_label(self.end));
-	if (result)
+	if (self.result)
 		assign_result(&body, unshare_expr(result), self.result, gimple_location(call));
 	return gimple_build_bind(self.variables, body, NULL_TREE);
 }

@@ -103,7 +103,8 @@ bool is_own_function(tree function);
 tree helper_of(gcall *call);
 /* The same, unless another library may take its place. */
 tree sure_helper_of(gcall *call);
-/* Whether all that FUNCTION calls is helpers, pure built-in functions, and those that never return.
+/* Whether all that FUNCTION calls is helpers, pure built-in functions, `delete`, and those that
+   never return.
  */
 bool is_self_contained(tree function);
 /* Adds an assignment to TO, which may be the result of a call that BODY stands for. */

@@ -29,6 +29,30 @@ static bool add_stride(struct shape *shape, const struct poly *stride)
 	return true;
 }
 
+/* As t % 2 is. */
+static bool is_small_atom(const struct expr *atom)
+{
+	return atom && (atom->op == OP_MOD || atom->op == OP_AND) &&
+	       atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value <= REACH;
+}
+
+static bool is_small(const struct term *term)
+{
+	return is_small_atom(lone_atom(term));
+}
+
+/* As the parity does in u[2 * j - (i & 1)], which is no axis of its own. */
+static bool only_nudges(const struct poly *offset, const struct term *term)
+{
+	each (other, offset->terms)
+		if (is_small_atom(term->varying) && !term->degree && !other->degree &&
+		    other->varying && other->varying->op == OP_COUNTER &&
+		    !(other->coefficient % term->coefficient) &&
+		    llabs(other->coefficient / term->coefficient) <= REACH)
+			return true;
+	return false;
+}
+
 struct shape shape_of(const struct poly *offset, int scalar_bytes)
 {
 	struct shape shape = { 0 };
@@ -36,7 +60,8 @@ struct shape shape_of(const struct poly *offset, int scalar_bytes)
 	/* Strides that say nothing of their order keep that of their loops. */
 	for (int depth = 0; depth <= MAX_LOOP_DEPTH; depth++)
 		each (term, offset->terms) {
-			if (!term->varying || term->varying->varies >> depth != 1)
+			if (!term->varying || term->varying->varies >> depth != 1 ||
+			    only_nudges(offset, term))
 				continue;
 
 			const struct poly *stride = coefficient_of(offset, term->varying);
@@ -128,15 +153,6 @@ int direction_of(const struct poly *subscript)
 		if (term->varying)
 			return term->coefficient > 0 ? 1 : -1;
 	return 0;
-}
-
-/* As t % 2 is. */
-static bool is_small(const struct term *term)
-{
-	const struct expr *atom = lone_atom(term);
-
-	return atom && (atom->op == OP_MOD || atom->op == OP_AND) &&
-	       atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value <= REACH;
 }
 
 /* The sign that SUBSCRIPT has for large sizes, leaving out its constant and what is small. */

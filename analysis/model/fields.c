@@ -231,6 +231,13 @@ static bool splits_all(struct shape *shape, route_list routes, int level)
 	return true;
 }
 
+/* Whether the nest's one loop counts the elements in so many bytes, as a vector's copy does. That
+   is more likely a whole grid than a row.  */
+static bool counts_elements(const struct nest *nest)
+{
+	return nest->depth == 1 && nest->outermost->end->op == OP_FLOOR_DIV;
+}
+
 /* The region's shape for the array if it serves, so that nests agree; or the nest's own. */
 static bool choose_shape(struct finder *finder, route_list routes, int level, struct shape *shape)
 {
@@ -248,7 +255,8 @@ static bool choose_shape(struct finder *finder, route_list routes, int level, st
 		shape->stride[d] = translate(finder, shape->stride[d], known->nest);
 		all_known &= shape->stride[d] != NULL;
 	}
-	if ((all_known || shape->rank > own.rank) && splits_all(shape, routes, level))
+	if ((all_known || (shape->rank > own.rank && !counts_elements(finder->nest))) &&
+	    splits_all(shape, routes, level))
 		return true;
 	*shape = own;
 	shape->hides_axis = own.rank > 1 && known->shape.rank > own.rank;

@@ -17,6 +17,8 @@
 
 /* Wider footprints would leave a tile no interior. */
 enum { MAX_OFFSET = 64 };
+/* Between a grid and a coarser one. */
+enum { MAX_SCALE = 4 };
 
 bool bound_offsets(isl_set *values, int64_t constant, struct offsets *offsets)
 {
@@ -78,11 +80,27 @@ const struct poly *offset_from_point(const struct sweep *sweep, const struct acc
 	return d >= 0 && coordinate ? poly_add(access->subscript[d], coordinate, -1) : NULL;
 }
 
+static bool is_unit(struct stencil_track track)
+{
+	return track.spacing == 1 && track.density == 1;
+}
+
+static const struct poly *place_of(const struct access *access, struct stencil_track track)
+{
+	const struct poly *subscript = access->subscript[track.subscript];
+
+	if (track.density == 1)
+		return poly_scale(subscript, track.spacing);
+	return poly_of(
+		binary(OP_FLOOR_DIV, poly_expr(subscript), number(subscript->pool, track.density)));
+}
+
 /* The hull of the offsets of FIELD's loads, or stores. Those that leap across a periodic boundary
    are left out, and go to the sweep's seam.  */
-static bool measure_axis(struct sweep *sweep, struct field *field, enum stmt_kind kind, int axis,
+static bool measure_hull(struct sweep *sweep, struct field *field, enum stmt_kind kind, int axis,
 			 struct stencil_offsets *hull)
 {
+	struct stencil_track track = field->footprint.tracks[axis];
 	bool is_first = true;
 
 	each (item, sweep->accesses) {
@@ -91,18 +109,21 @@ static bool measure_axis(struct sweep *sweep, struct field *field, enum stmt_kin
 		if (access->field != field || access->stmt->kind != kind)
 			continue;
 		for (uint32_t parts = access->parts; parts; parts &= parts - 1) {
-			int part = __builtin_ctz(parts);
-			const struct poly *offset = offset_from_point(sweep, access, part, axis);
+			const struct poly *coordinate =
+				coordinate_on(sweep, access, __builtin_ctz(parts), axis);
 
-			if (!offset)
+			if (!coordinate)
 				return false;
 
+			const struct poly *offset =
+				poly_add(place_of(access, track), coordinate, -1);
 			struct offsets own = measure_offsets(sweep, offset, access->stmt);
 
 			if (!own.bounded) {
-				if (!split_at_seam(sweep, axis,
-						   coordinate_on(sweep, access, part, axis), offset,
-						   access->stmt, &own))
+				if (!is_unit(track) ||
+				    !(split_table_at_seam(sweep, axis, coordinate, offset, &own) ||
+				      split_at_seam(sweep, axis, coordinate, offset, access->stmt,
+						    &own)))
 					return false;
 				field->footprint.seam_axes |= 1 << axis;
 			}
@@ -114,25 +135,115 @@ static bool measure_axis(struct sweep *sweep, struct field *field, enum stmt_kin
 	return true;
 }
 
+static bool try_track(struct sweep *sweep, struct field *field, int axis,
+		      struct stencil_track track)
+{
+	struct stencil_footprint *footprint = &field->footprint, before = *footprint;
+	struct seam seam = sweep->seam[axis];
+
+	footprint->tracks[axis] = track;
+	footprint->bounded_axes |= 1 << axis;
+	if (track.subscript >= 0 &&
+	    measure_hull(sweep, field, STMT_LOAD, axis, &footprint->reads[axis]) &&
+	    measure_hull(sweep, field, STMT_STORE, axis, &footprint->writes[axis]))
+		return true;
+	*footprint = before;
+	sweep->seam[axis] = seam;
+	return false;
+}
+
+static int64_t divisor_in(const struct expr *atom)
+{
+	const struct expr *by = atom->arg[1];
+
+	if (!by || by->op != OP_INTEGER || by->value < 1 || by->value > MAX_SCALE)
+		return 1;
+	if (atom->op == OP_SHIFT_RIGHT)
+		return INT64_C(1) << by->value;
+	return atom->op == OP_DIV || atom->op == OP_FLOOR_DIV ? by->value : 1;
+}
+
+/* The track that subscript D of ACCESS shows, if that moves with LOOP: as in fine[2 * i + 1], or in
+   coarse[i / 2].  */
+static bool shows_track(const struct access *access, int d, const struct loop *loop,
+			struct stencil_track *track)
+{
+	each (term, access->subscript[d]->terms)
+		if (term->varying && term->coefficient > 0 && term->coefficient <= MAX_SCALE &&
+		    (term->varying == loop->counter ||
+		     (term->coefficient == 1 && divisor_in(term->varying) > 1 &&
+		      contains(term->varying, loop->counter)))) {
+			*track = (struct stencil_track){ d, divisor_in(term->varying),
+							 term->coefficient };
+			return true;
+		}
+	return false;
+}
+
+/* Whether STMT runs in all iterations of a box. */
+static bool fills_box(const struct stmt *stmt)
+{
+	for (; stmt; stmt = stmt->parent->stmt)
+		if (stmt->when->varies ||
+		    (stmt->loop && (stmt->loop->first->varies || stmt->loop->end->varies ||
+				    llabs(stmt->loop->step) != 1)))
+			return false;
+	return true;
+}
+
+/* As in u[i + di][j + dj], or under a loop up to a radius that is a variable. */
+static bool is_uniform(const struct sweep *sweep, const struct field *field, int axis)
+{
+	each (access, sweep->accesses) {
+		const struct poly *offset = (*access)->field == field
+						    ? offset_from_point(sweep, *access, 0, axis)
+						    : NULL;
+
+		if ((*access)->field == field && (!offset || !fills_box((*access)->stmt)))
+			return false;
+		for (int i = 0; offset && i < offset->terms.count; i++) {
+			const struct expr *atom = offset->terms.at[i].varying;
+
+			if (atom && atom->op != OP_COUNTER)
+				return false;
+			for (int d = 0; atom && d < sweep->axis_count; d++)
+				if (sweep->axis[d].loop && atom == sweep->axis[d].loop->counter)
+					return false;
+		}
+	}
+	return field->rank == sweep->axis_count;
+}
+
+/* A field with other dimensions than the grid shares its innermost axes, unless it shows otherwise.
+ */
+static void measure_axis(struct sweep *sweep, struct field *field, int axis)
+{
+	const struct loop *loop = sweep->axis[axis].loop;
+	struct access *const *first = sweep->accesses.at, *const *end =
+								  first + sweep->accesses.count;
+	int usual = axis + field->rank - sweep->axis_count;
+	struct stencil_track track = { usual, 1, 1 };
+
+	if (try_track(sweep, field, axis, track) || !loop)
+		return;
+	while (first < end && (*first)->field != field)
+		first++;
+	for (int d = 0; d < field->rank && first < end; d++)
+		if ((d == usual || field->rank != sweep->axis_count) &&
+		    shows_track(*first, d, loop, &track) && (d != usual || !is_unit(track)) &&
+		    try_track(sweep, field, axis, track))
+			return;
+	field->footprint.uniform_axes |= is_uniform(sweep, field, axis) << axis;
+}
+
 void measure_footprints(struct sweep *sweep)
 {
 	sweep->seam_axes = 0;
-	each (item, sweep->fields) {
-		struct field *field = *item;
-		struct stencil_footprint *footprint = &field->footprint;
-
-		*footprint = (struct stencil_footprint){ 0 };
-		for (int axis = 0; axis < sweep->axis_count && !field->private_array; axis++) {
-			struct seam before = sweep->seam[axis];
-
-			if (measure_axis(sweep, field, STMT_LOAD, axis, &footprint->reads[axis]) &&
-			    measure_axis(sweep, field, STMT_STORE, axis, &footprint->writes[axis]))
-				footprint->bounded_axes |= 1 << axis;
-			else
-				sweep->seam[axis] = before;
-		}
-		footprint->seam_axes &= footprint->bounded_axes;
-		sweep->seam_axes |= footprint->seam_axes;
+	each (field, sweep->fields) {
+		(*field)->footprint = (struct stencil_footprint){ 0 };
+		for (int axis = 0; axis < sweep->axis_count && !(*field)->private_array; axis++)
+			measure_axis(sweep, *field, axis);
+		sweep->seam_axes |= (*field)->footprint.seam_axes;
 	}
 }
 

@@ -7,12 +7,16 @@ struct inspector {
 	struct sweep *sweep;
 	struct table load_of, seen;
 	expr_list nodes;
+	unsigned counters;
 };
 
 static void need_path_to(struct inspector *inspector, const struct stmt *stmt)
 {
-	for (; stmt; stmt = stmt->parent->stmt)
+	for (; stmt; stmt = stmt->parent->stmt) {
 		collect(stmt->when, &inspector->seen, &inspector->nodes);
+		if (stmt->loop)
+			inspector->counters |= stmt->loop->first->varies | stmt->loop->end->varies;
+	}
 }
 
 static bool has_loaded_subscript(const struct access *access)
@@ -65,7 +69,8 @@ static bool reads_old_value(const struct sweep *sweep, const struct access *load
 }
 
 /* The loads must see what the nest will see, and be safe before any overlap has been ruled out. */
-static bool can_run_first(struct sweep *sweep, struct expr *value, const struct stmt *stmt)
+static bool can_run_first(struct sweep *sweep, struct expr *value, const struct stmt *stmt,
+			  unsigned *counters)
 {
 	struct inspector inspector = { .sweep = sweep };
 
@@ -76,6 +81,8 @@ static bool can_run_first(struct sweep *sweep, struct expr *value, const struct 
 	collect(value, &inspector.seen, &inspector.nodes);
 	need_path_to(&inspector, stmt);
 	for (int i = 0; i < inspector.nodes.count; i++) {
+		if (inspector.nodes.at[i]->op == OP_COUNTER)
+			inspector.counters |= inspector.nodes.at[i]->varies;
 		if (inspector.nodes.at[i]->op != OP_TEMP)
 			continue;
 
@@ -83,22 +90,27 @@ static bool can_run_first(struct sweep *sweep, struct expr *value, const struct 
 
 		if (!load || !reads_old_value(sweep, load) || has_loaded_subscript(load))
 			return false;
+		for (int d = 0; d < load->field->rank; d++)
+			inspector.counters |= poly_expr(load->subscript[d])->varies;
 		need_path_to(&inspector, load->stmt);
 	}
+	*counters = inspector.counters & ~1U;
 	return true;
 }
 
 struct inspection *inspect(struct sweep *sweep, struct expr *value, struct stmt *stmt)
 {
 	struct pool *pool = value->pool;
+	unsigned counters;
 
 	each (known, sweep->inspections)
 		if (known->value == value && known->stmt->parent == stmt->parent &&
 		    known->stmt->when == stmt->when)
 			return known;
-	if (!can_run_first(sweep, value, stmt))
+	if (!can_run_first(sweep, value, stmt, &counters))
 		return NULL;
 	return push(pool->arena, sweep->inspections,
 		    (struct inspection){ value, new_temp(pool, index_type, "least", 0),
-					 new_temp(pool, index_type, "greatest", 0), stmt, false });
+					 new_temp(pool, index_type, "greatest", 0), stmt, false,
+					 counters });
 }

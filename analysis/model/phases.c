@@ -121,11 +121,16 @@ static void find_updated(struct plan *plan, const struct phase *phase, struct sw
 /* The axes on which SWEEP may share tiles with the other nests of its phase. */
 static unsigned shareable_axes(const struct sweep *sweep)
 {
-	unsigned axes = sweep->free_axes;
+	unsigned axes = sweep->free_axes, pinned = 0;
 
+	/* A border's own arrays lie where it does. */
+	for (int d = 0; d < sweep->axis_count && sweep->parts.count == 1; d++)
+		pinned |= (unsigned)!sweep->axis[d].loop << d;
 	each (field, sweep->fields)
 		if ((*field)->is_updated)
-			axes &= (*field)->footprint.bounded_axes;
+			axes &= (*field)->footprint.bounded_axes |
+				(*field)->footprint.uniform_axes |
+				((*field)->rank < sweep->axis_count ? pinned : 0);
 	return axes;
 }
 

@@ -4,7 +4,8 @@
        for (i...) { for (j...) row[j] = f(u[i][j]);  for (j...) v[i][j] = row[j - 1] + row[j]; }
 
    Each thread then has its own, and the last iteration uses the program's, which so ends as it
-   would have.  */
+   would have. A local or `private` array needs no such care, and goes to the innermost loop that
+   fills it, so that tiles may cut all the loops around that.  */
 #include "model.h"
 #include "analysis/passes.h"
 
@@ -91,11 +92,83 @@ static bool is_scratch(struct sweep *sweep, const struct field *field)
 	return true;
 }
 
+/* From the iterations of LOOP to the elements that ACCESS may touch in each. */
+static isl_map *elements_by(struct sweep *sweep, struct access *access, const struct loop *loop)
+{
+	return isl_map_project_out(isl_map_copy(relation_of(sweep->model, access)), isl_dim_in,
+				   loop->depth, sweep->nest->depth - loop->depth);
+}
+
+/* Whether each iteration of LOOP, which holds all of FIELD's accesses, writes what it then reads.
+ */
+static bool is_filled_in(struct sweep *sweep, const struct field *field, const struct loop *loop)
+{
+	each (load, sweep->accesses) {
+		if ((*load)->field != field || (*load)->stmt->kind != STMT_LOAD)
+			continue;
+
+		own(map) missing = elements_by(sweep, *load, loop);
+
+		for (struct access **store = sweep->accesses.at; store < load; store++)
+			if ((*store)->field == field && (*store)->stmt->kind == STMT_STORE &&
+			    common_loop((*store)->stmt, (*load)->stmt) == loop &&
+			    is_exact(sweep->model, *store))
+				missing =
+					isl_map_subtract(missing, elements_by(sweep, *store, loop));
+		if (isl_map_is_empty(missing) != isl_bool_true)
+			return false;
+	}
+	return true;
+}
+
+/* A local array that only this field mentions. */
+static bool dies_with_nest(const struct plan *plan, const struct sweep *sweep,
+			   const struct field *field)
+{
+	const struct expr *root = root_of(poly_of(field->base));
+	const struct object *object = root && root->op == OP_OBJECT
+					      ? &plan->region->listing->objects.at[root->value]
+					      : NULL;
+
+	each (other, sweep->fields)
+		if (*other != field && root_of(poly_of((*other)->base)) == root)
+			return false;
+	each (read, sweep->nest->cell_reads)
+		if (root_of(poly_of(read->cell->arg[0])) == root)
+			return false;
+	return field->private_array ||
+	       (object && object->automatic && !sweep->nest->collective &&
+		object->first >= sweep->nest->begin && object->last < sweep->nest->end);
+}
+
+/* Gives an array that nothing reads afterwards to the innermost loop that can own it. */
+static void privatise_inward(struct plan *plan, struct sweep *sweep, struct field *field)
+{
+	struct loop *loop = NULL;
+
+	if (!field->written || !field->read || field->tables || field->members.count > 1 ||
+	    !dies_with_nest(plan, sweep, field))
+		return;
+	each (access, sweep->accesses)
+		if ((*access)->field == field)
+			loop = common_loop(loop ? loop->body.at[0] : (*access)->stmt,
+					   (*access)->stmt);
+	if (!loop || loop->depth <= (field->private_array ? field->private_array->depth : 0) ||
+	    !has_inner_loop(loop) || !is_filled_in(sweep, field, loop))
+		return;
+
+	struct private_array *owner = make(plan->arena, struct private_array);
+
+	*owner = (struct private_array){ root_of(poly_of(field->base)), loop->depth };
+	field->private_array = owner;
+}
+
 bool find_scratch_rows(struct plan *plan, struct sweep *sweep)
 {
 	static const struct private_array for_each_iteration = { .depth = 1 };
 
-	(void)plan;
+	each (field, sweep->fields)
+		privatise_inward(plan, sweep, *field);
 	if (sweep->nest->depth < 2 || llabs(sweep->nest->outermost->step) != 1)
 		return true;
 	each (field, sweep->fields)

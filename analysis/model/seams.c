@@ -52,6 +52,12 @@ static struct expr *greatest(struct pool *pool, __isl_take isl_set *values, stru
 	return most ? choose(any, most, none) : NULL;
 }
 
+void widen_seam(struct seam *seam, struct expr *below, struct expr *above)
+{
+	seam->below = seam->below ? binary(OP_MAX, seam->below, below) : below;
+	seam->above = seam->above ? binary(OP_MIN, seam->above, above) : above;
+}
+
 static bool add_to_seam(struct plan *plan, struct seam *seam, __isl_keep isl_set *far)
 {
 	struct expr *none = number(plan->pool, -STENCIL_FAR);
@@ -63,14 +69,11 @@ static bool add_to_seam(struct plan *plan, struct seam *seam, __isl_keep isl_set
 
 	if (!above)
 		return false;
-	above = unary(OP_NEGATE, above);
-	seam->below = seam->below ? binary(OP_MAX, seam->below, below) : below;
-	seam->above = seam->above ? binary(OP_MIN, seam->above, above) : above;
+	widen_seam(seam, below, unary(OP_NEGATE, above));
 	return true;
 }
 
-/* Only the CPU's tiles, within one process, know about seams. */
-static bool may_have_seams(const struct region *region)
+bool may_have_seams(const struct region *region)
 {
 	const struct clauses *clauses = &region->clauses;
 

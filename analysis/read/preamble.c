@@ -23,6 +23,25 @@ static bool stores_after(const struct preamble *preamble, int at)
 	return at < preamble->end;
 }
 
+/* The constant of a variable that nothing else sets, such as a helper's parameter; or NULL. */
+static struct expr *only_value(const struct listing *listing, const struct expr *name)
+{
+	const struct variable *variable = &listing->variables.at[name->value];
+	const struct instr *first =
+		&listing->instrs.at[variable->first <= variable->last ? variable->first : 0];
+	bool is_declared = false;
+
+	if (first->kind != INSTR_ASSIGN || first->result != name || first->value->op != OP_INTEGER)
+		return NULL;
+	for (int at = variable->first + 1; at <= variable->last; at++)
+		if (listing->instrs.at[at].result == name)
+			return NULL;
+	for (int at = variable->first; at-- && !is_declared && variable->first - at < MAX_PREAMBLE;)
+		is_declared = listing->instrs.at[at].kind == INSTR_DECLARE &&
+			      listing->instrs.at[at].result == name;
+	return is_declared ? first->value : NULL;
+}
+
 static struct expr *value_before(struct preamble *preamble, struct expr *e, int at);
 
 static struct expr *value_set_at(struct preamble *preamble, int at)
@@ -56,6 +75,11 @@ static struct expr *value_before(struct preamble *preamble, struct expr *e, int 
 		/* A variable-length array has no address but the one in its variable. */
 		return e->op == OP_OBJECT && !e->name ? NULL : rebuild(e, args);
 	}
+
+	struct expr *constant = only_value(preamble->listing, e);
+
+	if (constant)
+		return constant;
 
 	int setting = last_setting(preamble, e, at);
 	struct expr *value = setting >= 0 && ++preamble->steps < MAX_STEPS

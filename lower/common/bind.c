@@ -80,11 +80,19 @@ static void read_cells(struct builder *builder, struct expr *frame)
 	}
 }
 
-static void inspect_body(struct builder *builder, struct loop *loop)
+/* One pass of the inspector, for the values that depend on just the loops of COUNTERS. */
+struct inspector {
+	struct builder *builder;
+	unsigned counters;
+};
+
+static void inspect_body(const struct inspector *inspector, struct loop *loop)
 {
+	struct builder *builder = inspector->builder;
+
 	emit_body(builder, loop);
 	each (inspection, builder->sweep->inspections) {
-		if (inspection->stmt->parent != loop)
+		if (inspection->stmt->parent != loop || inspection->counters != inspector->counters)
 			continue;
 
 		block *outer = open_if(builder, inspection->stmt->when);
@@ -99,25 +107,40 @@ static void inspect_body(struct builder *builder, struct loop *loop)
 
 static void emit_inspection_loop(void *context, struct loop *loop)
 {
-	struct builder *builder = context;
-	block *outer = open_for(builder, counter_local(builder, loop), loop->first, loop->end,
-				loop->step, LOOP_SERIAL);
+	const struct inspector *inspector = context;
+	struct builder *builder = inspector->builder;
+	struct expr *end = inspector->counters >> loop->depth & 1
+				   ? loop->end
+				   : binary(loop->step > 0 ? OP_MIN : OP_MAX, loop->end,
+					    offset_by(loop->first, loop->step));
+	block *outer = open_for(builder, counter_local(builder, loop), loop->first, end, loop->step,
+				LOOP_SERIAL);
 
-	inspect_body(builder, loop);
+	inspect_body(inspector, loop);
 	builder->block = outer;
 }
 
-/* Skips all but the loops and loads that the inspected values need. */
-static void slice_for_inspection(struct builder *builder)
+/* Skips all but the loops and loads that the pass needs. False if it has no values. */
+static bool slice_for_inspection(const struct inspector *inspector)
 {
-	stmt_list statements = statements_in(builder->arena, &builder->sweep->nest->top);
+	struct builder *builder = inspector->builder;
 	struct table needed = { 0 };
+	bool is_wanted = false;
 
 	each (inspection, builder->sweep->inspections) {
+		if (inspection->counters != inspector->counters)
+			continue;
 		collect(inspection->value, &needed, NULL);
 		collect(inspection->stmt->when, &needed, NULL);
 		table_put(builder->arena, &needed, inspection->stmt->parent, inspection);
+		is_wanted = true;
 	}
+	if (!is_wanted)
+		return false;
+
+	stmt_list statements = statements_in(builder->arena, &builder->sweep->nest->top);
+
+	builder->walk.skipped = (struct table){ 0 };
 	for (int i = statements.count; i--;) {
 		struct stmt *stmt = statements.at[i];
 		const void *key = stmt->loop ? (void *)stmt->loop : stmt->result;
@@ -129,6 +152,7 @@ static void slice_for_inspection(struct builder *builder)
 			table_put(builder->arena, &builder->walk.skipped, stmt, stmt);
 		}
 	}
+	return true;
 }
 
 /* The fields that the slice loads from must be up to date in the host's memory. */
@@ -159,7 +183,9 @@ static struct expr *inspect(struct builder *builder, struct expr *frame, struct 
 	struct sweep *sweep = builder->sweep;
 	struct pool *pool = builder->pool;
 	struct expr *beyond = number(pool, INT64_C(1) << 56);
+	struct inspector *inspector = make(builder->arena, struct inspector);
 
+	inspector->builder = builder;
 	each (inspection, sweep->inspections) {
 		emit_set(builder, inspection->low, number(pool, 0));
 		emit_set(builder, inspection->high, number(pool, 0));
@@ -168,16 +194,18 @@ static struct expr *inspect(struct builder *builder, struct expr *frame, struct 
 	struct expr *inspected = emit_let(builder, "inspected", sweep->safe);
 	block *outer = open_if(builder, inspected);
 
-	slice_for_inspection(builder);
-	await_inspected_fields(builder, frame, binding);
 	each (inspection, sweep->inspections) {
 		emit_set(builder, inspection->low, beyond);
 		emit_set(builder, inspection->high, unary(OP_NEGATE, beyond));
 	}
 	builder->walk.emit_loop = emit_inspection_loop;
-	builder->walk.context = builder;
+	builder->walk.context = inspector;
 	builder->routine->needs_vectoriser = true;
-	inspect_body(builder, &sweep->nest->top);
+	for (; inspector->counters < 2U << sweep->nest->depth; inspector->counters += 2)
+		if (slice_for_inspection(inspector)) {
+			await_inspected_fields(builder, frame, binding);
+			inspect_body(inspector, &sweep->nest->top);
+		}
 	each (inspection, sweep->inspections) {
 		struct expr *none = emit_let(builder, "none",
 					     binary(OP_LESS, inspection->high, inspection->low));

@@ -40,10 +40,15 @@ static void set_footprint(struct word *words, const struct stencil_footprint *fo
 {
 	WORD(words, stencil_footprint, bounded_axes)->integer = footprint->bounded_axes;
 	WORD(words, stencil_footprint, seam_axes)->integer = footprint->seam_axes;
+	WORD(words, stencil_footprint, uniform_axes)->integer = footprint->uniform_axes;
 	for (int d = 0; d < MAX_RANK; d++) {
 		struct word *reads = WORD(words, stencil_footprint, reads[d]),
-			    *writes = WORD(words, stencil_footprint, writes[d]);
+			    *writes = WORD(words, stencil_footprint, writes[d]),
+			    *track = WORD(words, stencil_footprint, tracks[d]);
 
+		WORD(track, stencil_track, subscript)->integer = footprint->tracks[d].subscript;
+		WORD(track, stencil_track, spacing)->integer = footprint->tracks[d].spacing;
+		WORD(track, stencil_track, density)->integer = footprint->tracks[d].density;
 		WORD(reads, stencil_offsets, low)->integer = footprint->reads[d].low;
 		WORD(reads, stencil_offsets, high)->integer = footprint->reads[d].high;
 		WORD(writes, stencil_offsets, low)->integer = footprint->writes[d].low;
@@ -97,6 +102,7 @@ static const struct datum *describe_fields(struct describer *describer, struct l
 			(field->read ? STENCIL_READ : 0) | (field->has_ghosts ? STENCIL_HALO : 0) |
 			(field->is_untracked ? STENCIL_UNTRACKED : 0);
 		set_footprint(WORD(at, stencil_field, footprint), &field->footprint);
+		WORD(at, stencil_field, twins)->integer = twins_of(layout->sweep, field);
 		WORD(at, stencil_field, rank)->integer = field->rank;
 		WORD(at, stencil_field, tables)->integer = field->tables;
 		WORD(at, stencil_field, base_word)->integer =

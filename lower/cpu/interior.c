@@ -236,7 +236,8 @@ static void settle_subscripts(struct splitter *splitter, const struct access *ac
 	const struct poly **subscripts = make_many(arena, const struct poly *, MAX_RANK);
 
 	for (int d = 0; d < access->field->rank; d++) {
-		struct expr *old = poly_expr(access->subscript[d]),
+		struct expr *old = access->regular[d] ? access->regular[d]
+						      : poly_expr(access->subscript[d]),
 			    *settled = settle(splitter, old);
 		const struct poly *plain = index_poly(settled);
 

@@ -25,6 +25,12 @@ static inline int64_t divide_up(int64_t a, int64_t b)
 	return (a + b - 1) / b;
 }
 
+/* For a positive B, and any A. */
+static inline int64_t divide_down(int64_t a, int64_t b)
+{
+	return a / b - (a % b < 0);
+}
+
 static inline int64_t round_up(int64_t a, int64_t b)
 {
 	return divide_up(a, b) * b;

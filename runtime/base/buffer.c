@@ -97,7 +97,7 @@ static int64_t magnitude(int64_t value)
 	return llabs(max(value, -STENCIL_FAR));
 }
 
-static bool is_plausible(const struct buffer *buffer)
+bool is_plausible(const struct buffer *buffer)
 {
 	const struct stencil_box *box = &buffer->view.box;
 

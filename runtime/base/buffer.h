@@ -27,6 +27,8 @@ bool covers(const struct buffer *buffer, const struct stencil_field *field,
 /* Makes BUFFER cover this use too, after which it must be mapped again. */
 void grow_buffer(struct buffer *buffer, const struct stencil_field *field,
 		 const struct stencil_view *view);
+/* Whether its box and strides are small enough that no span overflows. */
+bool is_plausible(const struct buffer *buffer);
 /* Whether distinct subscripts within each row, and the rows of flat arrays, are distinct memory. */
 bool rows_fit(const struct buffer *buffer);
 /* The last subscript that counts from the same pointer as D. */

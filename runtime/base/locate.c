@@ -25,11 +25,6 @@ struct span span_around(const struct strided *bytes)
 	return (struct span){ bytes->first.low, bytes->first.low + length_of(bytes) };
 }
 
-static int64_t divide_down(int64_t a, int64_t b)
-{
-	return a / b - (a % b < 0);
-}
-
 /* Drops the repetitions that lie wholly outside WINDOW. False if that is all of them. */
 static bool clip(struct strided *bytes, struct span window)
 {

@@ -16,9 +16,9 @@ struct tuning {
 	/* Whether a block's first step prefetches, and a lone sweep's stores bypass the caches. */
 	bool prefetches, streams;
 
-	/* A periodic axis is cut if it has this many cells, or as a row that many; and if the
+	/* A periodic axis is cut if it has this many cells, or as a row that many bytes; and if the
 	   interior is this percentage of it. Its wedge then takes at most the last percentage.  */
-	int64_t periodic_cells, periodic_row, interior_percent, wrap_percent;
+	int64_t periodic_cells, periodic_row_bytes, interior_percent, wrap_percent;
 	/* Submissions between decisions on whether a region is too small; or zero for never. */
 	int64_t profit_window;
 	/* How long a schedule runs before it is timed against others. */

@@ -5,6 +5,7 @@
 #include "base/profile.h"
 #include "base/settings.h"
 #include "base/signals.h"
+#include "chart.h"
 #include "crew.h"
 #include "schedule/schedule.h"
 
@@ -65,7 +66,7 @@ static inline void call_kernel(const struct cpu *cpu, const struct stage *stage,
 	if (settings.profiles)
 		time_kernel(cpu, stage, block, state, scratch);
 	else
-		stage->kernel(stage->args, block, state, scratch);
+		run_tile_of(stage, block, state, scratch);
 }
 
 /* execute.c: returns the threads that ran; or zero, with nothing done, if there is no memory. */

@@ -17,16 +17,16 @@ static int64_t lanes_of(const struct stage *stage)
 void time_kernel(const struct cpu *cpu, const struct stage *stage, const struct stencil_tile *block,
 		 stencil_word *state, void *scratch)
 {
-	struct tally *tally = tally_of(cpu->record, stage->nest);
+	struct tally *tally = tally_of(cpu->record, source_of(stage));
 	int64_t at_start = ++cpu->record->running, started = now();
 
-	stage->kernel(stage->args, block, state, scratch);
+	run_tile_of(stage, block, state, scratch);
 
 	int64_t elapsed = now() - started, at_end = cpu->record->running--;
 
 	tally->nanoseconds += 2 * elapsed / (at_start + at_end);
 	raise_to(&tally->lanes, lanes_of(stage));
-	tally->is_fused = (uintptr_t)stage->nest - (uintptr_t)stage->region->nests >=
+	tally->is_fused = (uintptr_t)source_of(stage) - (uintptr_t)stage->region->nests >=
 			  (size_t)stage->region->nest_count * sizeof *stage->nest;
 }
 
@@ -37,8 +37,8 @@ void count_endings(const struct cpu *cpu, struct batch rest)
 		struct cause cause = cpu->cause;
 
 		if (end < rest.end)
-			cause = (struct cause){ "not sharing tiles with the nest", end->nest };
+			cause = (struct cause){ "not sharing tiles with the nest", source_of(end) };
 		for (; rest.first < end; rest.first++)
-			count_ending(tally_of(cpu->record, rest.first->nest), cause);
+			count_ending(tally_of(cpu->record, source_of(rest.first)), cause);
 	}
 }

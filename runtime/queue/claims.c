@@ -230,7 +230,8 @@ static struct objection claim_field(struct claims *claims, const struct submissi
 
 	if (reason)
 		return (struct objection){ reason, field->name };
-	if (claim->submission == claims->submissions && (writes || claim->written_by_claimant))
+	if (claim->submission == claims->submissions && (writes || claim->written_by_claimant) &&
+	    !submission->chart)
 		return (struct objection){ "overlaps another array", field->name };
 	claim->submission = claims->submissions;
 	claim->written_by_claimant = writes;

@@ -51,6 +51,8 @@ struct claims {
 struct submission {
 	const struct stencil_region *region;
 	const struct stencil_nest *nest;
+	/* As a stage's. With one, its fields may share a buffer that it writes. */
+	const struct chart *chart;
 	stencil_word *args;
 	struct stencil_binding *binding;
 	struct cell *cells;

@@ -248,6 +248,23 @@ static const struct stage *members_before(const struct fusion_request *request,
 	return first;
 }
 
+static bool leaves_unstored(const struct stencil_fusion *fusion)
+{
+	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++)
+		if (link->flags & STENCIL_UNSTORED)
+			return true;
+	return false;
+}
+
+/* A routine's nests may be merged for one call, on a grid that gives no time tiles. */
+static bool costs_tiles(const struct fusion_request *request, const struct stencil_fusion *fusion,
+			const struct stage *first)
+{
+	return !request->on_device && first->region != request->context->region &&
+	       fusion->nest->phase != first->nest->phase && steps_in(request->batch) > 1 &&
+	       !leaves_unstored(fusion);
+}
+
 /* Returns the end of the room for the result, or null. */
 static struct stage *lay_out(struct pass *pass, struct fuser *fuser)
 {
@@ -291,7 +308,9 @@ struct batch fuse_batch(struct fuser *fuser, const struct fusion_request *reques
 		const struct stage *first = members_before(request, end);
 		const struct stencil_fusion *fusion = first->nest->fusion[request->on_device];
 		const struct stage *fused =
-			has_members(fusion, first, end) ? bind_fusion(&pass, fusion, first) : NULL;
+			has_members(fusion, first, end) && !costs_tiles(request, fusion, first)
+				? bind_fusion(&pass, fusion, first)
+				: NULL;
 		bool runs = fused && loses_nothing(&pass, fusion, fused);
 
 		if (fused)

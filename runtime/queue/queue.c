@@ -21,6 +21,7 @@ static void free_queue(void *pointer)
 		spare = NULL;
 	forget_claims(&queue->claims);
 	free_cpu(&queue->cpu);
+	empty_regridder(&queue->regridder);
 	free(queue->claims.at);
 	free(queue->claims.mappings.at);
 	free(queue->context.operands);
@@ -85,10 +86,12 @@ struct queue *borrow_queue(const struct stencil_region *region)
 	}
 	if (!queue)
 		return NULL;
-	if (queue->unloads != unloads) {
+	if (queue->unloads != unloads || is_full(&queue->regridder)) {
 		queue->unloads = unloads;
 		forget_schedules(&queue->cpu);
+		empty_regridder(&queue->regridder);
 	}
+	queue->regridder.grid = (struct grid){ 0 };
 	queue->context.region = region;
 	queue->fuser.has_fused = false;
 	open_cpu(&queue->cpu, region);
@@ -116,6 +119,7 @@ bool prepare_submission(struct queue *queue, const struct stencil_nest *nest)
 			nest->field_count * (int64_t)sizeof(struct stencil_view);
 
 	submission->nest = nest;
+	submission->chart = NULL;
 	submission->cell_count = 0;
 	if (bytes <= queue->binding_capacity && nest->cell_count <= queue->cell_capacity)
 		return true;
@@ -158,6 +162,7 @@ struct stage *enqueue(struct queue *queue)
 		extents[i] = binding->views[i].box;
 	stage->region = submission->region;
 	stage->nest = nest;
+	stage->chart = submission->chart;
 	stage->uses = next_uses(queue);
 	stage->extents = extents;
 	stage->done = (struct boxes){ .rank = nest->phase->rank };

@@ -7,6 +7,7 @@
 #include "fusions.h"
 #include "futures.h"
 #include "magnitudes.h"
+#include "regrid.h"
 #include "verify.h"
 #include "schedule/cone.h"
 
@@ -39,6 +40,7 @@ struct queue {
 
 	struct context context;
 	struct claims claims;
+	struct regridder regridder;
 	struct fuser fuser;
 	struct futures futures;
 	struct magnitudes magnitudes;

@@ -116,6 +116,8 @@ static struct objection claim(struct stencil_frame *frame)
 {
 	struct queue *queue = frame->queue;
 
+	if (!frame->region->target && !frame->region->ranks)
+		regrid(&queue->regridder, &queue->claims, &queue->submission);
 	for (int attempt = has_work(frame) ? 0 : 1;; attempt++) {
 		struct objection objection =
 			claim_memory(&queue->claims, &queue->submission, next_uses(queue));

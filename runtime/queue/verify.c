@@ -25,12 +25,19 @@ static struct shadow *open_shadow(struct claim *claim, const struct stencil_fiel
 	return shadow;
 }
 
+/* A field's base need not be its buffer's, so it moves by this much. */
+static stencil_word distance(const char *from, const char *to)
+{
+	return (stencil_word)((uintptr_t)to - (uintptr_t)from);
+}
+
 /* Until a nest may round otherwise, the buffers themselves hold what a replay would. */
 static void replay(struct verifier *verifier, struct context *context, const struct stage *stage)
 {
 	const struct stencil_nest *nest = stage->nest;
 	size_t bytes = (size_t)nest->state_words * sizeof(stencil_word);
 	stencil_word state[nest->state_words + 1];
+	struct stage plain = *stage;
 	stencil_word *args = verifier->replayed =
 		reallocate(verifier->replayed, nest->word_count + 1, sizeof *args);
 
@@ -42,13 +49,15 @@ static void replay(struct verifier *verifier, struct context *context, const str
 		struct claim *claim = claim_of(&context->operands[stage->uses[i].buffer]);
 
 		fill_copy(&claim->shadow->replayed, &claim->buffer, NULL);
-		memcpy(&args[nest->fields[i].base_word], &claim->shadow->replayed.base,
-		       sizeof(char *));
+		args[nest->fields[i].base_word] +=
+			distance(claim->shadow->generated.base, claim->shadow->replayed.base);
 	}
 	memcpy(state, args, bytes);
+	plain.args = args;
+	plain.kernel = nest->kernel[STENCIL_PORTABLE];
 	if (!is_empty(&stage->box, rank_of(stage)))
-		nest->kernel[STENCIL_PORTABLE](args, &(struct stencil_tile){ .box = stage->box },
-					       state, scratch_of(context->cpu, 0));
+		run_tile_of(&plain, &(struct stencil_tile){ .box = stage->box }, state,
+			    scratch_of(context->cpu, 0));
 	memcpy(args, state, bytes);
 	if (nest->finish)
 		nest->finish(args);
@@ -64,9 +73,9 @@ void redirect_to_shadows(struct verifier *verifier, struct context *context,
 		const struct stencil_field *field = &stage->nest->fields[i];
 		struct operand *operand = &context->operands[stage->uses[i].buffer];
 
-		views[i].base = operand->base =
-			open_shadow(claim_of(operand), field)->generated.base;
-		memcpy(&stage->args[field->base_word], &operand->base, sizeof(char *));
+		operand->base = open_shadow(claim_of(operand), field)->generated.base;
+		stage->args[field->base_word] += distance(views[i].base, operand->base);
+		views[i].base = operand->base;
 	}
 	verifier->rounding = max(verifier->rounding, stage->nest->rounding);
 	verifier->awaited_rounding = verifier->rounding;

@@ -11,9 +11,21 @@
 #include "cone.h"
 
 /* The field's subscript that follows axis D; or a negative number if none does. */
-static int64_t subscript_along(const struct stage *stage, const struct stencil_field *field, int d)
+static int64_t subscript_along(const struct stencil_field *field, int d)
 {
-	return has_axis(field->footprint.bounded_axes, d) ? d + field->rank - rank_of(stage) : -1;
+	return has_axis(field->footprint.bounded_axes, d) ? field->footprint.tracks[d].subscript
+							  : -1;
+}
+
+static int64_t place_of(struct stencil_track track, int64_t subscript)
+{
+	return divide_down(subscript * track.spacing, track.density);
+}
+
+/* The least subscript whose place is PLACE or beyond. */
+static int64_t subscript_at(struct stencil_track track, int64_t place)
+{
+	return -divide_down(-place * track.density, track.spacing);
 }
 
 /* Whether an access that leaps across a periodic boundary may begin or end from LOW to HIGH. */
@@ -35,12 +47,20 @@ static struct stencil_box points_reaching(const struct stage *stage, int64_t num
 	if (!boxes_meet(elements, &stage->extents[number], field->rank))
 		return (struct stencil_box){ 0 };
 	for (int d = 0; d < rank_of(stage); d++) {
-		int64_t k = subscript_along(stage, field, d);
+		int64_t k = subscript_along(field, d);
 
-		if (k < 0 || may_leap(stage, field, d, elements->low[k], elements->high[k]))
+		if (k < 0)
 			continue;
-		points.low[d] = max(points.low[d], elements->low[k] - offsets[d].high);
-		points.high[d] = min(points.high[d], elements->high[k] - offsets[d].low);
+
+		struct stencil_track track = field->footprint.tracks[d];
+		const struct stencil_box *extents = &stage->extents[number];
+		int64_t low = place_of(track, max(elements->low[k], extents->low[k])),
+			high = place_of(track, min(elements->high[k], extents->high[k]) - 1) + 1;
+
+		if (may_leap(stage, field, d, low, high))
+			continue;
+		points.low[d] = max(points.low[d], low - offsets[d].high);
+		points.high[d] = min(points.high[d], high - offsets[d].low);
 	}
 	return points;
 }
@@ -54,12 +74,17 @@ static struct stencil_box elements_reached(const struct stage *stage, int64_t nu
 	struct stencil_box elements = stage->extents[number];
 
 	for (int d = 0; d < rank_of(stage); d++) {
-		int64_t k = subscript_along(stage, field, d);
+		int64_t k = subscript_along(field, d);
 
 		if (k < 0 || may_leap(stage, field, d, points->low[d], points->high[d]))
 			continue;
-		elements.low[k] = max(elements.low[k], points->low[d] + offsets[d].low);
-		elements.high[k] = min(elements.high[k], points->high[d] + offsets[d].high);
+
+		struct stencil_track track = field->footprint.tracks[d];
+
+		elements.low[k] =
+			max(elements.low[k], subscript_at(track, points->low[d] + offsets[d].low));
+		elements.high[k] = min(elements.high[k],
+				       subscript_at(track, points->high[d] + offsets[d].high));
 	}
 	return elements;
 }

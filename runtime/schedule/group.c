@@ -11,17 +11,25 @@
 
 /* An axis no longer than this is taken for an index of variables or time levels. */
 enum { SHORT_AXIS = 8 };
+/* A seam that begins further out than this has no access that leaps. */
+#define NO_SEAM (INT64_C(1) << 52)
 
 /* What the group's stages so far do to one buffer. */
 struct history {
-	bool read, written;
-	/* The axes along which some stage's footprint is unbounded; and some writer's. */
-	uint8_t unbounded, unbounded_writes;
+	/* Its first use, if any. */
+	const struct stage *stage;
+	const struct stencil_field *field;
+	bool written;
+	/* The axes along which some stage's footprint does not compare with that; and some
+	 * writer's. */
+	uint8_t strange, strange_writes;
 };
 
 struct candidate {
 	struct group group;
 	int64_t heaviest_work, heaviest_axis;
+	/* Of all its buffers. */
+	int64_t cell_bytes;
 };
 
 /* Accumulators that need the points in order allow cuts only along the outermost axis. */
@@ -57,6 +65,25 @@ static bool may_follow(const struct stage *first, const struct stage *stage)
 	       (stage->step == first->step || stage->nest->phase->tile_steps != 1);
 }
 
+/* The axes along which FIELD's offsets do not compare with those of the buffer's first use. */
+static uint8_t strange_axes(const struct stage *stage, const struct stencil_field *field,
+			    const struct history *history)
+{
+	uint8_t axes = 0;
+
+	for (int d = 0; d < rank_of(stage); d++) {
+		const struct stencil_track *own = &field->footprint.tracks[d],
+					   *first = &history->field->footprint.tracks[d];
+		bool compares = has_axis(field->footprint.bounded_axes, d) ||
+				stage->box.low[d] == history->stage->box.low[d];
+
+		if (!compares || !is_bounded(stage, field, d) ||
+		    (field != history->field && memcmp(own, first, sizeof *own) != 0))
+			axes |= 1 << d;
+	}
+	return axes;
+}
+
 /* The axes along which STAGE may depend on a far point of an earlier one. */
 static int64_t far_axes(const struct stage *stage, const struct history *histories)
 {
@@ -68,34 +95,40 @@ static int64_t far_axes(const struct stage *stage, const struct history *histori
 		if (stage->uses[i].buffer < 0)
 			continue;
 
-		struct history history = histories[stage->uses[i].buffer];
+		const struct history *history = &histories[stage->uses[i].buffer];
 
-		if (field->flags & STENCIL_WRITTEN && (history.read || history.written))
-			axes |= ~field->footprint.bounded_axes | history.unbounded;
-		else if (history.written)
-			axes |= ~field->footprint.bounded_axes | history.unbounded_writes;
+		if (field->flags & STENCIL_WRITTEN && history->stage)
+			axes |= strange_axes(stage, field, history) | history->strange;
+		else if (history->written)
+			axes |= strange_axes(stage, field, history) | history->strange_writes;
 	}
 	return axes;
 }
 
-static void note_uses(const struct stage *stage, struct history *histories)
+/* Returns the bytes for each cell of the buffers that are new. */
+static int64_t note_uses(const struct stage *stage, struct history *histories)
 {
+	int64_t cell_bytes = 0;
+
 	for (int64_t i = 0; i < stage->nest->field_count; i++) {
 		const struct stencil_field *field = &stage->nest->fields[i];
-		uint8_t unbounded = (uint8_t)~field->footprint.bounded_axes;
 
 		if (stage->uses[i].buffer < 0)
 			continue;
 
 		struct history *history = &histories[stage->uses[i].buffer];
 
-		history->unbounded |= unbounded;
-		history->read |= field->flags & STENCIL_READ;
+		if (!history->stage) {
+			*history = (struct history){ .stage = stage, .field = field };
+			cell_bytes += stage->uses[i].cell_bytes;
+		}
+		history->strange |= strange_axes(stage, field, history);
 		if (field->flags & STENCIL_WRITTEN) {
 			history->written = true;
-			history->unbounded_writes |= unbounded;
+			history->strange_writes = history->strange;
 		}
 	}
+	return cell_bytes;
 }
 
 static int64_t radius_of(const struct stencil_field *field, int d)
@@ -117,7 +150,6 @@ static void add_stage(struct candidate *candidate, const struct stage *stage)
 
 	group->batch.end = stage + 1;
 	group->axes &= parallel_axes_of(stage);
-	group->periodic_axes |= stage->nest->seam_axes;
 	if (work > candidate->heaviest_work) {
 		candidate->heaviest_work = work;
 		candidate->heaviest_axis = main_axis_of(stage);
@@ -129,16 +161,20 @@ static void add_stage(struct candidate *candidate, const struct stage *stage)
 			if (stage->uses[i].buffer >= 0)
 				group->radius[d] = max(group->radius[d],
 						       radius_of(&stage->nest->fields[i], d));
-		if (!has_axis(stage->nest->seam_axes, d))
+		if (!has_axis(stage->nest->seam_axes, d) || stage->unwrapped.low[d] < -NO_SEAM)
 			continue;
+		group->periodic_axes |= INT64_C(1) << d;
 		group->interior.low[d] = max(group->interior.low[d], stage->unwrapped.low[d]);
 		group->interior.high[d] = min(group->interior.high[d], stage->unwrapped.high[d]);
 	}
 }
 
 /* A periodic axis with too little interior is not cut. */
-static struct group finished(struct group group, const struct tuning *tuning)
+static struct group finished(const struct candidate *candidate, const struct tuning *tuning)
 {
+	struct group group = candidate->group;
+	int64_t row = max(tuning->periodic_row_bytes / max(candidate->cell_bytes, 1),
+			  tuning->periodic_cells);
 	struct stencil_box unwrapped = group.interior;
 
 	group.interior = group.hull;
@@ -149,7 +185,7 @@ static struct group finished(struct group group, const struct tuning *tuning)
 
 		int64_t low = max(unwrapped.low[d] + group.radius[d], group.hull.low[d]),
 			high = min(unwrapped.high[d] - group.radius[d], group.hull.high[d]),
-			least = d + 1 == group.rank ? tuning->periodic_row : tuning->periodic_cells;
+			least = d + 1 == group.rank ? row : tuning->periodic_cells;
 
 		if (high - low < least ||
 		    (high - low) * 100 <=
@@ -161,6 +197,26 @@ static struct group finished(struct group group, const struct tuning *tuning)
 		group.interior.high[d] = high;
 	}
 	group.periodic_axes &= group.axes;
+	return group;
+}
+
+/* A short leading axis before long ones is no space. Cutting it would only add skew. */
+static struct group without_variables(struct group group)
+{
+	int d = 0;
+
+	while (d < group.rank && group.hull.high[d] - group.hull.low[d] <= SHORT_AXIS)
+		d++;
+	if (d == group.rank || !has_axis(group.axes, d) ||
+	    group.hull.high[d] - group.hull.low[d] <= SHORT_AXIS * SHORT_AXIS)
+		return group;
+	group.first_axis = d;
+	group.axes &= -(INT64_C(1) << d);
+	group.periodic_axes &= group.axes;
+	while (d--) {
+		group.interior.low[d] = group.hull.low[d];
+		group.interior.high[d] = group.hull.high[d];
+	}
 	return group;
 }
 
@@ -182,14 +238,14 @@ struct group next_group(struct batch rest, int64_t needed, const struct tuning *
 	     stage < rest.end && may_follow(rest.first, stage); stage++) {
 		struct candidate longer = best;
 
-		note_uses(stage - 1, histories);
+		longer.cell_bytes += note_uses(stage - 1, histories);
 		add_stage(&longer, stage);
 		longer.group.axes &= ~far_axes(stage, histories);
-		if ((needed ? needed : longer.heaviest_axis) & ~finished(longer.group, tuning).axes)
+		if ((needed ? needed : longer.heaviest_axis) & ~finished(&longer, tuning).axes)
 			break;
 		best = longer;
 	}
-	return finished(best.group, tuning);
+	return needed ? finished(&best, tuning) : without_variables(finished(&best, tuning));
 }
 
 struct group first_repeating_group(struct batch rest, const struct tuning *tuning)

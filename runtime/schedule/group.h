@@ -7,7 +7,8 @@
 
 struct group {
 	struct batch batch;
-	int rank;
+	/* The axes before the first only pick one of a few variables. */
+	int rank, first_axis;
 	/* Along these each stage is parallel, and each dependence between stages is short. */
 	int64_t axes;
 	/* On these of them, that holds only in the interior, away from a periodic boundary. */

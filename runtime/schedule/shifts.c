@@ -34,7 +34,7 @@ static struct stencil_offsets seen_from(struct side side, const struct stencil_o
 static bool counts(const struct stage *stage, int64_t field, struct side side)
 {
 	return stage->uses[field].buffer >= 0 &&
-	       has_axis(stage->nest->fields[field].footprint.bounded_axes, side.axis);
+	       is_bounded(stage, &stage->nest->fields[field], side.axis);
 }
 
 static int64_t least_shift(const struct stage *stage, const struct front *fronts, struct side side)

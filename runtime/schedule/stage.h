@@ -15,7 +15,13 @@ struct use {
 static inline struct use use_of(int32_t buffer, const struct stencil_nest *nest,
 				const struct stencil_field *field, const struct stencil_view *view)
 {
-	int64_t bytes = field->rank < nest->phase->rank ? 0 : view->stride[field->rank - 1];
+	const struct stencil_footprint *footprint = &field->footprint;
+	int64_t rank = nest->phase->rank, bytes = view->stride[field->rank - 1];
+
+	if (field->rank < rank && footprint->bounded_axes + 1 != INT64_C(1) << rank)
+		bytes = 0;
+	for (int d = 0; d < rank; d++)
+		bytes /= max(footprint->tracks[d].spacing, 1);
 
 	return (struct use){ buffer, (int32_t)min(max(bytes, -bytes), INT32_MAX) };
 }
@@ -26,6 +32,8 @@ struct stage {
 	const struct stencil_nest *nest;
 	stencil_kernel *kernel;
 	stencil_word *args;
+	/* If the nest was laid on another grid at run time: the way back to its own. Else null. */
+	const struct chart *chart;
 	/* By field. The extents are the boxes of its views; only a queued stage has them. */
 	const struct use *uses;
 	const struct stencil_box *extents;
@@ -46,6 +54,14 @@ struct batch {
 static inline int rank_of(const struct stage *stage)
 {
 	return (int)stage->nest->phase->rank;
+}
+
+/* Whether FIELD's offsets hold along axis D. A stage that is one point thick there has all the
+   field's elements at its own place, as a border has its history.  */
+static inline bool is_bounded(const struct stage *stage, const struct stencil_field *field, int d)
+{
+	return has_axis(field->footprint.bounded_axes, d) ||
+	       stage->box.high[d] - stage->box.low[d] == 1;
 }
 
 static inline int64_t steps_in(struct batch batch)

@@ -64,16 +64,16 @@ static int64_t cell_bytes_of(struct batch batch)
 	return min(max(bytes, 1), MOST_CELL_BYTES);
 }
 
-static int64_t window_of(const struct stage *stage)
+static int64_t window_of(const struct stage *stage, int d)
 {
 	int64_t layers = 1;
 
 	for (int64_t i = 0; i < stage->nest->field_count; i++) {
 		const struct stencil_footprint *footprint = &stage->nest->fields[i].footprint;
 
-		if (has_axis(footprint->bounded_axes, 0))
+		if (has_axis(footprint->bounded_axes, d))
 			layers =
-				max(layers, footprint->reads[0].high - footprint->reads[0].low + 1);
+				max(layers, footprint->reads[d].high - footprint->reads[d].low + 1);
 	}
 	return layers;
 }
@@ -90,9 +90,11 @@ struct problem measure_problem(const struct group *group, struct shift *shifts)
 	problem.shift = widest_shift(shifts, problem.stages);
 	for (int d = 0; d < group->rank; d++)
 		problem.extent[d] = max(group->hull.high[d] - group->hull.low[d], 1);
+	for (int d = 0; d < group->first_axis; d++)
+		problem.cell_bytes *= problem.extent[d];
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
 		problem.work = min(problem.work + work_of(stage), STENCIL_FAR);
-		problem.window = max(problem.window, window_of(stage));
+		problem.window = max(problem.window, window_of(stage, group->first_axis));
 	}
 	return problem;
 }
@@ -100,6 +102,11 @@ struct problem measure_problem(const struct group *group, struct shift *shifts)
 static const struct stencil_phase *phase_of(const struct problem *problem)
 {
 	return problem->group->batch.first->nest->phase;
+}
+
+static int dimensions_of(const struct problem *problem)
+{
+	return problem->group->rank - problem->group->first_axis;
 }
 
 static bool has_own_sizes(const struct stencil_phase *phase)
@@ -128,10 +135,10 @@ static int64_t skew_limit(const struct problem *problem, const struct planner *p
 	struct caches caches = caches_for(planner, threads);
 	int64_t layers = problem->window + BLOCK_LAYERS, skew = LINE_SKEW;
 
-	if (problem->group->rank == 2)
+	if (dimensions_of(problem) == 2)
 		skew = clamp(caches.l2 / 2 / (PLANE_ROW * problem->cell_bytes) - layers,
 			     PLANE_SKEW / 2, PLANE_SKEW);
-	else if (problem->group->rank > 2)
+	else if (dimensions_of(problem) > 2)
 		skew = clamp((caches.l2 + caches.last) / max(caches.l2 / layers, 1),
 			     SPACE_SKEW / 2 + 1, SPACE_SKEW);
 	return skew * planner->tuning->depth_percent / 100;
@@ -190,7 +197,7 @@ static int64_t bytes_of(const struct problem *problem)
 {
 	int64_t bytes = problem->cell_bytes;
 
-	for (int d = 0; d < problem->group->rank; d++)
+	for (int d = problem->group->first_axis; d < problem->group->rank; d++)
 		bytes = capped_product(bytes, problem->extent[d]);
 	return bytes;
 }
@@ -241,52 +248,59 @@ static int64_t cut(const struct problem *problem, struct tiling *tiling, int d, 
 		tiling->block[d] = phase_of(problem)->tile[d];
 	else if (may_cut && wanted < extent)
 		tiling->block[d] =
-			d ? divide_up(extent + skew, divide_up(extent + skew, wanted)) : wanted;
+			d > problem->group->first_axis
+				? divide_up(extent + skew, divide_up(extent + skew, wanted))
+				: wanted;
 	return min(tiling->block[d], extent);
 }
 
 /* A lone sweep needs only the rows of its window in the cache. */
 static void cut_sweep(const struct problem *problem, struct tiling *tiling, struct caches caches)
 {
+	int first = problem->group->first_axis;
 	int64_t rows = max(problem->window, BLOCK_LAYERS - 1);
 
-	cut(problem, tiling, 1,
+	cut(problem, tiling, first + 1,
 	    max(caches.l2 * 3 / 4 / (rows * problem->cell_bytes), SHORTEST_ROW));
-	cut(problem, tiling, 0, STENCIL_FAR);
+	cut(problem, tiling, first, STENCIL_FAR);
 }
 
 static void cut_plane(const struct problem *problem, struct tiling *tiling, struct caches caches)
 {
-	int64_t rows = problem->shift.lag[0] * tiling->depth / problem->stages + problem->window +
-		       BLOCK_LAYERS;
-	int64_t width = cut(problem, tiling, 1,
+	int first = problem->group->first_axis;
+	int64_t rows = problem->shift.lag[first] * tiling->depth / problem->stages +
+		       problem->window + BLOCK_LAYERS;
+	int64_t width = cut(problem, tiling, first + 1,
 			    max(caches.l2 / 2 / (rows * problem->cell_bytes), SHORTEST_ROW));
 
-	cut(problem, tiling, 0,
+	cut(problem, tiling, first,
 	    max(caches.l1 * 2 / 3 / (width * problem->cell_bytes), BLOCK_LAYERS));
 }
 
 static void cut_space(const struct problem *problem, struct tiling *tiling, struct caches caches)
 {
+	int first = problem->group->first_axis;
 	int last = problem->group->rank - 1;
 	int64_t row_bytes = problem->cell_bytes *
 			    cut(problem, tiling, last, LONGEST_ROW_BYTES / problem->cell_bytes);
 	int64_t rows = caches.l2 * 3 / 4 / row_bytes,
 		layers = problem->stages > 1 ? BLOCK_LAYERS + problem->window : 2,
-		skew = divide_up(problem->shift.lag[0], problem->steps);
+		skew = divide_up(problem->shift.lag[first], problem->steps);
 
 	/* Under a wide stencil such a block would be mostly edge, and the next step would find none
 	   of it. Then only the window of layers is kept in the second level.  */
-	if (last == 2 && problem->steps > 1 && skew > 1 && rows / layers < SKEWS_IN_BLOCK * skew) {
-		cut(problem, tiling, 1, SKEWS_IN_BLOCK * skew);
-		cut(problem, tiling, 0, 2 * skew);
+	if (last == first + 2 && problem->steps > 1 && skew > 1 &&
+	    rows / layers < SKEWS_IN_BLOCK * skew) {
+		cut(problem, tiling, first + 1, SKEWS_IN_BLOCK * skew);
+		cut(problem, tiling, first, 2 * skew);
 		tiling->stays_cold = tiling->begins_cold;
 		return;
 	}
-	for (int d = last - 1; d > 0; d--)
+	for (int d = last - 1; d > first; d--)
 		rows /= cut(problem, tiling, d,
-			    max(rows / layers / (d > 1 ? layers : 1), 2 * (int64_t)BLOCK_LAYERS));
-	cut(problem, tiling, 0, max(rows - problem->window, BLOCK_LAYERS));
+			    max(rows / layers / (d > first + 1 ? layers : 1),
+				2 * (int64_t)BLOCK_LAYERS));
+	cut(problem, tiling, first, max(rows - problem->window, BLOCK_LAYERS));
 }
 
 struct tiling choose_tiling(const struct problem *problem, const struct planner *planner)
@@ -307,10 +321,10 @@ struct tiling choose_tiling(const struct problem *problem, const struct planner 
 	tiling.begins_cold = tuning->prefetches && spills(bytes, tiling.threads, planner);
 	tiling.streams = tuning->streams && problem->stages == 1 &&
 			 bytes / BEYOND_CACHES > tiling.threads * planner->machine->l2.bytes;
-	if (problem->group->rank == 1)
-		cut(problem, &tiling, 0,
+	if (dimensions_of(problem) == 1)
+		cut(problem, &tiling, problem->group->first_axis,
 		    problem->stages > 1 ? caches.l1 / 2 / problem->cell_bytes : STENCIL_FAR);
-	else if (problem->group->rank == 2)
+	else if (dimensions_of(problem) == 2)
 		(problem->stages > 1 ? cut_plane : cut_sweep)(problem, &tiling, caches);
 	else
 		cut_space(problem, &tiling, caches);

@@ -110,6 +110,12 @@ static void make_field(struct test *test, struct test_nest *nest, int number, in
 			add_offset(&field->footprint.reads[d], details->reads[tap][d], !tap);
 		}
 		field->footprint.bounded_axes |= (int64_t)(walk != MIRRORED) << d;
+		field->footprint.tracks[d] = (struct stencil_track){ d, 1, 1 };
+		if (walk == MIRRORED) {
+			field->footprint.tracks[d] = (struct stencil_track){ 0 };
+			field->footprint.reads[d] = field->footprint.writes[d] =
+				(struct stencil_offsets){ 0 };
+		}
 		if (walk != PERIODIC)
 			continue;
 		field->footprint.seam_axes |= INT64_C(1) << d;
