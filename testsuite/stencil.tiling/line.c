@@ -34,3 +34,4 @@ int main(int argc, char **argv)
 /* { dg-final { scan-notes {:15:\d+: note: stencil: fused}; scan-notes {:19:\d+: note: stencil: fused} } } */
 /* { dg-final { runs-everywhere "6 2" "7 5" "67 31" "10007 100" } } */
 /* { dg-final { scan-notes {time-tiled, with skew} } } */
+/* { dg-final { with-runs {"10007 100"} {STENCIL_SCHEDULES=1} {scan-stderr {^band 0: parts=3 (.|\n)* lag=1 (.|\n)* shape=W after=}} } } */

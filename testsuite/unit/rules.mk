@@ -3,21 +3,23 @@
 .PHONY: units check-unit
 
 UNIT_TESTS := $(wildcard testsuite/unit/*.c)
-UNIT_SOURCES := $(wildcard runtime/schedule/*.c) runtime/queue/contest.c \
+UNIT_SOURCES := $(wildcard runtime/schedule/*.c) runtime/exec/race.c runtime/queue/contest.c \
 	$(addprefix runtime/base/,base.c boxes.c buffer.c locate.c spans.c tuning.c)
-UNIT_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h) runtime/queue/contest.h $(INTERFACE)
+UNIT_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h) runtime/exec/race.h \
+	runtime/queue/contest.h $(INTERFACE)
 
 units: $(UNIT_TESTS:testsuite/%.c=$(BUILD)/%)
 
 check-unit: units
 	$(BUILD)/unit/contest
 	$(BUILD)/unit/locate
+	$(BUILD)/unit/choices
 	$(BUILD)/unit/planner $(or $(SEEDS),1 500)
 
 $(BUILD)/unit/%: testsuite/unit/%.c $(UNIT_SOURCES) $(UNIT_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) -fsanitize=undefined -fsanitize-undefined-trap-on-error \
-		-o $@ $(filter %.c,$^)
+		-o $@ $(filter %.c,$^) -lm
 
 $(addprefix tidy/,$(UNIT_TESTS)): TIDY_FLAGS = $(RUNTIME_FLAGS)
 lint-tidy: $(addprefix tidy/,$(UNIT_TESTS))

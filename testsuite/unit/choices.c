@@ -1,0 +1,100 @@
+/* What the planner and the tuner choose for a star stencil on a cube. The clock is made up. */
+#include "exec/race.h"
+
+enum { STEPS = 60, MEGABYTE = 1 << 20, RUNS = 200 };
+
+struct cube {
+	struct stencil_phase phase;
+	struct stencil_field fields[2];
+	struct stencil_result sum;
+	struct stencil_nest nest;
+	struct use uses[2][2];
+	struct stage stages[STEPS];
+};
+
+static const struct machine machine = {
+	{ 48 << 10, 1 }, { MEGABYTE, 1 }, { 32 * (int64_t)MEGABYTE, 8 }, 64, 2
+};
+
+static void require(bool holds, const char *what)
+{
+	if (!holds)
+		quit("%s", what);
+}
+
+static struct batch fill(struct cube *cube, int side, int radius)
+{
+	*cube = (struct cube){ .phase.rank = 3,
+			       .uses = { { { 0, 8 }, { 1, 8 } }, { { 1, 8 }, { 0, 8 } } } };
+	cube->nest = (struct stencil_nest){ .phase = &cube->phase,
+					    .parallel_axes = 7,
+					    .cost = 15,
+					    .lane_bytes = 8,
+					    .field_count = 2,
+					    .fields = cube->fields,
+					    .results = &cube->sum };
+	for (int i = 0; i < 2; i++)
+		cube->fields[i] =
+			(struct stencil_field){ .flags = i ? STENCIL_WRITTEN : STENCIL_READ,
+						.rank = 3,
+						.footprint.bounded_axes = 7 };
+	for (int d = 0; d < 3; d++)
+		cube->fields[0].footprint.reads[d] = (struct stencil_offsets){ -radius, radius };
+	for (int t = 0; t < STEPS; t++)
+		cube->stages[t] = (struct stage){ .nest = &cube->nest,
+						  .uses = cube->uses[t % 2],
+						  .box.high = { side, side, side },
+						  .step = t };
+	return (struct batch){ cube->stages, cube->stages + STEPS };
+}
+
+static int64_t steps_on_64_threads(int side, int radius)
+{
+	static struct cube cube;
+	struct schedule schedule;
+
+	require(plan_schedule(&schedule, fill(&cube, side, radius),
+			      &(struct planner){ &machine, &default_tuning, 64 }),
+		"there is no plan");
+	require(schedule.threads == 64, "some threads are idle");
+
+	int64_t steps = schedule.tile_steps;
+
+	free_schedule(&schedule);
+	return steps;
+}
+
+/* The tuning that wins, when smaller blocks save GAIN percent each, down to a quarter. */
+static struct tuning winner(struct batch batch, int64_t gain)
+{
+	struct planner planner = { &machine, &default_tuning, 2 };
+	struct race race;
+
+	require(open_race(&race, batch, &planner), "there is no plan");
+	for (int run = 0; run < RUNS && !race.is_over; run++) {
+		bool is_champion = next_runner(&race, batch, &planner) == &race.champion.schedule;
+		int64_t percent = (is_champion ? race.champion : race.challenger)
+					  .tuning.block_percent,
+			halvings = percent == 25 ? 2 : percent == 50;
+
+		if (!race.is_over)
+			note_time(&race, (100 - gain * halvings + run % 3) * 1000000);
+	}
+	require(race.is_over, "the race does not end");
+	free_race(&race);
+	return race.champion.tuning;
+}
+
+int main(void)
+{
+	static struct cube cube;
+	struct batch batch = fill(&cube, 330, 1);
+
+	require(steps_on_64_threads(328, 1) >= 12, "many threads get shallow tiles");
+	require(steps_on_64_threads(392, 4) >= 4, "many threads get no tiles of a wide stencil");
+	require(winner(batch, 20).block_percent == 25, "the tuner misses a faster schedule");
+	require(winner(batch, 0).block_percent == 100, "the tuner follows noise");
+	cube.sum.approximate = cube.nest.result_count = 1;
+	require(winner(batch, 20).block_percent == 100, "the clock decides the order of a sum");
+	return 0;
+}
