@@ -135,6 +135,8 @@ struct host_fence {
 	/* Unless zero: AT is the head of a host loop that ends before this, and has a copy with no
 	   fences.  */
 	int loop_end;
+	/* Where the region has slots, a FUTURE_LOAD takes its place. */
+	bool loads_future;
 };
 
 enum future_action {

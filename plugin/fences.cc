@@ -222,7 +222,7 @@ void rewriter::add_fence(tree frame, const core::region &region, const core::hos
 	gimple_seq_add_stmt(&edit_at(instr.site).before, out.finish());
 }
 
-void rewriter::add_fences(tree frame, const core::region &region)
+void rewriter::add_fences(tree frame, const core::region &region, bool has_slots)
 {
 	std::map<int, core::host_fence> strongest;
 
@@ -237,6 +237,6 @@ void rewriter::add_fences(tree frame, const core::region &region)
 		if (fence.second.loop_end)
 			add_loop_copy(frame, fence.second);
 	for (auto &fence : strongest)
-		if (!fence.second.loop_end && fence.second.fence)
+		if (!fence.second.loop_end && !(has_slots && fence.second.loads_future))
 			add_fence(frame, region, fence.second);
 }

@@ -318,7 +318,7 @@ private:
 
 	edit &edit_at(int site);
 	/* fences.cc */
-	void add_fences(tree frame, const core::region &region);
+	void add_fences(tree frame, const core::region &region, bool has_slots = false);
 	void add_fence(tree frame, const core::region &region, const core::host_fence &fence);
 	void add_loop_copy(tree frame, const core::host_fence &fence);
 	void add_call_fence(writer &out, tree frame, const core::region &region,

@@ -258,7 +258,7 @@ void rewriter::add_skeleton(const marked_region &marked, writer &enter, const ho
 	future_slots slots(function, region, enter, host.frame);
 	writer leave(marked.source->where);
 
-	add_fences(host.frame, region);
+	add_fences(host.frame, region, true);
 	guard_fences(host, region);
 	each (edit, region.futures.edits) {
 		int site = function.listing.instrs.at[edit->at].site;

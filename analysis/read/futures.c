@@ -311,7 +311,7 @@ static void edit_step(struct follower *follower, int at)
 		edit.kind = FUTURE_EXPECT;
 	if (may_load_future(follower, at)) {
 		edit.kind = FUTURE_LOAD;
-		fence_at(follower->region, at)->fence = FENCE_NONE;
+		fence_at(follower->region, at)->loads_future = true;
 	}
 	add_edit(follower, edit);
 }

@@ -55,6 +55,7 @@ void run(int n, int steps, double (*u)[n], double (*v)[n])
 #pragma stencil
 	for (t = 0; t < steps; t++) {
 		relax(&solver);
+		clip(&solver);
 		step_and_note(&solver);
 		if (solver.change < 0.004)
 			break;

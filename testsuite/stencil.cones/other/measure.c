@@ -18,6 +18,12 @@ double relax(struct solver *solver)
 	return change;
 }
 
+void clip(struct solver *solver)
+{
+	if (solver->u[solver->n + 1] > 0.01)
+		solver->u[solver->n + 1] = -1;
+}
+
 void step_and_note(struct solver *solver)
 {
 	solver->change = relax(solver);
