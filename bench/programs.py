@@ -2,7 +2,8 @@
 
 A program is a C or C++ file, or a folder of them. It prints its results, and a line `seconds S` on
 stderr. Its arguments are the `large:` size in its header, if it has one. One that includes mpi.h
-runs as unbound ranks, as many as its header's `ranks:` says or one for each core.
+runs as unbound ranks, as many as its header's `ranks:` says or one for each core. After
+`plugin:` the header may name one argument for the plugin.
 """
 
 import argparse
@@ -63,6 +64,10 @@ class Case:
         return int(ranks[1]) if ranks else CORES
 
     @property
+    def plugin_arguments(self) -> list[str]:
+        return [f"-fplugin-arg-stencil-{key}" for key in re.findall(r"plugin: (\S+)", self.text)]
+
+    @property
     def compiler(self) -> str:
         is_cxx = any(source.suffix == ".cpp" for source in self.sources)
         return (("gcc", "g++"), ("mpicc", "mpicxx"))[self.uses_mpi][is_cxx]
@@ -76,6 +81,7 @@ def build(case: Case, kind: str, plugin: Path | None, options: argparse.Namespac
         flags.append(f"-march={ARCHITECTURES[options.isa]}")
     if plugin:
         flags += plugin_flags(plugin.resolve()) + shlex.split(options.plugin_flags)
+        flags += case.plugin_arguments
         flags += ["-lstencil_mpi"] if re.search(r"#pragma stencil.* halo", case.text) else []
     if options.only != "run":
         program.parent.mkdir(parents=True, exist_ok=True)

@@ -28,6 +28,16 @@ bench-kernels: product
 	@python3 bench/programs.py --build '$(BUILD)' --threads $(or $(THREADS),1) \
 		$(if $(ROUNDS),--rounds $(ROUNDS)) $(if $(ISA),--isa $(ISA)) $(KERNEL_CASES)
 
+# make bench-whole: the same, for what would end the time tiles of whole applications.
+
+.PHONY: bench-whole
+
+WHOLE_CASES = $(sort $(wildcard $(or $(CASES:%=bench/whole/%*),bench/whole/*)))
+
+bench-whole: product
+	@python3 bench/programs.py --build '$(BUILD)' --threads $(or $(THREADS),1) \
+		$(if $(ROUNDS),--rounds $(ROUNDS)) $(if $(ISA),--isa $(ISA)) $(WHOLE_CASES)
+
 # make bench-model [THREADS=64] takes CASES. Its library is the runtime, with the machine and the
 # executor replaced.
 
