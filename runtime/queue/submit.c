@@ -118,6 +118,8 @@ static struct objection claim(struct stencil_frame *frame)
 
 	if (!frame->region->target && !frame->region->ranks)
 		regrid(&queue->regridder, &queue->claims, &queue->submission);
+	if (queue->submission.chart && settings.report)
+		frame->region->record->regridded++;
 	for (int attempt = has_work(frame) ? 0 : 1;; attempt++) {
 		struct objection objection =
 			claim_memory(&queue->claims, &queue->submission, next_uses(queue));

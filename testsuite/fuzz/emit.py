@@ -4,6 +4,7 @@ import textwrap
 
 import idioms
 from ctext import block, function, join_lines, mentions
+from flows import Flow
 from pipeline import Pipeline
 from rows import Rows
 from solvers import Solver
@@ -16,7 +17,7 @@ OVERLAP = 3
 
 
 def emit_program(program):
-    if isinstance(program, Pipeline | Rows | Solver):
+    if isinstance(program, Pipeline | Rows | Solver | Flow):
         return program.source()
     source = spell_program(program)
     return in_floats(source) if program.has("all-float") else source

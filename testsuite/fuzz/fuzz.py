@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import idioms
+from flows import generate_flow
 from generate import ImpossibleSelection, Selection, generate_case
 from pipeline import generate_pipeline
 from places import LACKING, Place
@@ -55,6 +56,7 @@ def parse_options():
     add("--pipelines", action="store_true", help="chains of nests, in place of mixed idioms")
     add("--rows", action="store_true", help="single nests with all that vector kernels handle")
     add("--solvers", action="store_true", help="host accesses, reductions and tests, in two files")
+    add("--flows", action="store_true", help="routines that are given views, tables and levels")
     add_idioms("--only", help="use no idiom but these")
     add_idioms("--without", help="use none of these")
     add_idioms("--with", dest="required", help="use all of these in every program")
@@ -170,10 +172,13 @@ def main():
     options = parse_options()
     without = options.without | LACKING.get(options.target, set())
     selection = Selection(options.only, without, options.required)
-    if (options.pipelines or options.rows or options.solvers) and options.target == "csl":
-        return "fuzz: pipelines, rows and solvers are not made for the wafer"
+    is_special = options.pipelines or options.rows or options.solvers or options.flows
+    if is_special and options.target == "csl":
+        return "fuzz: pipelines, rows, solvers and flows are not made for the wafer"
 
     def generate(seed):
+        if options.flows:
+            return generate_flow(seed)
         if options.solvers:
             case = generate_solver(seed)
             return (

@@ -7,6 +7,7 @@ changes that case in place.
 import copy
 import time
 
+from flows import Flow
 from legalize import legalize
 from pipeline import Pipeline
 from rows import Rows
@@ -20,7 +21,7 @@ def shrink(case, failure, judge):
     deadline = time.monotonic() + SHRINK_SECONDS
     case = copy.deepcopy(case)
     case.runs = [copy.deepcopy(failure.run)] if failure.run else []
-    is_pipeline = isinstance(case.program, Pipeline | Rows | Solver)
+    is_pipeline = isinstance(case.program, Pipeline | Rows | Solver | Flow)
     progressed = True
     while progressed:
         progressed = False

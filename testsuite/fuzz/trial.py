@@ -13,6 +13,7 @@ from pathlib import Path
 
 import idioms
 from emit import emit_program
+from flows import Flow
 from solvers import Solver
 from spec import Run
 from wafer import LEFT_TO_CPU
@@ -60,6 +61,7 @@ PASS_NOTES = {
 RUN_KEYS = {
     "ran-fused": " fused=",
     "streamed": " depth=",
+    "regridded": " regridded=",
     "cones": " cones=",
     "probed": " probed_tests=",
     "dropped": " dropped_sweeps=",
@@ -198,7 +200,7 @@ class Bench:
 def sources_of(case):
     """The texts, by file name."""
     sources = {"program.c": emit_program(case.program)}
-    if isinstance(case.program, Solver):
+    if isinstance(case.program, Solver | Flow):
         sources["other.c"] = case.program.other_source()
     return sources
 
