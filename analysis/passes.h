@@ -61,6 +61,16 @@ void place_device_fusion(struct plan *plan, struct fusion *fusion);
 void fuse_sweeps(struct plan *plan);
 /* steps.c: false too if something that runs at every step ends the tiles. */
 bool steps_share_tiles(const struct plan *plan, const struct phase *phase);
+/* The first instruction that does so, in PHASE's loop or else in the one that holds AT; or -1. It
+   is asked only once the fences are final.  */
+int first_end_of_tiles(const struct plan *plan, int at, const struct phase *phase);
+bool has_stores(const struct sweep *sweep);
+/* Whenever it runs. PHASE may be NULL. */
+bool ends_tiles_of(const struct sweep *sweep, const struct phase *phase);
+/* The innermost loop of the region that begins before AT and holds it, or NULL. */
+const struct span *loop_holding(const struct plan *plan, int at);
+/* Whether AT runs in each iteration of that; or failing that, in each entry. */
+bool runs_at_each_turn(const struct plan *plan, int at);
 /* Lets the host run the loops over listed cells, whose boxes say little of what they touch. */
 void fence_lists(struct plan *plan);
 void follow_results(struct plan *plan);

@@ -132,6 +132,10 @@ struct sweep {
 	/* Its accumulators need the points in order. */
 	bool ordered;
 	bool interchanged;
+	/* Set by the lowering. Its deepest loops run in vectors; then of this many lanes at most.
+	 */
+	bool has_vector_core;
+	int lanes;
 	LIST(struct inspection) inspections;
 	/* The run-time check that bounds and subscripts do not wrap. */
 	struct expr *safe;

@@ -27,6 +27,9 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->lane_bytes);
 		add_routine(plan, module, nest->kernel[isa]);
 	}
+	if (nest->lane_bytes && nest->layout->sweep->has_vector_core)
+		nest->layout->sweep->lanes =
+			(isas >> STENCIL_AVX512 & 1 ? 64 : 16) / nest->lane_bytes;
 	nest->kernel_words = nest->layout->word_count;
 	/* The region that calls a routine may be distributed. */
 	if (plan->region->clauses.target != TARGET_ON_CPU || ranks_of(plan->region) ||

@@ -270,6 +270,8 @@ struct stencil_nest {
 	/* Operations at each point; and the size of a lane, if the innermost loops run in vectors.
 	 */
 	int64_t cost, lane_bytes;
+	/* The deepest loops are among those, and not only some that prepare for them. */
+	int64_t has_vector_core;
 	/* With fewer operations than this in all, the loops as written are as fast. It is zero
 	   if they start a team of threads.  */
 	int64_t least_work;

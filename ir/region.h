@@ -219,7 +219,7 @@ struct region {
 	/* Of the loops that stay as written: those that store to arrays, and the others. */
 	LIST(struct refusal) refusals, host_loops;
 	bool inner_team, outer_team;
-	/* For the report, once a nest is accepted. Its ISL objects are freed by then. */
+	/* For the report, once the passes have run. Its ISL objects are freed by then. */
 	const struct plan *plan;
 };
 

@@ -26,16 +26,26 @@ static const char *fill(struct arena *arena, const char *text, const char *subje
 			    fill(arena, hole + 1, subject));
 }
 
+const char *refusal_text(struct arena *arena, struct refusal refusal)
+{
+	return fill(arena, reasons[refusal.reason].message, refusal.subject);
+}
+
+const char *refusal_fix(struct arena *arena, struct refusal refusal)
+{
+	return fill(arena, reasons[refusal.reason].fix, refusal.subject);
+}
+
 void remark_refusal(struct log *log, enum severity severity, const char *what,
 		    struct refusal refusal)
 {
-	const char *fix = fill(log->arena, reasons[refusal.reason].fix, refusal.subject);
-	struct remark *added =
-		remark(log, severity, refusal.where, "%s left as written: %s; %s", what,
-		       fill(log->arena, reasons[refusal.reason].message, refusal.subject), fix);
+	const char *fix = refusal_fix(log->arena, refusal);
+	struct remark *added = remark(log, severity, refusal.where, "%s left as written: %s; %s",
+				      what, refusal_text(log->arena, refusal), fix);
 
 	added->reason = reasons[refusal.reason].name;
 	added->fix = fix;
+	added->is_brief = true;
 }
 
 bool refuse(struct refusal *refusal, enum reason reason, source_loc where, const char *subject)

@@ -34,8 +34,8 @@ struct remark {
 	enum severity severity;
 	source_loc where;
 	const char *text;
-	/* A decision that matters only to those who tune. */
-	bool is_detail;
+	/* A decision that `report` shows. The others are for `report=all` and the files. */
+	bool is_brief;
 	/* One that is shown unasked, since it may cost the region its gain. */
 	bool is_urgent;
 	/* For a refusal: the reason's name, and the end of TEXT. */
@@ -51,8 +51,10 @@ struct remark *add_remark(struct log *log, enum severity severity, source_loc wh
 			  const char *text);
 #define remark(log, severity, where, ...) \
 	add_remark(log, severity, where, arena_printf((log)->arena, __VA_ARGS__))
-#define remark_detail(log, where, ...) \
-	(remark(log, REMARK_DECISION, where, __VA_ARGS__)->is_detail = true)
+#define remark_briefly(log, where, ...) \
+	(remark(log, REMARK_DECISION, where, __VA_ARGS__)->is_brief = true)
+const char *refusal_text(struct arena *arena, struct refusal refusal);
+const char *refusal_fix(struct arena *arena, struct refusal refusal);
 /* Says that WHAT is left as written, why, and the smallest fix. */
 void remark_refusal(struct log *log, enum severity severity, const char *what,
 		    struct refusal refusal);

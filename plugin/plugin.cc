@@ -24,12 +24,8 @@ void print_remarks(const core::log &log)
 				inform(where, "%s", note->text);
 			break;
 		case core::REMARK_DECISION:
-			if (plugin_options.report || note->is_urgent)
+			if (note->is_urgent || (plugin_options.report_all && !note->is_brief))
 				inform(where, "stencil: %s", note->text);
-			if (dump_enabled_p())
-				dump_printf_loc(MSG_OPTIMIZED_LOCATIONS,
-						dump_user_location_t::from_location_t(where),
-						"stencil: %s\n", note->text);
 			break;
 		}
 	}
@@ -190,10 +186,7 @@ void compile_routine(exported &function, second_entry &entry, rewriter &edits)
 		     : region.outer_team ? core::STENCIL_COLLECTIVE
 					 : core::STENCIL_SERIAL;
 	edits.add_routine(marked, region, module);
-	if (wanted_report() && (region.plan || (entry.is_asked_for && log.remarks.count)))
-		core::report_region(wanted_report(), &region,
-				    lang_hooks.decl_printable_name(entry.function, 2),
-				    module != nullptr);
+	report_function(entry.function, region, module != nullptr);
 	print_remarks(log);
 }
 
@@ -229,8 +222,7 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 		edits.add_recall(marked);
 	if (!module && !marked.in_region && region.clauses.distribute)
 		define_module(*core::start_ranks_only(&region));
-	if (core::report *report = wanted_report())
-		core::report_region(report, &region, current_function_name(), module != nullptr);
+	report_function(current_function_decl, region, module != nullptr);
 	print_remarks(log);
 }
 
@@ -308,6 +300,7 @@ void compile_file()
 			compile_function(function);
 	while (second_entry *entry = next_second_entry())
 		compile_second_entry(*entry);
+	print_verdicts();
 	register_routines();
 	settle_helpers();
 }

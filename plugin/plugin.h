@@ -227,6 +227,9 @@ core::region region_in(exported &function, const core::clauses &clauses);
 core::report *wanted_report();
 /* For a pragma that is refused as it is parsed, and so never marks a region. */
 void report_unmarked(const pragma &refused, core::log &log);
+void report_function(tree function, const core::region &region, bool is_accepted);
+/* Once every region and routine has been compiled. */
+void print_verdicts();
 void finish_report();
 
 /* suggest.cc: before any function is lowered. */

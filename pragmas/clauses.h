@@ -53,7 +53,7 @@ struct options {
 	enum target target;
 	/* Under strict=all, any loop that is left as written is an error. */
 	bool strict, strict_for_all;
-	bool report, suggest, distribute, routines;
+	bool report, report_all, suggest, distribute, routines;
 	/* NO_FUSE also keeps nests from sharing tiles. */
 	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
 	/* Something shows the notes, so that the costly ones are wanted too. */

@@ -42,15 +42,17 @@ static bool parse_report(const char *file, struct options *options, struct log *
 	const char *suffix = file && strrchr(file, '.') ? strrchr(file, '.') : "";
 
 	options->explains = true;
-	if (!file)
+	if (!file || !strcmp(file, "all")) {
 		options->report = true;
-	else if (!strcmp(suffix, ".json"))
+		options->report_all |= file != NULL;
+	} else if (!strcmp(suffix, ".json")) {
 		options->json_report = file;
-	else if (!strcmp(suffix, ".html"))
+	} else if (!strcmp(suffix, ".html")) {
 		options->html_report = file;
-	else
+	} else {
 		return reject(log, arena_printf(log->arena, "report=%s", file),
 			      "needs a name that ends in .json or .html, and has no '='");
+	}
 	return true;
 }
 

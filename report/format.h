@@ -10,6 +10,8 @@ struct format {
 	const char *skeleton;
 	/* How the files of every version begin. */
 	const char *signature;
+	/* How those begin whose parts it can keep. */
+	const char *same_version;
 	const char *part_begins, *part_ends, *between_parts;
 	/* The part must hold KEY, and sorts by its text. */
 	void (*print_part)(FILE *out, const struct report *report, const char *key);

@@ -153,14 +153,30 @@ static void put_group(struct json *json, const struct tile_group *group)
 	end(json, "}");
 }
 
-static void put_region(struct json *json, const struct region_summary *region)
+static void put_verdict(struct json *json, const struct report *report,
+			const struct verdict *verdict)
+{
+	put_text(json, "verdict", verdict->summary);
+	begin(json, "obstacles", "[");
+	if (verdict->obstacle.cause) {
+		begin_at(json, report->position_of(verdict->obstacle.where));
+		put_text(json, "cause", verdict->obstacle.cause);
+		put_text(json, "fix", verdict->obstacle.fix);
+		end(json, "}");
+	}
+	end(json, "]");
+}
+
+static void put_region(struct json *json, const struct report *report,
+		       const struct region_summary *region)
 {
 	begin_at(json, region->at);
 	put_text(json, "function", region->function);
 	put_text(json, "target", region->target);
 	put_text(json, "ranks", region->ranks);
 	put_truth(json, "accepted", region->is_accepted);
-	if (region->is_accepted) {
+	put_verdict(json, report, &region->verdict);
+	if (region->traffic_before > 0) {
 		begin(json, "estimated_traffic", "{");
 		put_number(json, "before", region->traffic_before);
 		put_number(json, "after", region->traffic_after);
@@ -175,6 +191,9 @@ static void put_region(struct json *json, const struct region_summary *region)
 	begin(json, "remarks", "[");
 	each (note, region->remarks)
 		put_remark(json, note);
+	each (line, region->verdict.lines)
+		if (line->is_loop)
+			put_remark(json, line);
 	end(json, "]");
 	end(json, "}");
 }
@@ -189,7 +208,8 @@ static void print_part(FILE *out, const struct report *report, const char *key)
 	put_text(&json, "key", key);
 	begin(&json, "regions", "[");
 	each (region, report->regions)
-		put_region(&json, region);
+		if (is_shown(region))
+			put_region(&json, report, region);
 	end(&json, "]");
 	begin(&json, "suggestions", "[");
 	each (note, report->suggestions)
@@ -198,9 +218,12 @@ static void print_part(FILE *out, const struct report *report, const char *key)
 	end(&json, "}");
 }
 
-const struct format json_format = { .skeleton = json_skeleton,
-				    .signature = "{\n  \"schema\": \"gcc-stencil-report\",\n",
-				    .part_begins = "\n    {\n",
-				    .part_ends = "\n    }",
-				    .between_parts = ",",
-				    .print_part = print_part };
+const struct format json_format = {
+	.skeleton = json_skeleton,
+	.signature = "{\n  \"schema\": \"gcc-stencil-report\",\n",
+	.same_version = "{\n  \"schema\": \"gcc-stencil-report\",\n  \"version\": 1,\n",
+	.part_begins = "\n    {\n",
+	.part_ends = "\n    }",
+	.between_parts = ",",
+	.print_part = print_part
+};

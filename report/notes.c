@@ -4,9 +4,7 @@
 #include "analysis/model/model.h"
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
-#include "forecast.h"
-
-#include <string.h>
+#include "summary.h"
 
 const char *dependence_name(const struct dependence *dependence)
 {
@@ -42,19 +40,32 @@ static const char *loop_text(struct arena *arena, const struct sweep *sweep,
 {
 	const struct loop_facts *facts = facts_of(sweep, loop);
 	const struct dependence *dependence = carried_by(sweep, loop);
-	const char *name = expr_text(loop->counter);
+	const char *name = loop->counter->name && *loop->counter->name != '_'
+				   ? arena_printf(arena, "'%s'", loop->counter->name)
+				   : "its loop";
 
 	if (facts->parallel)
-		return arena_printf(arena, "'%s' parallel", name);
+		return arena_printf(arena, "%s parallel", name);
 	if (dependence)
-		return arena_printf(arena, "'%s' sequential (%s dependence on '%s')", name,
+		return arena_printf(arena, "%s sequential (%s dependence on '%s')", name,
 				    dependence_name(dependence), dependence->source->field->name);
 	each (carried, loop->carried)
 		if (!(*carried)->merge || (*carried)->ordered)
-			return arena_printf(arena, "'%s' sequential ('%s' keeps its order)", name,
+			return arena_printf(arena, "%s sequential ('%s' keeps its order)", name,
 					    (*carried)->name);
-	return arena_printf(arena, "'%s' %s", name,
+	return arena_printf(arena, "%s %s", name,
 			    facts->independent && !has_inner_loop(loop) ? "vector" : "sequential");
+}
+
+const char *loops_text(struct arena *arena, const struct sweep *sweep)
+{
+	stmt_list statements = statements_in(arena, &sweep->nest->top);
+	const char *loops = NULL;
+
+	each (stmt, statements)
+		if ((*stmt)->loop)
+			loops = append(arena, loops, loop_text(arena, sweep, (*stmt)->loop));
+	return loops;
 }
 
 static void explain_checks(struct plan *plan, const struct sweep *sweep)
@@ -76,8 +87,8 @@ static void explain_checks(struct plan *plan, const struct sweep *sweep)
 		checks = append(plan->arena, checks, "the range of computed subscripts");
 	if (!is_constant(sweep->safe, 1))
 		checks = append(plan->arena, checks, "no integer wrap");
-	remark_detail(plan->region->log, sweep->nest->where, "run-time checks on %s: %s", names,
-		      checks);
+	remark(plan->region->log, REMARK_DECISION, sweep->nest->where, "run-time checks on %s: %s",
+	       names, checks);
 }
 
 static bool is_flag_in(const struct loop *loop, const struct carried *flag)
@@ -91,15 +102,10 @@ static bool is_flag_in(const struct loop *loop, const struct carried *flag)
 static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 {
 	struct log *log = plan->region->log;
-	stmt_list statements = statements_in(plan->arena, &sweep->nest->top);
 	source_loc where = sweep->nest->where;
-	const char *loops = NULL;
 
-	each (stmt, statements)
-		if ((*stmt)->loop)
-			loops = append(plan->arena, loops,
-				       loop_text(plan->arena, sweep, (*stmt)->loop));
-	remark(log, REMARK_DECISION, where, "nest accepted: %s", loops ? loops : "one point");
+	if (!sweep->nest->outermost)
+		remark(log, REMARK_DECISION, where, "nest accepted: one point");
 	each (field, sweep->fields)
 		if ((*field)->private_array)
 			remark(log, REMARK_DECISION, where, "each thread has its own '%s'",
@@ -117,18 +123,6 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 	explain_checks(plan, sweep);
 }
 
-static const char *why_not_time_tiled(const struct plan *plan, const struct sweep *sweep)
-{
-	if (plan->region->options->no_time_tile || plan->region->options->no_fuse)
-		return "a pass is disabled";
-	each (field, sweep->fields)
-		if ((*field)->outlives)
-			return "its scratch array outlives it; declare that inside the outer loop";
-	if (sweep->ordered)
-		return "a scalar needs its points in order; if it is a sum, 'reassociate' frees it";
-	return "its points depend on each other, or on distant ones, along every outer axis";
-}
-
 static void explain_fence(const struct plan *plan, const struct host_fence *fence, int line)
 {
 	const struct region *region = plan->region;
@@ -142,8 +136,7 @@ static void explain_fence(const struct plan *plan, const struct host_fence *fenc
 		unless = ", unless it calls a routine";
 	if (instr->callee && instr->callee != CALLS_REGION && is_at_each_step(plan, fence->at) &&
 	    !instr->returns &&
-	    !(instr->callee == CALLS_LIBRARY && instr->may_sweep && names.count == 1) &&
-	    !strchr(instr->subject, ' '))
+	    !(instr->callee == CALLS_LIBRARY && instr->may_sweep && names.count == 1))
 		fix = arena_printf(plan->arena,
 				   "; if it touches no grid, add 'nowait(%s)' to the region",
 				   names.at[0]);
@@ -157,21 +150,23 @@ static void explain_breaks(struct plan *plan, const struct phase *phase)
 {
 	const struct region *region = plan->region;
 	int begin = phase->sweeps.at[0]->nest->time_loop, line = line_of_sweep(phase->sweeps.at[0]);
+	struct table told = { 0 };
 
-	each (item, plan->sweeps) {
-		const struct nest *nest = (*item)->nest;
-
-		if (nest->time_loop == begin &&
-		    ((*item)->phase != phase ||
-		     (nest->outermost && nest->outermost->carried.count)))
-			remark(region->log, REMARK_DECISION, nest->where,
+	each (sweep, plan->sweeps)
+		if ((*sweep)->nest->time_loop == begin && ends_tiles_of(*sweep, phase))
+			remark(region->log, REMARK_DECISION, (*sweep)->nest->where,
 			       "this nest ends the tiles of the nest at line %d whenever it runs",
 			       line);
+	each (fence, region->fences) {
+		struct expr *place = number(plan->pool, (int64_t)place_of_call(region, fence->at));
+
+		if (fence->fence < FENCE_FLUSH || fence->at < begin ||
+		    fence->at >= host_loop_of(plan, phase->sweeps.at[0]->nest)->end ||
+		    table_get(&told, place))
+			continue;
+		table_put(plan->arena, &told, place, place);
+		explain_fence(plan, fence, line);
 	}
-	each (fence, region->fences)
-		if (fence->fence >= FENCE_FLUSH && fence->at >= begin &&
-		    fence->at < host_loop_of(plan, phase->sweeps.at[0]->nest)->end)
-			explain_fence(plan, fence, line);
 }
 
 static void explain_phase(struct plan *plan, const struct phase *phase)
@@ -194,7 +189,8 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 		       plan->region->clauses.tile_count ? "the clause's, or else " : "");
 	else if (first->nest->time_loop >= 0)
 		remark(log, REMARK_DECISION, first->nest->where, "not time-tiled: %s",
-		       why_not_time_tiled(plan, first));
+		       obstacle_text(plan->arena,
+				     obstacle_to_time_tiles(plan->arena, plan, first)));
 	each (sweep, phase->sweeps)
 		seam_axes |= (*sweep)->seam_axes & phase->free_axes;
 	for (int d = 0; d < phase->rank && phase->is_on_grid; d++)
@@ -217,9 +213,9 @@ static void tell(struct plan *plan, note_list notes)
 
 void explain_plan(struct plan *plan)
 {
+	plan->region->plan = plan;
 	if (!plan->sweeps.count)
 		return;
-	plan->region->plan = plan;
 	each (sweep, plan->sweeps)
 		explain_sweep(plan, *sweep);
 	each (phase, plan->phases)

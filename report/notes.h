@@ -20,6 +20,8 @@ void dump_fusions(FILE *out, struct plan *plan);
 /* paths.c */
 void dump_tiles(FILE *out, struct plan *plan);
 
+/* Such as "'i' parallel, 'j' vector". */
+const char *loops_text(struct arena *arena, const struct sweep *sweep);
 int line_of_sweep(const struct sweep *sweep);
 /* VALUES on the free axes of PHASE. */
 const char *vector_text(struct arena *arena, const struct phase *phase, const int64_t *values);

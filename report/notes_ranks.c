@@ -23,10 +23,10 @@ static void explain_grid(struct plan *plan, const struct sweep *sweep)
 	const struct phase *phase = sweep->phase;
 	struct log *log = plan->region->log;
 
-	remark(log, REMARK_DECISION, sweep->nest->where, "distributed on the process grid (%s)%s%s",
-	       grid_text(plan->arena, phase),
-	       phase->grid.ranks[0] ? "" : ", where the run chooses each *",
-	       phase->repeats ? "; one deep halo is exchanged for each time tile" : "");
+	remark_briefly(log, sweep->nest->where, "distributed on the process grid (%s)%s%s",
+		       grid_text(plan->arena, phase),
+		       phase->grid.ranks[0] ? "" : ", where the run chooses each *",
+		       phase->repeats ? "; one deep halo is exchanged for each time tile" : "");
 	for (int d = 0; d < phase->rank; d++)
 		if (phase->summed_axes >> d & 1)
 			remark(log, REMARK_DECISION, sweep->nest->where,

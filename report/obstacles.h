@@ -1,4 +1,5 @@
-/* What keeps an accepted nest from each kind of gain, in the user's terms. */
+/* What keeps an accepted nest from each kind of gain, in the user's terms. Texts are made in ARENA.
+ */
 #ifndef STENCIL_OBSTACLES_H
 #define STENCIL_OBSTACLES_H
 
@@ -10,7 +11,15 @@ struct obstacle {
 	const char *cause, *fix;
 };
 
-/* The texts are made in ARENA. */
-struct obstacle obstacle_to_threads(struct arena *arena, const struct sweep *sweep);
+struct obstacle obstacle_to_threads(struct arena *arena, const struct plan *plan,
+				    const struct sweep *sweep);
+struct obstacle obstacle_to_vectors(struct arena *arena, const struct sweep *sweep);
+/* Leaves aside whether any loop repeats the nest. */
+struct obstacle obstacle_to_time_tiles(struct arena *arena, const struct plan *plan,
+				       const struct sweep *sweep);
+/* The instruction AT, or the nest that begins there, ends the tiles at every step. */
+struct obstacle obstacle_at(struct arena *arena, const struct plan *plan, int at);
+/* The instruction that REFUSAL blames, or -1. */
+int instr_of_refusal(const struct region *region, const struct refusal *refusal);
 
 #endif

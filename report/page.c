@@ -127,45 +127,54 @@ static void draw_nests(const struct page *page, const struct region_summary *reg
 
 static void print_heading(const struct page *page, const struct region_summary *region)
 {
-	int nests = 0;
-
-	each (group, region->groups)
-		nests += group->nests.count;
-	fprintf(page->out, "<h3>Region at %s, in <code>%s</code>\n", link_to(page, region->at),
+	fprintf(page->out, "<h3>%s at %s, in <code>%s</code>\n",
+		region->is_routine ? "Routine" : "Region", link_to(page, region->at),
 		html(page, region->function));
-	if (region->is_accepted)
-		fprintf(page->out, "<span class=\"badge good\">%d nest%s accepted</span>\n", nests,
-			plural_of(nests));
-	else
-		fputs("<span class=\"badge bad\">left as written</span>\n", page->out);
+	fputs(region->is_accepted ? "<span class=\"badge good\">accepted</span>\n"
+				  : "<span class=\"badge bad\">left as written</span>\n",
+	      page->out);
 	fprintf(page->out, "<span class=\"badge\">target(%s)</span>\n", region->target);
 	if (region->ranks)
 		fprintf(page->out, "<span class=\"badge\">%s</span>\n", region->ranks);
 	fputs("</h3>\n", page->out);
 }
 
+/* They are folded where they would bury the next region's verdict. */
+static void print_pictures(const struct page *page, const struct region_summary *region)
+{
+	enum { FEW_NESTS = 8 };
+	int nests = 0;
+
+	each (group, region->groups)
+		nests += group->nests.count;
+	if (!nests)
+		return;
+	fprintf(page->out,
+		"<details class=\"pictures\"%s><summary>Tiles and footprints</summary>\n<div class=\"overview\">\n",
+		nests <= FEW_NESTS && !region->is_routine && !region->calls.count ? " open" : "");
+	draw_nests(page, region);
+	print_traffic(page, region);
+	fputs("</div>\n<div class=\"figures\">\n", page->out);
+	draw_footprints(page, region);
+	each (group, region->groups) {
+		draw_halo(page, region, group);
+		draw_tiles(page, group);
+	}
+	fputs("</div></details>\n", page->out);
+}
+
 static void print_region(const struct page *page, const struct region_summary *region)
 {
 	fputs("<section class=\"card\">\n", page->out);
 	print_heading(page, region);
+	print_verdict(page, region);
 	each (note, region->remarks)
 		if (note->remark.severity != REMARK_DECISION) {
 			fprintf(page->out, "<div class=\"problem\">%s", link_to(page, note->at));
 			print_remark(page, &note->remark);
 			fputs("</div>\n", page->out);
 		}
-	if (region->is_accepted) {
-		fputs("<div class=\"overview\">\n", page->out);
-		draw_nests(page, region);
-		print_traffic(page, region);
-		fputs("</div>\n<div class=\"figures\">\n", page->out);
-		draw_footprints(page, region);
-		each (group, region->groups) {
-			draw_halo(page, region, group);
-			draw_tiles(page, group);
-		}
-		fputs("</div>\n", page->out);
-	}
+	print_pictures(page, region);
 	fputs("</section>\n", page->out);
 }
 
@@ -178,20 +187,29 @@ static void print_count(const struct page *page, int count, const char *noun)
 static void print_part(FILE *out, const struct report *report, const char *key)
 {
 	const struct page *page = &(struct page){ out, report->arena, report, key };
+	int regions = 0, routines = 0;
 
-	fprintf(out, "\n<article><details open><summary><h2>%s</h2> <small data-key=\"%s\">",
-		html(page, report->source), key);
-	print_count(page, report->regions.count, "region");
+	each (region, report->regions)
+		*(region->is_routine ? &routines : &regions) += is_shown(region);
+	/* A file with only routines is folded, and so sorts after the others. */
+	fprintf(out, "\n<article><details%s><summary><h2>%s</h2> <small data-key=\"%s\">",
+		regions || report->suggestions.count ? " open" : "", html(page, report->source),
+		key);
+	print_count(page, regions, "region");
+	print_count(page, routines, "routine");
 	print_count(page, report->suggestions.count, "suggestion");
 	fprintf(out, "compiled as %s</small></summary>\n", html(page, report->output));
 	each (region, report->regions)
-		print_region(page, region);
+		if (is_shown(region))
+			print_region(page, region);
 	print_sources(page);
 	fputs("</details>\n</article>", out);
 }
 
 const struct format html_format = { .skeleton = html_skeleton,
 				    .signature = "<!DOCTYPE html>\n<!-- gcc-stencil-report -->\n",
+				    .same_version =
+					    "<!DOCTYPE html>\n<!-- gcc-stencil-report -->\n",
 				    .part_begins = "\n<article>",
 				    .part_ends = "\n</article>",
 				    .between_parts = "",

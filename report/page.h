@@ -24,6 +24,9 @@ const char *plural_of(int64_t count);
 /* Labels the axes of a square picture. DOWN may be NULL. */
 void label_axes(const struct page *page, const char *across, const char *down);
 
+/* page_verdict.c */
+void print_verdict(const struct page *page, const struct region_summary *region);
+
 /* page_source.c */
 void print_sources(const struct page *page);
 void print_remark(const struct page *page, const struct remark *remark);

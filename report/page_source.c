@@ -38,7 +38,14 @@ static mark_list find_marks(const struct page *page)
 	mark_list marks = { 0 };
 
 	each (region, page->report->regions) {
+		if (!is_shown(region))
+			continue;
 		add_mark(page, &marks, region->at, NULL);
+		if (region->verdict.obstacle.cause)
+			add_mark(page, &marks,
+				 page->report->position_of(region->verdict.obstacle.where), NULL);
+		each (line, region->verdict.lines)
+			add_mark(page, &marks, line->at, &line->remark);
 		each (note, region->remarks)
 			add_mark(page, &marks, note->at, &note->remark);
 	}
@@ -72,18 +79,22 @@ static bool is_repeated(mark_list marks, const struct mark *mark)
 	return false;
 }
 
+static bool is_detail(const struct remark *remark)
+{
+	return remark->severity == REMARK_DECISION && !remark->is_brief && !remark->is_urgent;
+}
+
 static void print_remarks_of_line(const struct page *page, mark_list marks)
 {
 	bool has_details = false;
 
 	each (mark, marks)
-		if (mark->remark && !mark->remark->is_detail && !is_repeated(marks, mark))
+		if (mark->remark && !is_detail(mark->remark) && !is_repeated(marks, mark))
 			print_remark(page, mark->remark);
 	each (mark, marks)
-		if (mark->remark && mark->remark->is_detail && !is_repeated(marks, mark)) {
+		if (mark->remark && is_detail(mark->remark) && !is_repeated(marks, mark)) {
 			if (!has_details)
-				fputs("<details><summary>run-time checks and tile shapes</summary>\n",
-				      page->out);
+				fputs("<details><summary>details</summary>\n", page->out);
 			has_details = true;
 			print_remark(page, mark->remark);
 		}

@@ -17,9 +17,19 @@ struct report {
 
 /* Such as "the call of 'save' at heat.c:40", for the instruction AT of the skeleton. */
 const char *host_statement_text(const struct region *region, int at);
-/* Keeps what the report needs of REGION, which has been compiled. FUNCTION is not mangled. */
-void report_region(struct report *report, const struct region *region, const char *function,
+/* The function that holds a region. No name is mangled, and only FULL_NAME has a scope. */
+struct owner {
+	void *handle;
+	const char *full_name, *name;
+};
+
+/* Keeps what the verdict needs of REGION, which has been compiled; and for files, its tiles. */
+void report_region(struct report *report, const struct region *region, struct owner function,
 		   bool is_accepted);
+/* Once the file's regions and routines are all there. */
+void judge_regions(struct report *report);
+/* Adds the notes on the region NUMBER to LOG, and returns its function's handle. */
+void *tell_verdict(const struct report *report, int number, bool is_asked_for, struct log *log);
 void report_suggestion(struct report *report, source_loc where, const char *text);
 /* Puts this compilation's part into each file that OPTIONS name. Failures are errors in LOG. */
 void write_reports(const struct report *report, const struct options *options, struct log *log);

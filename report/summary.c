@@ -11,7 +11,7 @@ static struct located_remark locate(const struct report *report, struct remark r
 {
 	remark.text = copy_of(report->arena, remark.text);
 	remark.fix = copy_of(report->arena, remark.fix);
-	return (struct located_remark){ report->position_of(remark.where), remark };
+	return (struct located_remark){ report->position_of(remark.where), remark, false };
 }
 
 /* The sweep that is expected to do SWEEP's work. */
@@ -105,7 +105,7 @@ static void add_groups(const struct report *report, const struct plan *plan,
 	}
 }
 
-void report_region(struct report *report, const struct region *region, const char *function,
+void report_region(struct report *report, const struct region *region, struct owner function,
 		   bool is_accepted)
 {
 	static const char *const targets[] = {
@@ -113,7 +113,12 @@ void report_region(struct report *report, const struct region *region, const cha
 	};
 	struct region_summary summary = {
 		.at = report->position_of(region->where),
-		.function = copy_of(report->arena, function),
+		.where = region->where,
+		.function = copy_of(report->arena, function.full_name),
+		.name = copy_of(report->arena, function.name),
+		.handle = function.handle,
+		.is_routine = region->clauses.is_routine,
+		.is_asked_for = !region->is_quiet,
 		.target = targets[region->clauses.target],
 		.ranks = region->clauses.halos.count  ? "halo"
 			 : region->clauses.distribute ? "distribute"
@@ -124,9 +129,13 @@ void report_region(struct report *report, const struct region *region, const cha
 	each (note, region->log->remarks)
 		if (note->severity != REMARK_HINT)
 			push(report->arena, summary.remarks, locate(report, *note));
-	if (is_accepted && region->plan) {
+	if (region->plan)
+		summarise_loops(report, region->plan, &summary);
+	if (is_accepted && region->plan &&
+	    (region->options->json_report || region->options->html_report)) {
 		add_groups(report, region->plan, &summary);
-		estimate_traffic(&summary);
+		if (has_regular_steps(region->plan))
+			estimate_traffic(&summary);
 	}
 	push(report->arena, report->regions, summary);
 }
@@ -134,5 +143,6 @@ void report_region(struct report *report, const struct region *region, const cha
 void report_suggestion(struct report *report, source_loc where, const char *text)
 {
 	push(report->arena, report->suggestions,
-	     locate(report, (struct remark){ REMARK_DECISION, where, .text = text }));
+	     locate(report,
+		    (struct remark){ REMARK_DECISION, where, .text = text, .is_brief = true }));
 }

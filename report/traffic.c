@@ -1,7 +1,31 @@
 /* Estimates the traffic between caches and memory, for grids far larger than the caches. A pass
    loads each array that it touches once, and stores each that it writes once. As written, each nest
    is a pass; with the plugin, each tile group is one for all the steps of a time tile.  */
+#include "analysis/passes.h"
 #include "summary.h"
+
+/* Counting arrays tells nothing unless each grid's nest runs once a step, and no other code does.
+ */
+bool has_regular_steps(const struct plan *plan)
+{
+	const struct sweep *deepest = NULL;
+
+	each (fence, plan->region->fences)
+		if (fence->joins && runs_at_each_turn(plan, fence->at))
+			return false;
+	each (sweep, plan->sweeps)
+		deepest = !deepest || (*sweep)->band_depth > deepest->band_depth ? *sweep : deepest;
+	each (item, plan->sweeps) {
+		const struct sweep *sweep = *item;
+		const struct span *loop = loop_holding(plan, sweep->nest->begin);
+
+		if (sweep->band_depth == deepest->band_depth &&
+		    (loop != loop_holding(plan, deepest->nest->begin) || sweep->nest->is_slice ||
+		     sweep->inspections.count || !runs_at_each_turn(plan, sweep->nest->begin)))
+			return false;
+	}
+	return deepest && !plan->region->refusals.count && !plan->region->clauses.is_routine;
+}
 
 /* Borders and coefficient rows are negligible beside grids with this many axes. */
 static bool counts(const struct nest_summary *nest, const struct array_use *array, int axes)

@@ -69,8 +69,7 @@ static part_list parts_to_keep(struct arena *arena, const struct format *format,
 {
 	part_list parts = { 0 };
 
-	if (strncmp(text, format->skeleton,
-		    (size_t)(strstr(format->skeleton, HOLE) - format->skeleton)) != 0)
+	if (strncmp(text, format->same_version, strlen(format->same_version)) != 0)
 		return parts;
 	for (const char *end;
 	     (text = strstr(text, format->part_begins)) && (end = strstr(text, format->part_ends));
@@ -189,13 +188,19 @@ static const char *rewrite(struct arena *arena, FILE *file, const struct format 
 	return strcmp(before, after) != 0 ? replace_text(fileno(file), before, after) : NULL;
 }
 
+static bool has_part(const struct report *report)
+{
+	each (region, report->regions)
+		if (is_shown(region))
+			return true;
+	return report->suggestions.count;
+}
+
 static void update(const struct report *report, const struct format *format, const char *path,
 		   struct log *log)
 {
 	struct keys keys = keys_of(report);
-	const char *part = report->regions.count || report->suggestions.count
-				   ? own_part(report, format, keys.compilation)
-				   : NULL;
+	const char *part = has_part(report) ? own_part(report, format, keys.compilation) : NULL;
 	int descriptor = open(path, O_RDWR | O_CREAT, 0666);
 	FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "r+");
 	const char *problem =

@@ -55,6 +55,13 @@ int64_t cost_of_value(struct expr *value)
 	return cost;
 }
 
+/* A temporary is written before it is read, and is not left as the last nest wrote it. */
+static bool may_be_result(const struct array *array)
+{
+	return array->field.rotates || array->uses.at[0].reads ||
+	       array->uses.at[array->uses.count - 1].writes;
+}
+
 static const char *check_producer(struct fuser *fuser, access_list produced, access_list consumed,
 				  int last)
 {
@@ -70,8 +77,9 @@ static const char *check_producer(struct fuser *fuser, access_list produced, acc
 		if (is_store(access) && !is_dead_after(fuser, array_of(access), last))
 			return arena_printf(
 				fuser->arena,
-				array_of(access)->temporary
-					? "'%s' is read again later"
+				array_of(access)->temporary ? "'%s' is read again later"
+				: may_be_result(array_of(access))
+					? "'%s' outlives the region"
 					: "'%s' outlives the region; 'temp' would free it",
 				name);
 		if (is_store(access) && !only_store(produced, access))

@@ -2,13 +2,19 @@
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
 
-const struct span *host_loop_of(const struct plan *plan, const struct nest *nest)
+static const struct span *whole_of(const struct plan *plan)
 {
 	const struct region *region = plan->region;
 	struct span *whole = make(plan->arena, struct span);
 
 	*whole = (struct span){ region->begin, region->begin - 1, region->begin, region->end };
-	return region->clauses.is_routine ? whole : plan->skeleton->flow->spans[nest->time_loop];
+	return whole;
+}
+
+const struct span *host_loop_of(const struct plan *plan, const struct nest *nest)
+{
+	return plan->region->clauses.is_routine ? whole_of(plan)
+						: plan->skeleton->flow->spans[nest->time_loop];
 }
 
 static const struct span *loop_around(const struct plan *plan, const struct phase *phase)
@@ -60,37 +66,107 @@ void follow_results(struct plan *plan)
 	find_futures(plan->skeleton);
 }
 
-/* Whether some statement of each step needs a future's value. */
-static bool resolves_at_each_step(const struct plan *plan, const struct span *loop)
+bool has_stores(const struct sweep *sweep)
 {
-	each (edit, plan->region->futures.edits)
-		if (edit->kind == FUTURE_RESOLVE && runs_at_each_step(plan, loop, edit->at) &&
-		    plan->region->listing->instrs.at[edit->at].kind == INSTR_HOST)
+	each (field, sweep->fields)
+		if ((*field)->written)
 			return true;
 	return false;
 }
 
-bool steps_share_tiles(const struct plan *plan, const struct phase *phase)
+/* Whether a part of SWEEP's points can settle a comparison of its results. */
+static bool may_be_probed(const struct sweep *sweep)
 {
-	if (!phase->repeats)
-		return false;
+	bool has_trend = false;
 
-	const struct span *loop = loop_around(plan, phase);
+	each (result, sweep->nest->live_outs)
+		has_trend |= trend_of_result(sweep->nest, result, NULL) != STENCIL_NO_TREND;
+	return has_trend && !(sweep->ordered && has_stores(sweep));
+}
 
+/* A reduction resolves its own accumulators too, but those have mostly been set anew. */
+static bool needs_value(const struct plan *plan, const struct future_edit *edit)
+{
+	each (nest, plan->region->nests)
+		if ((*nest)->begin == edit->at)
+			return !(*nest)->outermost || !(*nest)->outermost->carried.count;
+	return plan->region->listing->instrs.at[edit->at].kind == INSTR_HOST;
+}
+
+/* Whether some statement of each step needs the value of a future, which may be SWEEP's. */
+static bool resolves_at_each_step(const struct plan *plan, const struct span *loop,
+				  const struct sweep *sweep)
+{
+	each (edit, plan->region->futures.edits)
+		if ((edit->kind == FUTURE_RESOLVE
+			     ? needs_value(plan, edit)
+			     : edit->kind == FUTURE_COMPARE && !may_be_probed(sweep)) &&
+		    runs_at_each_step(plan, loop, edit->at))
+			return true;
+	return false;
+}
+
+bool ends_tiles_of(const struct sweep *sweep, const struct phase *phase)
+{
+	const struct nest *nest = sweep->nest;
+
+	if (nest->outermost && nest->outermost->carried.count && !defers_results(nest))
+		return true;
+	/* One that only computes a future is dropped, or runs when that is needed. */
+	return phase && sweep->phase != phase && sweep->phase->rank >= phase->rank &&
+	       has_stores(sweep);
+}
+
+static int first_end_in(const struct plan *plan, const struct span *loop, const struct phase *phase)
+{
 	each (sweep, plan->sweeps) {
 		const struct nest *nest = (*sweep)->nest;
 
-		if ((((*sweep)->phase != phase && (*sweep)->phase->rank >= phase->rank) ||
+		if ((ends_tiles_of(*sweep, phase) ||
 		     (nest->outermost && nest->outermost->carried.count &&
-		      (!defers_results(nest) || resolves_at_each_step(plan, loop)))) &&
+		      resolves_at_each_step(plan, loop, *sweep))) &&
 		    runs_at_each_step(plan, loop, nest->begin))
-			return false;
+			return nest->begin;
 	}
 	each (fence, plan->region->fences)
 		if (fence->fence >= FENCE_FLUSH && !fence->joins &&
 		    runs_at_each_step(plan, loop, fence->at))
-			return false;
-	return true;
+			return fence->at;
+	return -1;
+}
+
+const struct span *loop_holding(const struct plan *plan, int at)
+{
+	const struct span *loop = plan->skeleton->flow->holders[at];
+
+	return loop && loop->begin >= plan->region->begin ? loop : NULL;
+}
+
+int first_end_of_tiles(const struct plan *plan, int at, const struct phase *phase)
+{
+	const struct span *loop = phase ? loop_around(plan, phase) : loop_holding(plan, at);
+	struct table *known = &plan->skeleton->ends_of_tiles;
+	struct expr *end = table_get2(known, plan, phase ? (const void *)phase : loop);
+
+	if (!loop && !plan->region->clauses.is_routine)
+		return -1;
+	if (!end) {
+		end = number(plan->pool, first_end_in(plan, loop ? loop : whole_of(plan), phase));
+		table_put2(plan->arena, known, plan, phase ? (const void *)phase : loop, end);
+	}
+	return (int)end->value;
+}
+
+bool steps_share_tiles(const struct plan *plan, const struct phase *phase)
+{
+	return phase->repeats && first_end_of_tiles(plan, -1, phase) < 0;
+}
+
+bool runs_at_each_turn(const struct plan *plan, int at)
+{
+	const struct span *loop = loop_holding(plan, at);
+
+	return runs_at_each_step(plan, loop ? loop : whole_of(plan), at);
 }
 
 bool is_at_each_step(const struct plan *plan, int at)

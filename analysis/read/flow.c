@@ -57,6 +57,10 @@ struct flow *find_flow(const struct listing *listing)
 		if (head >= 0 && flow->last_jump[label] > head)
 			add_span(flow, head, flow->last_jump[label] + 1);
 	}
+	flow->holders = make_many(arena, struct span *, listing->instrs.count + 1);
+	for (int begin = 0; begin < listing->instrs.count; begin++)
+		for (int at = begin + 1; flow->spans[begin] && at < flow->spans[begin]->end; at++)
+			flow->holders[at] = flow->spans[begin];
 	return flow;
 }
 

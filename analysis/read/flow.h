@@ -14,6 +14,8 @@ struct flow {
 	const struct listing *listing;
 	/* For each instruction, the loop that begins there, or NULL. */
 	struct span **spans;
+	/* And the innermost that holds it and begins before it, or NULL. */
+	struct span **holders;
 	/* For each label, the first and the last instruction that jump to it. */
 	int *first_jump, *last_jump;
 	int *visited, visit;

@@ -10,6 +10,8 @@ struct skeleton {
 	struct flow *flow;
 	/* What came of reading each candidate, keyed by its last instruction. */
 	struct table attempts;
+	/* What first_end_of_tiles has found. */
+	struct table ends_of_tiles;
 	/* Why there are no nests, if that lies with the whole region. */
 	struct refusal first_refusal;
 };

@@ -216,8 +216,11 @@ static bool is_recurrence(const struct row *row, const struct action *loop)
 	each (action, loop->body)
 		if ((*action)->does == STMT_GET && table_get(&seen, (*action)->stmt->result))
 			return true;
+	/* A chain of integer operations is too short to hide scattered accesses behind. */
 	each (dependence, row->builder->sweep->dependences)
-		if (dependence->carrier == loop->stmt->loop && dependence->kind == DEPENDENCE_FLOW)
+		if (dependence->carrier == loop->stmt->loop &&
+		    dependence->kind == DEPENDENCE_FLOW &&
+		    dependence->source->member.type.kind == KIND_REAL)
 			return true;
 	return false;
 }

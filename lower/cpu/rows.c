@@ -284,10 +284,13 @@ static void plan_vectors(struct cutter *cutter)
 	builder->walk.rewrites = NULL;
 	skip_invariants(cutter, false);
 	if (!row) {
+		builder->sweep->has_vector_core |= sums_integers(cutter);
 		if (sums_integers(cutter) && !kernel->lane_bytes)
 			kernel->lane_bytes = cutter->loop->carried.at[0]->type.bytes;
 		return;
 	}
+	builder->sweep->has_vector_core |=
+		cutter->loop->depth == builder->sweep->nest->depth || has_inner_loop(cutter->loop);
 	if (row->lane_bytes > kernel->lane_bytes)
 		kernel->lane_bytes = row->lane_bytes;
 	if (row->size > builder->routine->longest_body)

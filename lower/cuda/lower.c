@@ -104,18 +104,17 @@ static void explain_mapping(const struct mapping *mapping, const char *not_strea
 		remark(log, REMARK_DECISION, sweep->nest->where,
 		       "on the GPU %s has a thread for each %s", nest, loops);
 	else
-		remark(log, REMARK_DECISION, sweep->nest->where, "on the GPU %s has one thread",
-		       nest);
+		remark_briefly(log, sweep->nest->where, "on the GPU %s has one thread", nest);
 	if (!not_streamed)
 		remark(log, REMARK_DECISION, sweep->nest->where,
 		       "on the GPU it can stream through registers with its neighbours; the depth is chosen at run time");
 	else if (sweep->nest->time_loop >= 0)
-		remark(log, REMARK_DECISION, sweep->nest->where,
-		       "on the GPU %s does not stream: %s", nest, not_streamed);
+		remark_briefly(log, sweep->nest->where, "on the GPU %s does not stream: %s", nest,
+			       not_streamed);
 	if (mapping->inexact_call)
-		remark(log, REMARK_DECISION, sweep->nest->where,
-		       "the GPU's '%s' may round differently from the host's",
-		       mapping->inexact_call);
+		remark_briefly(log, sweep->nest->where,
+			       "the GPU's '%s' may round differently from the host's",
+			       mapping->inexact_call);
 }
 
 static const char *name_for(const struct plan *plan, const struct sweep *sweep, mapping_list others)

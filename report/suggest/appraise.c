@@ -138,14 +138,18 @@ static void weigh_plan(struct arena *arena, const struct plan *plan, struct cand
 			if (!is_time_tiled || !updates_grid(sweep))
 				continue;
 		} else if (!is_time_tiled && !has_threads_or_vectors(sweep)) {
-			candidate->in_vain = obstacle_to_threads(arena, sweep).cause;
+			candidate->in_vain = obstacle_to_threads(arena, plan, sweep).cause;
 			continue;
 		}
 		add_nest(arena, &candidate->gaining, place);
 		if (is_time_tiled)
 			add_nest(arena, &candidate->time_tiled, place);
 	}
-	candidate->is_nest = plan->sweeps.count == 1 && plan->sweeps.at[0]->nest->time_loop < 0;
+
+	const struct nest *first = plan->sweeps.count ? plan->sweeps.at[0]->nest : NULL;
+
+	candidate->is_nest =
+		first && plan->sweeps.count == 1 + first->is_check && first->time_loop < 0;
 	candidate->summary = summary_of(arena, plan, candidate);
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Beyond this cost, the portable kernel may not be vectorised. */
-enum { SHORT_ROW_BYTES = 512, LIGHT_POINT = 100 };
+enum { SHORT_ROW_BYTES = 512, SMALL_PAGE = 4096, LIGHT_POINT = 100 };
 
 void open_cpu(struct cpu *cpu, const struct stencil_region *region)
 {
@@ -35,12 +35,13 @@ bool reserve_scratch(struct cpu *cpu, int64_t bytes)
 {
 	if (bytes <= cpu->scratch_bytes)
 		return true;
-	bytes = round_up(min(bytes, STENCIL_FAR), CACHE_LINE);
+	/* A page each, or one thread's prefetcher would take the lines that the next is writing. */
+	bytes = round_up(min(bytes, STENCIL_FAR), SMALL_PAGE);
 
 	int64_t total = capped_product(bytes, cpu->crew.threads);
 
 	if (total > cpu->scratch_capacity) {
-		char *memory = aligned_alloc(CACHE_LINE, (size_t)total);
+		char *memory = aligned_alloc(SMALL_PAGE, (size_t)total);
 
 		if (!memory)
 			return false;

@@ -11,7 +11,7 @@ static int64_t lanes_of(const struct stage *stage)
 	for (int isa = STENCIL_AVX2; isa < STENCIL_ISAS; isa++)
 		if (stage->kernel == nest->kernel[isa])
 			bytes = stencil_vector_bytes(isa);
-	return nest->lane_bytes ? bytes / nest->lane_bytes : 1;
+	return nest->lane_bytes && nest->has_vector_core ? bytes / nest->lane_bytes : 1;
 }
 
 void time_kernel(const struct cpu *cpu, const struct stage *stage, const struct stencil_tile *block,

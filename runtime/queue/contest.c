@@ -13,7 +13,9 @@ enum {
 	TRUSTED_STEPS = 100,
 	/* The steps before a close win of the loops is checked: the kernels may have run cold. */
 	REMATCH_STEPS = 2,
-	WINNING_PERCENT = 97,
+	/* The loops win by the first margin at once, or by the second in two laps running. */
+	CLEAR_PERCENT = 85,
+	CLOSE_PERCENT = 97,
 	LONGEST_STREAK = 20,
 };
 
@@ -41,7 +43,7 @@ bool wants_early_time(const struct contest *contest, const struct entrant *entra
 	if (!is_lap_of(contest, KERNELS) || !comes_round(lap, entrant))
 		return false;
 	/* Losing kernels get a step at first, and later enough for time tiles. */
-	if (contest->winner == LOOPS)
+	if (contest->loops_led)
 		return queued >= capped_product(lap->step_work, 1 + contest->streak / 2) &&
 		       capped_product(queued, pace) >> 20 >= LEAST_LAP;
 	return !pace && has_no_edge(lap, entrant) &&
@@ -71,7 +73,9 @@ static void end_lap(struct contest *contest, const struct entrant *entrant)
 	pace[contest->next] =
 		max(capped_product(lap->done_nanoseconds, 1 << 20) / lap->done_work, 1);
 
-	enum contestant winner = pace[LOOPS] && 100 * pace[LOOPS] < WINNING_PERCENT * pace[KERNELS]
+	bool loops_lead = pace[LOOPS] && 100 * pace[LOOPS] < CLOSE_PERCENT * pace[KERNELS];
+	enum contestant winner = loops_lead && (contest->loops_led ||
+						100 * pace[LOOPS] < CLEAR_PERCENT * pace[KERNELS])
 					 ? LOOPS
 					 : KERNELS;
 	int64_t loss = expected_loss(contest, entrant);
@@ -80,6 +84,7 @@ static void end_lap(struct contest *contest, const struct entrant *entrant)
 	contest->streak =
 		winner == contest->winner ? (int)min(contest->streak + 1, LONGEST_STREAK) : 0;
 	contest->winner = winner;
+	contest->loops_led = loops_lead;
 	contest->next = !contest->next;
 	if (contest->next == winner)
 		contest->wait = 0;

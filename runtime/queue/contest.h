@@ -28,6 +28,7 @@ struct contest {
 	struct lap lap;
 	/* For each contestant: nanoseconds for 2^20 operations in its last lap, or zero. */
 	int64_t pace[2];
+	bool loops_led;
 	/* The laps since the winner last changed. */
 	int streak;
 };

@@ -8,7 +8,7 @@ enum {
 	/* A nest this many times the least worthwhile size ends the rest at once. */
 	LARGE = 32,
 	/* In operations of the loops as written: to enter and leave a region, and to list a row. */
-	ENTRY_WORK = 3000,
+	ENTRY_WORK = 4500,
 	ROW_WORK = 120,
 	/* Fewer rows than this are always listed; more, once their listing is this part of the
 	 * work.
@@ -111,7 +111,7 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 	profit->entrant =
 		(struct entrant){ nest,
 				  work,
-				  nest->lane_bytes != 0,
+				  nest->has_vector_core,
 				  { [KERNELS] = nest->parallel_axes ? threads : 1,
 				    [LOOPS] =
 					    nest->collective || !nest->least_work ? threads : 1 } };

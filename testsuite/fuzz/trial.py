@@ -152,7 +152,7 @@ class Bench:
 
     def plugin_command(self, case, support):
         options = [*case.options, f"-fplugin={self.place.build}/stencil.so", *case.plugin_options]
-        options += ["-fplugin-arg-stencil-report", *self.place.options]
+        options += ["-fplugin-arg-stencil-report=all", *self.place.options]
         if not case.program.is_hostile and self.place.target != "csl":
             options.append("-fplugin-arg-stencil-strict")
         return self.plain_command(case, options, "stencil", support)[:-1] + self.place.libraries

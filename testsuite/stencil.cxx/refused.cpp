@@ -43,7 +43,7 @@ void run(int n, int, grid &u, grid &v)
 		u[i] = with_destructor(v[i]);
 #pragma stencil
 	for (int i = 0; i < n; i++)
-		v[i] = rule->apply(u[i]); /* { dg-warning "it calls 'a function pointer'" } */
+		v[i] = rule->apply(u[i]); /* { dg-warning "it calls 'apply', which is virtual" } */
 	hold(n, u.data());
 	printf("%d\n", living);
 }

@@ -12,10 +12,10 @@ void smooth(int n, int steps, double *a, double *b)
 }
 
 /* { dg-final { judge "is silent by default" $::built(stderr) } } */
-/* { dg-final { scan-compiler-with -fopt-info 0 {:7:\d+: optimized: stencil: time-tiled} } } */
-/* { dg-final { scan-compiler-with -fopt-info-loop 0 {:9:\d+: optimized: stencil: fused} } } */
+/* { dg-final { scan-compiler-with -fopt-info 0 {:7:\d+: optimized: stencil: nest accepted.*time tiles} } } */
+/* { dg-final { scan-compiler-with -fopt-info-loop 0 {:9:\d+: optimized: stencil: nest accepted} } } */
 /* { dg-final { set arg -fplugin-arg-stencil } } */
-/* { dg-final { scan-compiler-with $arg-report 0 {:7:\d+: note: stencil: time-tiled} } } */
+/* { dg-final { scan-compiler-with $arg-report=all 0 {:7:\d+: note: stencil: time-tiled} } } */
 /* { dg-final { scan-compiler-with "$arg-strict $arg-target=cpu" 0 {\A\Z} } } */
 /* { dg-final { scan-compiler-with $arg-target=cuda 0 {\A\Z} } } */
 /* { dg-final { scan-compiler-with $arg-target=csl 0 {warning: this loop runs on the CPU, not the wafer} } } */

@@ -31,4 +31,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	fesetround(FE_TONEAREST);
 }
 
-/* { dg-additional-options -fplugin-arg-stencil-report } */
+/* { dg-additional-options -fplugin-arg-stencil-report=all } */
