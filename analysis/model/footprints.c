@@ -121,6 +121,7 @@ static bool measure_hull(struct sweep *sweep, struct field *field, enum stmt_kin
 
 			if (!own.bounded) {
 				if (!is_unit(track) ||
+				    (field->rank < sweep->axis_count && !sweep->axis[axis].loop) ||
 				    !(split_table_at_seam(sweep, axis, coordinate, offset, &own) ||
 				      split_at_seam(sweep, axis, coordinate, offset, access->stmt,
 						    &own)))

@@ -9,6 +9,8 @@ enum {
 	STAGE_COST = 300,
 	BOX_COST = 20,
 	TABLE_COST = 3,
+	/* In the time of one operation. */
+	COPIED_BYTES = 16,
 	/* To begin a piece; and a row of one, whose memory is seldom near. */
 	PIECE_COST = 1000,
 	ROW_COST = 40,
@@ -129,6 +131,8 @@ static bool run_cone(struct stencil_frame *frame, struct demand *demands, int64_
 
 	if (!reserve(&queue->needs, &queue->need_capacity, count, sizeof *queue->needs))
 		return false;
+	recall_operands(&queue->context, NULL);
+	cost += serial_cost(frame, take_snapshots(queue, demands) / COPIED_BYTES);
 	find_cone((struct batch){ queue->stages, queue->stages + count }, demands, queue->needs);
 	cost += serial_cost(frame, STAGE_COST * count);
 	for (int64_t i = 0; i < count; i++)
@@ -139,7 +143,6 @@ static bool run_cone(struct stencil_frame *frame, struct demand *demands, int64_
 	if (!charge(frame, cost))
 		return false;
 	hold_signals(&queue->cpu.signals);
-	recall_operands(&queue->context, NULL);
 	for (int64_t i = 0, dropped = 0; i < count; i++) {
 		struct stage *stage = &queue->stages[i - dropped];
 

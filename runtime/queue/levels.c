@@ -73,10 +73,10 @@ static void scale_axis(struct stencil_footprint *footprint, int d, int64_t pitch
 		}
 }
 
-void scale_nest(struct derived_nest *draft, struct stencil_binding *binding)
+void scale_nest(struct derived_nest *draft, const int64_t *pitches, struct stencil_binding *binding)
 {
 	for (int d = 0; d < draft->phase.rank; d++) {
-		int64_t pitch = draft->chart.pitch[d];
+		int64_t pitch = draft->chart.pitch[d] = pitches[d];
 
 		binding->box.low[d] *= pitch;
 		binding->box.high[d] = (binding->box.high[d] - 1) * pitch + 1;

@@ -154,7 +154,9 @@ static bool grow(const struct stage *stage, double *largest)
 	double own[count + 1];
 
 	for (int64_t i = 0; i < count; i++)
-		own[i] = stage->uses[i].buffer < 0 ? 0 : largest[stage->uses[i].buffer];
+		own[i] = stage->uses[i].buffer == SNAPSHOT ? NAN
+			 : stage->uses[i].buffer < 0	   ? 0
+							   : largest[stage->uses[i].buffer];
 	stage->nest->magnify(stage->args, own);
 	for (int64_t i = 0; i < count; i++)
 		if (stage->uses[i].buffer >= 0)

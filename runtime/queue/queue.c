@@ -224,6 +224,7 @@ bool holds_tile(const struct queue *queue, int64_t open_steps)
 void clear_stages(struct queue *queue)
 {
 	forget_magnitudes(&queue->magnitudes);
+	free_snapshots(queue);
 	for (int64_t i = 0; i < queue->stage_count; i++)
 		if (queue->stages[i].done.at)
 			free_boxes(&queue->stages[i].done);

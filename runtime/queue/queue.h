@@ -8,6 +8,7 @@
 #include "futures.h"
 #include "magnitudes.h"
 #include "regrid.h"
+#include "snapshots.h"
 #include "verify.h"
 #include "schedule/cone.h"
 
@@ -41,6 +42,7 @@ struct queue {
 	struct context context;
 	struct claims claims;
 	struct regridder regridder;
+	struct snapshot *snapshots;
 	struct fuser fuser;
 	struct futures futures;
 	struct magnitudes magnitudes;

@@ -144,9 +144,12 @@ void regrid(struct regridder *regridder, struct claims *claims, struct submissio
 	if (is_empty(&submission->binding->box, source->phase->rank))
 		return;
 
-	struct chart chart = { source, { 0, 1, 2, 3, 4 }, .twins = find_twins(submission) };
+	struct chart chart = {
+		source, { 0, 1, 2, 3, 4 }, { 1, 1, 1, 1, 1 }, .twins = find_twins(submission)
+	};
 	struct grid *grid = &regridder->grid;
-	bool scales = needs_scaling(grid, submission, chart.pitch),
+	int64_t pitch[RANK];
+	bool scales = needs_scaling(grid, submission, pitch),
 	     folds = needs_fold(grid, claims, submission, &chart);
 
 	if (!(chart.twins || folds || scales || needs_measuring(source) ||
@@ -169,7 +172,7 @@ void regrid(struct regridder *regridder, struct claims *claims, struct submissio
 	if (anchor >= 0)
 		lift_nest(draft, anchor, binding);
 	else if (scales && !folds)
-		scale_nest(draft, binding);
+		scale_nest(draft, pitch, binding);
 	grid->has_levels |= !folds && has_scaled_track(source, draft->fields);
 
 	struct derived_nest *kept =

@@ -61,6 +61,7 @@ void fold_nest(const struct claims *claims, struct derived_nest *draft,
 /* levels.c: sets each axis's PITCH. */
 bool needs_scaling(struct grid *grid, const struct submission *submission, int64_t *pitch);
 bool has_scaled_track(const struct stencil_nest *nest, const struct stencil_field *fields);
-void scale_nest(struct derived_nest *draft, struct stencil_binding *binding);
+void scale_nest(struct derived_nest *draft, const int64_t *pitches,
+		struct stencil_binding *binding);
 
 #endif

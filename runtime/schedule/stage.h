@@ -4,9 +4,13 @@
 
 #include "base/boxes.h"
 
+/* The stage reads a copy of its own. */
+enum { SNAPSHOT = -2 };
+
 /* The buffer behind one field of a stage. Distinct buffers share no memory that is written. */
 struct use {
-	/* Numbered from zero within the queue; or -1 if the field is private or untouched. */
+	/* Numbered from zero within the queue; or -1 if the field is private or untouched; or
+	   SNAPSHOT.  */
 	int32_t buffer;
 	/* From cell to cell along a row; or zero if it has fewer dimensions than the grid. */
 	int32_t cell_bytes;

@@ -27,3 +27,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	PRINT_ARRAY(top, n);
 	free(left), free(top), free(end);
 }
+
+/* { dg-final { with-runs {"90 8"} STENCIL_SCHEDULES=1 {scan-stderr block=5x16} } } */
