@@ -13,12 +13,25 @@ struct picks {
 	int lane[MAX_LANES];
 };
 
+/* GCC 12 takes some of these for permutations within pairs, as it checks lanes 2 and 3 only from
+   below.  */
+static bool may_be_miscompiled(struct type type, const int *lanes)
+{
+	return type.bytes == 8 && type.lanes == 8 && lanes[0] % 8 < 2 && lanes[1] % 8 < 2 &&
+	       (lanes[2] % 8 > 3 || lanes[3] % 8 > 3);
+}
+
 static struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int *lanes)
 {
+	struct expr *order = constant_lanes(row->builder, a->type, lanes);
+
+	if (a == b && may_be_miscompiled(a->type, lanes))
+		return operation((struct expr){ .op = OP_MACHINE,
+						.type = a->type,
+						.name = "vpermpd",
+						.arg = { order, a } });
 	return operation(
-		(struct expr){ .op = OP_SHUFFLE,
-			       .type = a->type,
-			       .arg = { a, b, constant_lanes(row->builder, a->type, lanes) } });
+		(struct expr){ .op = OP_SHUFFLE, .type = a->type, .arg = { a, b, order } });
 }
 
 /* INTO, which may be null, with the lanes of FROM that TAKEN names. */

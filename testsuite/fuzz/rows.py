@@ -87,7 +87,7 @@ class Rows:
             f"int h = argument(argc, argv, 2, 1, 99) + {2 * PAD};",
             f"int w = argument(argc, argv, 3, 1, 3000) + {2 * PAD};",
             "int width = next_input() % (w / 2) + steps;",
-            "double gap = 0.3 + steps, *shared = NEW_ARRAY(\"shared\", double, w);",
+            'double gap = 0.3 + steps, *shared = NEW_ARRAY("shared", double, w);',
             "int *pick = new_indices(w);",
             *(f"{ctype} {name} = 0;" for name, (ctype, _) in SCALARS.items()),
             *(array.definition() for array in self.arrays),
@@ -139,7 +139,9 @@ class Writer:
             case 0:
                 return chance.choice(["flag", "!flag", "i < width", "i % 2"])
             case 1 | 2:
-                return chance.choice(["j < width", "j >= w - width", "j > i", "j == width", "j > 3"])
+                return chance.choice(
+                    ["j < width", "j >= w - width", "j > i", "j == width", "j > 3"]
+                )
             case 3 if depth:
                 joiner = chance.choice(["&&", "||"])
                 return f"({self.condition(depth - 1)} {joiner} {self.condition(depth - 1)})"
@@ -270,7 +272,8 @@ def generate_rows(seed: int) -> Case:
     program = Rows(chance.choice(SHAPES), [])
     for name in "abce"[: outputs + chance.randint(1, 2)]:
         layout = chance.choice(layouts)
-        members = chance.choice([2, 2, 3, 3, 4, 5, 9]) if layout in ("interleaved", "struct") else 1
+        is_record = layout in ("interleaved", "struct")
+        members = chance.choice([2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 10]) if is_record else 1
         program.arrays.append(Array(name, chance.choice(types), layout, members))
     writer = Writer(chance, program, outputs, types)
     if program.shape == "taps":
