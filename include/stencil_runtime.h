@@ -475,6 +475,20 @@ STENCIL_API double stencil_store_future(struct stencil_frame *frame, struct sten
 /* Precedes a routine's return of the variable. */
 STENCIL_API double stencil_return_future(struct stencil_frame *frame, struct stencil_future **slot,
 					 struct stencil_future **expected);
+
+enum { STENCIL_PRINTED_WORDS = 6, STENCIL_PRINTED_REALS = 8 };
+
+/* A call that only prints: its integers and pointers, its reals, and the futures of both. */
+struct stencil_print {
+	void *function;
+	int64_t words[STENCIL_PRINTED_WORDS];
+	double reals[STENCIL_PRINTED_REALS];
+	struct stencil_future *futures[STENCIL_PRINTED_WORDS + STENCIL_PRINTED_REALS];
+};
+
+/* Precedes that call's fence. Returns whether the runtime will make the call instead. */
+STENCIL_API int64_t stencil_print_later(struct stencil_frame *frame,
+					const struct stencil_print *print);
 /* The fence of a real's load. Returns the future that is to be stored there, if any. */
 STENCIL_API struct stencil_future *stencil_load_future(struct stencil_frame *frame,
 						       const void *address, int64_t bytes);

@@ -146,6 +146,9 @@ enum future_action {
 	/* The variable is about to be loaded, or returned by a routine. */
 	FUTURE_LOAD,
 	FUTURE_EXPECT,
+	/* With no variable: a call that only prints, which may be made later. It precedes the
+	   fence. */
+	FUTURE_PRINT,
 	/* It is about to be used: in one of these three ways, or in any other. */
 	FUTURE_COMPARE,
 	FUTURE_STORE,

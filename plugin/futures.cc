@@ -138,6 +138,8 @@ void future_slots::write(writer &out, const core::future_edit &edit, gimple *stm
 		return copy(out, edit.variable, edit.operands[0]);
 	case core::FUTURE_DERIVE:
 		return derive(out, edit);
+	case core::FUTURE_PRINT:
+		gcc_unreachable();
 	case core::FUTURE_RESOLVE:
 		return ask(out, edit.variable, "stencil_resolve", {});
 	case core::FUTURE_COMPARE:
@@ -165,6 +167,58 @@ void future_slots::write(writer &out, const core::future_edit &edit, gimple *stm
 					 { frame, out.address_of(gimple_assign_rhs1(stmt)),
 					   word(edit.variable->type.bytes) }));
 	}
+}
+
+tree future_slots::future_in(writer &out, tree operand)
+{
+	each (variable, region.futures.variables)
+		if (function.variables[(*variable)->value] == operand)
+			return future_of(out, *variable);
+	return null_pointer_node;
+}
+
+tree future_slots::print_later(writer &out, gcall *call)
+{
+	using core::stencil_print;
+	std::vector<tree> words, reals;
+
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+		tree arg = unshare_expr(gimple_call_arg(call, i)), type = TREE_TYPE(arg);
+
+		if (TYPE_MAIN_VARIANT(type) == double_type_node)
+			reals.push_back(arg);
+		else if ((INTEGRAL_TYPE_P(type) || POINTER_TYPE_P(type)) &&
+			 TYPE_PRECISION(type) <= 64)
+			words.push_back(arg);
+		else
+			return out.new_label();
+		if (!is_gimple_val(arg))
+			return out.new_label();
+	}
+	if (words.size() > core::STENCIL_PRINTED_WORDS ||
+	    reals.size() > core::STENCIL_PRINTED_REALS || gimple_call_va_arg_pack_p(call))
+		return out.new_label();
+	words.resize(core::STENCIL_PRINTED_WORDS, word(0));
+	reals.resize(core::STENCIL_PRINTED_REALS, build_zero_cst(double_type_node));
+	words.insert(words.end(), reals.begin(), reals.end());
+
+	tree print = out.array(sizeof(stencil_print), alignof(stencil_print));
+	int64_t offset = 0;
+
+	out.store(print, offsetof(stencil_print, function),
+		  out.address_of(gimple_call_fndecl(call)));
+	for (tree arg : words) {
+		out.store(print, int64_t(offsetof(stencil_print, words)) + offset,
+			  INTEGRAL_TYPE_P(TREE_TYPE(arg)) ? out.cast(TREE_TYPE(word(0)), arg)
+							  : arg);
+		out.store(print, int64_t(offsetof(stencil_print, futures)) + offset,
+			  future_in(out, arg));
+		offset += 8;
+	}
+
+	tree is_later = out.call("stencil_print_later", TREE_TYPE(word(0)), { frame, print });
+
+	return out.unless(out.compute(boolean_type_node, EQ_EXPR, is_later, word(0)));
 }
 
 void future_slots::receive(writer &out, core::expr *variable, tree future)

@@ -251,6 +251,9 @@ public:
 	future_slots(exported &function, const core::region &region, writer &enter, tree frame);
 	/* STMT is the one that EDIT precedes. */
 	void write(writer &out, const core::future_edit &edit, gimple *stmt);
+	/* Returns the label, for the caller to place after CALL, to which control goes if that is
+	 * put off. */
+	tree print_later(writer &out, gcall *call);
 	/* The slot of VARIABLE must be empty. */
 	void receive(writer &out, core::expr *variable, tree future);
 	/* Empties them all. */
@@ -263,6 +266,7 @@ private:
 	std::map<core::expr *, int> numbers;
 
 	tree future_of(writer &out, core::expr *e);
+	tree future_in(writer &out, tree operand);
 	tree slot_of(writer &out, core::expr *variable);
 	tree value_of(writer &out, core::expr *e);
 	void copy(writer &out, core::expr *variable, core::expr *source);
@@ -327,6 +331,7 @@ private:
 	void add_call_fence(writer &out, tree frame, const core::region &region,
 			    const core::host_fence &fence);
 	void guard_fences(const host_frame &host, const core::region &region);
+	void add_future_edit(future_slots &slots, const core::future_edit &change);
 	void add_skeleton(const marked_region &marked, writer &enter, const host_frame &host,
 			  const core::region &region, const core::module &module);
 	/* ENTER precedes the statements of MARKED, and LEAVE follows them however they end. */

@@ -252,6 +252,27 @@ void rewriter::guard_fences(const host_frame &host, const core::region &region)
 	}
 }
 
+void rewriter::add_future_edit(future_slots &slots, const core::future_edit &change)
+{
+	int site = function.listing.instrs.at[change.at].site;
+	gimple *stmt = function.sites[site].stmt;
+	edit &around = edit_at(site);
+	writer out(gimple_location(stmt));
+
+	if (change.kind != core::FUTURE_PRINT) {
+		slots.write(out, change, stmt);
+		gimple_seq_add_stmt(&around.before, out.finish());
+		return;
+	}
+
+	gimple_seq fence = around.before;
+
+	gimple_seq_add_stmt(&around.after,
+			    gimple_build_label(slots.print_later(out, as_a<gcall *>(stmt))));
+	around.before = gimple_seq_alloc_with_stmt(out.finish());
+	gimple_seq_add_seq(&around.before, fence);
+}
+
 void rewriter::add_skeleton(const marked_region &marked, writer &enter, const host_frame &host,
 			    const core::region &region, const core::module &module)
 {
@@ -260,13 +281,8 @@ void rewriter::add_skeleton(const marked_region &marked, writer &enter, const ho
 
 	add_fences(host.frame, region, true);
 	guard_fences(host, region);
-	each (edit, region.futures.edits) {
-		int site = function.listing.instrs.at[edit->at].site;
-		writer out(gimple_location(function.sites[site].stmt));
-
-		slots.write(out, *edit, function.sites[site].stmt);
-		gimple_seq_add_stmt(&edit_at(site).before, out.finish());
-	}
+	each (edit, region.futures.edits)
+		add_future_edit(slots, *edit);
 	for (int i = 0; i < module.dispatches.count; i++)
 		add_dispatch(host, i, module.dispatches.at[i], slots);
 	if (!region.futures.variables.count)

@@ -6,7 +6,8 @@
        norm = sqrt(sum);              derives another
        history[t] = norm;             stores it later
        if (norm < tolerance)          compares, which a bound may answer
-       printf("%g", norm);            resolves: the variable gets its value
+       printf("%g", norm);            prints it later
+       save(norm);                    resolves: the variable gets its value
 
    Loops and constructs that stay as written are not entered. What they mention is resolved first.
  */
@@ -26,6 +27,8 @@ struct follower {
 	LIST(int) steps;
 	/* A result may wait to be stored. */
 	bool has_later_stores;
+	/* Then all output may have to wait. */
+	bool prints_future;
 };
 
 bool fits_future(struct type type)
@@ -265,6 +268,21 @@ static void edit_comparison(struct follower *follower, int at, const struct expr
 								    comparison->op != OP_EQUAL });
 }
 
+static bool only_prints(const struct instr *instr)
+{
+	return instr->kind == INSTR_HOST && instr->prints && instr->fence == FENCE_OUTPUT &&
+	       instr->callee == CALLS_LIBRARY && !instr->result && !instr->exits.count;
+}
+
+static bool prints_future(const struct follower *follower)
+{
+	each (at, follower->steps)
+		each (use, follower->instrs[*at].uses)
+			if (only_prints(&follower->instrs[*at]) && is_held(follower, *use))
+				return true;
+	return false;
+}
+
 static void edit_uses(struct follower *follower, int at)
 {
 	const struct instr *instr = &follower->instrs[at];
@@ -276,6 +294,8 @@ static void edit_uses(struct follower *follower, int at)
 		edit_comparison(follower, at, comparison_in(instr));
 		return;
 	}
+	if (follower->prints_future && only_prints(instr))
+		add_edit(follower, (struct future_edit){ FUTURE_PRINT, .at = at });
 	each (variable, region->futures.variables)
 		if (reads(instr, *variable) &&
 		    !(stores_variable(instr) && instr->value == *variable))
@@ -412,6 +432,7 @@ void find_futures(struct skeleton *skeleton)
 		if (!(end = end_of_whole(&follower, at)))
 			push(arena, follower.steps, at);
 	find_holders(&follower);
+	follower.prints_future = !region->keeps_errno && prints_future(&follower);
 	for (int at = region->begin, end; at < region->end && region->futures.variables.count;
 	     at = end ? end : at + 1)
 		if ((end = end_of_whole(&follower, at)))

@@ -200,8 +200,8 @@ void stencil_output(struct stencil_frame *frame)
 	if (!frame)
 		return;
 	lock_frame(frame);
-	if (has_work(frame) &&
-	    (is_far_ahead(frame) || shares_operands(&frame->queue->claims, true)))
+	if (has_work(frame) && (frame->queue->futures.print_count || is_far_ahead(frame) ||
+				shares_operands(&frame->queue->claims, true)))
 		flush_queue(frame);
 	if (frame->pace.shares_replicas)
 		recall_all();

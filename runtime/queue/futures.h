@@ -36,6 +36,8 @@ struct futures {
 	struct stencil_future *waiting;
 	struct later_store *stores;
 	int64_t store_count, store_capacity;
+	struct stencil_print *prints;
+	int64_t print_count, print_capacity;
 };
 
 struct queue;
@@ -73,5 +75,8 @@ bool store_later(struct stencil_frame *frame, struct stencil_future *future, cha
 struct later_store *find_store(const struct futures *futures, struct span span);
 void cancel_store(struct queue *queue, struct later_store *store);
 bool stores_to_operands(const struct queue *queue);
+
+/* prints.c: once every leaf is exact. */
+void print_all(struct queue *queue);
 
 #endif

@@ -7,10 +7,12 @@
 
 #include <errno.h>
 
-/* Our own exchanges must not be held up behind the program's, and nor must a signal handler. */
+/* Our own exchanges must not be held up behind the program's, and nor must a signal handler, or
+ * output. */
 static bool may_defer(struct stencil_frame *frame)
 {
 	return frame && !frame->region->ranks && !is_shared_frame(frame) &&
+	       !frame->queue->futures.print_count &&
 	       (has_replicas() ||
 		(has_work(frame) && (frame->region->target || may_run_cones(frame)))) &&
 	       only_passes_messages() && !catches_signals(&frame->queue->cpu.signals) &&

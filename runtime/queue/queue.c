@@ -29,6 +29,7 @@ static void free_queue(void *pointer)
 	free(queue->submission.binding);
 	free(queue->submission.cells);
 	free(queue->futures.stores);
+	free(queue->futures.prints);
 	free(queue->magnitudes.at);
 	free(queue->demands);
 	free(queue->needs);

@@ -73,6 +73,7 @@ void settle_futures(struct queue *queue)
 		store_if_changed(store.future->type, store.future->value, store.address);
 		release_future(queue, store.future);
 	}
+	print_all(queue);
 }
 
 static struct span span_of(const struct later_store *store)

@@ -85,7 +85,8 @@ static bool take_turn(struct stencil_frame *frame)
 	if (queue->submissions &&
 	    (!has_room(queue, wraps ? max(queue->step_length, frame->region->nest_count) : 1,
 		       nest) ||
-	     (wraps && queue->work >= frame->pace.limit && catches_signals(&queue->cpu.signals) &&
+	     (wraps && queue->work >= frame->pace.limit &&
+	      (queue->futures.print_count || catches_signals(&queue->cpu.signals)) &&
 	      is_far_ahead(frame)) ||
 	     (wraps && !run_obstacles(frame)))) {
 		blame(&queue->cpu, "a full queue", NULL);
