@@ -271,6 +271,8 @@ bool runs_every_point(const struct sweep *sweep);
 bool is_plain_sweep(const struct sweep *sweep);
 /* twins.c: as a stencil_field's. */
 int64_t twins_of(const struct sweep *sweep, const struct field *field);
+/* As a stencil_nest's. */
+bool spans_faces(const struct sweep *sweep);
 /* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
 FILE *open_dump(struct region *region, const char *name);
 

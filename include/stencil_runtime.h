@@ -301,8 +301,8 @@ struct stencil_nest {
 	/* For the CPU, and for a device: the fusion of which it is the first member, or null. */
 	const struct stencil_fusion *fusion[2];
 	int64_t is_later_member[2];
-	/* Only where the fields may have to move. For bound ARGS it gives a view of each field, and
-	   the reaches of TILE, loads first.  */
+	/* Where the fields may have to move, or it spans faces. For bound ARGS it gives a view of
+	   each field, and the reaches of TILE, loads first.  */
 	void (*survey)(const stencil_word *args, const struct stencil_box *tile,
 		       struct stencil_view *views, struct stencil_reach *reaches);
 	int64_t reach_count;
@@ -315,6 +315,9 @@ struct stencil_nest {
 	int64_t ghosts;
 	/* It visits listed cells. Its loop as written has fences, so it can run with no flush. */
 	int64_t has_fences;
+	/* It has fewer loops than one of its fields has axes, and touches another array too. It
+	 * then has a survey. */
+	int64_t spans_faces;
 	/* The descriptor for the region's target, or null if the nest cannot run there. */
 	const void *on_device;
 	/* Its kernels read only this many of the arguments. */

@@ -1,4 +1,4 @@
-/* Whether a sweep's loops are just its box. */
+/* How a sweep's loops cover its box. */
 #include "analysis/passes.h"
 
 #include <stdlib.h>
@@ -21,4 +21,12 @@ bool is_plain_sweep(const struct sweep *sweep)
 		if (sweep->axis[d].mirrored)
 			return false;
 	return runs_every_point(sweep) && sweep->nest->depth == sweep->phase->rank;
+}
+
+bool spans_faces(const struct sweep *sweep)
+{
+	each (field, sweep->fields)
+		if ((*field)->rank > sweep->nest->depth)
+			return sweep->nest->depth && sweep->fields.count > 1;
+	return false;
 }

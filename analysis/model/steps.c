@@ -90,7 +90,10 @@ static bool needs_value(const struct plan *plan, const struct future_edit *edit)
 	each (nest, plan->region->nests)
 		if ((*nest)->begin == edit->at)
 			return !(*nest)->outermost || !(*nest)->outermost->carried.count;
-	return plan->region->listing->instrs.at[edit->at].kind == INSTR_HOST;
+
+	const struct instr *instr = &plan->region->listing->instrs.at[edit->at];
+
+	return instr->kind == INSTR_HOST && !(instr->prints && instr->fence == FENCE_OUTPUT);
 }
 
 /* Whether some statement of each step needs the value of a future, which may be SWEEP's. */

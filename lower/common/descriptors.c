@@ -258,6 +258,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, ordered)->integer = sweep->ordered;
 	WORD(at, stencil_nest, keeps_exceptions)->integer = sweep->nest->keeps_exceptions;
 	WORD(at, stencil_nest, rounding)->integer = rounding_of(describer->plan, sweep);
+	WORD(at, stencil_nest, spans_faces)->integer = spans_faces(sweep);
 	WORD(at, stencil_nest, has_fences)->integer = sweep->nest->has_fences;
 	WORD(at, stencil_nest, ghosts)->integer = sweep->ghosts;
 	WORD(at, stencil_nest, on_device)->datum = nest->on_device;

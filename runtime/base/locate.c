@@ -1,6 +1,8 @@
 #include "locate.h"
 #include "boxes.h"
 
+#include <stdlib.h>
+
 struct search {
 	const struct buffer *buffer;
 	const struct strided *bytes;
@@ -23,6 +25,20 @@ static int64_t length_of(const struct strided *bytes)
 struct span span_around(const struct strided *bytes)
 {
 	return (struct span){ bytes->first.low, bytes->first.low + length_of(bytes) };
+}
+
+struct strided bytes_of(const struct stencil_field *field, const struct stencil_view *view)
+{
+	struct buffer buffer = buffer_for(field, view);
+	struct strided bytes = { .first = level_span(&buffer, view->base, 0) };
+
+	bytes.first.high = bytes.first.low + field->element_bytes;
+	for (int64_t d = field->rank; d--;) {
+		bytes.count[bytes.rank] = view->box.high[d] - view->box.low[d];
+		bytes.stride[bytes.rank] = llabs(view->stride[d]);
+		bytes.rank += view->stride[d] != 0;
+	}
+	return bytes;
 }
 
 /* Drops the repetitions that lie wholly outside WINDOW. False if that is all of them. */

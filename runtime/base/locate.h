@@ -13,6 +13,8 @@ struct strided {
 };
 
 struct span span_around(const struct strided *bytes);
+/* Of the box of VIEW, which is not empty. FIELD has no row tables. */
+struct strided bytes_of(const struct stencil_field *field, const struct stencil_view *view);
 /* A box that holds all elements of BUFFER that share one of BYTES. */
 struct stencil_box box_around(const struct buffer *buffer, const struct strided *bytes);
 

@@ -4,7 +4,6 @@
 #include "frame.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 /* Fetching more places than this from a device, one by one, is unlikely to gain. */
 enum { MOST_IDLE_TURNS = 256 };
@@ -83,20 +82,6 @@ void stencil_touch(struct stencil_frame *frame, const void *address, int64_t byt
 	}
 	admit_signals(frame);
 	unlock_frame(frame);
-}
-
-static struct strided bytes_of(const struct stencil_field *field, const struct stencil_view *view)
-{
-	struct buffer buffer = buffer_for(field, view);
-	struct strided bytes = { .first = level_span(&buffer, view->base, 0) };
-
-	bytes.first.high = bytes.first.low + field->element_bytes;
-	for (int64_t d = field->rank; d--;) {
-		bytes.count[bytes.rank] = view->box.high[d] - view->box.low[d];
-		bytes.stride[bytes.rank] = llabs(view->stride[d]);
-		bytes.rank += view->stride[d] != 0;
-	}
-	return bytes;
 }
 
 bool suits_host(struct stencil_frame *frame, int64_t operations)

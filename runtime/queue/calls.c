@@ -133,7 +133,8 @@ static bool may_join(const struct stencil_frame *frame, const struct stencil_reg
 	     (region->target != root->target || region->fast_math != root->fast_math)) ||
 	    (region->ranks && region->ranks != root->ranks))
 		return false;
-	return region->nests[0].survey || !(root->target || root->ranks);
+	return region->is_routine || region->target || region->ranks ||
+	       !(root->target || root->ranks);
 }
 
 struct stencil_frame *stencil_join(struct stencil_frame *frame, struct stencil_region *region)

@@ -182,6 +182,16 @@ static void note_tables(struct claims *claims, const struct spans *tables)
 		all->high = tables->at[tables->count - 1].high;
 }
 
+/* As a point at a flat index does, whose one subscript runs past the end of a row. */
+static bool would_fold(const struct buffer *buffer, const struct stencil_field *field,
+		       const struct stencil_view *view)
+{
+	struct buffer grown = *buffer;
+
+	grow_buffer(&grown, field, view);
+	return buffer->data.count && !buffer->folds && !rows_fit(&grown);
+}
+
 /* Makes CLAIM's spans those of VIEW, at least. While it is an operand, a store to its tables would
    have run the queue.  */
 static const char *map_claim(struct claims *claims, struct claim *claim,
@@ -202,6 +212,8 @@ static const char *map_claim(struct claims *claims, struct claim *claim,
 	if (covers(buffer, field, view) &&
 	    (!buffer->tables || is_walked || tables_unchanged(buffer)))
 		return NULL;
+	if (claim->operand >= 0 && would_fold(buffer, field, view))
+		return clash;
 	if (claim->shadow && claim->operand >= 0)
 		return "has outgrown its copy";
 	free_shadow(claim);

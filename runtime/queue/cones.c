@@ -171,10 +171,11 @@ static struct demand *no_demands(struct queue *queue)
 	return queue->demands;
 }
 
-bool run_cone_of_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes)
+bool run_cone_before(struct stencil_frame *frame, int64_t count, const struct strided *bytes,
+		     bool writes)
 {
 	struct queue *queue = frame->queue;
-	struct demand *demands = may_run_cones(frame) ? no_demands(queue) : NULL;
+	struct demand *demands = no_demands(queue);
 	struct span around = span_around(bytes);
 	int64_t cost = 0;
 
@@ -191,7 +192,13 @@ bool run_cone_of_bytes(struct stencil_frame *frame, const struct strided *bytes,
 		add_demand(&demands[i], buffer->rank, &box, writes);
 		cost += TABLE_COST * buffer->rows.count;
 	}
-	return demands && run_cone(frame, demands, queue->stage_count, serial_cost(frame, cost));
+	return demands && run_cone(frame, demands, count, serial_cost(frame, cost));
+}
+
+bool run_cone_of_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes)
+{
+	return may_run_cones(frame) && run_scattered(frame, span_around(bytes)) &&
+	       run_cone_before(frame, frame->queue->stage_count, bytes, writes);
 }
 
 bool run_cone_below(struct stencil_frame *frame, int64_t number, const struct stencil_box *points)
@@ -202,40 +209,6 @@ bool run_cone_below(struct stencil_frame *frame, int64_t number, const struct st
 	if (demands)
 		demand_points(demands, stage, points);
 	return demands && run_cone(frame, demands, number, cost_of_points(frame, stage, points));
-}
-
-/* The first thin stage that begins a group, other than the queue's first; or null. */
-static const struct stage *find_obstacle(const struct queue *queue)
-{
-	struct batch rest = batch_of(queue);
-	int64_t thin = queue->work / (queue->step + 1) / THIN;
-
-	while ((rest.first = next_group(rest, 0, &settings.tuning).batch.end) < rest.end)
-		if (work_of(rest.first) <= thin)
-			return rest.first;
-	return NULL;
-}
-
-bool run_obstacles(struct stencil_frame *frame)
-{
-	struct queue *queue = frame->queue;
-
-	if (frame->cones.pause || !may_gain_by_tiles(frame))
-		return true;
-	for (const struct stage *obstacle; (obstacle = find_obstacle(queue));) {
-		struct stencil_box points = obstacle->box;
-		int64_t after = batch_of(queue).end - obstacle;
-
-		if (!may_run_cones(frame) ||
-		    !run_cone_below(frame, obstacle - queue->stages, &points))
-			return false;
-
-		struct stage *stage = &queue->stages[queue->stage_count - after];
-
-		run_points(frame, stage, &points, stage->args);
-		drop_stage(queue, stage);
-	}
-	return true;
 }
 
 void close_cones(struct stencil_frame *frame)

@@ -34,17 +34,24 @@ bool may_run_cones(struct stencil_frame *frame);
 bool has_spare_budget(const struct stencil_frame *frame);
 /* False if the budget does not cover OPERATIONS more on the calling thread. */
 bool charge_cones(struct stencil_frame *frame, int64_t operations);
-/* These three are false, having run nothing, if the whole queue had better run. */
+/* These are false, having run nothing, if the whole queue had better run. */
 bool run_cone_of_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes);
+/* The same, among the first COUNT stages only. */
+bool run_cone_before(struct stencil_frame *frame, int64_t count, const struct strided *bytes,
+		     bool writes);
 /* Runs what POINTS of the queued stage NUMBER depend on, but not those; and charges for them.
    Stages that are finished leave the queue.  */
 bool run_cone_below(struct stencil_frame *frame, int64_t number, const struct stencil_box *points);
-/* Finishes the thin stages that would keep the others out of one tile. */
-bool run_obstacles(struct stencil_frame *frame);
 /* Runs those of STAGE's POINTS that are not done, with these ARGS, once all below them has run. */
 void run_points(struct stencil_frame *frame, struct stage *stage, const struct stencil_box *points,
 		stencil_word *args);
 /* The queue is about to run. */
 void close_cones(struct stencil_frame *frame);
+
+/* thin.c. Both are false if the whole queue had better run. */
+/* Finishes the thin stages that would keep the others out of one tile. */
+bool run_obstacles(struct stencil_frame *frame);
+/* Finishes those that use SPAN and lie far apart in a grid, whose cones would hold all between. */
+bool run_scattered(struct stencil_frame *frame, struct span span);
 
 #endif

@@ -50,6 +50,7 @@ static void listed_flat(int n, int steps, double *u, double *v, double *trace)
 		for (int i = 1; i < n - 1; i++)
 			for (int j = 1; j < n - 1; j++)
 				v[i * n + j] = 0.5 * (u[(i - 1) * n + j] + u[i * n + j + 1]);
+		v[cells[1]] += t;
 		for (int k = 0; k < PLACES; k++)
 			trace[t * PLACES + k] += v[cells[k]];
 		SWAP(u, v);
@@ -130,5 +131,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { runs-everywhere "67 11" } } */
-/* { dg-final { with-runs {"90 12"} {""} {kept-tiles 22 35 48 62 81 94} } } */
+/* { dg-final { with-runs {"90 12"} {""} {kept-tiles 22 35 48 63 82 95} } } */
 /* { dg-final { with-runs {"61 9"} {STENCIL_VERIFY=1} {took-kernel-path; scan-report { cones=}} } } */

@@ -57,7 +57,7 @@ static void add_table(struct buffer *buffer)
 	buffer->view.stride[0] = sizeof *rows;
 }
 
-static struct strided bytes_of(const struct buffer *buffer, const struct stencil_box *box)
+static struct strided bytes_in(const struct buffer *buffer, const struct stencil_box *box)
 {
 	char *first = element_at(buffer, box->low);
 	struct strided bytes = { .first = { first, first + BYTES } };
@@ -112,7 +112,7 @@ int main(void)
 		int64_t extents[AXES];
 		struct buffer buffer = random_buffer(extents);
 		struct stencil_box part = random_box(extents, (int)buffer.rank);
-		struct strided bytes = trial % 2 ? bytes_of(&buffer, &part) : random_bytes();
+		struct strided bytes = trial % 2 ? bytes_in(&buffer, &part) : random_bytes();
 
 		if (buffer.rank > 1 && trial % 3 == 0)
 			add_table(&buffer);

@@ -58,6 +58,31 @@ static void columns(int n, int steps, double (*u)[n + 2], double (*v)[n + 2], MP
 	}
 }
 
+/* One loop packs both sides, and one unpacks them. */
+static void both_sides(int n, int steps, double (*u)[n + 2], double (*v)[n + 2], double *out,
+		       double *in)
+{
+	double *top = out, *bottom = random_doubles(n), *above = in, *below = random_doubles(n);
+
+#pragma stencil
+	for (int t = 0; t < steps; t++) {
+		for (int j = 0; j < n; j++) {
+			top[j] = u[1][j + 1];
+			bottom[j] = u[n][j + 1];
+		}
+		MPI_Sendrecv(top, n, MPI_DOUBLE, before, 0, below, n, MPI_DOUBLE, after, 0, WORLD,
+			     MPI_STATUS_IGNORE);
+		MPI_Sendrecv(bottom, n, MPI_DOUBLE, after, 1, above, n, MPI_DOUBLE, before, 1,
+			     WORLD, MPI_STATUS_IGNORE);
+		for (int j = 0; j < n; j++) {
+			u[0][j + 1] = above[j];
+			u[n + 1][j + 1] = below[j];
+		}
+		SWEEP;
+		SWAP;
+	}
+}
+
 static void run(int n, int steps, double (*u)[n + 2], double (*v)[n + 2])
 {
 	double *out = random_doubles(n), *in = random_doubles(n);
@@ -66,6 +91,7 @@ static void run(int n, int steps, double (*u)[n + 2], double (*v)[n + 2])
 
 	rows(n, steps, u, v);
 	packed(n, steps, u, v, out, in);
+	both_sides(n, steps, u, v, out, in);
 	MPI_Type_vector(n, 1, pitch, MPI_DOUBLE, &types[0]);
 	MPI_Type_create_hvector(n, 1, bytes, MPI_DOUBLE, &types[1]);
 	MPI_Type_create_subarray(2, (int[]){ pitch, pitch }, (int[]){ n, 1 }, (int[]){ 0, 0 },
@@ -81,4 +107,4 @@ static void run(int n, int steps, double (*u)[n + 2], double (*v)[n + 2])
 	}
 }
 
-/* { dg-final { kept-tiles 8 24 44 } } */
+/* { dg-final { kept-tiles 8 24 44 67 } } */
