@@ -139,7 +139,7 @@ $(GPU_BENCH)/libstencil.so: $(BUILD)/libstencil.so
 
 $(GPU_BENCH)/%-plugin: examples/%.c examples/case.h $(BUILD)/stencil.so $(GPU_BENCH)/libstencil.so
 	$(CC) -O2 -ffp-contract=off -fplugin=$(abspath $(BUILD))/stencil.so \
-		-fplugin-arg-stencil-target=cuda -fplugin-arg-stencil-strict -o $@ $< \
+		-fplugin-arg-stencil-target=cuda -fplugin-arg-stencil-strict=all -o $@ $< \
 		-L$(@D) -Wl,-rpath,'$$ORIGIN' -lstencil -lm
 
 $(GPU_BENCH)/%-baseline: bench/gpu/%.c bench/gpu/device.c bench/gpu/steps.c $(GPU_BENCH_HEADERS)

@@ -1,6 +1,7 @@
 /* `u = v` on std::vector. Between vectors of one size it only copies elements, so it is exported as
    those loops under that assumption. If the assumption fails, the call itself runs.  */
 #include "exporter.h"
+#include "front_end.h"
 
 using core::expr;
 
@@ -19,7 +20,19 @@ tree member_called(tree record, const char *name)
 	return NULL_TREE;
 }
 
-/* The type of the elements, if TYPE is libstdc++'s vector of numbers or of such vectors. */
+/* A number, or an array or a struct of such whose assignment copies bytes. */
+bool is_numbers(tree type)
+{
+	type = strip_array_types(type);
+	if (TREE_CODE(type) != RECORD_TYPE)
+		return INTEGRAL_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type);
+	for (tree member = TYPE_FIELDS(type); member; member = DECL_CHAIN(member))
+		if (TREE_CODE(member) == FIELD_DECL && !is_numbers(TREE_TYPE(member)))
+			return false;
+	return language().is_plain_data(type);
+}
+
+/* The type of the elements, if TYPE is libstdc++'s vector of those or of such vectors. */
 tree vector_element(tree type)
 {
 	type = TYPE_MAIN_VARIANT(type);
@@ -37,9 +50,7 @@ tree vector_element(tree type)
 
 	tree element = TREE_TYPE(TREE_TYPE(start));
 
-	return INTEGRAL_TYPE_P(element) || SCALAR_FLOAT_TYPE_P(element) || vector_element(element)
-		       ? element
-		       : NULL_TREE;
+	return is_numbers(element) || vector_element(element) ? element : NULL_TREE;
 }
 } // namespace
 

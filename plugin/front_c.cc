@@ -29,7 +29,13 @@ void take_address(tree ref)
 {
 	c_mark_addressable(ref, false);
 }
+
+bool is_plain_data(tree)
+{
+	return true;
+}
 } // namespace
 
-const front_end c_front_end = { build_fn_decl, keep_next_level, never,	  never,
-				is_own_loop,   constant,	variable, take_address };
+const front_end c_front_end = { build_fn_decl, keep_next_level, never,
+				never,	       is_own_loop,	constant,
+				variable,      take_address,	is_plain_data };

@@ -64,7 +64,14 @@ void take_address(tree ref)
 {
 	cxx_mark_addressable(ref, false);
 }
+
+bool is_plain_data(tree type)
+{
+	return !CLASS_TYPE_P(type) ||
+	       (!TYPE_HAS_COMPLEX_COPY_ASSIGN(type) && !TREE_ADDRESSABLE(type));
+}
 } // namespace
 
-const front_end cxx_front_end = { declare_marker, keep_next_scope, in_template, in_constexpr,
-				  is_own_loop,	  constant,	   variable,	take_address };
+const front_end cxx_front_end = { declare_marker, keep_next_scope, in_template,
+				  in_constexpr,	  is_own_loop,	   constant,
+				  variable,	  take_address,	   is_plain_data };

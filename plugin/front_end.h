@@ -24,6 +24,8 @@ struct front_end {
 	 * one. */
 	tree (*variable)(tree decl);
 	void (*take_address)(tree ref);
+	/* Whether assigning TYPE only copies its bytes. */
+	bool (*is_plain_data)(tree type);
 };
 
 extern const front_end c_front_end, cxx_front_end;

@@ -215,23 +215,47 @@ static void clamp_to_object(struct plan *plan, struct stmt *stmt, const struct t
 		       integer(plan->pool, index->type, (bytes - 1 - offset) / stride)));
 }
 
-static void clamp_to_objects(struct plan *plan, stmt_list statements)
+/* The results of the statements of these KINDS, as bits, and the nodes of addresses that use them.
+ */
+static struct table results_in_addresses(struct plan *plan, stmt_list statements, unsigned kinds)
 {
-	struct table carried = { 0 }, seen = { 0 };
+	struct table results = { 0 }, seen = { 0 };
 	expr_list nodes = { 0 };
 
 	each (stmt, statements) {
 		collect((*stmt)->address, &seen, &nodes);
-		if ((*stmt)->kind == STMT_GET)
-			table_put(plan->arena, &carried, (*stmt)->result, *stmt);
+		if (kinds >> (*stmt)->kind & 1)
+			table_put(plan->arena, &results, (*stmt)->result, *stmt);
 	}
 	each (node, nodes)
 		for (int i = 0; i < MAX_OPERANDS && (*node)->op != OP_MIN; i++)
-			if ((*node)->arg[i] && table_get(&carried, (*node)->arg[i]))
-				table_put(plan->arena, &carried, *node, *node);
+			if ((*node)->arg[i] && table_get(&results, (*node)->arg[i]))
+				table_put(plan->arena, &results, *node, *node);
+	return results;
+}
+
+static bool loads_from_small_table(const struct plan *plan, const struct stmt *stmt)
+{
+	enum { SMALL_TABLE_BYTES = 1024 };
+	const struct listing *listing = plan->region->listing;
+	struct expr *root = root_of(poly_of(stmt->address));
+
+	return stmt->kind == STMT_LOAD && root && root->op == OP_OBJECT &&
+	       listing->objects.at[root->value].bytes <= SMALL_TABLE_BYTES &&
+	       listing->read_constant(listing->context, (int)root->value, 0, stmt->result->type);
+}
+
+/* A small constant table is cheaper to clamp than to inspect, wherever its index comes from. */
+static void clamp_to_objects(struct plan *plan, stmt_list statements)
+{
+	struct table carried = results_in_addresses(plan, statements, 1U << STMT_GET);
+	struct table computed =
+		results_in_addresses(plan, statements, 1U << STMT_GET | 1U << STMT_LOAD);
+
 	each (stmt, statements)
 		if ((*stmt)->address)
-			clamp_to_object(plan, *stmt, &carried);
+			clamp_to_object(plan, *stmt,
+					loads_from_small_table(plan, *stmt) ? &computed : &carried);
 }
 
 bool bound_rings(struct plan *plan, struct sweep *sweep)

@@ -484,7 +484,9 @@ void find_accumulators(struct region *region, struct nest *nest)
 		struct carried *carried = outermost->carried.at[i];
 		struct matcher matcher;
 
-		if (!accumulates_in(&matcher, region, carried, outermost)) {
+		if (!accumulates_in(&matcher, region, carried, outermost) &&
+		    !(respell_flag(region->pool->arena, nest, carried) &&
+		      accumulates_in(&matcher, region, carried, outermost))) {
 			struct region lenient = *region;
 
 			lenient.clauses.reassociate = true;

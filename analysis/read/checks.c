@@ -30,6 +30,16 @@ static const struct instr *instr_at(const struct reader *reader, int at)
 
 static enum handler handler_from(struct walk *walk, int at);
 
+/* Whether the message AT is the program's last. Other paths may pass the same instructions. */
+static bool ends_after(struct walk *walk, int at)
+{
+	struct walk rest = { walk->reader, walk->loop, .steps = walk->steps };
+	enum handler handler = handler_from(&rest, at + 1);
+
+	walk->steps = rest.steps;
+	return handler == HANDLER_ENDS;
+}
+
 static enum handler handler_at_label(struct walk *walk, int label)
 {
 	const struct listing *listing = walk->reader->region->listing;
@@ -61,7 +71,7 @@ static enum handler handler_from(struct walk *walk, int at)
 		if (instr->returns)
 			return HANDLER_LEAVES;
 		if (instr->prints)
-			return HANDLER_PRINTS;
+			return ends_after(walk, at) ? HANDLER_ENDS : HANDLER_PRINTS;
 		if (instr->kind == INSTR_JUMP)
 			return handler_at_label(walk, instr->label);
 		if (instr->kind != INSTR_BRANCH)

@@ -184,6 +184,9 @@ int read_check(struct reader *reader, const struct instr *branch, struct expr *t
 /* CHECK is a second reading of NEST. It comes to tell NEST whether to run. */
 void link_check(struct region *region, struct nest *nest, struct nest *check);
 
+/* bit_flags.c: false, with nothing changed, unless all of FLAG's updates are `and`s and `or`s. */
+bool respell_flag(struct arena *arena, struct nest *nest, const struct carried *flag);
+
 /* row_sizes.c: VALUE, or the invariant that stands for it if it is the size of a row. */
 struct expr *with_uniform_rows(struct reader *reader, struct expr *value);
 

@@ -315,8 +315,11 @@ static bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span
 	for (int i = 0; i < count; i++)
 		nests[i]->is_slice |= is_sweep;
 	if (deepest && ((is_sweep && deepest == 1) ||
-			(refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER)))
+			(refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER))) {
 		push(region->pool->arena, region->host_loops, refusal);
+		for (int i = 0; i < count; i++)
+			nests[i]->is_slice |= outer && deepest == 1;
+	}
 	return deepest;
 }
 
