@@ -5,7 +5,7 @@ import re
 import statistics
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runs import BenchError, Process, check_run, execute, median_seconds
@@ -19,23 +19,32 @@ class Case:
     updates: Callable[..., int]
     # What one update must move if each sweep reads its inputs and writes its output once.
     streamed_bytes: int
-    goal: float
+    goal: float | None
 
 
 CASES = {
-    "jacobi2d": Case((16384, 120), (67, 7), lambda n, t: 2 * t * (n - 2) ** 2, 16, 3.5),
+    "jacobi2d": Case((16384, 120), (67, 7), lambda n, t: 2 * t * (n - 2) ** 2, 16, 4.0),
     "heat3d": Case(
         (640, 640, 640, 120),
         (11, 13, 37, 5),
         lambda x, y, z, t: t * (x - 2) * (y - 2) * (z - 2),
         16,
-        1.6,
+        1.7,
     ),
-    "wave3d": Case((640, 120), (15, 4), lambda n, t: t * (n - 8) ** 3, 16, 1.4),
+    "wave3d": Case((640, 120), (15, 4), lambda n, t: t * (n - 8) ** 3, 16, 1.5),
     "hdiff": Case(
         (1024, 1024, 80, 10), (37, 13, 3, 3), lambda i, j, k, t: t * (i - 4) * (j - 4) * k, 24, 2.0
     ),
     "vadv": Case((1024, 1024, 80, 10), (37, 5, 7, 2), lambda i, j, k, t: t * i * j * k, 32, 1.3),
+}
+# At these sizes a launch takes tens of microseconds, so the host's share shows.
+CASES |= {
+    f"{name}-{size[0]}": replace(CASES[name], size=size, goal=None)
+    for name, size in [
+        ("jacobi2d", (2048, 4000)),
+        ("heat3d", (128, 128, 128, 8000)),
+        ("heat3d", (256, 256, 256, 2000)),
+    ]
 }
 COPY_BYTES = 2 << 30
 SMOKE_COPY_BYTES = 1 << 20
@@ -55,6 +64,8 @@ PROGRAM_COLUMNS = [
     "plugin region s",
     "baseline whole s",
     "plugin whole s",
+    "default region s",
+    "ended on",
     "baseline block",
 ]
 LEGEND = """
@@ -65,7 +76,8 @@ G/s        10^9 cell updates a second
 roofline   the rate if each sweep moved its inputs and its output once, at the copy bandwidth
 region     with the driver's start, compilation and copies; the baseline copies each array
            at most once each way, from pageable memory, and calls NVRTC in every run
-whole      the process, with making the data and hashing it"""
+whole      the process, with making the data and hashing it
+default    one run without STENCIL_TARGET, in which the runtime chooses the device"""
 SMOKE_WARNING = "SMOKE TEST: tiny sizes check the results only. These times mean nothing."
 
 
@@ -77,6 +89,7 @@ class Result:
     baseline: list[Process]
     plugin: list[Process]
     speedups: list[float]
+    unforced: Process
 
 
 def run_program(program: Path, size: Sequence[int], *settings: str) -> Process:
@@ -104,7 +117,8 @@ def check_offloaded(run: Process, baseline: Process) -> None:
 def measure(name: str, programs: Path, rounds: int, smoke: bool) -> Result:
     case = CASES[name]
     size = case.smoke_size if smoke else case.size
-    by_hand, generated = programs / f"{name}-baseline", programs / f"{name}-plugin"
+    example = name.partition("-")[0]
+    by_hand, generated = programs / f"{example}-baseline", programs / f"{example}-plugin"
     block = run_program(by_hand, size, "BASELINE_BLOCK=").stdout.strip()
     # At full size the loops as written take minutes, and the two GPU programs check each other.
     as_written = run_program(generated, size, "STENCIL_TARGET=original") if smoke else None
@@ -118,7 +132,9 @@ def measure(name: str, programs: Path, rounds: int, smoke: bool) -> Result:
         plugin.append(run_program(generated, size, "STENCIL_TARGET=cuda"))
         check_offloaded(plugin[-1], baseline[-1])
         speedups.append(kernel_seconds(baseline[-1]) / kernel_seconds(plugin[-1]))
-    return Result(case, size, block, baseline, plugin, speedups)
+    unforced = run_program(generated, size, "STENCIL_TARGET=")
+    check_run(unforced, baseline[0])
+    return Result(case, size, block, baseline, plugin, speedups, unforced)
 
 
 def kernel_cells(result: Result, bandwidth: float, smoke: bool) -> list[str]:
@@ -126,12 +142,12 @@ def kernel_cells(result: Result, bandwidth: float, smoke: bool) -> list[str]:
     seconds = [statistics.median(map(kernel_seconds, r)) for r in (result.baseline, result.plugin)]
     rates = [*(case.updates(*result.size) / s for s in seconds), bandwidth / case.streamed_bytes]
     speedup = statistics.median(result.speedups)
-    verdict = "" if smoke else " met" if speedup >= case.goal else " MISSED"
+    verdict = "" if smoke or not case.goal else " met" if speedup >= case.goal else " MISSED"
     return [
         *(f"{s:.4f}" for s in seconds),
         f"{speedup:.2f}x",
         f"{min(result.speedups):.2f}-{max(result.speedups):.2f}",
-        f"{case.goal}x{verdict}",
+        f"{case.goal}x{verdict}" if case.goal else "",
         *(f"{rate / 1e9:.1f}" for rate in rates),
     ]
 
@@ -141,18 +157,20 @@ def program_cells(result: Result) -> list[str]:
     return [
         *(f"{median_seconds(runs):.2f}" for runs in both),
         *(f"{statistics.median(run.wall_seconds for run in runs):.2f}" for runs in both),
+        f"{result.unforced.region_seconds:.2f}",
+        "GPU" if " target=cuda " in result.unforced.stderr else "CPU",
         result.block,
     ]
 
 
 def print_row(name: str, cells: Sequence[str], titles: Sequence[str], note: str = "") -> None:
     padded = (cell.rjust(len(title) + 2) for cell, title in zip(cells, titles, strict=True))
-    print(name.ljust(8), *padded, note and f"  {note}", sep="", flush=True)
+    print(name.ljust(13), *padded, note and f"  {note}", sep="", flush=True)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=list(CASES), help="default: all five")
+    parser.add_argument("cases", nargs="*", default=list(CASES), help="default: all")
     parser.add_argument(
         "--programs",
         type=Path,

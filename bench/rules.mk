@@ -112,9 +112,9 @@ bench-ranks: product
 
 # make bench-gpu takes the same too. bench-gpu-build only fills $(GPU_BENCH), which can be carried
 # to a machine that has a GPU and no compiler: there, run `python3 bench/gpu.py --programs FOLDER`.
-# bench-gpu-smoke runs tiny sizes on the stand-in.
+# bench-gpu-smoke runs tiny sizes on the stand-in. bench-gpu-code needs the toolkit, but no GPU.
 
-.PHONY: bench-gpu bench-gpu-build bench-gpu-smoke
+.PHONY: bench-gpu bench-gpu-build bench-gpu-smoke bench-gpu-code
 
 GPU_BENCH = $(BUILD)/bench-gpu
 GPU_CASES = $(or $(CASES),jacobi2d heat3d wave3d hdiff vadv)
@@ -128,6 +128,11 @@ bench-gpu: bench-gpu-build
 bench-gpu-smoke: bench-gpu-build standins
 	@LD_LIBRARY_PATH='$(abspath $(STANDIN_LIB))' $(RUN_GPU_BENCH) --smoke $(CASES)
 
+bench-gpu-code: product standins
+	@$(MAKE) --no-print-directory --silent $(GPU_BENCH)/copy-plugin \
+		$(patsubst examples/%.c,$(GPU_BENCH)/%-plugin,$(wildcard examples/*.c))
+	@python3 bench/gpu_code.py --build '$(BUILD)' $(CASES)
+
 bench-gpu-build: product
 	@$(MAKE) --no-print-directory --silent $(addprefix $(GPU_BENCH)/,libstencil.so bandwidth \
 		$(GPU_CASES:=-baseline) $(GPU_CASES:=-plugin))
@@ -137,10 +142,15 @@ $(GPU_BENCH)/libstencil.so: $(BUILD)/libstencil.so
 	@mkdir -p $(@D)
 	cp $< $<.$(SOVERSION) $(@D)
 
+BUILD_FOR_GPU = $(CC) -O2 -ffp-contract=off -Iexamples -fplugin=$(abspath $(BUILD))/stencil.so \
+	-fplugin-arg-stencil-target=cuda -fplugin-arg-stencil-strict=all -o $@ $< \
+	-L$(@D) -Wl,-rpath,'$$ORIGIN' -lstencil -lm
+
 $(GPU_BENCH)/%-plugin: examples/%.c examples/case.h $(BUILD)/stencil.so $(GPU_BENCH)/libstencil.so
-	$(CC) -O2 -ffp-contract=off -fplugin=$(abspath $(BUILD))/stencil.so \
-		-fplugin-arg-stencil-target=cuda -fplugin-arg-stencil-strict=all -o $@ $< \
-		-L$(@D) -Wl,-rpath,'$$ORIGIN' -lstencil -lm
+	$(BUILD_FOR_GPU)
+
+$(GPU_BENCH)/copy-plugin: bench/gpu/copy.c $(BUILD)/stencil.so $(GPU_BENCH)/libstencil.so
+	$(BUILD_FOR_GPU)
 
 $(GPU_BENCH)/%-baseline: bench/gpu/%.c bench/gpu/device.c bench/gpu/steps.c $(GPU_BENCH_HEADERS)
 	@mkdir -p $(@D)
@@ -150,6 +160,6 @@ $(GPU_BENCH)/bandwidth: bench/gpu/bandwidth.c bench/gpu/device.c $(GPU_BENCH_HEA
 	@mkdir -p $(@D)
 	$(CC) $(GPU_BENCH_FLAGS) -o $@ $(filter %.c,$^) -ldl
 
-GPU_BENCH_TIDY := $(addprefix tidy/,$(wildcard bench/gpu/*.c))
+GPU_BENCH_TIDY := $(addprefix tidy/,$(filter-out %/copy.c,$(wildcard bench/gpu/*.c)))
 $(GPU_BENCH_TIDY): TIDY_FLAGS = $(GPU_BENCH_FLAGS)
 lint-tidy: $(GPU_BENCH_TIDY)

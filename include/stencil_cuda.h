@@ -37,6 +37,8 @@ struct stencil_cuda_nest {
 	int64_t loop_count, axis[3];
 	/* There is one such loop, and each thread must take one iteration. */
 	int64_t ordered;
+	/* The loops cover the box, and a thread takes only the point that its number gives. */
+	int64_t one_point_each;
 	/* For each field; or null if it cannot be part of a stream. */
 	const struct stencil_cuda_window *windows;
 	/* Every point of its box is an iteration. */

@@ -6,6 +6,27 @@ check: product
 	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) standins units
 	@CC='$(CC)' CXX='$(CXX)' BUILD='$(BUILD)' JOBS='$(JOBS)' TESTS='$(TESTS)' testsuite/run.sh
 
+# make check-gpu [PARTS="examples tests random sanitizer bench"] needs a card. gpu-bundle only fills
+# $(GPU_BUNDLE), for another machine. check-gpu-smoke tries it on the stand-in.
+.PHONY: gpu-bundle check-gpu check-gpu-smoke
+
+GPU_BUNDLE = $(BUILD)/gpu-bundle
+RANDOM_PROGRAMS = 100
+
+gpu-bundle: bench-gpu-build
+	@rm -rf $(GPU_BUNDLE)
+	@python3 -B testsuite/gpu/bundle.py --build '$(BUILD)' --cc '$(CC)' --jobs $(JOBS) \
+		--count $(RANDOM_PROGRAMS) $(GPU_BUNDLE)
+	@cp -r $(GPU_BENCH) $(GPU_BUNDLE)/bench
+
+check-gpu: gpu-bundle
+	@python3 $(GPU_BUNDLE)/run.py $(PARTS)
+
+check-gpu-smoke: RANDOM_PROGRAMS = 5
+check-gpu-smoke: gpu-bundle standins
+	@LD_LIBRARY_PATH='$(abspath $(STANDIN_LIB))' python3 $(GPU_BUNDLE)/run.py --smoke --jobs $(JOBS) \
+		$(or $(PARTS),examples tests random bench)
+
 # The core and the runtime again, under ASan and UBSan. The plugin's objects are the usual ones.
 .PHONY: sanitized check-sanitized
 

@@ -28,7 +28,7 @@ struct mapping {
 	/* A library function whose rounding may differ from the host's, or NULL. */
 	const char *inexact_call;
 	int64_t double_operations, other_operations;
-	bool has_private;
+	bool has_private, one_point_each;
 	/* For each field; or NULL if it cannot be part of a stream. */
 	struct stencil_cuda_window *windows;
 	bool dense;

@@ -81,6 +81,7 @@ static const struct datum *describe_nest(const struct mapping *mapping, struct l
 	for (int i = 0; i < mapping->loop_count; i++)
 		axes[i].integer = cut_axis(mapping->sweep, mapping->loops[i]);
 	WORD(at, stencil_cuda_nest, ordered)->integer = mapping->sweep->ordered;
+	WORD(at, stencil_cuda_nest, one_point_each)->integer = mapping->one_point_each;
 	WORD(at, stencil_cuda_nest, windows)->datum = describe_windows(mapping, module);
 	WORD(at, stencil_cuda_nest, dense)->integer = mapping->dense;
 	WORD(at, stencil_cuda_nest, double_operations)->integer = mapping->double_operations;
@@ -171,9 +172,12 @@ static const char *sweeps_text(const struct plan *plan, mapping_list mappings)
 	struct text text;
 
 	open_text(&text);
+	fputs("\n// Whether private arrays lie in global memory, rather than in shared memory.\n"
+	      "#ifndef USES_SCRATCH\n#define USES_SCRATCH false\n#endif\n",
+	      text.out);
 	each (mapping, mappings)
 		fprintf(text.out,
-			"\nextern \"C\" __global__ void __launch_bounds__(256) run_%s(const __grid_constant__ %s nest)\n{\n    nest.sweep();\n}\n",
+			"\nextern \"C\" __global__ void __launch_bounds__(256) run_%s(const __grid_constant__ %s nest)\n{\n    nest.sweep<USES_SCRATCH>();\n}\n",
 			(*mapping)->name, (*mapping)->name);
 	return close_text(plan->arena, &text);
 }
@@ -186,7 +190,7 @@ static void print_example_schedule(FILE *out, const struct mapping *mapping)
 
 	fprintf(out,
 		"\n// An example. At run time these follow from the queued sweeps and the card.\n"
-		"#define CELLS_X 2\n#define CELLS_Y 1\n#define WARPS %d\n#define CELL_BYTES 8\n#define BUFFERS(X)",
+		"#define CELLS_X 2\n#define CELLS_Y 1\n#define WARPS %d\n#define CELL_BYTES 8\n#define UNROLLING 1\n#define BUFFERS(X)",
 		sweep->phase->rank == STENCIL_AXES ? 16 : 1);
 	for (int i = 0; i < sweep->fields.count; i++) {
 		const struct stencil_cuda_window *window = &mapping->windows[i];

@@ -144,6 +144,13 @@ const char *map_to_threads(struct mapping *mapping)
 	for (int d = sweep->band_depth; d-- && mapping->loop_count < COUNT(mapping->loops);)
 		if (facts_of(sweep, sweep->band[d])->parallel)
 			mapping->loops[mapping->loop_count++] = sweep->band[d];
+	mapping->one_point_each = !state.count && !mapping->has_private &&
+				  sweep->parts.count <= 1 && runs_every_point(sweep);
+	for (int i = 0; i < mapping->loop_count; i++) {
+		int d = cut_axis(sweep, mapping->loops[i]);
+
+		mapping->one_point_each &= d >= 0 && !sweep->axis[d].mirrored;
+	}
 	return mapper.obstacle;
 }
 

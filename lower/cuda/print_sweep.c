@@ -133,13 +133,35 @@ static void print_in_batches(struct printer *printer, const struct loop *loop,
 	close_scope(printer, "");
 }
 
+static void print_one_point(struct printer *printer, const struct loop *loop, char along)
+{
+	const struct sweep *sweep = printer->mapping->sweep;
+	int d = cut_axis(sweep, loop);
+	struct expr *offset = sweep->axis[d].offset;
+
+	open_scope(printer, "if (thread_%c() < unsigned(tile.high[%d] - tile.low[%d]))", along, d,
+		   d);
+	print_line(printer, "[[maybe_unused]] const i64 %s = tile.low[%d] + thread_%c()%s;",
+		   printer->counter[loop->depth], d, along,
+		   is_constant(offset, 0) ? "" : TEXT(" - %s", operand_text(printer, offset)));
+	print_body(printer, loop);
+	close_scope(printer, "");
+}
+
 static void print_loop(struct printer *printer, const struct loop *loop)
 {
 	const struct mapping *mapping = printer->mapping;
+
+	printer->counter[loop->depth] = name_of(printer, loop->counter);
+	for (int i = 0; i < mapping->loop_count && mapping->one_point_each; i++)
+		if (mapping->loops[i] == loop) {
+			print_one_point(printer, loop, "xyz"[i]);
+			return;
+		}
+
 	const char *iterations = tile_iterations(printer, loop);
 	load_list loads = early_loads(mapping, loop);
 
-	printer->counter[loop->depth] = name_of(printer, loop->counter);
 	for (int i = 0; i < mapping->loop_count; i++)
 		if (mapping->loops[i] == loop) {
 			iterations = TEXT("%s.along_%c()", iterations, "xyz"[i]);
@@ -163,7 +185,8 @@ static void declare_locals(struct printer *printer)
 
 	each (field, sweep->fields)
 		if ((*field)->private_array)
-			print_line(printer, "const auto %s = own_copy<%ld>(%s, scratch);",
+			print_line(printer,
+				   "const auto %s = own_copy<%ld, IN_SCRATCH>(%s, scratch);",
 				   name_of(printer, *field), (long)pitch_of(*field),
 				   name_of(printer, &(*field)->private_array));
 	if (state.count)
@@ -189,6 +212,7 @@ void print_sweep(struct printer *printer)
 
 	printer->print_loop = print_loop;
 	printer->part = -1;
+	print_line(printer, "template <bool IN_SCRATCH>");
 	open_scope(printer, "INLINE void sweep() const");
 	declare_locals(printer);
 	print_body(printer, &sweep->nest->top);

@@ -128,22 +128,31 @@ static int64_t cgroup_quota(void)
 }
 
 /* As Open MPI, MPICH and Intel MPI, MVAPICH, Cray's PALS and PMI, and srun give it. */
-static int64_t ranks_on_node(void)
-{
-	static const char *const names[] = { "OMPI_COMM_WORLD_LOCAL_SIZE",
-					     "MPI_LOCALNRANKS",
-					     "MV2_COMM_WORLD_LOCAL_SIZE",
-					     "PALS_LOCAL_SIZE",
-					     "PMI_LOCAL_SIZE",
-					     "SLURM_STEP_TASKS_PER_NODE" };
+static const struct {
+	const char *count, *rank;
+} launchers[] = {
+	{ "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK" },
+	{ "MPI_LOCALNRANKS", "MPI_LOCALRANKID" },
+	{ "MV2_COMM_WORLD_LOCAL_SIZE", "MV2_COMM_WORLD_LOCAL_RANK" },
+	{ "PALS_LOCAL_SIZE", "PALS_LOCAL_RANKID" },
+	{ "PMI_LOCAL_SIZE", "PMI_LOCAL_RANK" },
+	{ "SLURM_STEP_TASKS_PER_NODE", "SLURM_LOCALID" },
+};
 
-	for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-		const char *value = getenv(names[i]);
+static int64_t launcher_says(bool rank, int64_t otherwise)
+{
+	for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+		const char *value = getenv(rank ? launchers[i].rank : launchers[i].count);
 
 		if (value)
-			return max(strtoll(value, NULL, 10), 1);
+			return min(max(strtoll(value, NULL, 10), otherwise), INT_MAX);
 	}
-	return 1;
+	return otherwise;
+}
+
+int launched_rank_on_node(void)
+{
+	return (int)launcher_says(true, -1);
 }
 
 /* The launcher's own cores are those that it deals out, whether or not it binds the ranks. */
@@ -158,7 +167,7 @@ static int64_t cores_of_launcher(void)
 
 int count_own_cores(void)
 {
-	int64_t ranks = ranks_on_node(), cores = omp_get_num_procs();
+	int64_t ranks = launcher_says(false, 1), cores = omp_get_num_procs();
 
 	if (ranks > 1)
 		cores = min(cores, max(cores_of_launcher(), cores) / ranks);

@@ -27,5 +27,7 @@ struct machine read_machine(void);
 /* The cores that are really ours: the affinity, within the cgroup's quota and this process's share
    among the launcher's ranks on the node.  */
 int count_own_cores(void);
+/* Or -1 if no known launcher tells it. */
+int launched_rank_on_node(void);
 
 #endif

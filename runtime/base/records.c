@@ -178,6 +178,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		fprintf(out, " periodic_tiles=%lld", record->periodic_tiles);
 	if (record->fused)
 		fprintf(out, " fused=%lld", record->fused);
+	if (record->compile_nanoseconds)
+		fprintf(out, " compile_seconds=%.3f", 1e-9 * (double)record->compile_nanoseconds);
 	if (record->offloaded)
 		fprintf(out, " kernel_seconds=%.6f bytes_to_device=%lld bytes_from_device=%lld",
 			1e-9 * (double)record->kernel_nanoseconds, record->bytes_to_device,

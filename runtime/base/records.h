@@ -40,7 +40,9 @@ struct stencil_record {
 	_Atomic(char *) reason, passed_over;
 
 	atomic_bool offloaded;
-	atomic_llong kernel_nanoseconds, bytes_to_device, bytes_from_device;
+	/* As work_of counts it, in the latest batches that stayed on the CPU; or zero. */
+	_Atomic double cpu_seconds_per_work;
+	atomic_llong compile_nanoseconds, kernel_nanoseconds, bytes_to_device, bytes_from_device;
 	/* The most steps that one kernel on the device has run. */
 	atomic_llong depth;
 

@@ -111,6 +111,7 @@ static void read_once(void)
 				   .tuning = default_tuning,
 				   .machine = read_machine(),
 				   .own_cores = count_own_cores(),
+				   .rank_on_node = launched_rank_on_node(),
 				   .default_team =
 					   *setting("OMP_NUM_THREADS") ? 0 : omp_get_num_procs() };
 	read_target(setting("STENCIL_TARGET"));

@@ -20,6 +20,7 @@ struct settings {
 	struct machine machine;
 	/* The threads to use, as long as OpenMP's count is still its own default. */
 	int own_cores, default_team;
+	/* Or -1 while it is unknown. */
 	int rank_on_node;
 };
 

@@ -58,7 +58,7 @@ static void fit_buffers(struct budget *budget, const struct task *task,
 	bool streams = pass->streams && can_stream(shape);
 	int64_t words = 0;
 
-	budget->strip = max(divide_up(span, chunks), 1);
+	budget->strip = max(divide_up(span, max(chunks, 1)), 1);
 	budget->chunk = pass->arm_count ? budget->strip : 0;
 	budget->chunks = divide_up(max(budget->end_z - budget->first_z, 1), budget->strip);
 	budget->halo_start = budget->buffer_start + pass->buffers * budget->strip;

@@ -9,13 +9,16 @@
 /* texts.c */
 extern const char copy_kernel_text[];
 
-/* modules.c. A module's text is its region's nests, its PIPELINE, and their kernels. */
-void *copy_kernel(void);
-void *sweep_kernel(const struct stencil_region *region, const struct stencil_cuda_nest *nest);
-/* Null too if it spills, which sets *SPILLS. */
-void *stream_kernel(const struct stencil_region *region, const char *pipeline, bool *spills);
-/* False if it is known to spill, or would be one stream too many for the region. */
-bool may_stream(const struct stencil_region *region, const char *pipeline);
+/* modules.c. A module's text is its region's nests, some macros, and their kernels. A request
+   starts its compilation, if it is new, and does not wait.  */
+struct module *request_copies(void);
+struct module *request_sweeps(const struct stencil_region *region, bool uses_scratch);
+struct module *request_stream(const struct stencil_region *region, const char *pipeline);
+bool is_compiled(const struct module *module);
+/* It waits for the module. */
+void *kernel_in(struct module *module, const char *prefix, const char *name);
+/* These and their like forget what lay on a card that the program has reset. */
+void forget_modules(void);
 
 /* A dense copy of a box, with the host's spacing of elements. */
 struct array {
@@ -51,15 +54,17 @@ static inline const struct stencil_cuda_nest *cuda_nest_of(const struct task *ta
 extern const struct memory_space mirror_space;
 /* With no memory. PITCH is the last stride. */
 struct array array_for(const struct stencil_box *box, int64_t rank, int64_t pitch);
-/* Allocates and uploads what the offload needs. */
+/* Allocates what the offload needs; and then uploads it. */
+bool make_room(const struct offload *offload);
 bool supply_offload(const struct offload *offload);
 bool reserve_spare(struct mirror *mirror);
 void note_stores(const struct task *task);
 /* Fetches and forgets all of each mirror whose sets have become intricate. */
 void simplify_mirrors(void);
 bool has_dirty_mirror(void);
-/* With no fetch. */
+/* With no fetch, and with one. */
 void drop_mirrors(void);
+void evict_mirrors(void);
 bool is_mirrored(const struct buffer *buffer);
 
 /* transfers.c */
@@ -87,7 +92,9 @@ stencil_word *write_arguments(stencil_word *at, const struct task *task,
 			      const struct workspace *workspace);
 
 /* sweeps.c */
-bool run_sweep(const struct stencil_region *region, const struct task *task);
+struct module *module_of_sweep(const struct task *task);
+bool run_sweep(const struct task *task);
+void forget_pools(void);
 /* Once the card has finished a batch whose last sweep was STAGE. */
 bool finish_sweep(const struct stage *stage);
 

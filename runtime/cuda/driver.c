@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Kernels take their arguments as __grid_constant__, and use C++17. */
-enum { OLDEST_RELEASE = 12, OLDEST_ARCHITECTURE = 70, NON_BLOCKING = 1 };
+enum { OLDEST_ARCHITECTURE = 70, NON_BLOCKING = 1 };
+/* Of CUresult. */
+enum { INVALID_CONTEXT = 201, CONTEXT_IS_DESTROYED = 709 };
 
 /* Of CUdevice_attribute. */
 enum attribute {
@@ -27,7 +28,6 @@ enum attribute {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): NAME is declared here. */
 #define X(name, version, ...) int (*name)(__VA_ARGS__);
 DRIVER_FUNCTIONS(X)
-NVRTC_FUNCTIONS(X)
 #undef X
 
 struct card card;
@@ -54,7 +54,7 @@ bool succeeds(int result, const char *action)
 	return fail("CUDA could not %s: %s", action, text ? text : "an unknown error");
 }
 
-static bool find_function(void *library, const char *symbol, void *pointer)
+bool find_function(void *library, const char *symbol, void *pointer)
 {
 	void *function = dlsym(library, symbol);
 
@@ -67,72 +67,77 @@ static bool find_function(void *library, const char *symbol, void *pointer)
 bool find_driver(void)
 {
 	void *library = dlopen("libcuda.so.1", RTLD_NOW);
+	int version = 0;
 
 	if (!library)
 		return fail("there is no CUDA driver (%s)", dlerror());
+	if (!find_function(library, "cuDriverGetVersion", &cuDriverGetVersion))
+		return false;
+	cuDriverGetVersion(&version);
+	card.release = version / 1000;
+	if (card.release < OLDEST_RELEASE)
+		return fail("the CUDA driver is older than release %d", OLDEST_RELEASE);
 	return DRIVER_FUNCTIONS(FIND) true;
 }
 
-/* A driver cannot load the images of a later release. */
-static bool find_nvrtc(void)
-{
-	void *library = NULL;
-	int version = 0;
-
-	cuDriverGetVersion(&version);
-	if (version / 1000 < OLDEST_RELEASE)
-		return fail("the CUDA driver is older than release %d", OLDEST_RELEASE);
-	for (int release = version / 1000; !library && release >= OLDEST_RELEASE; release--) {
-		char *name = new_text("libnvrtc.so.%d", release);
-
-		library = dlopen(name, RTLD_NOW);
-		free(name);
-	}
-	if (!library)
-		return fail("CUDA's compiler libnvrtc.so.%d is not on the library path",
-			    version / 1000);
-	return NVRTC_FUNCTIONS(FIND) true;
-}
-
-static int attribute_of(int device, enum attribute attribute)
+/* Some cards do not tell their clocks. */
+static int attribute_of(int device, enum attribute attribute, int usual)
 {
 	int value = 0;
 
-	cuDeviceGetAttribute(&value, (int)attribute, device);
-	return value;
+	return !cuDeviceGetAttribute(&value, (int)attribute, device) && value > 0 ? value : usual;
 }
 
+/* What is missing is taken from a modest card. It only steers the choice among kernels. */
 static void measure_card(int device)
 {
-	card.architecture = 10 * attribute_of(device, MAJOR) + attribute_of(device, MINOR);
-	card.processors = attribute_of(device, PROCESSORS);
-	card.threads = attribute_of(device, PROCESSOR_THREADS);
-	card.blocks = attribute_of(device, PROCESSOR_BLOCKS);
-	card.registers = attribute_of(device, PROCESSOR_REGISTERS);
-	card.shared_bytes = attribute_of(device, PROCESSOR_SHARED_BYTES);
-	card.clock = 1e3 * attribute_of(device, CLOCK_KHZ);
+	card.architecture = 10 * attribute_of(device, MAJOR, 0) + attribute_of(device, MINOR, 0);
+	card.processors = attribute_of(device, PROCESSORS, 40);
+	card.threads = attribute_of(device, PROCESSOR_THREADS, 1024);
+	card.blocks = attribute_of(device, PROCESSOR_BLOCKS, 16);
+	card.registers = attribute_of(device, PROCESSOR_REGISTERS, 1 << 16);
+	card.shared_bytes = attribute_of(device, PROCESSOR_SHARED_BYTES, 64 << 10);
+	card.clock = 1e3 * attribute_of(device, CLOCK_KHZ, 1500000);
 	/* Two transfers a cycle, of which a copy reaches about 85%. */
-	card.bandwidth = 0.85 * 2e3 * attribute_of(device, MEMORY_CLOCK_KHZ) *
-			 attribute_of(device, BUS_BITS) / 8;
+	card.bandwidth = 0.85 * 2e3 * attribute_of(device, MEMORY_CLOCK_KHZ, 2000000) *
+			 attribute_of(device, BUS_BITS, 1024) / 8;
 	card.double_rate = 4.0 * WARP * card.processors * card.clock /
-			   attribute_of(device, SINGLES_PER_DOUBLE);
+			   attribute_of(device, SINGLES_PER_DOUBLE, 32);
 }
 
-/* Ranks that share a node take its cards in turn. */
+/* That of the program's own context, as cudaSetDevice leaves it. Otherwise, ranks that share a
+   node take its cards in turn.  */
+static bool choose_card(int *device)
+{
+	int count = 0;
+
+	return !cuCtxGetDevice(device) ||
+	       (succeeds(cuDeviceGetCount(&count), "count the GPUs") &&
+		succeeds(
+			cuDeviceGet(device, count ? (int)max(settings.rank_on_node, 0) % count : 0),
+			"find a GPU"));
+}
+
+bool was_reset(void)
+{
+	unsigned long long id = 0;
+	int result = card.context ? cuCtxGetId(card.context, &id) : 0;
+
+	return result ? result == CONTEXT_IS_DESTROYED || result == INVALID_CONTEXT : id != card.id;
+}
+
 bool open_card(void)
 {
-	int count = 0, device = 0;
+	int device = 0;
 
-	if (!find_driver() || !succeeds(cuInit(0), "start") ||
-	    !succeeds(cuDeviceGetCount(&count), "count the GPUs") ||
-	    !succeeds(cuDeviceGet(&device, count ? settings.rank_on_node % count : 0),
-		      "find a GPU") ||
-	    !find_nvrtc())
+	card = (struct card){ 0 };
+	if (!find_driver() || !succeeds(cuInit(0), "start") || !choose_card(&device))
 		return false;
 	measure_card(device);
 	if (card.architecture < OLDEST_ARCHITECTURE)
 		return fail("the GPU is older than CUDA's compute capability 7.0");
-	if (!succeeds(cuDevicePrimaryCtxRetain(&card.context, device), "make a context"))
+	if (!succeeds(cuDevicePrimaryCtxRetain(&card.context, device), "make a context") ||
+	    !succeeds(cuCtxGetId(card.context, &card.id), "make a context"))
 		return false;
 	enter_context();
 

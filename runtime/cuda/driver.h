@@ -1,4 +1,4 @@
-/* The CUDA driver and NVRTC, opened at run time so that building needs no toolkit. */
+/* The CUDA driver, opened at run time so that building needs no toolkit. */
 #ifndef STENCIL_CUDA_DRIVER_H
 #define STENCIL_CUDA_DRIVER_H
 
@@ -15,6 +15,8 @@ typedef unsigned long long device_address;
 	X(cuDeviceGet, "", int *, int)                                                            \
 	X(cuDeviceGetAttribute, "", int *, int, int)                                              \
 	X(cuDevicePrimaryCtxRetain, "", void **, int)                                             \
+	X(cuCtxGetDevice, "", int *)                                                              \
+	X(cuCtxGetId, "", void *, unsigned long long *)                                           \
 	X(cuCtxPushCurrent, "_v2", void *)                                                        \
 	X(cuCtxPopCurrent, "_v2", void **)                                                        \
 	X(cuMemAlloc, "_v2", device_address *, size_t)                                            \
@@ -34,29 +36,22 @@ typedef unsigned long long device_address;
 	X(cuEventSynchronize, "", void *)                                                         \
 	X(cuEventElapsedTime, "", float *, void *, void *)
 
-#define NVRTC_FUNCTIONS(X)                                                                       \
-	X(nvrtcVersion, "", int *, int *)                                                        \
-	X(nvrtcCreateProgram, "", void **, const char *, const char *, int, const char *const *, \
-	  const char *const *)                                                                   \
-	X(nvrtcCompileProgram, "", void *, int, const char *const *)                             \
-	X(nvrtcGetProgramLogSize, "", void *, size_t *)                                          \
-	X(nvrtcGetProgramLog, "", void *, char *)                                                \
-	X(nvrtcGetCUBINSize, "", void *, size_t *)                                               \
-	X(nvrtcGetCUBIN, "", void *, char *)                                                     \
-	X(nvrtcDestroyProgram, "", void **)
-
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): NAME is declared here. */
 #define X(name, version, ...) extern int (*name)(__VA_ARGS__);
 DRIVER_FUNCTIONS(X)
-NVRTC_FUNCTIONS(X)
 #undef X
 
+/* Kernels take their arguments as __grid_constant__, and use C++17. */
+enum { OLDEST_RELEASE = 12 };
 /* Limits that all supported cards share. */
 enum { WARP = 32, ARGUMENT_BYTES = 4096, SHARED_BYTES = 48 << 10, MOST_BLOCKS_YZ = 65535 };
 
 struct card {
 	void *context, *stream;
-	int architecture, processors;
+	/* The context's, which changes when the program resets the card. */
+	unsigned long long id;
+	/* The driver's major release, and ten times the compute capability. */
+	int release, architecture, processors;
 	/* Of each processor. */
 	int threads, blocks, registers, shared_bytes;
 	/* In a second: bytes of memory, cycles, and arithmetic on doubles. */
@@ -64,6 +59,8 @@ struct card {
 	void *started, *stopped;
 	bool is_timing;
 	double seconds;
+	/* Spent waiting for NVRTC, and not yet reported. */
+	int64_t compile_nanoseconds;
 	/* Why the latest call failed. */
 	char *error;
 };
@@ -73,6 +70,9 @@ extern struct card card;
 /* These return false, or null, with the card's error set. */
 bool find_driver(void);
 bool open_card(void);
+/* Whether the program has destroyed all that we had on an open card. No handle may then be used. */
+bool was_reset(void);
+bool find_function(void *library, const char *symbol, void *pointer);
 bool fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 bool succeeds(int result, const char *action);
 

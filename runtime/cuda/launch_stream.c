@@ -1,7 +1,7 @@
 /* Launches the stream that the model has chosen. */
 #include "stream.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 static struct stream_buffer buffer_of(const struct window *window)
@@ -10,9 +10,9 @@ static struct stream_buffer buffer_of(const struct window *window)
 	const struct array *array = &mirror->array;
 	struct stream_buffer buffer = {
 		.in = array->memory + array->origin,
-		.out = (needs_spare(window) ? mirror->spare : array->memory) + array->origin,
+		.shift = needs_spare(window) ? (int64_t)(mirror->spare - array->memory) : 0,
 		.layer_bytes = array->rank > 1 ? array->stride[0] : 0,
-		.row_bytes = array->rank > 2 ? array->stride[1] : 0,
+		.row_bytes = array->rank > 2 ? (uint32_t)array->stride[1] : 0,
 		.held = area_of(&mirror->box, array->rank),
 		.skipped = window->skipped,
 		.margin = window->margin
@@ -23,26 +23,34 @@ static struct stream_buffer buffer_of(const struct window *window)
 	return buffer;
 }
 
-static bool launch_stream(const struct stream *stream, void *kernel)
+static int64_t blocks_along(const struct tiles *tiles, int axis)
+{
+	return divide_up(tiles->all.high[axis] - tiles->all.low[axis], tiles->size[axis]);
+}
+
+/* The variant's further buffers and stages are all zeros, and so empty. */
+static bool launch_stream(const struct stream *stream)
 {
 	const struct pipeline *pipeline = &stream->pipeline;
+	const struct variant *variant = stream->variant;
 	struct launch launch = { .threads = { WARP, stream->shape.warps, 1 },
-				 .shared_bytes = shared_bytes_of(pipeline, stream->shape) };
-	stencil_word words[ARGUMENT_BYTES / 8],
-		*at = mempcpy(words, &stream->tiles, sizeof stream->tiles);
+				 .shared_bytes = variant->shared_bytes };
+	stencil_word words[ARGUMENT_BYTES / 8];
+	stencil_word *at = mempcpy(memset(words, 0, (size_t)variant->argument_bytes),
+				   &stream->tiles, sizeof stream->tiles);
 
-	for (int i = 0; i < pipeline->window_count; i++) {
-		struct stream_buffer buffer = buffer_of(&pipeline->windows[i]);
+	for (int i = 0; i < variant->window_count; i++) {
+		struct stream_buffer buffer = i < pipeline->window_count
+						      ? buffer_of(&pipeline->windows[i])
+						      : (struct stream_buffer){ 0 };
 
 		at = mempcpy(at, &buffer, sizeof buffer);
 	}
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++)
 		at = write_arguments(at, task, &(struct workspace){ 0 });
 	for (int axis = 0; axis < AXES; axis++)
-		launch.blocks[STENCIL_X - axis] =
-			divide_up(stream->tiles.all.high[axis] - stream->tiles.all.low[axis],
-				  stream->tiles.size[axis]);
-	return kernel && start_stopwatch() && launch_kernel(kernel, &launch, words);
+		launch.blocks[STENCIL_X - axis] = blocks_along(&stream->tiles, axis);
+	return start_stopwatch() && launch_kernel(variant->kernel, &launch, words);
 }
 
 static bool reserve_spares(const struct pipeline *pipeline)
@@ -54,25 +62,46 @@ static bool reserve_spares(const struct pipeline *pipeline)
 	return true;
 }
 
+static void print_stream(const struct stream *stream)
+{
+	const struct pipeline *pipeline = &stream->pipeline;
+	const struct stencil_region *region = pipeline->first->stage->region;
+	const struct tiles *tiles = &stream->tiles;
+	int64_t blocks = 1, points = 0;
+
+	for (int axis = 0; axis < AXES; axis++)
+		blocks *= blocks_along(tiles, axis);
+	for (const struct task *task = pipeline->first; task < pipeline->end; task++)
+		points += volume_of(&task->stage->box, task->stage->nest->phase->rank);
+	fprintf(stderr,
+		"stencil: %s:%lld: a new stream: stages=%td points=%lld cells=%dx%d warps=%d blocks=%lld layers=%d unrolled=%d\n",
+		region->file, (long long)region->line, pipeline->end - pipeline->first,
+		(long long)points, stream->shape.cells_x, stream->shape.cells_y,
+		stream->shape.warps, (long long)blocks,
+		tiles->warm_up + tiles->size[STENCIL_Z] + tiles->cool_down,
+		stream->variant->unrolling);
+}
+
 int64_t run_stream(const struct context *context, const struct task *first, const struct task *last,
 		   bool *owes)
 {
-	const struct stencil_region *region = first->stage->region;
-	struct stream stream;
-	const struct pipeline *pipeline = &stream.pipeline;
-	void *kernel = NULL;
+	const struct stream *stream;
 
-	for (bool spills = true; spills;) {
-		if (!choose_stream(&stream, region, first, last) || !reserve_spares(pipeline))
+	for (;; discard_plan()) {
+		if (!(stream = plan_launch(first, last)) || !reserve_spares(&stream->pipeline))
 			return 0;
-
-		char *text = pipeline_text(pipeline, stream.shape);
-
-		kernel = stream_kernel(region, text, &spills);
-		free(text);
+		if (!load_variant(stream->variant))
+			return -1;
+		if (!stream->variant->spills)
+			break;
 	}
-	if (!launch_stream(&stream, kernel))
+
+	const struct pipeline *pipeline = &stream->pipeline;
+
+	if (!launch_stream(stream))
 		return -1;
+	if (count_launch() == 1 && settings.prints_schedules)
+		print_stream(stream);
 	for (const struct window *window = pipeline->windows;
 	     window < pipeline->windows + pipeline->window_count; window++) {
 		struct mirror *mirror = window->mirror;

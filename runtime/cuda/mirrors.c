@@ -11,6 +11,9 @@ static void fetch(struct replica *replica, const struct stencil_box *box)
 
 	if (!wanted.count)
 		return;
+	if (was_reset())
+		quit("%s:%lld: '%s' is lost: the program has reset the GPU while it was resident there",
+		     replica->record->file, (long long)replica->record->line, replica->buffer.name);
 	enter_context();
 	each_box (part, wanted)
 		if (!download(mirror, part))
@@ -32,6 +35,8 @@ static void forget(struct replica *replica, const struct stencil_box *box)
 /* The driver would not wait for our stream. */
 static void free_memory(device_address memory, device_address spare)
 {
+	if (was_reset())
+		return;
 	enter_context();
 	cuStreamSynchronize(card.stream);
 	if (memory)
@@ -135,12 +140,17 @@ static struct mirror *next_mirror(const struct mirror *mirror)
 	return (struct mirror *)replica;
 }
 
-bool supply_offload(const struct offload *offload)
+bool make_room(const struct offload *offload)
 {
 	for (const struct task *task = offload->tasks; task < offload->end; task++)
 		for (int64_t i = 0; i < task->stage->nest->field_count; i++)
 			if (mirror_of(task, i) && !fit(mirror_of(task, i)))
 				return false;
+	return true;
+}
+
+bool supply_offload(const struct offload *offload)
+{
 	for (struct mirror *mirror = NULL; (mirror = next_mirror(mirror));) {
 		mirror->supplied.count = 0;
 		each_box (part, mirror->valid)
@@ -186,6 +196,13 @@ void drop_mirrors(void)
 {
 	for (struct mirror *mirror; (mirror = next_mirror(NULL));)
 		drop_replica(&mirror->replica);
+}
+
+void evict_mirrors(void)
+{
+	for (struct mirror *mirror = NULL; (mirror = next_mirror(mirror));)
+		fetch(&mirror->replica, &mirror->box);
+	drop_mirrors();
 }
 
 bool is_mirrored(const struct buffer *buffer)

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define LAUNCH_SECONDS 4e-6
 
@@ -22,6 +23,14 @@ enum {
 	EXCHANGE_SLOTS = 4,
 	/* Each further stage must gain this many thousandths, as the kernel grows with it. */
 	STAGE_TOLL = 10,
+	/* Most windows have three layers, and so come round in as many. */
+	UNROLLING = 3,
+	/* In instructions: the tests of a stage, and of a cell in one that is not dense. */
+	STAGE_CODE = 20,
+	CELL_TEST_CODE = 12,
+	/* Beyond these, NVRTC takes seconds, and tends to spill. */
+	LARGEST_UNROLLED_CODE = 450,
+	LARGEST_CODE = 640,
 };
 
 static const struct shape flat_shapes[] = { { 4, 1, 1 }, { 2, 1, 1 } };
@@ -89,6 +98,26 @@ static int64_t exchanged_by(const struct task *task, struct shape shape)
 	return words;
 }
 
+/* Instructions in the text of one layer, whether they run or not. */
+static int64_t code_size(const struct pipeline *pipeline, struct shape shape)
+{
+	int64_t size = 0;
+
+	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
+		const struct stencil_cuda_nest *kernel = cuda_nest_of(task);
+
+		size += STAGE_CODE + (kernel->double_operations + kernel->other_operations +
+				      (kernel->dense ? 0 : CELL_TEST_CODE)) *
+					     shape.cells_x * shape.cells_y;
+	}
+	return size;
+}
+
+int unrolling_of(const struct pipeline *pipeline, struct shape shape)
+{
+	return code_size(pipeline, shape) <= LARGEST_UNROLLED_CODE ? UNROLLING : 1;
+}
+
 static struct effort effort_of(const struct pipeline *pipeline, struct shape shape)
 {
 	int64_t cells = (int64_t)shape.cells_x * shape.cells_y, exchanged = 0;
@@ -100,8 +129,8 @@ static struct effort effort_of(const struct pipeline *pipeline, struct shape sha
 		effort.registers +=
 			(window->front - window->back + 2) * cells * words_of(window->cell_bytes);
 	}
-	/* Each is moved once a layer. */
-	effort.slots = (double)effort.registers;
+	/* Each is moved once a turn of the loop, at most. */
+	effort.slots = (double)effort.registers / unrolling_of(pipeline, shape);
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
 		const struct stencil_cuda_nest *kernel = cuda_nest_of(task);
 		struct area points = area_of(&task->stage->box, task->stage->nest->phase->rank);
@@ -197,55 +226,115 @@ static double stream_seconds(struct tiles *best, const struct pipeline *pipeline
 	return seconds;
 }
 
-static void try_shapes(struct stream *best, const struct stencil_region *region,
-		       const struct pipeline *pipeline, double worth)
+/* The best of one kind of candidate, so far. */
+struct lead {
+	struct stream *stream;
+	double gain;
+	bool exists;
+};
+
+/* A run of stages; and what a stream of them is worth, in seconds. */
+struct candidate {
+	struct pipeline pipeline;
+	double separately, worth;
+};
+
+/* Returns whether any shape fits. */
+static bool try_shapes(struct lead *lead, const struct candidate *candidate)
 {
-	bool is_solid = pipeline->first->stage->nest->phase->rank == AXES;
+	const struct pipeline *pipeline = &candidate->pipeline;
+	bool is_solid = pipeline->first->stage->nest->phase->rank == AXES, fits = false;
 	const struct shape *shapes = is_solid ? solid_shapes : flat_shapes;
 	size_t count = (is_solid ? sizeof solid_shapes : sizeof flat_shapes) / sizeof *shapes;
 
 	for (const struct shape *shape = shapes; shape < shapes + count; shape++) {
 		struct tiles tiles = { 0 };
-		double gain = worth / stream_seconds(&tiles, pipeline, *shape);
+		bool is_one_step = pipeline->first->stage->step == pipeline->end[-1].stage->step;
 
-		if (gain <= best->gain)
+		if (code_size(pipeline, *shape) > LARGEST_CODE && !is_one_step &&
+		    !pipeline->first->stage->nest->phase->tile_steps)
 			continue;
 
-		char *text = pipeline_text(pipeline, *shape);
+		double seconds = stream_seconds(&tiles, pipeline, *shape);
 
-		if (may_stream(region, text))
-			*best = (struct stream){ *pipeline, *shape, tiles, gain };
-		free(text);
+		fits |= isfinite(seconds);
+		if (candidate->worth / seconds <= lead->gain || !may_have_variant(pipeline, *shape))
+			continue;
+		*lead->stream = (struct stream){ *pipeline, *shape, tiles, seconds,
+						 .separately = candidate->separately };
+		*lead = (struct lead){ lead->stream, candidate->worth / seconds, true };
 	}
+	return fits;
 }
 
-bool choose_stream(struct stream *best, const struct stencil_region *region,
-		   const struct task *first, const struct task *last)
+static void try_variants(struct lead *lead, const struct candidate *candidate)
+{
+	char *stages = stages_text(&candidate->pipeline);
+
+	for (struct variant *variant = variants; variant; variant = variant->next) {
+		if (variant->record != candidate->pipeline.first->stage->region->record ||
+		    variant->spills || strncmp(variant->stages, stages, strlen(stages)) != 0)
+			continue;
+
+		struct pipeline pipeline = candidate->pipeline;
+		struct tiles tiles = { 0 };
+
+		adopt_variant(&pipeline, variant);
+
+		double seconds = stream_seconds(&tiles, &pipeline, variant->shape);
+
+		if (candidate->worth / seconds <= lead->gain)
+			continue;
+		*lead->stream = (struct stream){ pipeline, variant->shape,	  tiles,
+						 seconds,  candidate->separately, 0,
+						 variant };
+		*lead = (struct lead){ lead->stream, candidate->worth / seconds, true };
+	}
+	free(stages);
+}
+
+bool choose_stream(struct stream *best, const struct task *first, const struct task *last,
+		   bool reuses)
 {
 	int64_t asked = first->stage->nest->phase->tile_steps;
-	struct pipeline pipeline;
-	double separately = 0, toll = 1;
+	struct stream reused;
+	struct lead any = { best, asked ? 0 : 1, false }, known = { &reused, 0, false };
+	struct candidate candidate = { .separately = 0 };
+	double toll = 1;
 
-	best->gain = asked ? 0 : 1;
-	best->pipeline.first = NULL;
-	for (const struct task *end = first + 1; end <= last && cuda_nest_of(end - 1)->windows;
-	     end++) {
+	for (const struct task *end = first + 1;
+	     end <= last && end <= first + MOST_STAGES && cuda_nest_of(end - 1)->windows; end++) {
 		const struct stage *stage = end[-1].stage;
 		int64_t steps = stage->step - first->stage->step + 1;
 
-		separately += sweep_seconds(end - 1);
+		candidate.separately += sweep_seconds(end - 1);
 		toll += STAGE_TOLL * 1e-3;
 		/* Streams end where steps do, so that the same few kernels serve again and again.
 		 */
 		if (end < last && end->stage->step == stage->step &&
 		    may_share_stream(stage, end->stage) && cuda_nest_of(end)->windows)
 			continue;
-		if ((asked && steps > asked) || !plan_pipeline(&pipeline, first, end, last))
+		if ((asked && steps > asked) ||
+		    !plan_pipeline(&candidate.pipeline, first, end, last))
 			break;
+		if (is_void(&candidate.pipeline.tiles.all))
+			continue;
 		/* The user's depth, or the nearest that fits, beats any other. */
-		if (!is_void(&pipeline.tiles.all))
-			try_shapes(best, region, &pipeline,
-				   asked ? ldexp(separately, 10 * (int)steps) : separately / toll);
+		candidate.worth = asked ? ldexp(candidate.separately, 10 * (int)steps)
+					: candidate.separately / toll;
+		if (!try_shapes(&any, &candidate))
+			break;
+		if (reuses)
+			try_variants(&known, &candidate);
 	}
-	return best->pipeline.first;
+	if (known.exists && (!asked || !any.exists || reused.pipeline.end == best->pipeline.end)) {
+		reused.regret =
+			reused.seconds -
+			reused.separately * (any.exists ? best->seconds / best->separately : 1);
+		*best = reused;
+		return true;
+	}
+	if (any.exists)
+		best->variant = variant_for(&best->pipeline, best->shape);
+	return any.exists;
 }

@@ -1,170 +1,142 @@
 /* From CUDA text to kernels: out of this process's list, the disk cache, or NVRTC. */
 #include "base/cache.h"
 #include "cuda.h"
+#include "nvrtc.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STREAMS = 16, LOCAL_BYTES_ATTRIBUTE = 3 };
-/* A few words that spill stay in the first-level cache. */
-enum { HARMLESS_LOCAL_BYTES = 64 };
-
 struct module {
 	struct module *next;
-	/* Of its region, which may be unloaded meanwhile. */
+	/* Of its region, which may be unloaded meanwhile. Null for the copy kernel. */
 	const struct stencil_record *record;
-	char *pipeline;
-	/* One of these is null. */
+	char *macros;
+	struct compilation compilation;
+	bool is_from_disk;
+	/* Once it has been loaded, one of these is set. */
 	void *handle;
 	char *error;
-	bool spills;
 };
 
-static struct module *modules;
+/* The second list is of cards that were reset. */
+static struct module *modules, *forgotten;
 
-static void fail_with_log(void *program)
+static void wait_for(void (*action)(struct compilation *), struct compilation *compilation)
 {
-	size_t bytes = 0;
+	int64_t started = now();
 
-	nvrtcGetProgramLogSize(program, &bytes);
-
-	char *log = allocate(1, bytes + 1);
-
-	nvrtcGetProgramLog(program, log);
-
-	const char *error = strstr(log, "error"), *line = error ? error : log;
-
-	fail("CUDA could not compile a kernel: %.*s", (int)strcspn(line, "\n"), line);
-	free(log);
-}
-
-static char *compile(const char *text, const char *const *options, int option_count, size_t *bytes)
-{
-	void *program = NULL;
-	char *image = NULL;
-
-	if (nvrtcCreateProgram(&program, text, "stencil.cu", 0, NULL, NULL)) {
-		fail("CUDA could not start a compilation");
-		return NULL;
-	}
-	if (nvrtcCompileProgram(program, option_count, options) ||
-	    nvrtcGetCUBINSize(program, bytes))
-		fail_with_log(program);
-	else
-		nvrtcGetCUBIN(program, image = allocate(1, *bytes));
-	nvrtcDestroyProgram(&program);
-	return image;
-}
-
-static void *load(const char *text, bool contracts)
-{
-	char *architecture = new_text("--gpu-architecture=sm_%d", card.architecture);
-	const char *options[] = { architecture, contracts ? "--fmad=true" : "--fmad=false",
-				  "--std=c++17" };
-	int major = 0, minor = 0;
-	void *handle = NULL;
-	size_t bytes = 0;
-
-	nvrtcVersion(&major, &minor);
-
-	char *key = new_text("nvrtc %d.%d %s %s\n%s", major, minor, options[0], options[1], text);
-	char *image = read_cache(key);
-
-	if (!image || cuModuleLoadData(&handle, image)) {
-		free(image);
-		image = compile(text, options, sizeof options / sizeof *options, &bytes);
-		if (image && succeeds(cuModuleLoadData(&handle, image), "load a kernel"))
-			write_cache(key, image, bytes);
-		else
-			handle = NULL;
-	}
-	free(image);
-	free(key);
-	free(architecture);
-	return handle;
-}
-
-static struct module *find_module(const struct stencil_record *record, const char *pipeline)
-{
-	struct module *module = modules;
-
-	while (module && (module->record != record || strcmp(module->pipeline, pipeline) != 0))
-		module = module->next;
-	return module;
+	action(compilation);
+	card.compile_nanoseconds += now() - started;
 }
 
 /* REGION may be null. */
-static struct module *module_for(const struct stencil_region *region, const char *pipeline,
-				 const char *kernels)
+static struct module *request(const struct stencil_region *region, const char *macros,
+			      const char *kernels)
 {
 	const struct stencil_cuda_region *source = region ? region->on_device : NULL;
 	const struct stencil_record *record = region ? region->record : NULL;
-	struct module *module = find_module(record, pipeline);
+	struct module *module = modules;
 
+	while (module && (module->record != record || strcmp(module->macros, macros) != 0))
+		module = module->next;
 	if (module)
 		return module;
-
-	char *text = new_text("%s%s%s", source ? source->nests : "", pipeline, kernels);
-
 	module = allocate(1, sizeof *module);
 	*module = (struct module){ .next = modules,
 				   .record = record,
-				   .pipeline = new_text("%s", pipeline),
-				   .handle = stop_stopwatch()
-						     ? load(text, source && source->contracts)
-						     : NULL };
-	if (!module->handle)
-		module->error = new_text("%s", card.error);
-	free(text);
+				   .macros = new_text("%s", macros) };
+
+	struct compilation *compilation = &module->compilation;
+
+	compilation->text = new_text("%s%s%s", source ? source->nests : "", macros, kernels);
+	compilation->contracts = source && source->contracts;
+
+	char *key = key_of(compilation);
+
+	compilation->image = read_cache(key);
+	compilation->is_done = module->is_from_disk = compilation->image;
+	if (!module->is_from_disk)
+		wait_for(start_compilation, compilation);
+	free(key);
 	return modules = module;
 }
 
-static void *kernel_in(const struct module *module, const char *name)
+struct module *request_copies(void)
+{
+	return request(NULL, "", copy_kernel_text);
+}
+
+struct module *request_sweeps(const struct stencil_region *region, bool uses_scratch)
+{
+	const struct stencil_cuda_region *source = region->on_device;
+
+	return request(region, uses_scratch ? "\n#define USES_SCRATCH true\n" : "", source->sweeps);
+}
+
+struct module *request_stream(const struct stencil_region *region, const char *pipeline)
+{
+	const struct stencil_cuda_region *source = region->on_device;
+
+	return request(region, pipeline, source->stream);
+}
+
+bool is_compiled(const struct module *module)
+{
+	return module->compilation.is_done;
+}
+
+static bool load(struct module *module)
+{
+	struct compilation *compilation = &module->compilation;
+
+	if (module->is_from_disk) {
+		if (!cuModuleLoadData(&module->handle, compilation->image))
+			return true;
+		free(compilation->image);
+		compilation->image = NULL;
+		wait_for(start_compilation, compilation);
+	}
+	wait_for(finish_compilation, compilation);
+	if (compilation->error)
+		return fail("%s", compilation->error);
+	if (!succeeds(cuModuleLoadData(&module->handle, compilation->image), "load a kernel"))
+		return false;
+
+	char *key = key_of(compilation);
+
+	write_cache(key, compilation->image, compilation->bytes);
+	free(key);
+	return true;
+}
+
+void *kernel_in(struct module *module, const char *prefix, const char *name)
 {
 	void *kernel = NULL;
-	bool found = module->handle ? succeeds(cuModuleGetFunction(&kernel, module->handle, name),
-					       "find a kernel")
-				    : fail("%s", module->error);
 
+	if (!module->handle && !module->error && !(stop_stopwatch() && load(module))) {
+		module->handle = NULL;
+		module->error = new_text("%s", card.error);
+	}
+	if (module->error) {
+		fail("%s", module->error);
+		return NULL;
+	}
+
+	char *whole = new_text("%s%s", prefix, name);
+	bool found = succeeds(cuModuleGetFunction(&kernel, module->handle, whole), "find a kernel");
+
+	free(whole);
 	return found ? kernel : NULL;
 }
 
-void *copy_kernel(void)
+void forget_modules(void)
 {
-	return kernel_in(module_for(NULL, "", copy_kernel_text), "copy_box");
-}
+	while (modules) {
+		struct module *module = modules;
 
-void *sweep_kernel(const struct stencil_region *region, const struct stencil_cuda_nest *nest)
-{
-	const struct stencil_cuda_region *source = region->on_device;
-	char *name = new_text("run_%s", nest->name);
-	void *kernel = kernel_in(module_for(region, "", source->sweeps), name);
-
-	free(name);
-	return kernel;
-}
-
-void *stream_kernel(const struct stencil_region *region, const char *pipeline, bool *spills)
-{
-	const struct stencil_cuda_region *source = region->on_device;
-	struct module *module = module_for(region, pipeline, source->stream);
-	void *kernel = kernel_in(module, "run_stream");
-	int local_bytes = 0;
-
-	if (kernel)
-		cuFuncGetAttribute(&local_bytes, LOCAL_BYTES_ATTRIBUTE, kernel);
-	*spills = module->spills = local_bytes > HARMLESS_LOCAL_BYTES;
-	return *spills ? NULL : kernel;
-}
-
-bool may_stream(const struct stencil_region *region, const char *pipeline)
-{
-	const struct module *known = find_module(region->record, pipeline);
-	int count = 0;
-
-	if (known)
-		return !known->spills;
-	for (const struct module *module = modules; module; module = module->next)
-		count += module->record == region->record && *module->pipeline;
-	return count < MOST_STREAMS;
+		finish_compilation(&module->compilation);
+		modules = module->next;
+		module->next = forgotten;
+		forgotten = module;
+	}
 }

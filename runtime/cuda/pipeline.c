@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Coordinates are ints in the kernel. */
-enum { FARTHEST = 1 << 29, LOOK_AHEAD = 64 };
+enum { FARTHEST = 1 << 29 };
 
 static const struct area everywhere = { { -FARTHEST, -FARTHEST, -FARTHEST },
 					{ FARTHEST, FARTHEST, FARTHEST } };
@@ -80,7 +80,8 @@ static bool open_window(struct pipeline *pipeline, const struct task *task, int6
 	int number = number_of(pipeline, mirror);
 	int64_t rank = task->stage->nest->phase->rank;
 
-	if (!mirror || number == MOST_WINDOWS || !is_near(&mirror->box, rank))
+	if (!mirror || number == MOST_WINDOWS || !is_near(&mirror->box, rank) ||
+	    (rank == AXES && mirror->array.stride[1] > UINT32_MAX))
 		return false;
 
 	struct window *window = &pipeline->windows[number];
@@ -113,10 +114,18 @@ bool may_share_stream(const struct stage *a, const struct stage *b)
 	return a->nest->phase == b->nest->phase && (a->step == b->step || a->nest->phase->repeats);
 }
 
+int64_t argument_bytes_of(const struct pipeline *pipeline)
+{
+	int64_t bytes = (int64_t)(sizeof(struct tiles) +
+				  (size_t)pipeline->window_count * sizeof(struct stream_buffer));
+
+	for (const struct task *task = pipeline->first; task < pipeline->end; task++)
+		bytes += 8 * argument_words(task->stage->nest);
+	return bytes;
+}
+
 static bool open_windows(struct pipeline *pipeline)
 {
-	int64_t bytes = sizeof(struct tiles);
-
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
 		const struct stage *stage = task->stage;
 
@@ -127,7 +136,6 @@ static bool open_windows(struct pipeline *pipeline)
 		for (int64_t i = 0; i < stage->nest->field_count; i++)
 			if (cuda_nest_of(task)->windows[i].type && !open_window(pipeline, task, i))
 				return false;
-		bytes += 8 * argument_words(stage->nest);
 	}
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++)
 		for (int64_t i = 0; i < task->stage->nest->field_count; i++) {
@@ -137,8 +145,7 @@ static bool open_windows(struct pipeline *pipeline)
 			    !is_void(&pipeline->windows[number].written))
 				return false;
 		}
-	return bytes + pipeline->window_count * (int64_t)sizeof(struct stream_buffer) <=
-	       ARGUMENT_BYTES;
+	return argument_bytes_of(pipeline) <= ARGUMENT_BYTES;
 }
 
 /* A stage reads only layers that earlier ones have written, and overwrites only those that they
@@ -199,7 +206,9 @@ static bool is_live(const struct pipeline *pipeline, const struct mirror *mirror
 	bool is_read = false;
 
 	for (const struct task *task = pipeline->first;
-	     task < last && task < pipeline->end + LOOK_AHEAD && !is_read; task++)
+	     task < last && task < pipeline->end + LOOK_AHEAD && !is_read &&
+	     (task < pipeline->end || left.count);
+	     task++)
 		each_reach (reach, task) {
 			if (mirror_of(task, reach->field) != mirror)
 				continue;
@@ -273,6 +282,18 @@ bool plan_pipeline(struct pipeline *pipeline, const struct task *first, const st
 	return true;
 }
 
+void adopt_variant(struct pipeline *pipeline, const struct variant *variant)
+{
+	for (int i = 0; i < pipeline->window_count; i++) {
+		pipeline->windows[i].back = variant->back[i];
+		pipeline->windows[i].front = variant->front[i];
+	}
+	find_tiles(pipeline);
+	/* An empty stage has a point nowhere. */
+	if (pipeline->end - pipeline->first < variant->stage_count)
+		pipeline->tiles.interior = (struct area){ 0 };
+}
+
 static int widest_cell(const struct pipeline *pipeline)
 {
 	int bytes = 1;
@@ -289,24 +310,21 @@ int64_t shared_bytes_of(const struct pipeline *pipeline, struct shape shape)
 			       : 0;
 }
 
-char *pipeline_text(const struct pipeline *pipeline, struct shape shape)
+static FILE *open_text(char **text, size_t *length)
 {
-	char *text = NULL;
-	size_t length = 0;
-	FILE *out = open_memstream(&text, &length);
+	FILE *out = open_memstream(text, length);
 
 	if (!out)
 		quit("there is no memory left");
-	fprintf(out,
-		"\n#define CELLS_X %d\n#define CELLS_Y %d\n#define WARPS %d\n#define CELL_BYTES %d\n#define BUFFERS(X)",
-		shape.cells_x, shape.cells_y, shape.warps, widest_cell(pipeline));
-	for (int i = 0; i < pipeline->window_count; i++) {
-		const struct window *window = &pipeline->windows[i];
+	return out;
+}
 
-		fprintf(out, " X(buffer_%d, %s, %d, %d, %d)", i, window->type, window->back,
-			window->front, !is_void(&window->written));
-	}
-	fputs("\n#define STAGES(X)", out);
+char *stages_text(const struct pipeline *pipeline)
+{
+	char *text = NULL;
+	size_t length = 0;
+	FILE *out = open_text(&text, &length);
+
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
 		fprintf(out, " X(stage_%td, %s, %d", task - pipeline->first,
 			cuda_nest_of(task)->name, pipeline->lag[task - pipeline->first]);
@@ -316,7 +334,28 @@ char *pipeline_text(const struct pipeline *pipeline, struct shape shape)
 					number_of(pipeline, mirror_of(task, i)));
 		fputc(')', out);
 	}
-	fputc('\n', out);
 	fclose(out);
+	return text;
+}
+
+char *pipeline_text(const struct pipeline *pipeline, struct shape shape)
+{
+	char *text = NULL, *stages = stages_text(pipeline);
+	size_t length = 0;
+	FILE *out = open_text(&text, &length);
+
+	fprintf(out,
+		"\n#define CELLS_X %d\n#define CELLS_Y %d\n#define WARPS %d\n#define CELL_BYTES %d\n#define UNROLLING %d\n#define BUFFERS(X)",
+		shape.cells_x, shape.cells_y, shape.warps, widest_cell(pipeline),
+		unrolling_of(pipeline, shape));
+	for (int i = 0; i < pipeline->window_count; i++) {
+		const struct window *window = &pipeline->windows[i];
+
+		fprintf(out, " X(buffer_%d, %s, %d, %d, %d)", i, window->type, window->back,
+			window->front, !is_void(&window->written));
+	}
+	fprintf(out, "\n#define STAGES(X)%s\n", stages);
+	fclose(out);
+	free(stages);
 	return text;
 }

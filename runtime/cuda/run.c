@@ -1,4 +1,5 @@
 /* Runs a batch on the GPU, and decides what can be saved when that fails. */
+#include "nvrtc.h"
 #include "stream.h"
 
 #include <stdlib.h>
@@ -8,10 +9,17 @@ static char *refusal;
 
 static const char *open_cuda(void)
 {
-	if (refusal || card.context)
+	if (!refusal && was_reset()) {
+		evict_mirrors();
+		forget_plans();
+		forget_variants();
+		forget_modules();
+		forget_pools();
+	} else if (refusal || card.context) {
 		return refusal;
+	}
 
-	bool opened = open_card();
+	bool opened = open_card() && find_nvrtc();
 
 	if (opened) {
 		enter_context();
@@ -27,23 +35,48 @@ struct progress {
 	bool owes;
 };
 
+/* Where a stream from NEXT must end, given an EARLIER answer. The parts of a nest that must run
+   whole depend on each other.  */
+static const struct task *limit_of(const struct offload *offload, const struct task *next,
+				   const struct task *earlier)
+{
+	const struct task *last = earlier > next ? earlier : next;
+
+	while (last < offload->end && !last->stage->whole)
+		last++;
+	return last;
+}
+
+/* Starts to compile all that the offload lacks, side by side. Returns whether it lacks nothing. */
+static bool request_kernels(const struct offload *offload)
+{
+	bool is_ready = is_compiled(request_copies());
+
+	sign_offload(offload);
+	for (const struct task *task = offload->tasks, *last = task; task < offload->end;) {
+		last = limit_of(offload, task, last);
+
+		const struct stream *stream = task < last ? plan_launch(task, last) : NULL;
+
+		is_ready &= is_compiled(stream ? stream->variant->module : module_of_sweep(task));
+		task = stream ? stream->pipeline.end : task + 1;
+	}
+	return is_ready;
+}
+
 static bool launch_all(const struct context *context, const struct offload *offload,
 		       struct progress *progress)
 {
 	const struct task *last = progress->next;
 
 	while (progress->next < offload->end) {
-		/* The parts of a nest that must run whole depend on each other. */
-		for (last = last > progress->next ? last : progress->next;
-		     last < offload->end && !last->stage->whole;)
-			last++;
+		last = limit_of(offload, progress->next, last);
 
 		int64_t count = progress->next < last
 					? run_stream(context, progress->next, last, &progress->owes)
 					: 0;
 
-		if (count < 0 ||
-		    (!count && !run_sweep(progress->next->stage->region, progress->next)))
+		if (count < 0 || (!count && !run_sweep(progress->next)))
 			return false;
 		for (count += !count; count--;)
 			note_stores(progress->next++);
@@ -54,9 +87,19 @@ static bool launch_all(const struct context *context, const struct offload *offl
 static bool run_offload(const struct context *context, const struct offload *offload,
 			struct progress *progress)
 {
+	if (!make_room(offload))
+		return false;
+	/* The CPU works meanwhile, unless the fields are here already or the user wants them here.
+	 */
+	if (!request_kernels(offload) && !settings.offloads && !has_dirty_mirror())
+		return fail("its kernels were still being compiled");
+
 	bool done = supply_offload(offload) && launch_all(context, offload, progress) &&
 		    stop_stopwatch() && finish_sweep(offload->end[-1].stage);
 
+	if (done)
+		note_gpu_time((struct batch){ offload->tasks->stage, offload->end[-1].stage + 1 },
+			      card.seconds);
 	context->region->record->kernel_nanoseconds += (int64_t)(1e9 * card.seconds);
 	card.seconds = 0;
 	card.is_timing = false;
@@ -101,6 +144,8 @@ static const char *run_cuda(struct context *context, struct batch *batch, bool *
 		fail("the rows of an array cannot be listed for the GPU");
 	else if ((*failed = !run_offload(context, &offload, &progress)))
 		recover(context, &offload, &progress, host_is_whole);
+	context->region->record->compile_nanoseconds += card.compile_nanoseconds;
+	card.compile_nanoseconds = 0;
 	batch->first += progress.next - offload.tasks;
 	close_offload(&offload);
 	leave_context();

@@ -5,6 +5,8 @@
 #include "cuda.h"
 
 enum { AXES = STENCIL_AXES, MOST_STAGES = 48, MOST_WINDOWS = 24 };
+/* The stages beyond a stream that may show a buffer to be dead. */
+enum { LOOK_AHEAD = 64 };
 
 /* As in the CUDA text. A margin counts outwards on both sides. */
 struct area {
@@ -19,8 +21,9 @@ struct tiles {
 };
 
 struct stream_buffer {
-	device_address in, out;
-	int64_t layer_bytes, row_bytes;
+	device_address in;
+	int64_t shift, layer_bytes;
+	uint32_t row_bytes;
 	struct area held, skipped, stored, margin;
 };
 
@@ -51,12 +54,30 @@ struct shape {
 	int cells_x, cells_y, warps;
 };
 
+/* A stream kernel. It also serves any first few of its stages, with the others left empty. */
+struct variant {
+	struct variant *next;
+	const struct stencil_record *record;
+	struct shape shape;
+	/* As pipeline_text and stages_text give them. */
+	char *macros, *stages;
+	int stage_count, window_count, unrolling, back[MOST_WINDOWS], front[MOST_WINDOWS];
+	int64_t shared_bytes, argument_bytes;
+	struct module *module;
+	/* Once the module is loaded. One that spills is not used. */
+	void *kernel;
+	bool spills;
+};
+
 struct stream {
 	struct pipeline pipeline;
 	struct shape shape;
 	struct tiles tiles;
-	/* How many times faster than a launch for each stage the model finds it. */
-	double gain;
+	/* By the model: its time, and that of a launch for each stage. */
+	double seconds, separately;
+	/* What it loses to a kernel that is not compiled. */
+	double regret;
+	struct variant *variant;
 };
 
 static inline bool is_void(const struct area *area)
@@ -75,12 +96,40 @@ bool plan_pipeline(struct pipeline *pipeline, const struct task *first, const st
 /* Whether blocks would load cells that others store. */
 bool needs_spare(const struct window *window);
 int64_t shared_bytes_of(const struct pipeline *pipeline, struct shape shape);
-/* The macros that stream.cu.in needs. The caller frees them. */
+int64_t argument_bytes_of(const struct pipeline *pipeline);
+/* The macros that stream.cu.in needs, and the list of stages among them. The caller frees them. */
 char *pipeline_text(const struct pipeline *pipeline, struct shape shape);
+char *stages_text(const struct pipeline *pipeline);
+/* Gives PIPELINE the windows of a VARIANT that begins with its stages. */
+void adopt_variant(struct pipeline *pipeline, const struct variant *variant);
 
-/* model.c: false if a launch of the first stage by itself is best. */
-bool choose_stream(struct stream *best, const struct stencil_region *region,
-		   const struct task *first, const struct task *last);
+/* variants.c */
+extern struct variant *variants;
+/* False if it is known to spill, or would be one too many for the region. */
+bool may_have_variant(const struct pipeline *pipeline, struct shape shape);
+/* It starts the compilation of a new one. */
+struct variant *variant_for(const struct pipeline *pipeline, struct shape shape);
+/* Waits for it. False on failure, but not if it only spills. */
+bool load_variant(struct variant *variant);
+void forget_variants(void);
+
+/* model.c */
+/* The layers that the kernel's loop takes at a time. */
+int unrolling_of(const struct pipeline *pipeline, struct shape shape);
+/* False if a launch of the first stage by itself is best. With REUSES, a variant that is there
+   beats any other.  */
+bool choose_stream(struct stream *best, const struct task *first, const struct task *last,
+		   bool reuses);
+
+/* plans.c: remembers what the model chose for each pattern of stages. */
+/* Once its mirrors have room, and before any of its launches is planned. */
+void sign_offload(const struct offload *offload);
+/* Or null for a sweep. It lasts until the next call. */
+struct stream *plan_launch(const struct task *first, const struct task *last);
+/* The latest plan has been launched, so many times now; or it cannot be. */
+int64_t count_launch(void);
+void discard_plan(void);
+void forget_plans(void);
 
 /* launch_stream.c: returns how many stages from FIRST it has launched, or -1 on failure. *OWES
    tells whether it has left out stores which later stages overwrite.  */
@@ -89,6 +138,8 @@ int64_t run_stream(const struct context *context, const struct task *first, cons
 
 /* weigh.c */
 const char *weigh_batch(struct context *context, struct batch batch);
+/* The kernels of BATCH took that long. */
+void note_gpu_time(struct batch batch, double seconds);
 /* Why STAGE cannot run on the device, or null. */
 const char *obstacle_to(const struct stage *stage);
 

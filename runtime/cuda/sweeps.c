@@ -72,11 +72,28 @@ static void limit_blocks(struct launch *launch, int64_t most)
 	}
 }
 
-bool run_sweep(const struct stencil_region *region, const struct task *task)
+/* The threads whose private arrays fit a block's shared memory. */
+static int64_t sharers_of(const struct task *task)
 {
 	int64_t state_bytes = 8 * task->stage->nest->state_words, own_bytes = private_bytes(task);
-	int64_t sharers =
-		own_bytes ? (SHARED_BYTES - WARP * state_bytes) / own_bytes : BLOCK_THREADS;
+
+	return own_bytes ? (SHARED_BYTES - WARP * state_bytes) / own_bytes : BLOCK_THREADS;
+}
+
+struct module *module_of_sweep(const struct task *task)
+{
+	return request_sweeps(task->stage->region, sharers_of(task) < WARP);
+}
+
+void forget_pools(void)
+{
+	scratch = results = (struct pool){ 0 };
+}
+
+static bool launch_sweep(const struct task *task)
+{
+	int64_t state_bytes = 8 * task->stage->nest->state_words, own_bytes = private_bytes(task);
+	int64_t sharers = sharers_of(task);
 	bool uses_scratch = sharers < WARP;
 	struct launch launch =
 		shape_launch(task, uses_scratch ? BLOCK_THREADS : min(sharers, BLOCK_THREADS));
@@ -100,9 +117,34 @@ bool run_sweep(const struct stencil_region *region, const struct task *task)
 	workspace.results = results.memory;
 	write_arguments(words, task, &workspace);
 
-	void *kernel = sweep_kernel(region, cuda_nest_of(task));
+	void *kernel = kernel_in(module_of_sweep(task), "run_", cuda_nest_of(task)->name);
 
 	return kernel && start_stopwatch() && launch_kernel(kernel, &launch, words);
+}
+
+/* Where each thread takes just one point, one launch covers only so many along each axis. */
+bool run_sweep(const struct task *task)
+{
+	static const int64_t longest[] = { INT32_MAX - BLOCK_THREADS, MOST_BLOCKS_YZ,
+					   MOST_BLOCKS_YZ };
+	const struct stencil_cuda_nest *nest = cuda_nest_of(task);
+	struct stage stage = *task->stage;
+	struct task part = *task;
+
+	part.stage = &stage;
+	for (int i = 0; nest->one_point_each && i < min(nest->loop_count, 3); i++) {
+		int64_t d = nest->axis[i], end = stage.box.high[d];
+
+		if (end - stage.box.low[d] <= longest[i])
+			continue;
+		for (; stage.box.low[d] < end; stage.box.low[d] = stage.box.high[d]) {
+			stage.box.high[d] = min(stage.box.low[d] + longest[i], end);
+			if (!run_sweep(&part))
+				return false;
+		}
+		return true;
+	}
+	return launch_sweep(task);
 }
 
 bool finish_sweep(const struct stage *stage)

@@ -24,8 +24,7 @@ bool open_transfers(void)
 		if (!succeeds(cuMemAllocHost(&lanes[i].pinned, PIECE_BYTES), "pin host memory") ||
 		    !succeeds(cuEventCreate(&lanes[i].done, NO_TIMING), "make an event"))
 			return false;
-	return succeeds(cuMemAlloc(&landing, PIECE_BYTES), "allocate device memory") &&
-	       copy_kernel();
+	return succeeds(cuMemAlloc(&landing, PIECE_BYTES), "allocate device memory");
 }
 
 bool copy_box(const struct array *to, const struct array *from, const struct stencil_box *box,
@@ -50,8 +49,10 @@ bool copy_box(const struct array *to, const struct array *from, const struct ste
 
 	int64_t blocks =
 		min(divide_up(job.units, 8 * (int64_t)COPY_THREADS), 8 * (int64_t)card.processors);
+	void *kernel = kernel_in(request_copies(), "copy_", "box");
 
-	return launch_kernel(copy_kernel(),
+	return kernel &&
+	       launch_kernel(kernel,
 			     &(struct launch){ { blocks, 1, 1 }, { COPY_THREADS, 1, 1 }, 0 }, &job);
 }
 

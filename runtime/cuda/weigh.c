@@ -1,20 +1,26 @@
-/* Decides between the GPU and the CPU by counted work. Nothing tells how many steps will follow, so
-   the CPU runs until the time that it has lost would have paid for the move.  */
+/* Decides between the GPU and the CPU. The CPU's rate is the one that it has shown on this region;
+   the GPU's comes from counted work, corrected by what it has shown. Nothing tells how many steps
+   will follow, so the CPU runs until the time that it has lost would have paid for the move.  */
 #include "stream.h"
 
 #include <math.h>
 
-/* In a second: operations of a CPU thread, without vectors and with; those of a GPU thread, and of
-   all; and bytes over the link, packing included.  */
-#define SCALAR_RATE 5e9
-#define VECTOR_RATE 2.5e10
+/* In a second: operations of a GPU thread, and of all; bytes of its memory; and bytes over the
+   link, packing included.  */
 #define GPU_THREAD_RATE 1e8
-#define GPU_RATE 2e12
+#define GPU_RATE 8e12
+#define GPU_BANDWIDTH 2e12
 #define LINK_RATE 1e10
-/* In seconds: a launch; a batch, with its wait; and opening the card and compiling. */
+/* In seconds: a launch; a batch, with its wait; and opening the card. */
 #define LAUNCH_TIME 5e-6
 #define BATCH_TIME 3e-5
-#define START_TIME 1.0
+#define START_TIME 0.5
+
+/* The steps that a stream usually takes through a plane, and through a solid. */
+enum { FLAT_DEPTH = 6, SOLID_DEPTH = 2 };
+
+/* The card's time over the counted one. */
+static double correction = 1;
 
 const char *obstacle_to(const struct stage *stage)
 {
@@ -25,19 +31,42 @@ const char *obstacle_to(const struct stage *stage)
 		       : NULL;
 }
 
-static double saving_of(const struct context *context, const struct stage *stage)
+static double counted_seconds(const struct stage *stage, int64_t steps)
 {
 	const struct stencil_nest *nest = stage->nest;
-	double work = (double)volume_of(&stage->box, nest->phase->rank) * (double)nest->cost;
+	const struct stencil_cuda_nest *kernel = nest->on_device;
+	double points = (double)volume_of(&stage->box, nest->phase->rank), bytes = 0;
+	double depth =
+		kernel->windows && nest->phase->repeats
+			? (double)min(steps, nest->phase->rank < AXES ? FLAT_DEPTH : SOLID_DEPTH)
+			: 1;
 	int64_t trips[3];
 
 	count_trips(stage, trips);
+	for (const struct stencil_field *field = nest->fields;
+	     field < nest->fields + nest->field_count; field++)
+		bytes += field->rank < nest->phase->rank ? 0 : (double)field->element_bytes;
 
 	double threads = (double)trips[0] * (double)trips[1] * (double)trips[2];
 
-	return work / (nest->lane_bytes ? VECTOR_RATE : SCALAR_RATE) /
-		       fmin(context->cpu->crew.threads, threads) -
-	       work / fmin(threads * GPU_THREAD_RATE, GPU_RATE) - LAUNCH_TIME;
+	return LAUNCH_TIME / depth +
+	       points * fmax((double)nest->cost / fmin(threads * GPU_THREAD_RATE, GPU_RATE),
+			     bytes / depth / GPU_BANDWIDTH);
+}
+
+static double counted_batch(struct batch batch)
+{
+	double seconds = BATCH_TIME;
+
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
+		seconds += counted_seconds(stage, max(steps_in(batch), 1));
+	return seconds;
+}
+
+void note_gpu_time(struct batch batch, double seconds)
+{
+	if (!settings.offloads)
+		correction = (correction + (BATCH_TIME + seconds) / counted_batch(batch)) / 2;
 }
 
 /* In seconds, to move the queue's buffers that are on the device, or those that are not. */
@@ -70,14 +99,17 @@ static const char *too_small(void)
 const char *weigh_batch(struct context *context, struct batch batch)
 {
 	static double lost_before_start;
-	double saving = -BATCH_TIME;
+	double work = 0;
 
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
 		if (obstacle_to(stage))
 			return obstacle_to(stage);
-		saving += saving_of(context, stage);
+		work += (double)work_of(stage);
 	}
 
+	/* Until the CPU has run a batch, it counts as taking no time. */
+	double saving = work * context->region->record->cpu_seconds_per_work -
+			correction * counted_batch(batch);
 	double price = price_of(context, false), leaving = price_of(context, true);
 
 	context->forgone = fmax(context->forgone + saving, -leaving);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fenv.h>
 #include <float.h>
+#include <math.h>
 #include <pthread.h>
 
 extern const struct device cuda_device, csl_device;
@@ -102,6 +103,18 @@ const struct device *choose_device(struct context *context, struct batch batch)
 	if (why)
 		note_passed_over(context->region->record, why);
 	return why ? NULL : devices[context->region->target];
+}
+
+void note_cpu_time(struct stencil_record *record, int64_t work, int64_t nanoseconds)
+{
+	struct own_state own = save_own_state();
+	double latest = 1e-9 * (double)nanoseconds / (double)work,
+	       earlier = record->cpu_seconds_per_work;
+
+	/* A batch can be held up, but not hurried. */
+	record->cpu_seconds_per_work =
+		earlier && earlier < latest ? fmin(latest, 1.25 * earlier) : latest;
+	restore_own_state(&own);
 }
 
 const struct device *device_if_present(struct context *context)

@@ -37,13 +37,24 @@ static void run_anywhere(struct stencil_frame *frame, struct batch batch,
 		run_on_cpu(context, batch);
 }
 
+static void note_time(struct stencil_frame *frame, const struct device *device, int64_t nanoseconds)
+{
+	if (!frame->region->target) {
+		note_pace(&frame->pace, frame->queue->work, nanoseconds);
+		return;
+	}
+	note_place(&frame->pace, device);
+	if (!device)
+		note_cpu_time(frame->region->record, frame->queue->work, nanoseconds);
+}
+
 static void run_queue(struct stencil_frame *frame, bool is_last)
 {
 	struct queue *queue = frame->queue;
 	struct context *context = &queue->context;
 	struct batch batch = batch_of(queue);
 	const struct device *device = frame->region->target ? choose_device(context, batch) : NULL;
-	int64_t started = queue->work >= TIMED_WORK ? now() : 0;
+	int64_t started = queue->work >= TIMED_WORK || frame->region->target ? now() : 0;
 
 	start_clock(&frame->profit);
 	close_cones(frame);
@@ -51,8 +62,8 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 		batch = fuse_batch(&queue->fuser, &(struct fusion_request){ frame, context, batch,
 									    device, is_last });
 	run_anywhere(frame, batch, device);
-	if (started)
-		note_pace(&frame->pace, queue->work, now() - started);
+	if (started && queue->work)
+		note_time(frame, device, now() - started);
 	if (settings.verify) {
 		recall_all();
 		compare_shadows(&queue->verifier, context);

@@ -139,6 +139,8 @@ void forget_requests_in(struct requests *requests, struct span span);
 struct pace first_pace(const struct stencil_region *region);
 /* Makes PACE suit the nests of REGION too. */
 void share_pace(struct pace *pace, const struct stencil_region *region);
+/* For a region with a device, after each batch. */
+void note_place(struct pace *pace, bool is_on_device);
 void note_pace(struct pace *pace, int64_t work, int64_t nanoseconds);
 /* Whether the queue holds all that the host may be ahead by: a time tile, or a quarter second. */
 bool is_far_ahead(const struct stencil_frame *frame);

@@ -9,6 +9,7 @@ enum {
 	FIRST_LIMIT = 5000000,
 	/* Where the clock must not decide. */
 	FIXED_LIMIT = 1000000000,
+	DEVICE_SPEEDUP = 100,
 	PACE_NANOSECONDS = 250000000,
 	/* So little is run sooner than signals can be held and released. */
 	LEAST_HIDDEN_WORK = 50000,
@@ -40,6 +41,11 @@ void note_pace(struct pace *pace, int64_t work, int64_t nanoseconds)
 		pace->limit = max(
 			capped_product(work / 1000, PACE_NANOSECONDS / max(nanoseconds / 1000, 1)),
 			FIRST_LIMIT);
+}
+
+void note_place(struct pace *pace, bool is_on_device)
+{
+	pace->limit = (int64_t)FIXED_LIMIT * (is_on_device ? DEVICE_SPEEDUP : 1);
 }
 
 bool is_far_ahead(const struct stencil_frame *frame)

@@ -11,7 +11,8 @@ static bool has_served;
 
 void settle_on_node(const struct stencil_group *group)
 {
-	settings.rank_on_node = group->rank_on_node;
+	if (settings.rank_on_node < 0)
+		settings.rank_on_node = group->rank_on_node;
 	settings.own_cores = (int)min(settings.own_cores, group->cores);
 }
 

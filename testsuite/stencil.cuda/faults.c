@@ -35,5 +35,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 /* { dg-final { ends FAULT=alloc:2 {faults.c:6: STENCIL_TARGET=cuda, but .*device memory} } } */
 
 /* With no room for a second copy, or with kernels that spill, it still runs there. */
-/* { dg-final { with-runs {"20 6"} [faulty FAULT=alloc:4] {ran-on-cuda; scan-report-not depth=} } } */
+/* { dg-final { with-runs {"20 6"} [faulty FAULT=alloc:4] {ran-on-cuda; scan-report-not {depth=[2-9]}} } } */
 /* { dg-final { with-runs {"20 6"} [list [on-cuda STANDIN_CUDA_SPILLS=2]] ran-on-cuda } } */

@@ -39,7 +39,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		}
 		for (int v = 0; v < 3; v++)
 			EACH_INNER_CELL(i, j, n)
-			q[v][i][j] += (flux[v][i + 1][j] - flux[v][i][j]) / 9;
+		q[v][i][j] += (flux[v][i + 1][j] - flux[v][i][j]) / 9;
 	}
 	PRINT_ARRAY(q, 3);
 	free(q), free(flux);

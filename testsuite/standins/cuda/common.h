@@ -29,6 +29,10 @@ struct settings {
 	bool trace;
 	enum fault fault;
 	uint64_t first_faulty_call, memory_bytes, spilling_modules, seed;
+	uint64_t cards, architecture, missing_attribute;
+	/* If not null, the driver takes real images, keeps them in this folder, and runs nothing.
+	 */
+	const char *dry_folder;
 };
 
 /* All but the first are guarded by the driver's lock. */
@@ -38,7 +42,10 @@ struct counts {
 	uint64_t peak_bytes, allocations, shuffles, barriers;
 };
 
-/* The "cubin" is this header and then a shared object of BYTES bytes. */
+enum { PTX_ARCHITECTURES = 1 << 16 };
+
+/* The "cubin" is this header and then a shared object of BYTES bytes. PTX is the same, with
+ * PTX_ARCHITECTURES added to its architecture. */
 struct image_header {
 	char magic[16];
 	uint64_t architecture, bytes, checksum;

@@ -8,12 +8,17 @@ LIBNVRTC_SOURCES := $(wildcard $(STANDIN_CUDA)/nvrtc/*.c)
 LIBCUDA_OBJECTS = $(LIBCUDA_SOURCES:testsuite/%.c=$(BUILD)/%.o)
 LIBNVRTC_OBJECTS = $(LIBNVRTC_SOURCES:testsuite/%.c=$(BUILD)/%.o)
 
-STANDINS += $(addprefix $(STANDIN_LIB)/,libcuda.so.1 libnvrtc.so.13 libnvrtc.so)
+STANDINS += $(addprefix $(STANDIN_LIB)/,libcuda.so.1 libnvrtc.so.13 libnvrtc.so) $(BUILD)/standins/driver/libcuda.so.1
 STANDIN_SOURCES += $(LIBCUDA_SOURCES) $(LIBNVRTC_SOURCES)
 
 $(STANDIN_LIB)/libcuda.so.1: $(LIBCUDA_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) -shared -pthread -Wl,-soname,$(@F),-z,nodelete -o $@ $^ -ldl -lm
+
+# The driver alone, beside which a program finds the real NVRTC.
+$(BUILD)/standins/driver/libcuda.so.1: $(STANDIN_LIB)/libcuda.so.1
+	@mkdir -p $(@D)
+	ln -sf ../lib/$(@F) $@
 
 $(STANDIN_LIB)/libnvrtc.so.13: $(LIBNVRTC_OBJECTS) $(STANDIN_LIB)/libcuda.so.1
 	$(CC) -shared -Wl,-soname,$(@F),-rpath,'$$ORIGIN' -o $@ $^

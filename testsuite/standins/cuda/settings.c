@@ -73,6 +73,10 @@ __attribute__((constructor)) static void read_settings(void)
 		.memory_bytes = number("STANDIN_CUDA_MEMORY", usual_memory()),
 		.spilling_modules = number("STANDIN_CUDA_SPILLS", 0),
 		.seed = number("STANDIN_CUDA_SEED", 0),
+		.cards = number("STANDIN_CUDA_CARDS", 1),
+		.architecture = number("STANDIN_CUDA_ARCH", 90),
+		.missing_attribute = number("STANDIN_CUDA_MISSING", 0),
+		.dry_folder = getenv("STANDIN_CUDA_DRY"),
 	};
 	read_fault("STANDIN_CUDA_FAULT", &standin_settings);
 }

@@ -15,7 +15,8 @@ static CUresult run_copy(struct work *work)
 {
 	struct copy *copy = (struct copy *)work;
 
-	memcpy(copy->to, copy->from, copy->bytes);
+	if (!standin_settings.dry_folder)
+		memcpy(copy->to, copy->from, copy->bytes);
 	return CUDA_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-/* The card that the stand-in claims to be: an H100 SXM. */
+/* The card that the stand-in claims to be: an H100 SXM, but for the settings. */
 #include "driver.h"
 
 static const struct {
@@ -21,8 +21,6 @@ static const struct {
 	{ CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120 },
 	{ CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 50 << 20 },
 	{ CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048 },
-	{ CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, ARCHITECTURE / 10 },
-	{ CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, ARCHITECTURE % 10 },
 	{ CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 228 << 10 },
 	{ CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65536 },
 	{ CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 2 },
@@ -33,7 +31,11 @@ static const struct {
 
 CUresult check_device(CUdevice device)
 {
-	return check_initialised() ?: device == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+	return check_initialised()
+		       ?: device >= 0 && device < MOST_CARDS &&
+				  (uint64_t)device < standin_settings.cards
+			  ? CUDA_SUCCESS
+			  : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuDriverGetVersion(int *version)
@@ -60,7 +62,7 @@ CUresult cuDeviceGetCount(int *count)
 
 	if (error || !count)
 		return error ?: CUDA_ERROR_INVALID_VALUE;
-	*count = 1;
+	*count = (int)standin_settings.cards;
 	return CUDA_SUCCESS;
 }
 
@@ -80,6 +82,21 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 
 	if (error || !value)
 		return error ?: CUDA_ERROR_INVALID_VALUE;
+	/* Drivers give zero for a clock that a card does not tell. */
+	if (attribute == standin_settings.missing_attribute) {
+		*value = 0;
+		return attribute == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE
+			       ? CUDA_SUCCESS
+			       : CUDA_ERROR_INVALID_VALUE;
+	}
+	if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ||
+	    attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) {
+		int both = (int)standin_settings.architecture;
+
+		*value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? both / 10
+										   : both % 10;
+		return CUDA_SUCCESS;
+	}
 	for (size_t i = 0; i < COUNT(attributes); i++)
 		if (attributes[i].attribute == attribute) {
 			*value = attributes[i].value;

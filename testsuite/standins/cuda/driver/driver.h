@@ -6,7 +6,7 @@
 #include "../link.h"
 
 enum {
-	ARCHITECTURE = 90,
+	MOST_CARDS = 16,
 	WARP = 32,
 	MAX_THREADS = 1024,
 	MAX_BLOCK_Z = 64,
@@ -46,6 +46,8 @@ static inline char *as_pointer(CUdeviceptr address)
 /* The error that killed the context. */
 extern CUresult sticky_error;
 CUresult check_initialised(void);
+/* A reset makes HANDLE stale, which must begin with its tag. Returns it. */
+void *keep_handle(void *handle);
 /* Takes the lock, even if it finds no current context. */
 CUresult enter_context(void);
 CUresult leave_context(CUresult result);
@@ -62,6 +64,7 @@ struct span pinned_memory_near(const void *address);
 /* Device memory is mapped only while the device works, so the host faults on it. */
 void expose_device_memory(bool exposed);
 void poison(struct span span);
+void release_all_memory(void);
 
 /* queue.c: work that has been asked for, and waits until something synchronises with it. */
 struct work {
@@ -90,7 +93,9 @@ struct CUmod_st {
 	enum tag tag;
 	void *library;
 	int file;
-	bool spills;
+	int local_bytes, registers;
+	/* Of a dry run, in which LIBRARY is null. */
+	size_t number;
 	/* Code and constants, which kernels may read. */
 	struct span constants;
 	struct shared_array *shared;
@@ -106,6 +111,9 @@ struct CUfunc_st {
 	const struct __standin_kernel *kernel;
 	unsigned static_shared_bytes, dynamic_shared_limit;
 };
+
+/* dry.c: keeps a real cubin or PTX as a file, and sets what MODULE knows of it. */
+bool read_real_image(CUmodule module, const void *image);
 
 /* symbols.c: sets the constants and the shared arrays of a module that has been loaded. */
 void read_symbols(CUmodule module, size_t file_bytes);

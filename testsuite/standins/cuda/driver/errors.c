@@ -18,6 +18,7 @@ static const struct {
 	{ CUDA_ERROR_NOT_READY, "not ready" },
 	{ CUDA_ERROR_ILLEGAL_ADDRESS, "illegal memory access" },
 	{ CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "launch out of resources" },
+	{ CUDA_ERROR_CONTEXT_IS_DESTROYED, "context destroyed" },
 	{ CUDA_ERROR_ILLEGAL_INSTRUCTION, "illegal instruction" },
 	{ CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned address" },
 	{ CUDA_ERROR_LAUNCH_FAILED, "launch failure" },

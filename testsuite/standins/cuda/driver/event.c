@@ -2,7 +2,6 @@
 
 struct CUevent_st {
 	enum tag tag;
-	CUevent next;
 	bool timed, recorded;
 	/* The latest record, until it has run. */
 	struct work *awaited;
@@ -14,18 +13,13 @@ struct record {
 	CUevent event;
 };
 
-/* Keeps them reachable, since nothing destroys an event. */
-static CUevent events;
-
 static CUresult create_event(CUevent *event, unsigned flags)
 {
 	if (!event || flags & ~(CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING))
 		return CUDA_ERROR_INVALID_VALUE;
-	*event = must(malloc(sizeof **event));
+	*event = keep_handle(must(malloc(sizeof **event)));
 	**event = (struct CUevent_st){ .tag = TAG_EVENT,
-				       .next = events,
 				       .timed = !(flags & CU_EVENT_DISABLE_TIMING) };
-	events = *event;
 	return CUDA_SUCCESS;
 }
 

@@ -57,10 +57,13 @@ static const char *broken_limit(const struct launch *launch)
 static void describe(const struct launch *launch, const char *refusal)
 {
 	struct __standin_xyz grid = launch->grid, block = launch->block;
+	char module[32] = "";
 
-	standin_say("%s %s grid=%u,%u,%u block=%u,%u,%u shared=%u%s%s",
+	if (standin_settings.dry_folder)
+		snprintf(module, sizeof module, " module=%zu", launch->function->module->number);
+	standin_say("%s %s grid=%u,%u,%u block=%u,%u,%u shared=%u%s%s%s",
 		    refusal ? "refused" : "launch", launch->function->name, grid.x, grid.y, grid.z,
-		    block.x, block.y, block.z, launch->shared_bytes, refusal ? ": " : "",
+		    block.x, block.y, block.z, launch->shared_bytes, module, refusal ? ": " : "",
 		    refusal ?: "");
 }
 
@@ -81,6 +84,9 @@ static CUresult request(const struct launch *wanted, void **parameters, void **e
 		return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
 	if (standin_settings.trace)
 		describe(wanted, NULL);
+	standin_counts.launches++;
+	if (standin_settings.dry_folder)
+		return CUDA_SUCCESS;
 
 	size_t bytes = wanted->function->kernel->parameter_bytes;
 	struct launch *launch = must(malloc(sizeof *launch + bytes));
@@ -88,7 +94,6 @@ static CUresult request(const struct launch *wanted, void **parameters, void **e
 	*launch = *wanted;
 	memcpy(launch->parameter, parameters[0], bytes);
 	enqueue(&launch->work);
-	standin_counts.launches++;
 	return CUDA_SUCCESS;
 }
 

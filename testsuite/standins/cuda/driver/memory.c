@@ -61,7 +61,8 @@ static char *allocate(struct pool *pool, size_t bytes)
 		munmap(mapping, mapped);
 		return NULL;
 	}
-	poison(span);
+	if (!standin_settings.dry_folder)
+		poison(span);
 	protect(span, pool->protection);
 
 	struct allocation *allocation = must(malloc(sizeof *allocation));
@@ -94,6 +95,15 @@ static bool release(struct pool *pool, const void *start)
 	*link = allocation->next;
 	free(allocation);
 	return true;
+}
+
+void release_all_memory(void)
+{
+	while (device.allocations)
+		release(&device, device.allocations->span.start);
+	while (pinned.allocations)
+		release(&pinned, pinned.allocations->span.start);
+	standin_counts.allocations = 0;
 }
 
 static struct span near(const struct pool *pool, const void *address)

@@ -7,9 +7,14 @@
 
 enum { SPILLED_BYTES = 4096, REGISTERS = 64 };
 
-/* Keeps unloaded ones reachable too. */
-static CUmodule *modules;
 static size_t module_count;
+
+static CUresult add_module(CUmodule *result, const struct CUmod_st *module)
+{
+	*result = keep_handle(memcpy(must(malloc(sizeof *module)), module, sizeof *module));
+	module_count++;
+	return CUDA_SUCCESS;
+}
 
 static CUresult open_module(CUmodule *result, int file, size_t bytes)
 {
@@ -25,16 +30,25 @@ static CUresult open_module(CUmodule *result, int file, size_t bytes)
 		return CUDA_ERROR_INVALID_IMAGE;
 	}
 
-	CUmodule module = must(malloc(sizeof *module));
-
-	*module = (struct CUmod_st){ .tag = TAG_MODULE,
-				     .library = library,
-				     .file = file,
-				     .spills = module_count < standin_settings.spilling_modules };
-	read_symbols(module, bytes);
-	modules = must(reallocarray(modules, module_count + 1, sizeof *modules));
-	*result = modules[module_count++] = module;
+	add_module(result, &(struct CUmod_st){
+				   .tag = TAG_MODULE,
+				   .library = library,
+				   .file = file,
+				   .registers = REGISTERS,
+				   .local_bytes = module_count < standin_settings.spilling_modules
+							  ? SPILLED_BYTES
+							  : 0 });
+	read_symbols(*result, bytes);
 	return CUDA_SUCCESS;
+}
+
+/* A cubin runs on later cards of its own major version, and PTX on all later ones. */
+static bool suits_card(uint64_t image)
+{
+	uint64_t card = standin_settings.architecture;
+
+	return image % PTX_ARCHITECTURES <= card &&
+	       (image > PTX_ARCHITECTURES || image / 10 == card / 10);
 }
 
 static CUresult load_module(CUmodule *module, const void *image)
@@ -43,15 +57,20 @@ static CUresult load_module(CUmodule *module, const void *image)
 
 	if (!module || !image)
 		return CUDA_ERROR_INVALID_VALUE;
+	if (standin_settings.dry_folder) {
+		struct CUmod_st real = { .tag = TAG_MODULE, .number = module_count };
+
+		return read_real_image(&real, image) ? add_module(module, &real)
+						     : CUDA_ERROR_INVALID_IMAGE;
+	}
 
 	int file = standin_injects(FAULT_LOAD) ? -1 : unpack_image(image, &header);
 
 	if (file < 0)
 		return CUDA_ERROR_INVALID_IMAGE;
 
-	CUresult error = header.architecture == ARCHITECTURE
-				 ? open_module(module, file, header.bytes)
-				 : CUDA_ERROR_NO_BINARY_FOR_GPU;
+	CUresult error = suits_card(header.architecture) ? open_module(module, file, header.bytes)
+							 : CUDA_ERROR_NO_BINARY_FOR_GPU;
 
 	if (error)
 		close(file);
@@ -68,25 +87,29 @@ static CUresult unload_module(CUmodule module)
 	module->tag = TAG_STALE;
 	for (CUfunction function = module->functions; function; function = function->next)
 		function->tag = TAG_STALE;
-	dlclose(module->library);
-	close(module->file);
+	if (module->library) {
+		dlclose(module->library);
+		close(module->file);
+	}
 	return error;
 }
 
 static CUfunction new_function(CUmodule module, const char *name)
 {
+	static const struct __standin_kernel unknown = { .max_threads = MAX_THREADS };
 	char *symbol;
 
 	if (asprintf(&symbol, "__standin_kernel_%s", name) < 0)
 		must(NULL);
 
-	const struct __standin_kernel *kernel = dlsym(module->library, symbol);
+	const struct __standin_kernel *kernel =
+		module->library ? dlsym(module->library, symbol) : &unknown;
 
 	free(symbol);
 	if (!kernel)
 		return NULL;
 
-	CUfunction function = must(malloc(sizeof *function));
+	CUfunction function = keep_handle(must(malloc(sizeof *function)));
 	unsigned shared = static_shared_bytes(module, name);
 
 	*function = (struct CUfunc_st){
@@ -131,10 +154,10 @@ static CUresult get_attribute(int *value, CUfunction_attribute attribute, CUfunc
 		*value = function->static_shared_bytes;
 		return CUDA_SUCCESS;
 	case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
-		*value = function->module->spills ? SPILLED_BYTES : 0;
+		*value = function->module->local_bytes;
 		return CUDA_SUCCESS;
 	case CU_FUNC_ATTRIBUTE_NUM_REGS:
-		*value = REGISTERS;
+		*value = function->module->registers;
 		return CUDA_SUCCESS;
 	case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
 		*value = function->dynamic_shared_limit;

@@ -129,7 +129,7 @@ static CUresult create_stream(CUstream *stream, unsigned flags)
 {
 	if (!stream || flags & ~CU_STREAM_NON_BLOCKING)
 		return CUDA_ERROR_INVALID_VALUE;
-	*stream = must(malloc(sizeof **stream));
+	*stream = keep_handle(must(malloc(sizeof **stream)));
 	**stream = (struct CUstream_st){ TAG_STREAM, streams, !flags };
 	streams = *stream;
 	return CUDA_SUCCESS;

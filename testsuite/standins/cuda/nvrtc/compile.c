@@ -198,7 +198,8 @@ void compile(struct _nvrtcProgram *program, const struct options *options, FILE 
 	if (!write_source(program, folder))
 		fprintf(log, "error: cannot write in %s: %s\n", folder, strerror(errno));
 	else if (run_compiler(options, folder, log))
-		read_image(program, options->architecture, folder);
+		read_image(program, options->architecture + options->is_ptx * PTX_ARCHITECTURES,
+			   folder);
 	append_file(log, folder, MESSAGES);
 	remove_folder(folder);
 }

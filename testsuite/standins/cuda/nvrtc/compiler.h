@@ -7,11 +7,12 @@
 struct _nvrtcProgram {
 	char *text, *name, *log, *image;
 	size_t image_bytes;
+	bool is_ptx;
 };
 
 struct options {
 	int architecture;
-	bool contract;
+	bool contract, is_ptx;
 	const char **defines;
 	int define_count;
 };

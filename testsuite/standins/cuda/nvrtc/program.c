@@ -1,7 +1,11 @@
 /* NVRTC's entry points and options. */
 #include "compiler.h"
 
+#include <locale.h>
+#include <signal.h>
 #include <string.h>
+
+static const int architectures[] = { 75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121 };
 
 nvrtcResult nvrtcVersion(int *major, int *minor)
 {
@@ -62,20 +66,47 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program)
 	return NVRTC_SUCCESS;
 }
 
+nvrtcResult nvrtcGetNumSupportedArchs(int *count)
+{
+	*count = COUNT(architectures);
+	return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *list)
+{
+	memcpy(list, architectures, sizeof architectures);
+	return NVRTC_SUCCESS;
+}
+
 static bool read_architecture(struct options *options, const char *option)
 {
-	static const char prefix[] = "--gpu-architecture=sm_";
-	static const char *const known[] = { "75", "80",  "86",	 "87",	"88",  "89",
-					     "90", "100", "103", "110", "120", "121" };
+	for (size_t i = 0; i < 2 * COUNT(architectures); i++) {
+		char known[40];
 
-	if (strncmp(option, prefix, strlen(prefix)) != 0)
-		return false;
-	for (size_t i = 0; i < COUNT(known); i++)
-		if (!strcmp(option + strlen(prefix), known[i])) {
-			options->architecture = strtol(known[i], NULL, 10);
+		options->is_ptx = i % 2;
+		options->architecture = architectures[i / 2];
+		snprintf(known, sizeof known, "--gpu-architecture=%s_%d",
+			 options->is_ptx ? "compute" : "sm", options->architecture);
+		if (!strcmp(option, known))
 			return true;
-		}
+	}
 	return false;
+}
+
+/* As real releases do: any in its first compilation, and 12.0 in each. */
+static void disturb_process(void)
+{
+	static atomic_bool has_started;
+
+	if (!atomic_exchange(&has_started, true)) {
+		struct sigaction action;
+
+		sigaction(SIGINT, NULL, &action);
+		action.sa_flags |= SA_RESTART;
+		sigaction(SIGINT, &action, NULL);
+	}
+	if (strcmp(setlocale(LC_NUMERIC, NULL), "C") != 0)
+		setlocale(LC_NUMERIC, "C");
 }
 
 static bool read_option(struct options *options, const char *option)
@@ -112,6 +143,11 @@ static nvrtcResult compile_with(nvrtcProgram program, int count, const char *con
 			fprintf(log, "error: unknown option %s\n", words[i] ?: "(null)");
 			return NVRTC_ERROR_INVALID_OPTION;
 		}
+	disturb_process();
+	program->is_ptx = options->is_ptx;
+	/* It has no image, and does not count. */
+	if (!*program->text)
+		return NVRTC_SUCCESS;
 	standin_counts.compilations++;
 	if (standin_settings.trace)
 		trace(program, count, words);
@@ -170,20 +206,40 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *log)
 	return error;
 }
 
-nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *bytes)
+static nvrtcResult get_size(nvrtcProgram program, size_t *bytes, bool of_ptx)
 {
 	nvrtcResult error = check_query(program, bytes);
 
 	if (!error)
-		*bytes = program->image_bytes;
+		*bytes = program->is_ptx == of_ptx ? program->image_bytes : 0;
 	return error;
+}
+
+static nvrtcResult get_image(nvrtcProgram program, char *image, bool of_ptx)
+{
+	nvrtcResult error = check_query(program, image);
+
+	if (!error && program->image && program->is_ptx == of_ptx)
+		memcpy(image, program->image, program->image_bytes);
+	return error;
+}
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *bytes)
+{
+	return get_size(program, bytes, false);
 }
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *image)
 {
-	nvrtcResult error = check_query(program, image);
+	return get_image(program, image, false);
+}
 
-	if (!error && program->image)
-		memcpy(image, program->image, program->image_bytes);
-	return error;
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *bytes)
+{
+	return get_size(program, bytes, true);
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *image)
+{
+	return get_image(program, image, true);
 }
