@@ -56,7 +56,7 @@ void fence_lists(struct plan *plan)
 	const struct clauses *clauses = &plan->region->clauses;
 
 	each (sweep, plan->sweeps)
-		if ((*sweep)->inspections.count && (*sweep)->phase->rank == 1 &&
+		if ((*sweep)->inspections.count && (*sweep)->nest->depth == 1 &&
 		    clauses->target == TARGET_ON_CPU && !clauses->distribute)
 			fence_nest(plan->skeleton, (*sweep)->nest);
 }

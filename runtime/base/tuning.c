@@ -15,7 +15,7 @@ const struct tuning default_tuning = {
 	.profit_window = 1024,
 	.race_nanoseconds = 250000000,
 	.cone_percent = 25,
-	.listed_cost = 100,
+	.listed_cost = 1000,
 	.probe_row = 64,
 };
 
@@ -28,6 +28,6 @@ const struct tuning eager_tuning = {
 	.periodic_row_bytes = 1,
 	.wrap_percent = 100,
 	.cone_percent = 25,
-	.cone_allowance = 30000000,
+	.cone_allowance = 80000000,
 	.probe_row = 3,
 };

@@ -91,6 +91,21 @@ bool suits_host(struct stencil_frame *frame, int64_t operations)
 	       may_run_cones(frame) && charge_cones(frame, operations);
 }
 
+bool has_thin_fields(const struct stencil_frame *frame)
+{
+	const struct queue *queue = frame->queue;
+	const struct submission *submission = &queue->submission;
+	int64_t elements = 0, most = 0;
+
+	for (int64_t i = 0; i < submission->nest->field_count; i++)
+		elements = max(elements, volume_of(&submission->binding->views[i].box,
+						   submission->nest->fields[i].rank));
+	for (int64_t i = 0; i < queue->context.operand_count; i++)
+		most = max(most, volume_of(&queue->context.operands[i].buffer->view.box,
+					   queue->context.operands[i].buffer->rank));
+	return elements <= most / THIN / 4;
+}
+
 bool await_fields(struct stencil_frame *frame)
 {
 	const struct submission *submission = &frame->queue->submission;
@@ -111,6 +126,7 @@ bool await_fields(struct stencil_frame *frame)
 		await_bytes(frame, &bytes, field->flags & STENCIL_WRITTEN);
 	}
 	hide_deferred_work(frame);
+	frame->cones.is_ready = nest->has_fences && !is_shared_frame(frame);
 	return true;
 }
 
@@ -130,7 +146,8 @@ int64_t stencil_keeps_fences(struct stencil_frame *frame)
 	}
 	lock_frame(frame);
 
-	bool keeps = !frame->awaited && repays_fences(frame), flushes = !keeps && !frame->awaited;
+	bool is_ready = frame->awaited || frame->cones.is_ready,
+	     keeps = !is_ready && repays_fences(frame), flushes = !keeps && !is_ready;
 
 	unlock_frame(frame);
 	if (flushes)

@@ -6,14 +6,15 @@
 
 enum {
 	/* In operations: to visit a stage, a done box, or an entry of a row table. */
-	STAGE_COST = 300,
-	BOX_COST = 20,
-	TABLE_COST = 3,
+	STAGE_COST = 600,
+	BOX_COST = 40,
+	TABLE_COST = 6,
 	/* In the time of one operation. */
 	COPIED_BYTES = 16,
-	/* To begin a piece; and a row of one, whose memory is seldom near. */
-	PIECE_COST = 1000,
-	ROW_COST = 40,
+	/* To begin a piece; and a row of one, for each outer axis, since its memory is seldom near.
+	 */
+	PIECE_COST = 3000,
+	ROW_COST = 130,
 	/* With fewer steps than this in the queue, cones have not repaid their cost. */
 	LEAST_STEPS = 3,
 	LONGEST_PAUSE = 64,
@@ -86,7 +87,8 @@ static int64_t cost_of_points(const struct stencil_frame *frame, const struct st
 	each_box (box, pieces) {
 		piece.box = *box;
 
-		int64_t work = work_of(&piece) + ROW_COST * volume_of(box, rank_of(stage) - 1);
+		int64_t work = work_of(&piece) +
+			       ROW_COST * (rank_of(stage) - 1) * volume_of(box, rank_of(stage) - 1);
 
 		cost += serial_cost(frame, PIECE_COST) +
 			min(serial_cost(frame, work),

@@ -10,7 +10,7 @@ enum {
 	/* A stage is thin if a step has this many times its work. */
 	THIN = 16,
 	/* In operations: the fences of one turn of a host loop. */
-	TURN_COST = 400,
+	TURN_COST = 800,
 };
 
 /* One region's. All zeros is a new one. */
@@ -24,6 +24,8 @@ struct cones {
 	int64_t pause, penalty;
 	/* On a device: the turns of fenced host loops since the last submission. */
 	int64_t idle_turns;
+	/* All that the nest now running as written touches has been waited for. */
+	bool is_ready;
 };
 
 /* Whether the queue will run on this CPU, over grids that outgrow its caches. */

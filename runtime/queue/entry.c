@@ -158,6 +158,8 @@ int64_t stencil_submit_together(struct stencil_frame *frame, const struct stenci
 
 void stencil_ran_as_written(struct stencil_frame *frame, int64_t is_collective, stencil_word *args)
 {
+	if (frame && frame->cones.is_ready)
+		frame->cones.is_ready = false;
 	if (frame && frame->profit.written_since && !(is_collective && omp_get_thread_num())) {
 		lock_frame(frame);
 		end_as_written(frame);

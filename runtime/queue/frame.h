@@ -129,6 +129,8 @@ void flush_for_good(struct stencil_frame *frame);
 void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes);
 /* Whether a nest of so many OPERATIONS had better run as written than end the tiles. */
 bool suits_host(struct stencil_frame *frame, int64_t operations);
+/* Whether the boxes of the nest at hand hold only a few planes of the queued grids. */
+bool has_thin_fields(const struct stencil_frame *frame);
 /* Readies what the nest at hand touches. False, with nothing done, if that is not known. */
 bool await_fields(struct stencil_frame *frame);
 

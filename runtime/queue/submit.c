@@ -140,6 +140,18 @@ static struct objection claim(struct stencil_frame *frame)
 	}
 }
 
+/* Cells that lie close together are waited for at once, and others one by one. */
+static bool leaves_list_to_host(struct stencil_frame *frame)
+{
+	const struct submission *submission = &frame->queue->submission;
+	int64_t cells = volume_of(&submission->binding->box, submission->nest->phase->rank);
+
+	if (!settings.verify && has_thin_fields(frame) &&
+	    suits_host(frame, work_at_hand(frame->queue)) && await_fields(frame))
+		return true;
+	return suits_host(frame, capped_product(cells, settings.tuning.listed_cost));
+}
+
 static int64_t take_nest(struct stencil_frame *frame, const struct stencil_region *region,
 			 const struct stencil_nest *nest, stencil_word *args)
 {
@@ -161,9 +173,7 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 
 	struct objection objection = check_binding(frame);
 
-	if (!objection.reason && nest->has_fences &&
-	    suits_host(frame, capped_product(volume_of(&submission->binding->box, 1),
-					     settings.tuning.listed_cost)))
+	if (!objection.reason && nest->has_fences && leaves_list_to_host(frame))
 		objection = for_host;
 	if (!objection.reason)
 		objection = take_turn(frame) ? claim(frame) : no_queue;
