@@ -17,10 +17,12 @@ struct front {
 	int64_t reads, writes;
 };
 
-/* One direction along one axis. */
+/* One direction along one axis. Each half of the axis has its own fronts, so that the shifts of two
+   opposite borders do not add up.  */
 struct side {
 	int axis;
-	bool is_lag;
+	bool is_lag, has_halves;
+	int64_t middle;
 };
 
 static struct stencil_offsets seen_from(struct side side, const struct stencil_offsets *offsets)
@@ -30,23 +32,34 @@ static struct stencil_offsets seen_from(struct side side, const struct stencil_o
 	return side.is_lag ? along : (struct stencil_offsets){ -along.high, -along.low };
 }
 
-/* An unbounded footprint meets no other in its group. */
-static bool counts(const struct stage *stage, int64_t field, struct side side)
+/* Whether the field may touch HALF. An unbounded footprint meets no other in its group. */
+static bool counts(const struct stage *stage, int64_t number, struct side side, int half)
 {
-	return stage->uses[field].buffer >= 0 &&
-	       is_bounded(stage, &stage->nest->fields[field], side.axis);
+	const struct stencil_field *field = &stage->nest->fields[number];
+	const struct stencil_footprint *footprint = &field->footprint;
+	int d = side.axis;
+
+	if (stage->uses[number].buffer < 0 || !is_bounded(stage, field, d))
+		return false;
+	if (!side.has_halves || stage->box.low[d] >= stage->box.high[d])
+		return true;
+	return half ? stage->box.high[d] +
+				       max(footprint->reads[d].high, footprint->writes[d].high) >
+			       side.middle
+		    : stage->box.low[d] + min(footprint->reads[d].low, footprint->writes[d].low) <
+			       side.middle;
 }
 
 static int64_t least_shift(const struct stage *stage, const struct front *fronts, struct side side)
 {
 	int64_t shift = 0;
 
-	for (int64_t i = 0; i < stage->nest->field_count; i++) {
-		if (!counts(stage, i, side))
+	for (int64_t i = 0; i < 2 * stage->nest->field_count; i++) {
+		if (!counts(stage, i / 2, side, (int)(i % 2)))
 			continue;
 
-		const struct stencil_field *field = &stage->nest->fields[i];
-		struct front front = fronts[stage->uses[i].buffer];
+		const struct stencil_field *field = &stage->nest->fields[i / 2];
+		struct front front = fronts[2 * (int64_t)stage->uses[i / 2].buffer + i % 2];
 
 		if (field->flags & STENCIL_READ)
 			shift = max(shift,
@@ -61,12 +74,12 @@ static int64_t least_shift(const struct stage *stage, const struct front *fronts
 static void advance(const struct stage *stage, struct front *fronts, struct side side,
 		    int64_t shift)
 {
-	for (int64_t i = 0; i < stage->nest->field_count; i++) {
-		if (!counts(stage, i, side))
+	for (int64_t i = 0; i < 2 * stage->nest->field_count; i++) {
+		if (!counts(stage, i / 2, side, (int)(i % 2)))
 			continue;
 
-		const struct stencil_field *field = &stage->nest->fields[i];
-		struct front *front = &fronts[stage->uses[i].buffer];
+		const struct stencil_field *field = &stage->nest->fields[i / 2];
+		struct front *front = &fronts[2 * (int64_t)stage->uses[i / 2].buffer + i % 2];
 
 		if (field->flags & STENCIL_READ)
 			front->reads = max(front->reads,
@@ -77,18 +90,30 @@ static void advance(const struct stage *stage, struct front *fronts, struct side
 	}
 }
 
+static int64_t middle_of(struct batch batch, int d)
+{
+	int64_t low = batch.first->box.low[d], high = batch.first->box.high[d];
+
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
+		low = min(low, stage->box.low[d]);
+		high = max(high, stage->box.high[d]);
+	}
+	return low / 2 + high / 2;
+}
+
 static void shift_all(struct batch batch, int64_t axes, struct shift *shifts, bool rises)
 {
-	int count = count_buffers(batch);
+	int count = 2 * count_buffers(batch);
 	struct front fronts[count];
 
 	memset(shifts, 0, (size_t)(batch.end - batch.first) * sizeof *shifts);
-	for (int turn = 0; turn < 2 * RANK; turn++) {
-		struct side side = { turn / 2, turn % 2 };
+	for (int turn = 0; turn < 2 * RANK && batch.first < batch.end; turn++) {
+		if (!has_axis(axes, turn / 2))
+			continue;
+
+		struct side side = { turn / 2, turn % 2, !rises, middle_of(batch, turn / 2) };
 		int64_t shift = 0;
 
-		if (!has_axis(axes, side.axis))
-			continue;
 		for (int i = 0; i < count; i++)
 			fronts[i] = (struct front){ -STENCIL_FAR, -STENCIL_FAR };
 		for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
