@@ -43,6 +43,9 @@ const struct dependence *carried_by(const struct sweep *sweep, const struct loop
 bool is_fully_permutable(const struct sweep *sweep);
 /* Whether a store of the nest may reach LOAD: within one run of LOOP, if that is not NULL. */
 bool is_fed_in(const struct sweep *sweep, const struct access *load, const struct loop *loop);
+/* The columns by which each row of OUTER must trail the one before; or zero if its rows cannot
+   overlap, or would gain nothing. The inner loop is OUTER's last statement.  */
+int64_t wavefront_skew(const struct sweep *sweep, const struct loop *outer);
 /* A condition on the sizes that holds wherever DEPENDENCE links two iterations. */
 struct expr *may_occur(struct plan *plan, const struct dependence *dependence);
 /* Such as (1, -1), (0, 1..) or (*). */

@@ -256,6 +256,10 @@ static inline unsigned cut_axes(const struct sweep *sweep)
 	return sweep->free_axes | sweep->phase->summed_axes;
 }
 
+/* As a stencil_nest's. */
+bool runs_in_slabs(const struct sweep *sweep);
+/* Whether its steps can then share time tiles, and threads, as a pipeline. */
+bool runs_in_pipeline(const struct sweep *sweep);
 /* At least as many iterations as LOOP ever has in one run. */
 struct expr *most_trips(struct sweep *sweep, struct loop *loop);
 struct survey survey_sweep(struct plan *plan, struct sweep *sweep);

@@ -263,6 +263,9 @@ struct stencil_nest {
 	const struct stencil_phase *phase;
 	/* Bit D: no dependence within it crosses a cut of axis D, so tiles may run in any order. */
 	int64_t parallel_axes;
+	/* It has no such axis, but the first may be cut into slabs that run in order, with one
+	 * state. */
+	int64_t runs_in_slabs;
 	/* The union of its fields'. */
 	int64_t seam_axes;
 	/* A whole team of threads submits it together, as for `omp for`. */

@@ -66,6 +66,8 @@ struct routine {
 	enum stencil_isa isa;
 	/* Some of its loops are left to GCC's vectoriser. */
 	bool needs_vectoriser;
+	/* Its operations should stay where they stand, and its selections free of branches. */
+	bool keeps_order;
 	/* The operations in its longest row. */
 	int longest_body;
 	/* As its nest's. */

@@ -77,6 +77,8 @@ tree attributes_for(const core::routine &routine, user_options user)
 		if (hurries)
 			options.insert(options.end(),
 				       { "no-tree-ter", "no-ivopts", "ira-region=one" });
+		if (routine.keeps_order)
+			options.push_back("no-tree-ter");
 		if (!routine.needs_vectoriser || hurries)
 			options.insert(options.end(),
 				       { "no-tree-loop-vectorize", "no-tree-slp-vectorize" });

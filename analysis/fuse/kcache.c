@@ -223,10 +223,22 @@ static bool windows_pay(struct fuser *fuser, const struct draft *draft)
 	return !needs_strips(fuser, draft);
 }
 
+/* Windows would leave its chain as long as it is. */
+static bool runs_as_wavefront(const struct sweep *sweep)
+{
+	const struct loop *outer =
+		sweep->band_depth > 1 ? sweep->band[sweep->band_depth - 2] : NULL;
+
+	return outer && carried_by(sweep, outer) && wavefront_skew(sweep, outer);
+}
+
 void cache_levels(struct fuser *fuser, struct draft *draft)
 {
 	stmt_list statements = statements_in(fuser->arena, &draft->nest->top);
 
+	if (!fuser->for_device && draft->first == draft->last &&
+	    runs_as_wavefront(fuser->plan->sweeps.at[draft->first]))
+		return;
 	if (!fuser->for_device && !windows_pay(fuser, draft)) {
 		push(fuser->arena, fuser->plan->notes,
 		     (struct note){

@@ -82,6 +82,15 @@ static int with_preamble(const struct skeleton *skeleton, int floor, int begin, 
 	return first;
 }
 
+/* The CPU's kernels can keep a sum's order, and still gain. */
+static bool sums_in_vectors(const struct region *region, const struct nest *nest,
+			    const struct carried *scalar)
+{
+	return scalar->is_sum && scalar->type.kind == KIND_REAL && scalar->type.bytes <= 8 &&
+	       !nest->keeps_exceptions && region->clauses.target == TARGET_ON_CPU &&
+	       !region->clauses.distribute;
+}
+
 /* Under `halo` a serial reduction has one too: its ghosts. */
 static bool has_gain(const struct region *region, const struct nest *nest, struct refusal *refusal)
 {
@@ -98,7 +107,7 @@ static bool has_gain(const struct region *region, const struct nest *nest, struc
 
 	const struct carried *serial = serial_scalar_of(nest->outermost);
 
-	return !serial || region->clauses.halos.count ||
+	return !serial || region->clauses.halos.count || sums_in_vectors(region, nest, serial) ||
 	       refuse(refusal, serial->is_sum ? REFUSE_SUM : REFUSE_ORDER, nest->where,
 		      serial->name);
 }

@@ -230,6 +230,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 		describer->plan->region->listing->line_of(sweep->nest->where);
 	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);
 	WORD(at, stencil_nest, parallel_axes)->integer = sweep->free_axes;
+	WORD(at, stencil_nest, runs_in_slabs)->integer = runs_in_slabs(sweep);
 	WORD(at, stencil_nest, seam_axes)->integer = sweep->seam_axes;
 	WORD(at, stencil_nest, collective)->integer = sweep->nest->collective;
 	WORD(at, stencil_nest, cost)->integer = cost_of(describer->plan, sweep);

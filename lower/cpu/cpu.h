@@ -62,6 +62,8 @@ struct interior {
 struct range range_in_box(struct kernel *kernel, const struct loop *loop);
 /* rows.c: emits LOOP, in vectors if that gains. CONTEXT is the kernel. */
 void emit_loop(void *context, struct loop *loop);
+/* wavefront.c: false, with nothing emitted, unless OUTER's rows gain by advancing together. */
+bool emit_wavefront(struct kernel *kernel, struct loop *outer);
 /* interior.c: NULL if LOOP's statements are the same all along it. */
 struct interior *find_interior(struct sweep *sweep, const struct loop *loop);
 

@@ -58,7 +58,7 @@ void plan_divisions(struct row *row)
 	}
 }
 
-static struct expr *rounds_to_nearest(struct builder *builder, struct type type)
+struct expr *rounds_to_nearest(struct builder *builder, struct type type)
 {
 	struct pool *pool = builder->pool;
 	struct expr *hidden = new_local(builder, index_type, "one"), *one = convert(type, hidden);

@@ -21,7 +21,7 @@ static bool may_be_miscompiled(struct type type, const int *lanes)
 	       (lanes[2] % 8 > 3 || lanes[3] % 8 > 3);
 }
 
-static struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int *lanes)
+struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int *lanes)
 {
 	struct expr *order = constant_lanes(row->builder, a->type, lanes);
 

@@ -23,7 +23,7 @@ static struct expr *read_box(struct kernel *kernel, struct expr *box)
 		const struct axis *axis = &sweep->axis[d];
 		struct axis *edges = make(builder->arena, struct axis);
 
-		if (!(cut_axes(sweep) >> d & 1))
+		if (!((cut_axes(sweep) | runs_in_slabs(sweep)) >> d & 1))
 			continue;
 		low[d] = box_edge(builder, box, offsetof(struct stencil_box, low), d);
 		high[d] = box_edge(builder, box, offsetof(struct stencil_box, high), d);
@@ -92,7 +92,7 @@ static void open_state(struct kernel *kernel, struct expr *state, const struct c
 	struct builder *builder = kernel->builder;
 	struct expr *local = carried_local(builder, carried), *address;
 
-	if (builder->sweep->ordered) {
+	if (!carried->merge || carried->ordered) {
 		emit(builder, (struct code){ CODE_LOAD, .local = local,
 					     .address = state_address(builder, state, carried) });
 		return;
@@ -114,7 +114,7 @@ static void close_state(struct kernel *kernel, struct expr *state, const struct 
 		    *home = state_address(builder, state, carried);
 	struct expr *address;
 
-	if (!builder->sweep->ordered) {
+	if (table_get(&kernel->lanes_of, carried)) {
 		block *outer = open_lanes(kernel, carried, &address);
 
 		emit_set(builder, local,

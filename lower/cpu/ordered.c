@@ -11,8 +11,9 @@ enum { LEAST_WORK = 8, MAX_BUFFERS = 8 };
 struct slicer {
 	struct row *row;
 	struct arena *arena;
-	/* The nodes that depend on an ordered scalar; and those searched for inputs. */
-	struct table tainted, searched;
+	/* The nodes that depend on an ordered scalar; the products that those take unrounded; and
+	   the nodes searched for inputs.  */
+	struct table tainted, unrounded, searched;
 	action_list stores;
 };
 
@@ -37,9 +38,9 @@ static void keep_products(struct slicer *slicer, struct expr *sum)
 
 	struct expr *term = sum->arg[sum->value == UNROUNDED_SECOND];
 
-	table_put(slicer->arena, &slicer->tainted, term, term);
+	table_put(slicer->arena, &slicer->unrounded, term, term);
 	if (term->op == OP_NEGATE)
-		table_put(slicer->arena, &slicer->tainted, term->arg[0], term);
+		table_put(slicer->arena, &slicer->unrounded, term->arg[0], term);
 }
 
 /* Returns the number of nodes that are left to the vectors. */
@@ -92,7 +93,7 @@ static void buffer_inputs(struct slicer *slicer, const struct stmt *stmt, struct
 	if (!e || !varies_at(e, slicer->row->loop->depth) || table_get(&slicer->searched, e))
 		return;
 	table_put(slicer->arena, &slicer->searched, e, e);
-	if (!is_tainted(slicer, e)) {
+	if (!is_tainted(slicer, e) && !table_get(&slicer->unrounded, e)) {
 		struct action *store = buffer(slicer, stmt, e);
 
 		push(slicer->arena, slicer->row->ordered.inputs, store);
@@ -140,13 +141,14 @@ bool plan_ordered_work(struct row *row)
 	each (store, slicer.stores)
 		push(slicer.arena, kept, *store);
 	row->actions = kept;
+	plan_exact_sums(row, &slicer.tainted);
 	return slicer.stores.count <= MAX_BUFFERS &&
-	       (work >= LEAST_WORK || !row->ordered.serial.count);
+	       (work >= LEAST_WORK || row->ordered.sums.count);
 }
 
 bool has_ordered_work(const struct row *row)
 {
-	return row->ordered.sums.count || row->ordered.serial.count;
+	return row->ordered.serial.count;
 }
 
 static void emit_serial(struct row *row, struct range range)
@@ -175,6 +177,9 @@ static void emit_serial(struct row *row, struct range range)
 
 void emit_ordered_work(struct row *row, struct range range)
 {
-	if (row->ordered.serial.count)
+	block *outer = close_exact_sums(row);
+
+	if (has_ordered_work(row))
 		emit_serial(row, range);
+	row->builder->block = outer;
 }

@@ -190,6 +190,18 @@ static void unmask_loads(struct row *row, action_list actions)
 	}
 }
 
+/* The stores of EARLIER's group happen with its last, and so perhaps after the first load. */
+static bool may_meet_group(const struct row *row, const struct action *earlier,
+			   const struct action *load)
+{
+	if (!earlier->group)
+		return may_meet(row, earlier, load);
+	each (member, earlier->group->members)
+		if (may_meet(row, *member, load))
+			return true;
+	return false;
+}
+
 /* Whether the accesses from FIRST to LAST can all happen at one end: loads at the first, and stores
    at the last.  */
 static bool can_join(struct row *row, const struct group *group, struct action **first,
@@ -207,7 +219,7 @@ static bool can_join(struct row *row, const struct group *group, struct action *
 		return false;
 	for (struct action **between = first; between < last; between++)
 		if (joiner->does == STMT_LOAD && (*between)->does != STMT_LOAD &&
-		    may_meet(row, *between, joiner))
+		    may_meet_group(row, *between, joiner))
 			return false;
 	for (struct action **early = first; early < last && joiner->does == STMT_STORE; early++)
 		for (struct action **between = early + 1;

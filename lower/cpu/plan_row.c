@@ -291,7 +291,7 @@ static bool weigh(struct row *row)
 
 static void choose_ends(struct row *row)
 {
-	bool is_outer = has_inner_loop(row->loop), accumulates = false;
+	bool is_outer = has_inner_loop(row->loop), accumulates = row->ordered.sums.count;
 
 	each (carried, row->loop->carried)
 		accumulates |= table_get(&row->kernel->lanes_of, *carried) != NULL;
@@ -303,6 +303,9 @@ static void choose_ends(struct row *row)
 				    action->access->field->written &&
 				    action->kind != ACCESS_PRIVATE;
 	}
+	/* An idle lane skips its conditional loads, so its terms must not replace the right ones.
+	 */
+	row->stores_once |= accumulates && has_ordered_work(row);
 	row->ends = row->stores_once || accumulates ? ENDS_MASKED : ENDS_OVERLAP;
 	if (is_outer && row->ends == ENDS_MASKED)
 		row->ends = ENDS_SCALAR;
@@ -407,6 +410,8 @@ const char *describe_row(const struct row *row)
 					    strchr(text, ';') ? "," : "; accesses:",
 					    count_kind(row, kind), kinds[kind]);
 	return arena_printf(arena, "%s%s%s%s", text, row->alternates ? "; every other idle" : "",
-			    has_ordered_work(row) ? "; then in order" : "",
+			    row->ordered.sums.count ? "; exact sums"
+			    : has_ordered_work(row) ? "; then in order"
+						    : "",
 			    row->divisions.count ? "; reciprocals" : "");
 }

@@ -345,7 +345,8 @@ void emit_loop(void *context, struct loop *loop)
 	cutter.interior = cutter.step == 1 ? find_interior(builder->sweep, loop) : NULL;
 	plan_vectors(&cutter);
 	if (!cutter.row && !is_innermost(&cutter)) {
-		emit_plain(&as_written, as_written.range, LOOP_SERIAL);
+		if (!emit_wavefront(kernel, loop))
+			emit_plain(&as_written, as_written.range, LOOP_SERIAL);
 		return;
 	}
 

@@ -280,6 +280,7 @@ void emit_vectors(struct row *row, struct range range)
 	row->first = range.first;
 	pin_lines(row);
 	open_scalars(row);
+	open_exact_sums(row);
 	emit_reciprocals(row);
 	if (row->ends == ENDS_SCALAR) {
 		emit_steady_vectors(row, start, range.end);

@@ -114,16 +114,21 @@ enum ends {
 	ENDS_SCALAR,
 };
 
-/* A real sum that must keep its order, and whose terms wait in BUFFER. */
+/* A real sum that must keep its order. */
 struct ordered_sum {
 	const struct carried *carried;
-	const struct action *terms;
+	/* In each lane: the sum of the rounded terms, and of their sizes. */
+	struct carried rounded, size;
+	/* Locals, for the total at the start of a chunk: the power of two below it; a number with
+	   its exponent; and half its last place.  */
+	struct expr *binade, *pivot, *half_place;
 };
 
 /* The work on scalars that pass from cell to cell. It follows the vectors, a chunk at a time. */
 struct ordered_work {
-	LIST(struct ordered_sum) sums;
-	/* All other statements on such scalars, and the buffered values that they use. */
+	/* If that is all there is, the serial work runs only for a chunk that these cannot do. */
+	LIST(struct ordered_sum *) sums;
+	/* The statements on such scalars, and the buffered values that they use. */
 	action_list serial, inputs;
 };
 
@@ -215,7 +220,13 @@ guard conjuncts_of(struct arena *arena, struct expr *condition);
 bool plan_ordered_work(struct row *row);
 bool has_ordered_work(const struct row *row);
 void emit_ordered_work(struct row *row, struct range range);
+/* exact_sums.c. TAINTED has the nodes that depend on an ordered scalar. */
+void plan_exact_sums(struct row *row, const struct table *tainted);
+void open_exact_sums(struct row *row);
+/* Code goes where the sums have failed, until the caller puts the returned block back. */
+block *close_exact_sums(struct row *row);
 /* divide.c */
+struct expr *rounds_to_nearest(struct builder *builder, struct type type);
 void plan_divisions(struct row *row);
 void emit_reciprocals(struct row *row);
 /* An absent pack if the divider has the division E. */
@@ -285,6 +296,8 @@ void emit_vector_store(struct vector *vector, const struct action *action, struc
 void load_group(struct row *row, const struct group *group, struct pack mask, struct pack *values);
 void store_group(struct row *row, const struct group *group, struct pack mask,
 		 const struct pack *values);
+/* Those LANES of A and B, end to end. */
+struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int *lanes);
 
 /* vectors.c: RANGE holds at least one vector; under ENDS_SCALAR, only whole ones. */
 void emit_vectors(struct row *row, struct range range);

@@ -122,9 +122,9 @@ static void visit_states(const struct run *run, const struct band *band, bool me
 	for (int64_t i = band->first; i < band->end; i++) {
 		const struct stage *stage = &run->stages[i];
 		int64_t words = stage->nest->state_words;
+		int64_t end = band->tiling.slab ? band->first_tile + 1 : band->end_tile;
 
-		for (int64_t number = band->first_tile; number < band->end_tile && words;
-		     number++) {
+		for (int64_t number = band->first_tile; number < end && words; number++) {
 			stencil_word *state = run->states + run->schedule->tiles[number].state +
 					      run->schedule->placements[i].state;
 			bool is_first = number == band->first_tile;

@@ -32,8 +32,10 @@ void time_kernel(const struct cpu *cpu, const struct stage *stage, const struct 
 
 void count_endings(const struct cpu *cpu, struct batch rest)
 {
+	struct planner planner = planner_for(cpu);
+
 	while (rest.first < rest.end) {
-		const struct stage *end = next_group(rest, 0, &settings.tuning).batch.end;
+		const struct stage *end = choose_group(rest, &planner).batch.end;
 		struct cause cause = cpu->cause;
 
 		if (end < rest.end)

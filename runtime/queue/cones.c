@@ -221,8 +221,9 @@ void close_cones(struct stencil_frame *frame)
 	if (cones->pause) {
 		cones->pause--;
 	} else if (cones->spent && rest.first < rest.end) {
-		bool has_repaid = steps_in(first_repeating_group(rest, &settings.tuning).batch) >=
-				  LEAST_STEPS;
+		struct planner planner = planner_for(&frame->queue->cpu);
+		bool has_repaid =
+			steps_in(first_repeating_group(rest, &planner).batch) >= LEAST_STEPS;
 
 		cones->pause = has_repaid ? 0 : cones->penalty;
 		cones->penalty = has_repaid ? 0 : min(2 * cones->penalty + 1, LONGEST_PAUSE);

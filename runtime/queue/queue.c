@@ -207,7 +207,7 @@ bool holds_tile(const struct queue *queue, int64_t open_steps)
 		return false;
 
 	struct planner planner = planner_for(&queue->cpu);
-	struct group group = first_repeating_group(batch_of(queue), planner.tuning);
+	struct group group = first_repeating_group(batch_of(queue), &planner);
 	bool is_cut_short = group.batch.end < batch_of(queue).end &&
 			    group.batch.end->step + open_steps <= queue->step;
 	struct shift *shifts =

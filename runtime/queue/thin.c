@@ -96,11 +96,12 @@ bool run_obstacles(struct stencil_frame *frame)
 {
 	struct queue *queue = frame->queue;
 	struct batch rest = batch_of(queue);
+	struct planner planner = planner_for(&frame->queue->cpu);
 
 	if (frame->cones.pause || !may_gain_by_tiles(frame))
 		return true;
 	while (rest.first < rest.end &&
-	       (rest.first = next_group(rest, 0, &settings.tuning).batch.end) < rest.end) {
+	       (rest.first = choose_group(rest, &planner).batch.end) < rest.end) {
 		enum outcome outcome = run_if_thin(frame, rest.end - rest.first - 1, false);
 
 		if (outcome == TOO_COSTLY)

@@ -59,10 +59,15 @@ static bool runs_alone(const struct stage *stage)
 	return stage->nest->ordered || !parallel_axes_of(stage);
 }
 
+static bool may_share_tiles(const struct stage *first, const struct stage *stage)
+{
+	return rank_of(stage) == rank_of(first) &&
+	       (stage->step == first->step || stage->nest->phase->tile_steps != 1);
+}
+
 static bool may_follow(const struct stage *first, const struct stage *stage)
 {
-	return rank_of(stage) == rank_of(first) && !runs_alone(first) && !runs_alone(stage) &&
-	       (stage->step == first->step || stage->nest->phase->tile_steps != 1);
+	return may_share_tiles(first, stage) && !runs_alone(first) && !runs_alone(stage);
 }
 
 /* The axes along which FIELD's offsets do not compare with those of the buffer's first use. */
@@ -71,6 +76,7 @@ static uint8_t strange_axes(const struct stage *stage, const struct stencil_fiel
 {
 	uint8_t axes = 0;
 
+	assert(history->stage);
 	for (int d = 0; d < rank_of(stage); d++) {
 		const struct stencil_track *own = &field->footprint.tracks[d],
 					   *first = &history->field->footprint.tracks[d];
@@ -208,7 +214,7 @@ static struct group without_variables(struct group group)
 	while (d < group.rank && group.hull.high[d] - group.hull.low[d] <= SHORT_AXIS)
 		d++;
 	if (d == group.rank || !has_axis(group.axes, d) ||
-	    group.hull.high[d] - group.hull.low[d] <= SHORT_AXIS * SHORT_AXIS)
+	    group.hull.high[d] - group.hull.low[d] <= (int64_t)SHORT_AXIS * SHORT_AXIS)
 		return group;
 	group.first_axis = d;
 	group.axes &= -(INT64_C(1) << d);
@@ -220,20 +226,54 @@ static struct group without_variables(struct group group)
 	return group;
 }
 
+/* Returns the group of REST's first stage alone. */
+static struct candidate begin_group(struct batch rest)
+{
+	struct candidate first = { .group = { .batch = rest,
+					      .rank = rank_of(rest.first),
+					      .axes = ~0,
+					      .hull = rest.first->box } };
+
+	for (int d = 0; d < RANK; d++) {
+		first.group.interior.low[d] = -STENCIL_FAR;
+		first.group.interior.high[d] = STENCIL_FAR;
+	}
+	add_stage(&first, rest.first);
+	return first;
+}
+
+static bool runs_in_slabs(const struct stage *stage)
+{
+	return !stage->whole && (has_axis(stage->nest->parallel_axes, 0) ||
+				 (stage->nest->runs_in_slabs && !stage->chart));
+}
+
+struct group next_pipeline(struct batch rest)
+{
+	struct history histories[count_buffers(rest)];
+	struct candidate all = begin_group(rest);
+
+	memset(histories, 0, sizeof histories);
+	for (const struct stage *stage = rest.first + 1; stage < rest.end; stage++) {
+		note_uses(stage - 1, histories);
+		if (!runs_in_slabs(rest.first) || !runs_in_slabs(stage) ||
+		    !may_share_tiles(rest.first, stage) || has_axis(far_axes(stage, histories), 0))
+			break;
+		add_stage(&all, stage);
+	}
+	all.group.axes = runs_in_slabs(rest.first);
+	all.group.is_pipeline = true;
+	all.group.periodic_axes &= 1;
+	all.group.interior = all.group.hull;
+	return all.group;
+}
+
 struct group next_group(struct batch rest, int64_t needed, const struct tuning *tuning)
 {
 	struct history histories[count_buffers(rest)];
-	struct candidate best = { .group = { .batch = rest,
-					     .rank = rank_of(rest.first),
-					     .axes = ~0,
-					     .hull = rest.first->box } };
+	struct candidate best = begin_group(rest);
 
 	memset(histories, 0, sizeof histories);
-	for (int d = 0; d < RANK; d++) {
-		best.group.interior.low[d] = -STENCIL_FAR;
-		best.group.interior.high[d] = STENCIL_FAR;
-	}
-	add_stage(&best, rest.first);
 	for (const struct stage *stage = rest.first + 1;
 	     stage < rest.end && may_follow(rest.first, stage); stage++) {
 		struct candidate longer = best;
@@ -246,13 +286,4 @@ struct group next_group(struct batch rest, int64_t needed, const struct tuning *
 		best = longer;
 	}
 	return needed ? finished(&best, tuning) : without_variables(finished(&best, tuning));
-}
-
-struct group first_repeating_group(struct batch rest, const struct tuning *tuning)
-{
-	struct group group = next_group(rest, 0, tuning);
-
-	while (group.batch.end < rest.end && group.batch.end->step == rest.first->step)
-		group = next_group((struct batch){ group.batch.end, rest.end }, 0, tuning);
-	return group;
 }

@@ -11,6 +11,8 @@ struct group {
 	int rank, first_axis;
 	/* Along these each stage is parallel, and each dependence between stages is short. */
 	int64_t axes;
+	/* Or there is one, whose slabs must run in order. */
+	bool is_pipeline;
 	/* On these of them, that holds only in the interior, away from a periodic boundary. */
 	int64_t periodic_axes;
 	/* Around all points; and the same, but narrowed on the periodic axes. */
@@ -22,7 +24,7 @@ struct group {
 /* The longest run of stages from the first of REST that can be cut along the NEEDED axes. With none
    needed, that is the heaviest stage's outermost long parallel axis. It has at least one stage.  */
 struct group next_group(struct batch rest, int64_t needed, const struct tuning *tuning);
-/* Passes over the groups that end within the first step of REST. */
-struct group first_repeating_group(struct batch rest, const struct tuning *tuning);
+/* The longest run that can be cut into slabs of the outermost axis, if those run in order. */
+struct group next_pipeline(struct batch rest);
 
 #endif

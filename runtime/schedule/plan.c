@@ -225,6 +225,74 @@ static void add_group(struct builder *builder, const struct group *group,
 	}
 }
 
+/* BEFORE is the pipeline's previous band, if any. Its last stage trails by LAG. */
+static void add_slabs(struct builder *builder, const struct band *before, int64_t lag,
+		      int64_t slabs, int owner)
+{
+	struct schedule *schedule = builder->schedule;
+	struct band *band = &schedule->bands[schedule->band_count - 1];
+
+	band->first_tile = schedule->tile_count;
+	for (int64_t slab = 0; slab < slabs; slab++) {
+		int64_t first = schedule->predecessor_count;
+
+		if (slab)
+			add_predecessor(builder, schedule->tile_count - 1);
+		if (before)
+			add_predecessor(builder, min(before->first_tile + slab +
+							     divide_up(lag, band->tiling.slab),
+						     before->end_tile - 1));
+		for (int64_t tile = builder->corners; !before && !slab && tile < band->first_tile;
+		     tile++)
+			add_predecessor(builder, tile);
+		add_tile(builder, owner, 0, first);
+		schedule->tiles[schedule->tile_count - 1].slab = (int32_t)slab;
+		schedule->tiles[schedule->tile_count - 1].state =
+			schedule->tiles[band->first_tile].state;
+	}
+	band->end_tile = schedule->tile_count;
+	builder->corners = band->end_tile - 1;
+}
+
+static void add_pipeline(struct builder *builder, const struct group *group,
+			 const struct planner *planner)
+{
+	struct schedule *schedule = builder->schedule;
+	int64_t first = group->batch.first - builder->stages,
+		end = group->batch.end - builder->stages, lag = 0;
+	struct problem problem = measure_problem(group, schedule->shifts + first);
+	struct tiling tiling = choose_pipeline(&problem, planner);
+
+	schedule->threads = (int)max(schedule->threads, tiling.threads);
+	for (int64_t turn = 0; first < end && !builder->failed; turn++, first += tiling.depth) {
+		struct batch batch = { builder->stages + first,
+				       builder->stages + min(first + tiling.depth, end) };
+
+		find_shifts(batch, group->axes, schedule->shifts + first);
+
+		int64_t own_lag = widest_shift(schedule->shifts + first, batch.end - batch.first)
+					  .lag[0],
+			slabs = divide_up(problem.extent[0] + own_lag, tiling.slab);
+
+		builder->failed = !reserve(&schedule->bands, &builder->band_capacity,
+					   schedule->band_count + 1, sizeof(struct band)) ||
+				  !reserve(&schedule->tiles, &builder->tile_capacity,
+					   schedule->tile_count + slabs, sizeof(struct tile));
+		if (builder->failed)
+			return;
+
+		struct band *band = &schedule->bands[schedule->band_count++];
+
+		*band = (struct band){ first, batch.end - builder->stages, .tiling = tiling,
+				       .interior = group->hull };
+		place_stages(builder, band, batch);
+		add_slabs(builder, turn ? band - 1 : NULL, lag + 2 * group->radius[0], slabs,
+			  (int)(turn % tiling.threads));
+		schedule->tile_steps = max(schedule->tile_steps, steps_in(batch));
+		lag = own_lag;
+	}
+}
+
 static void link_owners(struct schedule *schedule)
 {
 	for (int thread = 0; thread < schedule->threads; thread++)
@@ -248,9 +316,9 @@ bool plan_schedule(struct schedule *schedule, struct batch batch, const struct p
 							     sizeof *schedule->first_tiles) };
 	builder.failed = !schedule->shifts || !schedule->placements || !schedule->first_tiles;
 	while (batch.first < batch.end && !builder.failed) {
-		struct group group = next_group(batch, 0, planner->tuning);
+		struct group group = choose_group(batch, planner);
 
-		add_group(&builder, &group, planner);
+		(group.is_pipeline ? add_pipeline : add_group)(&builder, &group, planner);
 		batch.first = group.batch.end;
 	}
 	if (builder.failed)

@@ -35,6 +35,8 @@ struct tile {
 	/* The thread that has had the same part of the grid; and that thread's next tile, or -1. */
 	int32_t owner, next;
 	int32_t wedge_axes;
+	/* In a pipeline: its place among its band's tiles, which share their accumulators. */
+	int32_t slab;
 	/* In the schedule's list. Each is an earlier tile. */
 	int32_t first_predecessor, predecessor_count;
 	/* Of its accumulators, in words from the first tile's. */

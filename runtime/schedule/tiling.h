@@ -22,6 +22,8 @@ struct tiling {
 	int64_t split_axes;
 	/* The most stages in a band, and a block's size; or STENCIL_FAR. */
 	int64_t depth, block[RANK];
+	/* In a pipeline: the layers of the outermost axis in a tile. Otherwise zero. */
+	int64_t slab;
 	/* A block's first step finds the fields cold; or all its steps do. */
 	bool begins_cold, stays_cold;
 	/* One stage runs alone, over fields that no cache holds. */
@@ -48,6 +50,13 @@ bool fills_tile(const struct problem *problem, const struct planner *planner);
 bool is_trivial(struct batch batch, const struct planner *planner);
 /* Whether time tiles could save BATCH any traffic. It is quick too. */
 bool outgrows_caches(struct batch batch, const struct planner *planner);
+
+/* pipeline.c */
+/* The group that the CPU runs next: a pipeline, where that gains. */
+struct group choose_group(struct batch rest, const struct planner *planner);
+/* Passes over the groups that end within the first step of REST. */
+struct group first_repeating_group(struct batch rest, const struct planner *planner);
+struct tiling choose_pipeline(const struct problem *problem, const struct planner *planner);
 
 /* split.c: sets the PARTS that suit at most THREADS, and returns their product. */
 int choose_split(const struct problem *problem, const struct machine *machine, int threads,

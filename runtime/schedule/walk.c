@@ -18,6 +18,7 @@ struct walk {
 	int64_t end_axes;
 	block_visitor *visit;
 	void *context;
+	int64_t slab;
 };
 
 static int64_t edge_of(const struct band *band, int d, int64_t part)
@@ -136,8 +137,12 @@ static struct stencil_box origins_of(const struct walk *walk, const struct trape
 static void run_blocks(const struct walk *walk, const struct trapezoid *shape)
 {
 	struct stencil_box origins = origins_of(walk, shape);
-	int64_t origin[RANK];
+	int64_t origin[RANK], slab = walk->band->tiling.slab;
 
+	if (slab) {
+		origins.low[0] = walk->band->interior.low[0] + walk->slab * slab;
+		origins.high[0] = origins.low[0] + slab;
+	}
 	memcpy(origin, origins.low, sizeof origin);
 	for (int d = is_empty(&origins, walk->rank) ? walk->rank : 0; d < walk->rank;) {
 		run_block(walk, shape, origin);
@@ -153,7 +158,8 @@ void walk_tile(const struct schedule *schedule, const struct stage *stages, cons
 {
 	const struct band *band = &schedule->bands[tile->band];
 	struct walk walk = { schedule,	     stages, band,  rank_of(&stages[band->first]),
-			     all_of_space(), 0,	     visit, context };
+			     all_of_space(), 0,	     visit, context,
+			     tile->slab };
 	struct stencil_box *base = &walk.shape.base;
 
 	walk.shape.wedge_axes = tile->wedge_axes;

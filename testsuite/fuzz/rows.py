@@ -14,10 +14,13 @@ NARROW = ["unsigned char", "signed char", "short", "unsigned short", "_Bool"]
 MIXES = [["float"], ["double"], REALS, NARROW, [*REALS, "int"], [*REALS, *NARROW, "int", "long"]]
 LAYOUTS = ["flat", "flat", "vla", "table", "interleaved", "struct", "transposed"]
 SHAPES = ["plain"] * 5 + ["down", "every-other", "taps", "taps", "lines", "lines", "scratch"]
+SHAPES += ["in-place"] * 3 + ["in-place-back"]
 SCALARS = {
     "sum": ("double", "sum += {};"),
     "single": ("float", "single += (float)({});"),
     "square": ("double", "{{ double d = {}; square -= d * d; }}"),
+    "mass": ("float", "mass += fabsf((float)({}));"),
+    "halves": ("float", "{{ halves += 0.5f * (int)({}); halves += 999.25f; }}"),
     "count": ("long", "count += (int)({}) & 7;"),
     "top": ("double", "{{ double d = fabs((double)({})); if (d > top) top = d; }}"),
     "decay": ("double", "decay = decay * 0.5 + ({});"),
@@ -70,10 +73,13 @@ class Rows:
     def source(self) -> str:
         columns = {
             "down": f"int j = w - {PAD + 1}; j >= {PAD}; j--",
+            "in-place-back": f"int j = w - {PAD + 1}; j >= {PAD}; j--",
             "every-other": f"int j = {PAD} + i % 2; j < w - {PAD}; j += 2",
         }.get(self.shape, f"int j = {PAD}; j < w - {PAD}; j++")
         loops = [f"for (int i = {PAD}; i < h - {PAD}; i++) {{", f"for ({columns}) {{"]
         closing = ["}", "}"]
+        if self.shape == "in-place-back":
+            loops[0] = f"for (int i = h - {PAD + 1}; i >= {PAD}; i--) {{"
         if self.shape == "scratch":
             loops.insert(1, "double own[w];")
             loops.insert(2, f"own[{PAD - 1}] = shared[{PAD - 1}] = 1;")
@@ -88,6 +94,7 @@ class Rows:
             f"int w = argument(argc, argv, 3, 1, 3000) + {2 * PAD};",
             "int width = next_input() % (w / 2) + steps;",
             'double gap = 0.3 + steps, *shared = NEW_ARRAY("shared", double, w);',
+            "double modulus = 0.7;",
             "int *pick = new_indices(w);",
             *(f"{ctype} {name} = 0;" for name, (ctype, _) in SCALARS.items()),
             *(array.definition() for array in self.arrays),
@@ -111,7 +118,10 @@ class Value:
 
 
 class Writer:
-    """Spells statements that read the inputs anywhere near, and the outputs in their own cell."""
+    """Spells statements that read the inputs anywhere near, and the outputs in their own cell.
+
+    Only a sweep in place reads the outputs' neighbours too.
+    """
 
     def __init__(self, chance: random.Random, program: Rows, outputs: int, types: list[str]):
         self.chance = chance
@@ -125,6 +135,8 @@ class Writer:
         chance = self.chance
         array = chance.choice(self.inputs * 3 + self.outputs)
         row, column = "i", "j"
+        if array in self.outputs and self.program.shape.startswith("in-place"):
+            row, column = f"i + {chance.randint(-1, 1)}", f"j + {chance.randint(-PAD, PAD)}"
         if array in self.inputs:
             row, column = f"i + {chance.choice([-1, 0, 0, 1])}", f"j + {chance.randint(-PAD, PAD)}"
             if self.is_irregular and chance.random() < 0.2:
@@ -154,6 +166,8 @@ class Writer:
         f = "f" if "double" not in self.types else ""
         gap = "(float)gap" if f else "gap"
         x, y = (v.text if v.is_real else f"({'float' if f else 'double'}){v.text}" for v in (a, b))
+        pair = "__builtin_complex"
+        x, y = (f"({'float' if f else 'double'})({text})" for text in (x, y))
         forms = [
             f"{x} / {gap} - {y} / 3 + {y} / ({gap} * {gap} + 1) + {x} / 7",
             f"{x} / (2 + fabs{f}({y}))",
@@ -162,6 +176,7 @@ class Writer:
             f"copysign{f}({x}, {y})",
             f"{self.chance.choice(['floor', 'ceil', 'trunc', 'rint'])}{f}({x} * 0.3{f})",
             f"{x} * 0.37{f} - {y}",
+            f"__imag__ ({pair}({x}, {y}) * ~{pair}(0.3{f}, {gap}) - {pair}({y}, {x}))",
         ]
         return Value(f"({self.chance.choice(forms)})", True, 5 * (a.bound + b.bound))
 
@@ -226,6 +241,10 @@ class Writer:
                 return f"if ({self.condition(2)}) {{ {yes} }} else {{ {no} }}"
             case 2 if self.program.shape != "scratch":
                 return f"if ({self.condition(1)}) continue; {self.stores(array)}"
+            case 3 if array.ctype in REALS:
+                first, second = (reduced(self.value(1)).text for _ in range(2))
+                flagged = f"if (steps == 1) modulus = {first}; if (steps == 2) modulus = {second};"
+                return f"{flagged} {self.store(array, 0, Value('modulus', True))}"
         return self.stores(array)
 
     def taps(self) -> str:
@@ -252,7 +271,11 @@ class Writer:
                 " shared[j] = 1 / (2 + fabs(shared[j - 1] + own[j]));"
             )
         array = self.chance.choice(self.outputs)
-        last = array.at("i", "j - 1", 0)
+        last = array.at("i", "j + 1" if self.program.shape == "in-place-back" else "j - 1", 0)
+        if self.program.shape != "lines" and self.chance.random() < 0.5:
+            yes = self.store(array, 0, Value(last, array.ctype in REALS))
+            no = self.store(array, 0, self.value(1))
+            return f"if ({self.condition(1)}) {yes} else {no}"
         return self.store(array, 0, Value(f"({last} / 2 + {fresh})", True, 2 * BOUND))
 
 
@@ -278,7 +301,7 @@ def generate_rows(seed: int) -> Case:
     writer = Writer(chance, program, outputs, types)
     if program.shape == "taps":
         program.statements.append(writer.taps())
-    if program.shape in ("lines", "scratch"):
+    if program.shape in ("lines", "scratch", "in-place", "in-place-back"):
         program.statements.append(writer.recurrence())
     for array in writer.outputs[len(program.statements) :]:
         program.statements.append(writer.statement(array))
