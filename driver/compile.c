@@ -21,6 +21,10 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 {
 	struct plan *plan = nest->layout->plan;
 
+	bool is_x86 = isas >> STENCIL_AVX512 & 1;
+
+	if (calls_for_each_cell(nest->layout->sweep))
+		isas &= ~(1U << STENCIL_AVX512);
 	for (int isa = 0; isa < STENCIL_ISAS; isa++) {
 		/* Wider vectors are of use only to a nest that has some. */
 		if (isa == STENCIL_PORTABLE || (isas >> isa & 1 && nest->lane_bytes))
@@ -28,8 +32,10 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 		add_routine(plan, module, nest->kernel[isa]);
 	}
 	if (nest->lane_bytes && nest->layout->sweep->has_vector_core)
-		nest->layout->sweep->lanes =
-			(isas >> STENCIL_AVX512 & 1 ? 64 : 16) / nest->lane_bytes;
+		nest->layout->sweep->lanes = (isas >> STENCIL_AVX512 & 1 ? 64
+					      : is_x86			 ? 32
+									 : 16) /
+					     nest->lane_bytes;
 	nest->kernel_words = nest->layout->word_count;
 	/* The region that calls a routine may be distributed. */
 	if (plan->region->clauses.target != TARGET_ON_CPU || ranks_of(plan->region) ||

@@ -32,13 +32,27 @@ static bool is_special(const struct listing *listing, int at, const struct table
 	return false;
 }
 
-/* Whether such an argument reaches a subscript or a loop's test. SPECIAL gains its parameter. */
+/* Whether E does more with one of the CONSTANTS than to add or subtract it. */
+static bool scales_by(const struct expr *e, const struct table *constants)
+{
+	if (!e || table_get(constants, e))
+		return e;
+	for (int i = 0; i < MAX_OPERANDS; i++)
+		if (!((e->op == OP_ADD || e->op == OP_SUB) && e->arg[i] &&
+		      table_get(constants, e->arg[i]) && is_integer(e->type)) &&
+		    scales_by(e->arg[i], constants))
+			return true;
+	return false;
+}
+
+/* Whether such an argument reaches a subscript or a loop's test. SPECIAL gains its parameter.
+   With MEASURES, one that is only added to a subscript does not count: the runtime finds it.  */
 static bool is_specialised(const struct listing *listing, const struct copy *copy,
-			   struct table *special)
+			   struct table *special, bool measures)
 {
 	struct arena *arena = listing->pool->arena;
 	struct table tainted = { 0 };
-	bool found = false;
+	bool in_test = false, in_address = false, scales = false;
 
 	for (int at = copy->begin, params = 0; at < copy->end; at++) {
 		const struct instr *instr = &listing->instrs.at[at];
@@ -48,16 +62,19 @@ static bool is_specialised(const struct listing *listing, const struct copy *cop
 				table_put(arena, special, instr->result, instr->result);
 				table_put(arena, &tainted, instr->result, instr->result);
 			}
-		} else if (instr->kind == INSTR_ASSIGN && mentions_any(instr->value, &tainted)) {
+			continue;
+		}
+		scales |= scales_by(instr->value, special) || scales_by(instr->address, special);
+		if (instr->kind == INSTR_ASSIGN && mentions_any(instr->value, &tainted)) {
 			table_put(arena, &tainted, instr->result, instr->result);
 		} else if (instr->kind == INSTR_BRANCH) {
-			found |= listing->labels.at[instr->label] < at &&
-				 mentions_any(instr->value, &tainted);
+			in_test |= listing->labels.at[instr->label] < at &&
+				   mentions_any(instr->value, &tainted);
 		} else if (!instr->struct_pointer) {
-			found |= mentions_any(instr->address, &tainted);
+			in_address |= mentions_any(instr->address, &tainted);
 		}
 	}
-	return found;
+	return in_test || (in_address && (scales || !measures));
 }
 
 void survey_copies(struct region *region)
@@ -66,10 +83,14 @@ void survey_copies(struct region *region)
 	struct table special = { 0 };
 
 	find_nests(&skeleton);
+
+	bool measures = region->nests.count > FEW_NESTS &&
+			region->clauses.target == TARGET_ON_CPU && !region->clauses.distribute;
+
 	each (copy, region->listing->copies) {
 		if (copy->begin < region->begin || copy->end > region->end)
 			continue;
-		copy->gains_by_place = is_specialised(region->listing, copy, &special);
+		copy->gains_by_place = is_specialised(region->listing, copy, &special, measures);
 		each (nest, region->nests)
 			if ((*nest)->outermost && copy->begin <= (*nest)->begin &&
 			    (*nest)->end <= copy->end) {

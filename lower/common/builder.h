@@ -140,6 +140,9 @@ struct routine *build_finish(struct layout *layout);
 struct routine *build_magnify(struct layout *layout);
 
 /* cpu/kernel.c */
+/* Whether every cell calls the library. Some processors run such scalar code slower among
+   AVX-512's instructions, and wider vectors gain it little.  */
+bool calls_for_each_cell(const struct sweep *sweep);
 struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes);
 
 /* descriptors.c */

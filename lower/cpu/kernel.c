@@ -1,5 +1,5 @@
 /* The outer loops of a kernel, cut to its box, and the state that it carries. */
-#include "cpu.h"
+#include "vectors.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -132,6 +132,28 @@ static struct expr *read_flag(struct builder *builder, struct expr *tile, const 
 {
 	return binary(OP_LESS, number(builder->pool, 0),
 		      emit_load(builder, index_type, name, offset_by(tile, (int64_t)offset)));
+}
+
+static bool always_calls(struct expr *e, int depth, struct table *seen)
+{
+	if (!e || !varies_at(e, depth) || table_get(seen, e))
+		return false;
+	table_put(e->pool->arena, seen, e, e);
+	for (int i = 0; i < (e->op == OP_SELECT ? 1 : MAX_OPERANDS); i++)
+		if (always_calls(e->arg[i], depth, seen))
+			return true;
+	return e->op == OP_CALL && !has_vector_form(e);
+}
+
+bool calls_for_each_cell(const struct sweep *sweep)
+{
+	struct table seen = { 0 };
+
+	each (access, sweep->accesses)
+		if (sweep->nest->depth && !(*access)->stmt->when->varies &&
+		    always_calls((*access)->stmt->value, sweep->nest->depth, &seen))
+			return true;
+	return false;
 }
 
 struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes)

@@ -151,6 +151,20 @@ struct use *next_uses(const struct queue *queue)
 	return (struct use *)(queue->words + queue->word_count);
 }
 
+/* A nest that mostly calls libm has no AVX-512 kernel. Where such nests are most of the work, the
+   others would slow them by more than they gain.  */
+static void choose_kernel(struct queue *queue, struct stage *stage, int64_t work)
+{
+	stencil_kernel *const *kernels = stage->nest->kernel;
+
+	stage->kernel = kernel_of(stage->region, stage->nest, &stage->box);
+	if (kernels[STENCIL_AVX2] && !kernels[STENCIL_AVX512])
+		queue->narrow_work = min(queue->narrow_work + work, STENCIL_FAR);
+	else if (stage->kernel == kernels[STENCIL_AVX512] && !settings.isa_is_fixed &&
+		 queue->narrow_work > (queue->work + work) / 2)
+		stage->kernel = kernels[STENCIL_AVX2];
+}
+
 struct stage *enqueue(struct queue *queue)
 {
 	const struct submission *submission = &queue->submission;
@@ -179,7 +193,7 @@ struct stage *enqueue(struct queue *queue)
 
 	int64_t work = work_of(stage);
 
-	stage->kernel = kernel_of(stage->region, nest, &stage->box);
+	choose_kernel(queue, stage, work);
 	queue->stage_count++;
 	queue->word_count += words_for(nest);
 	queue->work = min(queue->work + work, STENCIL_FAR);
@@ -230,6 +244,7 @@ void clear_stages(struct queue *queue)
 		if (queue->stages[i].done.at)
 			free_boxes(&queue->stages[i].done);
 	queue->stage_count = queue->word_count = queue->submissions = queue->work = 0;
+	queue->narrow_work = 0;
 	queue->step = 0;
 	queue->has_fusions = queue->keeps_exceptions = false;
 }

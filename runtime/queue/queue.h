@@ -21,6 +21,8 @@ struct queue {
 	int64_t stage_limit;
 	/* Since the queue last ran: submissions, empty ones too; and their operations. */
 	int64_t submissions, work;
+	/* The part of that in nests that have AVX2 for their widest kernels. */
+	int64_t narrow_work;
 	/* Of some stage. */
 	bool has_fusions, keeps_exceptions;
 

@@ -20,7 +20,9 @@ static void stages(int n, double (*a)[n], double (*b)[n], double weight)
 
 static void shift(int n, double (*to)[n], double (*from)[n], int rows)
 {
-	EACH_INNER_CELL(i, j, n) to[i][j] -= 0.1 * from[i + rows][j];
+	for (int i = 2; i < n - rows; i++)
+		for (int j = 0; j < n; j++)
+			to[i][j] -= 0.1 * from[i + rows][j];
 }
 
 void run(int n, int steps, double (*a)[n], double (*b)[n])
@@ -30,7 +32,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		stages(n, a, b, 0.5);
 		stages(n, b, a, 0.4);
 		shift(n, a, b, 1);
-		shift(n, b, a, -1);
+		shift(n, b, a, 2);
 	}
 }
 
