@@ -57,6 +57,9 @@ struct stencil_binding {
 	int64_t verdict;
 	/* For each thread. */
 	int64_t scratch_bytes;
+	/* Inner loops that are no axes may be long. A point then takes the nest's cost this many
+	 * times more. */
+	int64_t extra_costs;
 	/* Holds the nest's points on its phase's grid. */
 	struct stencil_box box;
 	/* On the nest's seam axes: no access that leaps has its point, or its element, in here. */

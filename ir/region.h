@@ -76,6 +76,8 @@ struct loop {
 	int64_t step;
 	stmt_list body;
 	carried_list carried;
+	/* The source has one loop for this and those inside it. */
+	bool is_implied;
 };
 
 /* Before the nest runs, CELL is read if GUARD holds. In order: later ones may use earlier ones. */
@@ -96,6 +98,11 @@ struct private_array {
 	int depth;
 };
 
+/* CLAMPED always equals INDEX. It only shows the model the range. */
+struct idle_clamp {
+	struct expr *clamped, *index;
+};
+
 struct nest {
 	source_loc where;
 	/* Its instructions, from BEGIN to before END. */
@@ -107,6 +114,7 @@ struct nest {
 	LIST(struct cell_read) cell_reads;
 	LIST(struct live_out) live_outs;
 	LIST(struct private_array) private_arrays;
+	LIST(struct idle_clamp) idle_clamps;
 	/* The user runs it on several threads; COLLECTIVE if the team is started outside it. */
 	bool threaded, collective;
 	bool in_team;

@@ -63,7 +63,7 @@ const char *loops_text(struct arena *arena, const struct sweep *sweep)
 	const char *loops = NULL;
 
 	each (stmt, statements)
-		if ((*stmt)->loop)
+		if ((*stmt)->loop && !(*stmt)->loop->is_implied)
 			loops = append(arena, loops, loop_text(arena, sweep, (*stmt)->loop));
 	return loops;
 }

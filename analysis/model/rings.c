@@ -5,7 +5,7 @@
        if (++head == size) head = 0;      ->      if (++head == size) head = 0;
 
    Every value that it is given lies from 0 to before SIZE. So the clamp changes no
-   address, and shows the model the range.  */
+   address, and shows the model the range. Kernels leave it out.  */
 #include "analysis/passes.h"
 
 #include <stdlib.h>
@@ -146,7 +146,7 @@ static void assume_room(struct loop *loop, struct expr *size)
 }
 
 /* A store also shows where it begins, so that a ring that is filled anew can be privatised. */
-static void clamp_addresses(const struct ring *ring)
+static void clamp_addresses(struct nest *nest, const struct ring *ring)
 {
 	struct pool *pool = ring->size->pool;
 	struct table in_loads = { 0 }, in_stores = { 0 };
@@ -167,6 +167,7 @@ static void clamp_addresses(const struct ring *ring)
 			       convert(index->type, offset_by(ring->size, -1)));
 
 		assume_room(stmt->parent, ring->size);
+		push(pool->arena, nest->idle_clamps, (struct idle_clamp){ clamped, index });
 		table_put(pool->arena, &in_loads, index, clamped);
 		table_put(pool->arena, &in_stores, index,
 			  first ? choose(binary(OP_EQUAL, widen(stmt->parent->counter),
@@ -274,7 +275,7 @@ bool bound_rings(struct plan *plan, struct sweep *sweep)
 			continue;
 		push(plan->arena, ring.members, get->carried);
 		if (find_ring(&ring))
-			clamp_addresses(&ring);
+			clamp_addresses(sweep->nest, &ring);
 	}
 	clamp_to_objects(plan, statements);
 	return true;

@@ -81,11 +81,14 @@ bool unflatten_loop(struct plan *plan, struct sweep *sweep)
 	stmt_list body = loop->body;
 	struct expr *extent[MAX_RANK], *counter[MAX_RANK];
 	struct table temps = { 0 };
+	const char *name = loop->counter->name;
 
 	find_extents(plan, sweep, rank, extent);
 	for (int d = 0; d < rank; d++) {
-		loop->counter = counter[d] = leaf(plan->pool, OP_COUNTER, index_type, d + 1,
-						  arena_printf(plan->arena, "axis%d", d));
+		loop->is_implied = d + 1 < rank;
+		loop->counter = counter[d] =
+			leaf(plan->pool, OP_COUNTER, index_type, d + 1,
+			     loop->is_implied ? arena_printf(plan->arena, "axis%d", d) : name);
 		loop->end = extent[d];
 		if (d + 1 == rank)
 			break;

@@ -2,6 +2,7 @@
 #include "builder.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 
 #define BINDING(member) ((int64_t)offsetof(struct stencil_binding, member))
 #define VIEW(member) ((int64_t)offsetof(struct stencil_view, member))
@@ -325,6 +326,39 @@ static void store_axis(struct builder *builder, struct expr *box, int d)
 	store_box(builder, box, d, low, high);
 }
 
+static bool is_plain_size(const struct expr *e)
+{
+	for (int i = 0; i < MAX_OPERANDS && e->op != OP_CELL; i++)
+		if (e->arg[i] && !is_plain_size(e->arg[i]))
+			return false;
+	return !e->varies && e->op != OP_DIV && e->op != OP_MOD && e->op != OP_FLOOR_DIV &&
+	       e->op != OP_CALL;
+}
+
+/* By the longest of the deepest loops, unless one of those is an axis. */
+static struct expr *extra_costs(struct builder *builder)
+{
+	const struct sweep *sweep = builder->sweep;
+	stmt_list statements = statements_in(builder->arena, &sweep->nest->top);
+	struct expr *extra = number(builder->pool, 0);
+
+	for (int d = 0; d < sweep->phase->rank; d++)
+		if (sweep->axis[d].loop && sweep->axis[d].loop->depth == sweep->nest->depth)
+			return extra;
+	each (stmt, statements) {
+		const struct loop *loop = (*stmt)->loop;
+
+		if (!loop || loop->depth < sweep->nest->depth || llabs(loop->step) > HIDDEN_TRIPS ||
+		    !is_plain_size(loop->first) || !is_plain_size(loop->end))
+			continue;
+		extra = binary(OP_MAX, extra,
+			       offset_by(binary(OP_DIV, minus(loop->end, loop->first),
+						number(builder->pool, loop->step * HIDDEN_TRIPS)),
+					 -1));
+	}
+	return extra;
+}
+
 struct routine *build_bind(struct layout *layout)
 {
 	struct sweep *sweep = layout->sweep;
@@ -350,6 +384,7 @@ struct routine *build_bind(struct layout *layout)
 			  number(pool, STENCIL_UNSAFE)));
 	emit_store(builder, offset_by(binding, BINDING(scratch_bytes)),
 		   place_private_arrays(builder));
+	emit_store(builder, offset_by(binding, BINDING(extra_costs)), extra_costs(builder));
 	for (int d = 0; d < sweep->phase->rank; d++) {
 		store_axis(builder, offset_by(binding, BINDING(box)), d);
 		if (sweep->seam_axes >> d & 1)

@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 /* What a point costs more for each loop inside it that the grid does not show. */
-enum { HIDDEN_TRIPS = 32, CALL_COST = 100, MAX_COST = 1 << 24 };
+enum { CALL_COST = 100, MAX_COST = 1 << 24 };
 
 struct describer {
 	struct plan *plan;

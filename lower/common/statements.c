@@ -68,8 +68,11 @@ static struct expr *base_of(struct builder *builder, const struct field *field)
 static struct expr *step_along(struct builder *builder, struct expr *address,
 			       const struct access *access, int d)
 {
-	return plus(address, multiply(poly_expr(subscripts_of(builder, access)[d]),
-				      access->field->stride[d]));
+	struct expr *subscript = poly_expr(subscripts_of(builder, access)[d]);
+
+	each (clamp, builder->sweep->nest->idle_clamps)
+		subscript = replace(subscript, clamp->clamped, clamp->index);
+	return plus(address, multiply(subscript, access->field->stride[d]));
 }
 
 /* Where the first AXES subscripts lead. */

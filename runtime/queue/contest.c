@@ -3,6 +3,8 @@
 enum {
 	/* A shorter lap would time the noise. */
 	LEAST_LAP = 1000000,
+	/* A shorter lap may have gone to a cold start, or to another process. */
+	SURE_LAP = 40 * LEAST_LAP,
 	/* The pace of ordinary scalar loops: a quarter of a nanosecond for an operation. */
 	USUAL_PACE = (1 << 20) / 4,
 	/* What a lap of the loser costs is regained this many times before its next. */
@@ -73,6 +75,11 @@ static void end_lap(struct contest *contest, const struct entrant *entrant)
 	pace[contest->next] =
 		max(capped_product(lap->done_nanoseconds, 1 << 20) / lap->done_work, 1);
 
+	contest->is_between_laps = true;
+	if (!pace[LOOPS] && !is_scalar(lap) && !expected_loss(contest, entrant) &&
+	    (contest->doubted += lap->done_nanoseconds) < SURE_LAP)
+		return;
+
 	bool loops_lead = pace[LOOPS] && 100 * pace[LOOPS] < CLOSE_PERCENT * pace[KERNELS];
 	enum contestant winner = loops_lead && (contest->loops_led ||
 						100 * pace[LOOPS] < CLEAR_PERCENT * pace[KERNELS])
@@ -93,7 +100,6 @@ static void end_lap(struct contest *contest, const struct entrant *entrant)
 	else
 		contest->wait = capped_product(
 			shortest, capped_product(loss, REPAYMENTS << contest->streak / 2) / 100);
-	contest->is_between_laps = true;
 }
 
 static void begin_lap_if_due(struct contest *contest)

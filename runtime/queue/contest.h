@@ -26,6 +26,9 @@ struct contest {
 	int64_t wait;
 	bool is_between_laps;
 	struct lap lap;
+	/* The nanoseconds of the laps in which vector kernels were slow, before any of the loops.
+	 */
+	int64_t doubted;
 	/* For each contestant: nanoseconds for 2^20 operations in its last lap, or zero. */
 	int64_t pace[2];
 	bool loops_led;

@@ -155,6 +155,7 @@ static const struct stage *bind_fusion(struct pass *pass, const struct stencil_f
 	fused->kernel = kernel_of(first->region, nest, &binding->box);
 	fused->box = binding->box;
 	fused->unwrapped = binding->unwrapped;
+	fused->extra_costs = binding->extra_costs;
 	return fused;
 }
 

@@ -26,7 +26,7 @@ static const struct objection slower = { "its loops were timed, and are faster a
 static int64_t work_as_written(const struct submission *submission)
 {
 	const struct stencil_box *box = &submission->binding->box;
-	int64_t work = submission->nest->cost;
+	int64_t work = capped_product(submission->nest->cost, 1 + submission->binding->extra_costs);
 
 	for (int d = 0; d < submission->nest->phase->rank; d++)
 		work = capped_product(work, max(box->high[d] - box->low[d], 0));

@@ -185,6 +185,7 @@ struct stage *enqueue(struct queue *queue)
 			     (size_t)nest->word_count * sizeof *stage->args);
 	stage->box = binding->box;
 	stage->unwrapped = binding->unwrapped;
+	stage->extra_costs = binding->extra_costs;
 	stage->step = queue->step;
 	stage->whole = binding->verdict == STENCIL_WHOLE;
 	queue->submissions++;

@@ -43,6 +43,7 @@ struct stage {
 	const struct stencil_box *extents;
 	/* As in its binding. */
 	struct stencil_box box, unwrapped;
+	int64_t extra_costs;
 	/* Its points that have run ahead of the others. */
 	struct boxes done;
 	int64_t step;
@@ -81,7 +82,7 @@ static inline int64_t work_of(const struct stage *stage)
 
 	int last = rank_of(stage) - 1;
 	int64_t work = capped_product(max(stage->box.high[last] - stage->box.low[last], 0),
-				      stage->nest->cost);
+				      capped_product(stage->nest->cost, 1 + stage->extra_costs));
 
 	work = (stage->nest->lane_bytes ? work / VECTOR_GAIN : work) + ROW_WORK;
 	for (int d = 0; d < last; d++)

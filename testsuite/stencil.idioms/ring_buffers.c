@@ -45,3 +45,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { scan-notes {each thread has its own 'ring'} } } */
+/* { dg-final { scan-dump-not kernels {max\(at_} } } */

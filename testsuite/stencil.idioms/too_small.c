@@ -18,4 +18,4 @@ int main(int argc, char **argv)
 }
 
 /* { dg-final { with-runs {12} {STENCIL_TARGET=} { fell-back "too small" } } } */
-/* { dg-final { with-runs {2000} {STENCIL_TARGET=} took-kernel-path } } */
+/* { dg-final { with-runs {2000} {STENCIL_TARGET=} { scan-report-not "too small" } } } */

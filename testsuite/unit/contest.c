@@ -25,6 +25,7 @@ static const struct program programs[] = {
 	{ "much slower kernels", 5000, 2, true, 1e7, { 20e6, 2e6 }, .percent = 106 },
 	{ "slightly slower vectors", 5000, 2, true, 1e8, { 12e6, 10e6 }, .percent = 102 },
 	{ "cold kernels", 200, 2, false, 1e8, { 6e6, 10e6 }, .cold = 8e6, .percent = 106 },
+	{ "interrupted vectors", 2000, 1, true, 1e6, { 1e5, 2e5 }, .cold = 2e7, .percent = 116 },
 	{ "short steps", 100000, 1, false, 1e4, { 4000, 2000 }, .percent = 104 },
 	{ "a machine that clears",
 	  3000,
