@@ -1,7 +1,11 @@
 CC = gcc
 # The C++ compiler of the same GCC: g++-11 for gcc-11, DIR/g++ for DIR/gcc.
 CXX = $(shell echo '$(CC)' | sed -E 's,gcc([^/ ]*)( |$$),g++\1\2,; s,(^|[/ ])cc( |$$),\1c++\2,')
-MPICC = mpicc
+# With a cross compiler as CC, the plugin runs here, and only the runtime there.
+IS_CROSS := $(filter-out $(shell uname -m)-%,$(shell $(CC) -dumpmachine))
+HOST_CC = $(if $(IS_CROSS),gcc,$(CC))
+HOST_CXX = $(if $(IS_CROSS),g++,$(CXX))
+MPICC = $(if $(IS_CROSS),,mpicc)
 BUILD = build
 CFLAGS = -O2 -g
 CXXFLAGS = -O1 -g
@@ -30,7 +34,7 @@ RUNTIME_OBJECTS = $(RUNTIME_SOURCES:%.c=$(BUILD)/%.o)
 MPI_OBJECTS = $(MPI_SOURCES:%.c=$(BUILD)/%.o)
 PLUGIN_OBJECTS = $(PLUGIN_SOURCES:%.cc=$(BUILD)/%.o)
 # The report asks the planner itself for the shifts that it will find.
-PLANNER_OBJECTS = $(BUILD)/runtime/schedule/shifts.o
+PLANNER_OBJECTS = $(BUILD)/host/runtime/schedule/shifts.o
 LOADER_OBJECT = $(BUILD)/plugin/loader.o
 # On x86, `rep movs` takes longer to start than the C library takes to copy a struct.
 SHORT_COPIES := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-mstringop-strategy=libcall)
@@ -38,19 +42,23 @@ OBJECT_FLAGS = -fPIC -fvisibility=hidden -MMD -MP -c
 
 .PHONY: all clean always
 all: $(BUILD)/stencil.so $(BUILD)/libstencil.so
-all: $(if $(shell command -v $(MPICC)),$(BUILD)/libstencil_mpi.so)
+all: $(if $(and $(MPICC),$(shell command -v $(MPICC))),$(BUILD)/libstencil_mpi.so)
 
 # The build ID makes the loader change with the body, since ccache looks only at the loader.
 $(BUILD)/stencil.so: $(LOADER_OBJECT) $(BUILD)/stencil-body.so
-	$(CXX) -shared -Wl,--build-id=0x$$(sha1sum <$(lastword $^) | cut -c-40) $(LDFLAGS) -o $@ $< -ldl
+	$(HOST_CXX) -shared -Wl,--build-id=0x$$(sha1sum <$(lastword $^) | cut -c-40) $(LDFLAGS) -o $@ $< -ldl
 
 $(BUILD)/stencil-body.so: $(filter-out $(LOADER_OBJECT),$(PLUGIN_OBJECTS)) $(CORE_OBJECTS) $(PLANNER_OBJECTS)
-	$(CXX) -shared $(LDFLAGS) -o $@ $^ -lisl
+	$(HOST_CXX) -shared $(LDFLAGS) -o $@ $^ -lisl
 
 # It changes, and the plugin is rebuilt, when CC names another GCC.
 $(BUILD)/gcc-version: always
 	@mkdir -p $(@D)
 	@$(CC) --version | cmp -s - $@ || $(CC) --version >$@
+
+$(BUILD)/mpi-version: always
+	@mkdir -p $(@D)
+	@now=$$(command -v $(MPICC); $(MPICC) -show 2>&1); echo "$$now" | cmp -s - $@ || echo "$$now" >$@
 
 # Threads may outlive a library that the program unloads. Lazy binding would need a large stack.
 LIBRARY_FLAGS = -shared -Wl,-soname,$(@F),-z,nodelete,-z,now,--version-script,$(filter %.map,$^) $(LDFLAGS)
@@ -58,19 +66,26 @@ LIBRARY_FLAGS = -shared -Wl,-soname,$(@F),-z,nodelete,-z,now,--version-script,$(
 $(BUILD)/libstencil.so.$(SOVERSION): $(RUNTIME_OBJECTS) runtime/exports.map
 	$(CC) $(LIBRARY_FLAGS) -fopenmp -o $@ $(filter-out %.map,$^) -lm
 
+# A serial program does not name MPI's library, so ours must find it.
+MPI_PATHS = $(filter-out /usr/lib%,$(patsubst -L%,%,$(filter -L%,$(shell $(MPICC) -show 2>/dev/null))))
+
 $(BUILD)/libstencil_mpi.so.$(SOVERSION): $(MPI_OBJECTS) $(BUILD)/libstencil.so runtime/mpi/exports.map
-	$(MPICC) $(LIBRARY_FLAGS) -Wl,-rpath,'$$ORIGIN' -o $@ $(filter-out %.map,$^)
+	$(MPICC) $(LIBRARY_FLAGS) -fopenmp -Wl,-rpath,'$$ORIGIN' $(MPI_PATHS:%=-Wl,-rpath,%) -o $@ $(filter-out %.map,$^)
 
 $(BUILD)/libstencil.so $(BUILD)/libstencil_mpi.so: %: %.$(SOVERSION)
 	ln -sf $(<F) $@
 
-$(MPI_OBJECTS): $(BUILD)/%.o: %.c
+$(MPI_OBJECTS): $(BUILD)/%.o: %.c $(BUILD)/mpi-version
 	@mkdir -p $(@D)
 	$(MPICC) $(RUNTIME_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
 
 $(CORE_OBJECTS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(CORE_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
+	$(HOST_CC) $(CORE_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
+
+$(PLANNER_OBJECTS): $(BUILD)/host/%.o: %.c
+	@mkdir -p $(@D)
+	$(HOST_CC) $(RUNTIME_FLAGS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
 
 $(RUNTIME_OBJECTS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -78,9 +93,9 @@ $(RUNTIME_OBJECTS): $(BUILD)/%.o: %.c
 
 $(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc $(BUILD)/gcc-version
 	@mkdir -p $(@D)
-	$(CXX) $(PLUGIN_FLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -o $@ $<
+	$(HOST_CXX) $(PLUGIN_FLAGS) $(CXXFLAGS) $(OBJECT_FLAGS) -o $@ $<
 
-$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS): $(INTERFACE)
+$(CORE_OBJECTS) $(PLANNER_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS): $(INTERFACE)
 
 # A folder's texts.c embeds its .in files.
 $(foreach text,$(wildcard report/*.in lower/*/*.in runtime/*/*.in),$(eval $(BUILD)/$(dir $(text))texts.o: $(text)))
@@ -88,6 +103,6 @@ $(foreach text,$(wildcard report/*.in lower/*/*.in runtime/*/*.in),$(eval $(BUIL
 clean:
 	rm -rf $(BUILD)
 
--include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS) $(PLUGIN_OBJECTS))
+-include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(PLANNER_OBJECTS) $(RUNTIME_OBJECTS) $(MPI_OBJECTS) $(PLUGIN_OBJECTS))
 include testsuite/standins/rules.mk .ci/rules.mk testsuite/rules.mk testsuite/fuzz/rules.mk testsuite/unit/rules.mk
 include bench/rules.mk examples/rules.mk packaging/rules.mk

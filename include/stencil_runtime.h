@@ -15,11 +15,11 @@
 
 enum { STENCIL_MAX_RANK = 5 };
 
-enum stencil_isa { STENCIL_PORTABLE, STENCIL_AVX2, STENCIL_AVX512, STENCIL_ISAS };
+enum stencil_isa { STENCIL_PORTABLE, STENCIL_NEON, STENCIL_AVX2, STENCIL_AVX512, STENCIL_ISAS };
 
 static inline int stencil_vector_bytes(enum stencil_isa isa)
 {
-	return isa == STENCIL_AVX512 ? 64 : 32;
+	return isa == STENCIL_AVX512 ? 64 : isa == STENCIL_AVX2 ? 32 : 16;
 }
 
 enum stencil_target { STENCIL_ON_CPU, STENCIL_ON_CUDA, STENCIL_ON_CSL, STENCIL_TARGETS };

@@ -6,6 +6,9 @@ unsigned available_isas()
 #ifdef TARGET_AVX512F
 	if (TARGET_SSE2)
 		return 1U << core::STENCIL_AVX2 | 1U << core::STENCIL_AVX512;
+#elif defined GCC_AARCH64_H
+	if (TARGET_SIMD && !BYTES_BIG_ENDIAN)
+		return 1U << core::STENCIL_NEON;
 #endif
 	return 0;
 }
@@ -53,7 +56,7 @@ tree attributes_for(const core::routine &routine, user_options user)
 {
 	/* The tuning for Zen spills addresses to vector registers, whose pipes the kernels need. */
 	static const char *const targets[] = {
-		nullptr, "avx2,fma,no-avx512f,prefer-vector-width=256,tune=generic",
+		nullptr, nullptr, "avx2,fma,no-avx512f,prefer-vector-width=256,tune=generic",
 		"fma,avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512,tune=generic"
 	};
 	std::vector<const char *> options = { "O1", "fp-contract=off" };

@@ -24,6 +24,19 @@ std::string spelled(const std::string &mnemonic, const std::vector<std::string> 
 	return mnemonic + "\t{" + backward + "|" + forward + "}";
 }
 
+internal_fn function_called(const char *name)
+{
+	static const std::pair<const char *, internal_fn> functions[] = {
+		{ "sqrt", IFN_SQRT },	{ "floor", IFN_FLOOR }, { "ceil", IFN_CEIL },
+		{ "trunc", IFN_TRUNC }, { "rint", IFN_RINT },	{ "nearbyint", IFN_NEARBYINT }
+	};
+
+	for (auto [stem, function] : functions)
+		if (startswith(name, stem))
+			return function;
+	gcc_unreachable();
+}
+
 bool in_mask_register(tree mask)
 {
 	return !VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask)));
@@ -68,6 +81,14 @@ tree code_writer::any_lane(expr *mask)
 		bits = evaluate(build1(VIEW_CONVERT_EXPR,
 				       build_nonstandard_integer_type(mask->type.lanes, true),
 				       lanes));
+	} else if (available_isas() == 1U << core::STENCIL_NEON) {
+		tree word = long_long_unsigned_type_node, size = TYPE_SIZE(word);
+		tree halves = cast(build_vector_type(word, 2), lanes);
+
+		bits = compute(
+			word, is_inverted ? BIT_AND_EXPR : BIT_IOR_EXPR,
+			evaluate(build3(BIT_FIELD_REF, word, halves, size, bitsize_zero_node)),
+			evaluate(build3(BIT_FIELD_REF, word, halves, size, size)));
 	} else {
 		bits = variable(unsigned_type_node);
 		assembly(spelled("vpmovmskb", { "%0", "%1" }), operand("=r", bits),
@@ -121,8 +142,7 @@ tree code_writer::vector_value(expr *e, tree type)
 	case core::OP_NEGATE:
 		return e->type.bits == 1 ? compute(type, BIT_NOT_EXPR, a) : NULL_TREE;
 	case core::OP_CALL:
-		gcc_assert(startswith(e->name, "sqrt"));
-		return internal_call(IFN_SQRT, type, { a });
+		return internal_call(function_called(e->name), type, { a });
 	default:
 		return NULL_TREE;
 	}

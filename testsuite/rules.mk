@@ -27,6 +27,16 @@ check-gpu-smoke: gpu-bundle standins
 	@LD_LIBRARY_PATH='$(abspath $(STANDIN_LIB))' python3 $(GPU_BUNDLE)/run.py --smoke --jobs $(JOBS) \
 		$(or $(PARTS),examples tests random bench)
 
+# It needs Debian's qemu-user, gcc-N-aarch64-linux-gnu, gcc-N-plugin-dev-aarch64-linux-gnu and
+# libc6-dev-arm64-cross.
+.PHONY: check-aarch64
+
+AARCH64 = CC=aarch64-linux-gnu-gcc-$(shell $(CC) -dumpversion) BUILD='$(BUILD)/aarch64'
+
+check-aarch64:
+	@$(MAKE) --no-print-directory $(AARCH64) product
+	@$(AARCH64) testsuite/aarch64.sh examples/*.c testsuite/stencil.vectors/*.c
+
 # The core and the runtime again, under ASan and UBSan. The plugin's objects are the usual ones.
 .PHONY: sanitized check-sanitized
 

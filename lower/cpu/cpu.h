@@ -11,12 +11,14 @@ struct instruction_set {
 	const char *name;
 	/* Of a register; zero where GCC's vectoriser has the rows. */
 	int bytes;
+	/* Loads and stores that leave lanes out; and stores that pass the caches. */
+	bool has_masks, has_streaming_stores;
 	/* Masked accesses are as fast as plain ones, and exist for lanes of every size. */
 	bool has_mask_registers;
 	/* It takes words from two registers end to end; null if no instruction is fast at that. */
 	const char *slide;
-	/* For floats and for doubles: rounding to an integer; and the simple operations that fit in
-	   the time of one division.  */
+	/* For floats and for doubles: rounding to an integer, or null to leave it to GCC; and the
+	   simple operations that fit in the time of one division.  */
 	const char *round[2];
 	int division_cost[2];
 };

@@ -120,7 +120,7 @@ static struct expr *call_on(const struct row *row, const struct expr *e, struct 
 {
 	struct type type = args[0]->type;
 
-	if (rounding_of(e))
+	if (rounding_of(e) && row->isa->round[0])
 		return operation(
 			(struct expr){ .op = OP_MACHINE,
 				       .type = type,

@@ -320,7 +320,8 @@ struct pack join_lanes(struct row *row, struct type type, struct expr *const *sc
 
 bool can_mask(const struct row *row, struct type type)
 {
-	return type.bytes >= row->lane_bytes && (type.bytes >= 4 || row->isa->has_mask_registers);
+	return row->isa->has_masks && type.bytes >= row->lane_bytes &&
+	       (type.bytes >= 4 || row->isa->has_mask_registers);
 }
 
 struct expr *load_register(struct row *row, struct type type, struct expr *address,

@@ -334,8 +334,9 @@ static void choose_anchor(struct row *row)
 
 	const struct field *field = row->anchor->access->field;
 
-	row->may_stream = stores == 1 && is_constant(row->anchor->when, 1) && field->written &&
-			  !field->read && !field->private_array && !row->alternates &&
+	row->may_stream = row->isa->has_streaming_stores && stores == 1 &&
+			  is_constant(row->anchor->when, 1) && field->written && !field->read &&
+			  !field->private_array && !row->alternates &&
 			  (!sweep->phase->repeats || state_of(sweep).count);
 }
 

@@ -29,23 +29,25 @@ static enum stencil_isa best_isa(void)
 		return STENCIL_AVX512;
 	if (__builtin_cpu_supports("avx2"))
 		return STENCIL_AVX2;
+#elif defined __ARM_NEON && defined __AARCH64EL__
+	return STENCIL_NEON;
 #endif
 	return STENCIL_PORTABLE;
 }
 
 static enum stencil_isa chosen_isa(const char *name)
 {
-	static const char *const names[STENCIL_ISAS] = { "portable", "avx2", "avx512" };
+	static const char *const names[STENCIL_ISAS] = { "portable", "neon", "avx2", "avx512" };
 
 	if (!*name)
 		return best_isa();
 	for (enum stencil_isa isa = 0; isa < STENCIL_ISAS; isa++)
 		if (!strcmp(name, names[isa])) {
-			if (isa > best_isa())
+			if (isa > best_isa() || (isa == STENCIL_NEON && isa != best_isa()))
 				quit("STENCIL_ISA=%s, but this processor lacks it", name);
 			return isa;
 		}
-	quit("STENCIL_ISA=%s is none of portable, avx2 and avx512", name);
+	quit("STENCIL_ISA=%s is none of portable, neon, avx2 and avx512", name);
 }
 
 /* Parses the entry of STENCIL_SKIP at *LIST, and moves past it. Returns its line. */

@@ -21,6 +21,8 @@ struct stencil_group *start_job(void);
 void stop_job(void);
 struct stencil_group *join_communicator(intptr_t communicator, const char **why);
 void abort_job(void);
+/* Ends the job unless MPI's thread level lets this thread call it. */
+void check_thread(void);
 /* Zeroed, or else all ranks end. */
 void *allocate_or_abort(size_t count, size_t size) __attribute__((returns_nonnull));
 

@@ -2,6 +2,7 @@
 #include "group.h"
 
 #include <dlfcn.h>
+#include <omp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -20,10 +21,26 @@ static bool is_running(void)
 	return started && !ended;
 }
 
+/* Our calls go to the program's MPI, but with the handles of the one that we were built for. */
+static bool is_other_mpi(void)
+{
+	/* The most that any of them writes. */
+	char version[8192 + MPI_MAX_LIBRARY_VERSION_STRING];
+	int length;
+
+	MPI_Get_library_version(version, &length);
+#ifdef OPEN_MPI
+	return strstr(version, "MPICH") || strstr(version, "MVAPICH") ||
+	       strstr(version, "Intel(R) MPI");
+#else
+	return strstr(version, "Open MPI");
+#endif
+}
+
 void abort_job(void)
 {
 	fflush(NULL);
-	if (is_running())
+	if (is_running() && !is_other_mpi())
 		MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
@@ -43,17 +60,47 @@ void *allocate_or_abort(size_t count, size_t size)
 	return memory;
 }
 
+static void check_library(void)
+{
+	if (is_other_mpi())
+		give_up("the program uses another MPI than libstencil_mpi; rebuild gcc-stencil with 'make MPICC=' and the program's mpicc");
+}
+
+void check_thread(void)
+{
+	int level, is_main;
+
+	MPI_Query_thread(&level);
+	MPI_Is_thread_main(&is_main);
+	if (level < MPI_THREAD_SERIALIZED && !is_main)
+		give_up("a region needs MPI on a thread other than the one that started it; ask MPI_Init_thread for MPI_THREAD_SERIALIZED");
+}
+
+/* Where OpenMP binds threads, it has narrowed this thread's cores to one place. */
+static void mark_allowed_cores(int *marks)
+{
+	cpu_set_t allowed = { 0 };
+
+	sched_getaffinity(0, sizeof allowed, &allowed);
+	for (int place = 0; place < omp_get_num_places(); place++) {
+		int count = omp_get_place_num_procs(place), cores[count];
+
+		omp_get_place_proc_ids(place, cores);
+		for (int i = 0; i < count; i++)
+			CPU_SET(cores[i], &allowed);
+	}
+	for (int core = 0; core < CPU_SETSIZE; core++)
+		marks[core] = CPU_ISSET(core, &allowed) != 0;
+}
+
 /* A core counts for less the more ranks may run on it. */
 static void share_cores(struct group *group)
 {
 	int mine[CPU_SETSIZE], sharers[CPU_SETSIZE];
 	double cores = 0;
-	cpu_set_t allowed = { 0 };
 	MPI_Comm node;
 
-	sched_getaffinity(0, sizeof allowed, &allowed);
-	for (int core = 0; core < CPU_SETSIZE; core++)
-		mine[core] = CPU_ISSET(core, &allowed) != 0;
+	mark_allowed_cores(mine);
 	MPI_Comm_split_type(group->communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
 	MPI_Comm_rank(node, &group->public.rank_on_node);
 	MPI_Allreduce(mine, sharers, CPU_SETSIZE, MPI_INT, MPI_SUM, node);
@@ -83,6 +130,7 @@ struct stencil_group *start_job(void)
 
 	if (is_running())
 		return NULL;
+	check_library();
 	MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
 	runs_job = true;
 	return &new_group(MPI_COMM_WORLD)->public;
@@ -116,6 +164,7 @@ static const char *check_communicator(MPI_Comm communicator, int *axes)
 
 	if (!is_running())
 		return "needs the program to have called MPI_Init";
+	check_thread();
 	if (communicator != MPI_COMM_NULL)
 		MPI_Topo_test(communicator, &topology);
 	if (topology != MPI_CART)
@@ -127,12 +176,13 @@ static const char *check_communicator(MPI_Comm communicator, int *axes)
 
 struct stencil_group *join_communicator(intptr_t communicator, const char **why)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static pthread_once_t once = PTHREAD_ONCE_INIT, checked = PTHREAD_ONCE_INIT;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer in some MPIs, an int in others. */
 	MPI_Comm theirs = (MPI_Comm)communicator;
 	struct group *group;
 	int axes = 0, found;
 
+	pthread_once(&checked, check_library);
 	*why = check_communicator(theirs, &axes);
 	if (*why)
 		return NULL;

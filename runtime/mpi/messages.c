@@ -12,6 +12,7 @@
 
 static MPI_Comm communicator_of(const struct stencil_group *group)
 {
+	check_thread();
 	return ((const struct group *)group)->communicator;
 }
 
@@ -20,6 +21,7 @@ static void post(struct stencil_group *public, bool sends, int peer, char *messa
 	struct group *group = (struct group *)public;
 	MPI_Request *request = &group->requests[group->posted];
 
+	check_thread();
 	group->expected[group->posted++] = sends ? -1 : bytes;
 	if (sends)
 		MPI_Isend(message, bytes, MPI_BYTE, peer, 0, group->communicator, request);
@@ -33,6 +35,7 @@ static bool wait_for_all(struct stencil_group *public, bool spares_sends)
 	bool as_expected = true;
 	int spared = 0;
 
+	check_thread();
 	MPI_Comm_set_errhandler(group->communicator, MPI_ERRORS_RETURN);
 	for (int i = 0; i < group->posted && as_expected; i++) {
 		if (spares_sends && i >= group->spared && group->expected[i] < 0) {

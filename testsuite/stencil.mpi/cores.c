@@ -32,3 +32,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 /* { dg-args 600 } */
 /* { dg-env "RANKS=2 OMP_NUM_THREADS= OMPI_MCA_hwloc_base_binding_policy=none" } */
 /* { dg-final { used-all-ranks; scan-stderr {within its share} } } */
+/* A rank that has all the cores keeps them, though OpenMP has bound its first thread to one. */
+/* { dg-final { if {[exec nproc] > 1} { with-runs 2000 {"RANKS=1 OMP_NUM_THREADS= OMP_PROC_BIND=true OMPI_MCA_hwloc_base_binding_policy=none"} {scan-report { threads=([2-9]|\d\d)}} } } } */

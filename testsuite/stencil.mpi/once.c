@@ -55,4 +55,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 /* { dg-final { scan-stderr {(MPI's exit handler\n(.*\n)*){3}} } } */
 /* A grid too thin for its ranks uses fewer. */
 /* { dg-final { with-runs 3 RANKS=3 {scan-report {:34: .* ranks=1 }} } } */
-/* { dg-final { with-runs {"20 15"} RANKS=2 {fails-with {exit code: +3|Exit code: +3}} } } */
+/* { dg-final { with-runs {"20 15"} RANKS=2 {fails-with {}; judge-runs "status 3" {unless-match {^3$} [dict get $run status]}} } } */
