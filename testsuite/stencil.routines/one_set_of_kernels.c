@@ -36,4 +36,6 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	}
 }
 
-/* { dg-final { took-kernel-path; nests-accepted 4; with-runs {"900 6"} {{}} tiled-in-time } } */
+/* { dg-final { took-kernel-path; nests-accepted 3; with-runs {"900 6"} {{}} tiled-in-time } } */
+/* { dg-final { scan-dump-not region {nest at line 9(.|\n)*nest at line 9} } } */
+/* { dg-final { scan-dump region {nest at line 23(.|\n)*nest at line 23} } } */
