@@ -491,6 +491,8 @@ void find_accumulators(struct region *region, struct nest *nest)
 
 			lenient.clauses.reassociate = true;
 			carried->is_sum = accumulates_in(&matcher, &lenient, carried, outermost);
+			if (carried->is_sum)
+				note_trend(&matcher);
 			continue;
 		}
 		if (matcher.raised && matcher.raised->op == OP_INTEGER)

@@ -90,6 +90,11 @@ static bool rises_with(struct expr *e, struct expr *get)
 enum stencil_trend trend_of_result(const struct nest *nest, const struct live_out *live_out,
 				   int64_t *raised)
 {
+	/* With a recurrence, what a point offers may depend on those before it. */
+	if (nest->outermost)
+		each (carried, nest->outermost->carried)
+			if (!(*carried)->merge && !(*carried)->is_sum)
+				return STENCIL_NO_TREND;
 	each (stmt, nest->top.body) {
 		const struct carried *carried = (*stmt)->carried;
 

@@ -130,7 +130,7 @@ static bool visit(struct magnifier *magnifier, const struct stmt *stmt, struct e
 	if (stmt->kind == STMT_GET) {
 		/* An accumulator may grow as it will, unless a store uses it. */
 		table_put(builder->arena, &magnifier->bounds, value, constant(magnifier, "0x0p+0"));
-		return stmt->carried->merge || !stmt->parent->depth;
+		return stmt->carried->merge || stmt->carried->is_sum || !stmt->parent->depth;
 	}
 	if (stmt->kind == STMT_LOAD) {
 		if (address)

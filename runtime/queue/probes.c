@@ -117,8 +117,16 @@ static struct stencil_box box_at(const struct stage *stage, const int64_t *centr
 		box.low[d] = max(min(centre[d] - side / 2, box.high[d] - side), box.low[d]);
 		box.high[d] = min(box.low[d] + side, box.high[d]);
 	}
-	round_out(stage, &box);
-	return box;
+
+	struct stencil_box rounded = box;
+
+	round_out(stage, &rounded);
+	/* A sum in source order has no parallel axis, but can run a slab. */
+	if (stage->nest->ordered && stage->nest->runs_in_slabs && !stage->whole && !stage->chart) {
+		rounded.low[0] = box.low[0];
+		rounded.high[0] = box.high[0];
+	}
+	return rounded;
 }
 
 /* Terms that share a sign are known to be positive once they have raised the sum. */

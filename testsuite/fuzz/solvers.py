@@ -186,7 +186,7 @@ class Writer:
         else:
             result, update = chance.choice(REALS), chance.choice(REDUCTIONS)
         self.recent.append(result)
-        sums = "{s} +=" in update and result in REALS[:4]
+        sums = "{s} +=" in update and result in REALS[:4] and chance.random() < 0.5
         pragma = f'_Pragma("omp parallel for reduction(+:{result})") ' if sums else ""
         start = "" if chance.random() < 0.1 else f"{result} = {chance.choice([0, 0, 0, -1, 0.5])}; "
         body = f"{update.format(s=result, d=difference, c=self.limit())} {store}"

@@ -48,7 +48,6 @@ SOLVER(norm_in_own_loop)
 
 		SWEEP(v, u);
 		SWEEP(u, v);
-#pragma omp parallel for reduction(+ : sum)
 		CELLS sum += RESIDUAL(u) * RESIDUAL(u) * n;
 		norm = sqrt(sum / (n * n));
 		if (!t)
