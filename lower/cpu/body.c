@@ -112,6 +112,8 @@ static void emit_inner_loop(struct vector *vector, const struct action *action, 
 
 	open_for(builder, counter_local(builder, loop), range.first, range.end, loop->step,
 		 LOOP_SERIAL);
+	if (vector->row->solves_lines)
+		prefetch_down_columns(vector->row, action);
 	vector->clears = NULL;
 	emit_steps(vector, action->steps.at, action->steps.count, 0);
 	vector->clears = clears;

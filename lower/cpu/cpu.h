@@ -36,6 +36,8 @@ struct kernel {
 	int lane_bytes;
 	/* The code in hand runs only the few iterations that an outer loop's vectors leave. */
 	bool in_remainder;
+	/* It runs a plane and the next. */
+	bool has_two_planes;
 };
 
 /* A loop's counter runs from FIRST to before END. */
@@ -66,6 +68,9 @@ struct range range_in_box(struct kernel *kernel, const struct loop *loop);
 void emit_loop(void *context, struct loop *loop);
 /* wavefront.c: false, with nothing emitted, unless OUTER's rows gain by advancing together. */
 bool emit_wavefront(struct kernel *kernel, struct loop *outer);
+/* planes.c: emits as much of RANGE as gains by it, and returns the rest. */
+struct range emit_pairs_of_planes(struct kernel *kernel, const struct loop *planes,
+				  struct range range);
 /* interior.c: NULL if LOOP's statements are the same all along it. */
 struct interior *find_interior(struct sweep *sweep, const struct loop *loop);
 

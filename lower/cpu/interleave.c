@@ -7,6 +7,8 @@
    collect them, and one permutation puts them in order.  */
 #include "vectors.h"
 
+#include <assert.h>
+
 /* Where each lane of a new register comes from. One with no source may hold anything. */
 struct picks {
 	struct expr *source[MAX_LANES];
@@ -23,6 +25,8 @@ static bool may_be_miscompiled(struct type type, const int *lanes)
 
 struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int *lanes)
 {
+	assert(a && a->type.lanes >= 2);
+
 	struct expr *order = constant_lanes(row->builder, a->type, lanes);
 
 	if (a == b && may_be_miscompiled(a->type, lanes))
@@ -37,8 +41,9 @@ struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int 
 /* INTO, which may be null, with the lanes of FROM that TAKEN names. */
 static struct expr *blend(struct row *row, struct expr *into, struct expr *from, const bool *taken)
 {
-	int lanes[MAX_LANES];
+	int lanes[MAX_LANES] = { 0 };
 
+	assert(from);
 	for (int i = 0; i < from->type.lanes; i++)
 		lanes[i] = taken[i] ? from->type.lanes + i : i;
 	return into ? shuffle(row, into, from, lanes) : from;
@@ -49,7 +54,7 @@ static struct expr *blend(struct row *row, struct expr *into, struct expr *from,
 static struct expr *pick_some(struct row *row, struct picks *picks, int count, bool *done)
 {
 	struct expr *holder[MAX_LANES] = { 0 }, *blended = NULL;
-	int order[MAX_LANES];
+	int order[MAX_LANES] = { 0 };
 
 	for (int i = 0; i < count; i++) {
 		struct expr *source = picks->source[i];
@@ -75,7 +80,7 @@ static struct expr *pick_some(struct row *row, struct picks *picks, int count, b
 static struct expr *pick_from_two(struct row *row, const struct picks *picks, int count)
 {
 	struct expr *first = NULL, *second = NULL;
-	int lanes[MAX_LANES];
+	int lanes[MAX_LANES] = { 0 };
 
 	for (int i = 0; i < count; i++) {
 		struct expr *source = picks->source[i];
@@ -239,7 +244,7 @@ void load_group(struct row *row, const struct group *group, struct pack mask, st
 static struct expr *in_place(const struct block_of_cells *cells, const struct action *member,
 			     struct expr *value)
 {
-	int order[MAX_LANES];
+	int order[MAX_LANES] = { 0 };
 
 	for (int cell = 0; cell < cells->cells; cell++)
 		order[(element_of(cells->group, member) + cell * cells->pitch) % cells->cells] =

@@ -242,6 +242,7 @@ static bool plan_strip(struct row *row)
 	}
 	if (!is_all_contiguous(row) && (is_deep || !has_recurrence))
 		return false;
+	row->solves_lines = !is_all_contiguous(row);
 
 	int wanted = is_all_contiguous(row) && row->all_actions.count < SMALL_ROW / 8
 			     ? STRIP_BYTES / row->lane_bytes

@@ -4,6 +4,7 @@
 
 /* How far along a row to look where the next row's address is not at hand; and how far back. */
 enum { AHEAD_BYTES = 2048, BEHIND_BYTES = 96, MAX_STREAMS = 12, LINE_BYTES = 64 };
+enum { ROWS_AHEAD = 12 };
 
 /* The bytes from ACCESS's element to the one that the next iteration of OUTER touches. */
 static struct expr *distance_ahead(struct builder *builder, const struct access *access,
@@ -51,6 +52,11 @@ static const struct action *leader_of(const struct row *row, const struct field 
 	return leader;
 }
 
+static void prefetch(struct builder *builder, struct expr *address)
+{
+	emit(builder, (struct code){ CODE_PREFETCH, .address = address });
+}
+
 static void prefetch_fields(struct row *row, bool ahead)
 {
 	struct builder *builder = row->builder;
@@ -71,9 +77,14 @@ static void prefetch_fields(struct row *row, bool ahead)
 		if (row->streams && leader == row->anchor)
 			open_if(builder, negation(row->streams));
 		for (int at = 0; at < row->lanes * leader->pitch * leader->type.bytes;
-		     at += LINE_BYTES)
-			emit(builder,
-			     (struct code){ CODE_PREFETCH, .address = offset_by(address, at) });
+		     at += LINE_BYTES) {
+			prefetch(builder, offset_by(address, at));
+			if (row->kernel->has_two_planes && (*field)->rank >= 3 && !(*field)->tables)
+				prefetch(builder,
+					 plus(offset_by(address, at),
+					      unary(OP_NEGATE,
+						    (*field)->stride[(*field)->rank - 3])));
+		}
 		builder->block = always;
 	}
 }
@@ -103,6 +114,42 @@ void prefetch_next_ends(struct row *row, struct range range)
 	emit_set(builder, row->counter, range.first);
 	prefetch_fields(row, true);
 	builder->block = always;
+}
+
+/* Whether LOOP takes ACTION from row to row, by its counter alone. */
+static bool is_down_column(const struct action *action, const struct loop *loop)
+{
+	const struct access *access = action->access;
+	bool moves = false;
+
+	for (int d = 0; d < access->field->rank; d++)
+		each (term, access->subscript[d]->terms) {
+			if (term->varying && term->varying->op != OP_COUNTER)
+				return false;
+			moves |= term->varying == loop->counter && d + 1 < access->field->rank;
+		}
+	return moves;
+}
+
+void prefetch_down_columns(struct row *row, const struct action *loop)
+{
+	struct builder *builder = row->builder;
+	struct expr *counter = counter_local(builder, loop->stmt->loop);
+	struct table seen = { 0 };
+
+	emit_set(builder, counter, offset_by(counter, ROWS_AHEAD * loop->stmt->loop->step));
+	each (item, loop->body) {
+		const struct action *action = *item;
+
+		if (action->kind != ACCESS_CONTIGUOUS || !action->line ||
+		    action->access->field->tables || table_get(&seen, action->access->field) ||
+		    !is_down_column(action, loop->stmt->loop))
+			continue;
+		table_put(builder->arena, &seen, action->access->field, row);
+		for (int at = 0; at <= row->lanes * action->type.bytes; at += LINE_BYTES)
+			prefetch(builder, offset_by(first_address(row, action), at));
+	}
+	emit_set(builder, counter, offset_by(counter, -ROWS_AHEAD * loop->stmt->loop->step));
 }
 
 /* Whether time tiles lean along the rows, so that each step meets a new edge. */

@@ -346,7 +346,9 @@ void emit_loop(void *context, struct loop *loop)
 	plan_vectors(&cutter);
 	if (!cutter.row && !is_innermost(&cutter)) {
 		if (!emit_wavefront(kernel, loop))
-			emit_plain(&as_written, as_written.range, LOOP_SERIAL);
+			emit_plain(&as_written,
+				   emit_pairs_of_planes(kernel, loop, as_written.range),
+				   LOOP_SERIAL);
 		return;
 	}
 

@@ -162,6 +162,8 @@ struct row {
 	/* The access that the vectors are aligned with, or NULL. */
 	const struct action *anchor;
 	bool may_stream, has_private_arrays;
+	/* An inner loop is a recurrence, and some accesses are not contiguous. */
+	bool solves_lines;
 	struct ordered_work ordered;
 	/* By expression: whether it differs between lanes; and the same in narrower integers. */
 	struct table varying, narrowed;
@@ -303,6 +305,8 @@ struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int 
 void emit_vectors(struct row *row, struct range range);
 /* prefetch.c: for the vector at the row's counter. */
 void prefetch_next_row(struct row *row);
+/* The same, in an inner LOOP that meets a new page in each iteration. */
+void prefetch_down_columns(struct row *row, const struct action *loop);
 /* The same, for the first vector. */
 void prefetch_before_row(struct row *row);
 /* The same, for the vectors at both ends. The counter is at the first, before and after. */
