@@ -11,7 +11,8 @@ QEMU_LD_PREFIX=/usr/$($CC -dumpmachine)
 export QEMU_LD_PREFIX OMP_NUM_THREADS=2
 
 check() {
-	set -- -O2 -w -ffp-contract=off -fopenmp -I"$suite/include" "$1"
+	macro=$(grep -o -e '-D[A-Z]*=[a-z]*' "$1" | head -n 1)
+	set -- -O2 -w -ffp-contract=off -fopenmp -I"$suite/include" ${macro:+"$macro"} "$1"
 	$CC "$@" -o "$out/plain" -lm &&
 		$CC "$@" -fplugin="$BUILD/stencil.so" -o "$out/plugin" \
 			-L"$BUILD" -Wl,-rpath,"$BUILD" -lstencil -lm &&

@@ -47,8 +47,10 @@ def check(run: dict, launcher: list[str], cache: str) -> tuple[str | None, bool]
     return None, is_on_card
 
 
-def check_part(part: str, jobs: int, cache: str) -> bool:
+def check_part(part: str, options: argparse.Namespace, cache: str) -> bool:
     runs = json.loads((HERE / "runs.json").read_text())
+    if options.smoke:
+        runs = [run for run in runs if run["part"] != "examples" or len(run["command"]) == 1]
     if part != "sanitizer":
         work = [(run, []) for run in runs if run["part"] == part]
     elif shutil.which("compute-sanitizer"):
@@ -63,7 +65,7 @@ def check_part(part: str, jobs: int, cache: str) -> bool:
         return True
 
     started, failed, on_card = time.monotonic(), 0, 0
-    with ThreadPoolExecutor(jobs) as pool:
+    with ThreadPoolExecutor(options.jobs) as pool:
         for failure, is_on_card in pool.map(lambda each: check(*each, cache), work):
             on_card += is_on_card
             if failure:
@@ -78,7 +80,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS, help=f"default: {' '.join(PARTS)}")
     parser.add_argument("--jobs", type=int, default=min(os.cpu_count() or 1, 8))
-    parser.add_argument("--smoke", action="store_true", help="the benchmark at tiny sizes")
+    parser.add_argument("--smoke", action="store_true", help="only small sizes, for the stand-in")
     options = parser.parse_args()
     if unknown := set(options.parts).difference(PARTS):
         parser.error(f"there is no part called {min(unknown)}")
@@ -91,7 +93,7 @@ def main() -> int:
         passed = [
             subprocess.call([*bench, *["--smoke"] * options.smoke]) == 0
             if part == "bench"
-            else check_part(part, options.jobs, cache)
+            else check_part(part, options, cache)
             for part in options.parts
         ]
     return 0 if all(passed) else 1
