@@ -206,7 +206,9 @@ class SweepWriter:
             return [f"{self.scalar} += (int) {self.value};"]
         if kind == "ordered-sum":
             return [f"{self.scalar} += 0.1 * {self.value};"]
-        forms = EXTREMUM_FORMS
+        # fmax would round a long double, and so make the order of the points matter.
+        is_wide = self.cell.target.ctype == "long double" and not sweep.has("nan-and-zeros")
+        forms = EXTREMUM_FORMS[:-1] if is_wide else EXTREMUM_FORMS
         if sweep.has("nan-and-zeros"):
             initializer = f"new_samples({' * '.join(layout.extents)})"
             samples = Array("samples", "double", layout.extents, initializer=initializer)
