@@ -39,7 +39,7 @@ tree vector_element(tree type)
 	if (TREE_CODE(type) != RECORD_TYPE || !TYPE_IDENTIFIER(type) ||
 	    !id_equal(TYPE_IDENTIFIER(type), "vector") || !DECL_P(TYPE_NAME(type)) ||
 	    !DECL_IN_SYSTEM_HEADER(TYPE_NAME(type)) ||
-	    int_size_in_bytes(type) != 3 * core::pointer_type.bytes)
+	    int_size_in_bytes(type) != INT64_C(3) * core::pointer_type.bytes)
 		return NULL_TREE;
 
 	tree start = member_called(type, "_M_start"), finish = member_called(type, "_M_finish");

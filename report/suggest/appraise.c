@@ -148,8 +148,8 @@ static void weigh_plan(struct arena *arena, const struct plan *plan, struct cand
 
 	const struct nest *first = plan->sweeps.count ? plan->sweeps.at[0]->nest : NULL;
 
-	candidate->is_nest =
-		first && plan->sweeps.count == 1 + first->is_check && first->time_loop < 0;
+	candidate->is_nest = plan->sweeps.count && plan->sweeps.count == 1 + first->is_check &&
+			     first->time_loop < 0;
 	candidate->summary = summary_of(arena, plan, candidate);
 }
 

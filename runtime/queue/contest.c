@@ -49,7 +49,7 @@ bool wants_early_time(const struct contest *contest, const struct entrant *entra
 		return queued >= capped_product(lap->step_work, 1 + contest->streak / 2) &&
 		       capped_product(queued, pace) >> 20 >= LEAST_LAP;
 	return !pace && has_no_edge(lap, entrant) &&
-	       capped_product(queued, USUAL_PACE) >> 20 >= 4 * LEAST_LAP;
+	       capped_product(queued, USUAL_PACE) >> 20 >= INT64_C(4) * LEAST_LAP;
 }
 
 /* In percent of a lap of the winner: what the next lap of the loser is expected to lose. */

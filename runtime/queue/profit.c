@@ -50,7 +50,7 @@ static bool is_too_small(struct stencil_frame *frame, int64_t work)
 	bool enters = least && !frame->ran && !frame->fell_back;
 
 	window->entries += enters;
-	window->surplus += min(work, INT32_MAX) - least - enters * ENTRY_WORK;
+	window->surplus += min(work, INT32_MAX) - least - (enters ? ENTRY_WORK : 0);
 	if (window->resting && work > LARGE * least + ENTRY_WORK) {
 		*window = (struct window){ 0 };
 	} else if (++window->seen == settings.tuning.profit_window) {
