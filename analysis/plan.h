@@ -258,7 +258,7 @@ static inline unsigned cut_axes(const struct sweep *sweep)
 
 /* As a stencil_nest's. */
 bool runs_in_slabs(const struct sweep *sweep);
-/* Whether its steps can then share time tiles, and threads, as a pipeline. */
+/* Whether it sweeps a grid whose steps then share time tiles, and threads, as a pipeline. */
 bool runs_in_pipeline(const struct sweep *sweep);
 /* At least as many iterations as LOOP ever has in one run. */
 struct expr *most_trips(struct sweep *sweep, struct loop *loop);

@@ -144,6 +144,8 @@ static struct loop_summary summarise_sweep(const struct report *report, const st
 		.lanes = runner->lanes,
 		.fused_with = first == sweep ? 0 : line_of_sweep(first),
 		.is_fused = sweep->fusion != NULL,
+		.has_wavefront = sweep->band_depth > 1 &&
+				 wavefront_skew(sweep, sweep->band[sweep->band_depth - 2]),
 		.to_threads = obstacle_to_threads(arena, plan, sweep),
 		.to_vectors =
 			runner->lanes ? (struct obstacle){ 0 } : obstacle_to_vectors(arena, sweep),

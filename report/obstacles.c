@@ -91,7 +91,7 @@ struct obstacle obstacle_to_threads(struct arena *arena, const struct plan *plan
 
 	if (refusal)
 		return from_refusal(arena, "its rows are taken one at a time", refusal);
-	if (sweep->free_axes || !nest->outermost)
+	if (sweep->free_axes || !nest->outermost || runs_in_pipeline(sweep))
 		return (struct obstacle){ 0 };
 
 	struct obstacle found = from_loop(arena, sweep, nest->outermost);
@@ -215,7 +215,7 @@ struct obstacle obstacle_to_time_tiles(struct arena *arena, const struct plan *p
 					  "drop the argument 'disable'" };
 	if (sweep->nest->time_loop < 0 || (!has_stores(sweep) && defers_results(sweep->nest)))
 		return (struct obstacle){ 0 };
-	if (sweep->phase->repeats) {
+	if (sweep->phase->repeats || runs_in_pipeline(sweep)) {
 		int end = first_end_of_tiles(plan, sweep->nest->begin, sweep->phase);
 
 		end = end < 0 ? fence_after(plan->region, sweep->nest) : end;

@@ -86,6 +86,8 @@ struct loop_summary {
 	const char *loops;
 	/* The line of the first nest that it is merged with, or zero. */
 	int lanes, fused_with;
+	/* Its rows overlap in time, though none is parallel. */
+	bool has_wavefront;
 	struct obstacle to_threads, to_arithmetic, to_vectors, to_time_tiles;
 };
 

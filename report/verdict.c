@@ -108,8 +108,8 @@ bool has_time_tiles(const struct loop_summary *loop)
 
 static bool gains(const struct loop_summary *loop)
 {
-	return loop->is_accepted &&
-	       (!loop->to_threads.cause || loop->lanes || loop->is_fused || has_time_tiles(loop));
+	return loop->is_accepted && (!loop->to_threads.cause || loop->lanes || loop->is_fused ||
+				     loop->has_wavefront || has_time_tiles(loop));
 }
 
 static const struct loop_summary *heaviest_of(const struct verdict *verdict, bool only_accepted)

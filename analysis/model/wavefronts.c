@@ -80,5 +80,6 @@ bool runs_in_pipeline(const struct sweep *sweep)
 		if ((*field)->written && !(*field)->private_array &&
 		    (!((*field)->footprint.bounded_axes & 1) || (*field)->footprint.seam_axes & 1))
 			return false;
-	return sweep->nest->time_loop >= 0 && sweep->phase->tile_steps != 1 && runs_in_slabs(sweep);
+	return sweep->nest->time_loop >= 0 && sweep->nest->depth > 1 &&
+	       sweep->phase->tile_steps != 1 && runs_in_slabs(sweep);
 }
