@@ -44,6 +44,17 @@ static int weight_of(const struct access *access)
 	       access->stmt->parent->depth;
 }
 
+/* Whether FIELD is a grid whose rows this nest does not show. */
+static bool hides_rows(const struct plan *plan, const struct field *field)
+{
+	each (sweep, plan->sweeps)
+		each (other, (*sweep)->fields)
+			if (field->rank == 1 && (*other)->rank > 1 && !(*other)->tables &&
+			    (*other)->meaning == field->meaning)
+				return true;
+	return field->rank > 1 && !field->tables && is_constant(field->stride[0], 0);
+}
+
 static bool check_field(struct wafer_nest *nest, const struct field *field)
 {
 	source_loc where = first_access(nest->sweep, field)->stmt->where;
@@ -56,8 +67,8 @@ static bool check_field(struct wafer_nest *nest, const struct field *field)
 		return obstruct(nest, where, "the elements of '%s' are not single 32-bit numbers",
 				field->name);
 	/* As one row, a whole flat array would land on a few PEs. */
-	if (field->rank > 1 && !field->tables && is_constant(field->stride[0], 0) &&
-	    nest->sweep->nest->depth == 1 && is_constant(nest->sweep->nest->outermost->first, 0))
+	if (nest->sweep->nest->depth == 1 && is_constant(nest->sweep->nest->outermost->first, 0) &&
+	    hides_rows(nest->plan, field))
 		return obstruct(
 			nest, where,
 			"the length of the rows of '%s' does not show here; compute this loop's length from it",

@@ -40,6 +40,9 @@ bool may_run_cones(struct stencil_frame *frame)
 
 	if (cones->pause || queue->keeps_exceptions)
 		return false;
+	/* Stages with holes cannot be fused, and these steps have done without cones so far. */
+	if (queue->has_fusions && queue->step > 1 && !cones->spent)
+		return false;
 	if (!cones->may_run || cones->judged_step != queue->step + 1) {
 		cones->judged_step = queue->step + 1;
 		cones->may_run = may_gain_by_tiles(frame) && !holds_tile(queue, LEAST_STEPS - 1);

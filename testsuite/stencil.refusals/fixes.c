@@ -74,7 +74,7 @@ static void calls(int n, double *u, double *v, double *noise)
 
 static void statements(int n, double *u, double *v, double **rows)
 {
-	double copy = gain, most = 0, last = 0;
+	double copy = gain, most = 0, last = 0; long double wide = 0;
 	FIX(_Atomic, ) int count = 0;
 	FIX(, __attribute__((cleanup(add_up))) double x = 0;)
 
@@ -106,7 +106,7 @@ static void statements(int n, double *u, double *v, double **rows)
 #else
 #pragma stencil
 #endif
-	ROW most += (int)(8 * u[i]); /* SUM 'most' */
+	ROW wide += (int)(8 * u[i]); /* SUM 'wide' */
 #pragma stencil
 #pragma omp parallel for
 	ROW {
@@ -115,7 +115,7 @@ static void statements(int n, double *u, double *v, double **rows)
 		if (u[i] > FIX(largest, most))
 			FIX(largest, most) = u[i];
 	}
-	printf("%a %a %d\n", most, last, count);
+	printf("%a %a %La %d\n", most, last, wide, count);
 	if (n < 0)
 		goto inside;
 	FIX(, inside:;)

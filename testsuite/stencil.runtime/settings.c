@@ -25,7 +25,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 /* { dg-final { with-runs {""} {STENCIL_TARGET=cuda} {fails-with {^stencil: .*no region was compiled with target\(cuda\)}} } } */
 /* { dg-final { with-runs {""} {STENCIL_TARGET=csl} {fails-with {^stencil: .*no region was compiled with target\(csl\)}} } } */
 /* { dg-final { with-runs {""} {STENCIL_TARGET=gpu} {fails-with {gpu is none of original, cpu, cuda, csl and offload}} } } */
-/* { dg-final { with-runs {""} {STENCIL_ISA=sse9} {fails-with {sse9 is none of portable, avx2 and avx512}} } } */
+/* { dg-final { with-runs {""} {STENCIL_ISA=sse9} {fails-with {sse9 is none of portable, neon, avx2 and avx512}} } } */
 
 /* { dg-final { proc skip {args} { lmap list $args {string cat STENCIL_SKIP=$list} } } } */
 /* { dg-final { with-runs {""} [skip settings.c:7 stencil.runtime/settings.c:7 other.c:9,settings.c:7] {scan-report {:7: target=original runs=0 fallbacks=3 .* reason="STENCIL_SKIP names it"$}; scan-report {:9: target=cpu runs=3}} } } */

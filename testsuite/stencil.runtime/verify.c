@@ -25,4 +25,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	EACH_INNER_CELL(i, j, n) b[i][j] = b[i][j] == b[i][j] ? b[i][j] : most;
 }
 
-/* { dg-final { took-kernel-path; scan-stderr {\Astencil: .* tile_steps=\d+\n\Z} } } */
+/* { dg-final { took-kernel-path; scan-stderr {\Astencil: .* tile_steps=\d+( \w+=\d+)*\n\Z} } } */

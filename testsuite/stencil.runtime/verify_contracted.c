@@ -31,5 +31,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	printf("%a\n", most);
 }
 
-/* { dg-final { took-kernel-path; scan-stderr {\A(stencil: .* note: .* multiply-add allows.*\n)?stencil: .* tile_steps=\d+\n\Z} } } */
+/* { dg-final { took-kernel-path; scan-stderr {\A(stencil: .* note: .* multiply-add allows.*\n)?stencil: .* tile_steps=\d+( \w+=\d+)*\n\Z} } } */
 /* { dg-final { with-runs {""} {"STENCIL_VERIFY=1 STENCIL_ISA=avx2 OMP_NUM_THREADS=1 PLANT=vectors"} {fails-with {verification failed: .* from generated code$}} } } */

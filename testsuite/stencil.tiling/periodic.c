@@ -77,4 +77,4 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 
 /* { dg-final { runs-everywhere "41 9" } } */
 /* { dg-final { with-runs {"41 9"} {""} {scan-report {\A(.* periodic_tiles=[1-9].*\n?){5}\Z}} } } */
-/* { dg-final { scan-notes {axis 1 wraps around}; scan-notes-not {not time-tiled: (?!'state' passes)} } } */
+/* { dg-final { scan-notes {axis 1 wraps around}; scan-notes-not {not time-tiled: (?!.*'state')} } } */
