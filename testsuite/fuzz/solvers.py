@@ -281,7 +281,10 @@ class Writer:
                 ("log", f"g->log[t / 2] = {operand};"),
                 ("reread", f"{self.sometimes()}z = g->log[8 * (t - 2) + t % 8];"),
                 ("print", f'{self.sometimes()}printf("%d %g\\n", t, fabs({operand}));'),
-                ("line", f'printf("%d %a %d", t, fabs({operand}), flag); puts(""); fflush(stdout);'),
+                (
+                    "line",
+                    f'printf("%d %a %d", t, fabs({operand}), flag); puts(""); fflush(stdout);',
+                ),
                 ("report", f'{self.sometimes()}report_scalar("seen", {operand});'),
                 ("feedback", f"{self.sometimes()}{self.listed('1')} = {operand} > 1;"),
             ]

@@ -11,11 +11,11 @@ struct program {
 	bool has_vectors;
 	/* Of a step: its operations; and its time by contestant, before and after the step TURN. */
 	int64_t work, before[2], after[2];
-	int turn;
+	int64_t turn;
 	/* More time in the kernels' first step; and a nest that runs only in that step. */
 	int64_t cold;
 	/* The time that the whole may take, in percent of the best that is possible. */
-	int percent;
+	int64_t percent;
 };
 
 static const struct program programs[] = {
@@ -91,7 +91,7 @@ int main(void)
 	for (size_t i = 0; i < sizeof programs / sizeof *programs; i++) {
 		int64_t best = 0, percent = 100 * play(&programs[i], &best);
 
-		percent /= best;
+		percent /= max(best, 1);
 		printf("%s: %d%%\n", programs[i].name, (int)percent);
 		failures += percent > programs[i].percent;
 	}

@@ -77,7 +77,7 @@ static struct strided random_bytes(void)
 
 	for (int i = 0; i < bytes.rank; i++) {
 		bytes.count[i] = between(1, 6);
-		bytes.stride[i] = between(1, 40) * (lrand48() % 4 ? BYTES : 1);
+		bytes.stride[i] = (int64_t)between(1, 40) * (lrand48() % 4 ? BYTES : 1);
 	}
 	return bytes;
 }
