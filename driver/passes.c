@@ -98,9 +98,12 @@ static const struct pass *run_pass(struct plan *plan, const struct pass *pass)
 
 static void dump_after(struct plan *plan, const struct pass *pass)
 {
-	FILE *out = pass->dump && !plan->skips_dumps ? open_dump(plan->region, pass->file) : NULL;
+	if (!pass->dump || plan->skips_dumps)
+		return;
 
-	plan->skips_dumps |= pass->dump && !out;
+	FILE *out = open_dump(plan->region, pass->file);
+
+	plan->skips_dumps = !out;
 	if (!out)
 		return;
 	pass->dump(out, plan);

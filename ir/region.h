@@ -72,12 +72,12 @@ typedef LIST(struct stmt *) stmt_list;
 struct loop {
 	struct stmt *stmt;
 	int depth;
+	/* The source has one loop for this and those inside it. */
+	bool is_implied;
 	struct expr *counter, *first, *end;
 	int64_t step;
 	stmt_list body;
 	carried_list carried;
-	/* The source has one loop for this and those inside it. */
-	bool is_implied;
 };
 
 /* Before the nest runs, CELL is read if GUARD holds. In order: later ones may use earlier ones. */

@@ -81,7 +81,7 @@ struct nest_summary summarise_nest(const struct report *report, struct array_num
 			arena_printf(report->arena, "%s", expr_text(innermost->counter));
 	}
 	each (field, sweep->fields)
-		if (!(*field)->private_array)
+		if (anchor && !(*field)->private_array)
 			push(report->arena, nest.arrays,
 			     summarise_array(report->arena, numbers, sweep, *field, anchor));
 	return nest;

@@ -8,13 +8,16 @@
  */
 bool has_regular_steps(const struct plan *plan)
 {
-	const struct sweep *deepest = NULL;
+	if (!plan->sweeps.count)
+		return false;
+
+	const struct sweep *deepest = plan->sweeps.at[0];
 
 	each (fence, plan->region->fences)
 		if (fence->joins && runs_at_each_turn(plan, fence->at))
 			return false;
 	each (sweep, plan->sweeps)
-		deepest = !deepest || (*sweep)->band_depth > deepest->band_depth ? *sweep : deepest;
+		deepest = (*sweep)->band_depth > deepest->band_depth ? *sweep : deepest;
 	each (item, plan->sweeps) {
 		const struct sweep *sweep = *item;
 		const struct span *loop = loop_holding(plan, sweep->nest->begin);
@@ -24,7 +27,7 @@ bool has_regular_steps(const struct plan *plan)
 		     sweep->inspections.count || !runs_at_each_turn(plan, sweep->nest->begin)))
 			return false;
 	}
-	return deepest && !plan->region->refusals.count && !plan->region->clauses.is_routine;
+	return !plan->region->refusals.count && !plan->region->clauses.is_routine;
 }
 
 /* Borders and coefficient rows are negligible beside grids with this many axes. */

@@ -29,8 +29,8 @@ bool check_hoisting(struct plan *plan, struct sweep *sweep)
 
 	each (stmt, statements)
 		if (checks_data(*stmt)) {
-			need(*stmt, &needed);
 			where = (*stmt)->where;
+			need(*stmt, &needed);
 		}
 	for (size_t known = 0; known != needed.count;) {
 		known = needed.count;

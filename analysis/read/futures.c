@@ -97,13 +97,13 @@ static int operation_of(const struct follower *follower, const struct instr *ins
 {
 	static const struct {
 		enum op op;
-		const char *name;
 		enum stencil_operation operation;
-	} known[] = { { OP_CONVERT, NULL, STENCIL_CONVERT }, { OP_ADD, NULL, STENCIL_ADD },
-		      { OP_SUB, NULL, STENCIL_SUBTRACT },    { OP_MUL, NULL, STENCIL_MULTIPLY },
-		      { OP_DIV, NULL, STENCIL_DIVIDE },	     { OP_ABS, NULL, STENCIL_FABS },
-		      { OP_CALL, "sqrt", STENCIL_SQRT },     { OP_CALL, "sqrtf", STENCIL_SQRT },
-		      { OP_CALL, "fmax", STENCIL_FMAX },     { OP_CALL, "fmaxf", STENCIL_FMAX } };
+		const char *name;
+	} known[] = { { OP_CONVERT, STENCIL_CONVERT, NULL }, { OP_ADD, STENCIL_ADD, NULL },
+		      { OP_SUB, STENCIL_SUBTRACT, NULL },    { OP_MUL, STENCIL_MULTIPLY, NULL },
+		      { OP_DIV, STENCIL_DIVIDE, NULL },	     { OP_ABS, STENCIL_FABS, NULL },
+		      { OP_CALL, STENCIL_SQRT, "sqrt" },     { OP_CALL, STENCIL_SQRT, "sqrtf" },
+		      { OP_CALL, STENCIL_FMAX, "fmax" },     { OP_CALL, STENCIL_FMAX, "fmaxf" } };
 	const struct region *region = follower->region;
 	const struct expr *e = instr->value;
 

@@ -54,7 +54,7 @@ static struct expr *moved_to(struct reader *reader, struct frame *frame, struct 
 
 	struct expr *address = simplify_address(moved_to(reader, frame, load->address));
 
-	if (!address->varies)
+	if (!address->varies || !frame)
 		return read_cell(reader, cell_at(address, e->type), when);
 	for (const struct frame *outer = frame->outer; outer; outer = outer->outer)
 		when = outer->sizes_agree ? both(when, outer->sizes_agree) : when;

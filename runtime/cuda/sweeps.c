@@ -132,7 +132,7 @@ bool run_sweep(const struct task *task)
 	struct task part = *task;
 
 	part.stage = &stage;
-	for (int i = 0; nest->one_point_each && i < min(nest->loop_count, 3); i++) {
+	for (int i = 0; nest->one_point_each && i < nest->loop_count && i < 3; i++) {
 		int64_t d = nest->axis[i], end = stage.box.high[d];
 
 		if (end - stage.box.low[d] <= longest[i])

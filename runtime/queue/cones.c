@@ -91,7 +91,7 @@ static int64_t cost_of_points(const struct stencil_frame *frame, const struct st
 		piece.box = *box;
 
 		int64_t work = work_of(&piece) +
-			       ROW_COST * (rank_of(stage) - 1) * volume_of(box, rank_of(stage) - 1);
+			       volume_of(box, rank_of(stage) - 1) * ROW_COST * (rank_of(stage) - 1);
 
 		cost += serial_cost(frame, PIECE_COST) +
 			min(serial_cost(frame, work),

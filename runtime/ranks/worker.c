@@ -1,6 +1,7 @@
 /* Carries out one rank's commands. Rank 0 works in the program's own arrays. */
 #include "distribute.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
@@ -107,8 +108,11 @@ static void add_operand(struct buffer *buffer, bool writes)
 static void queue_stage(struct worker *worker, struct command *command)
 {
 	struct stage_command *stage = (struct stage_command *)command->words;
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a region's command comes first. */
 	const struct stencil_region *region = worker->region;
+
+	/* A region's command comes first. */
+	assert(region);
+
 	const struct stencil_nest *nest =
 		(const struct stencil_nest *)((const char *)region + stage->nest_offset);
 	struct replica *const *arrays = (struct replica **)(stage->args + nest->word_count);
