@@ -122,6 +122,8 @@ struct copy {
 	int begin, end, param_count;
 	/* From survey_copies. It holds a whole nest; which would be worse off in a routine. */
 	bool holds_nest, gains_by_place;
+	/* It holds a fence or a nest, so that it would really replace the call. */
+	bool is_edited;
 };
 
 struct variable {

@@ -6,6 +6,7 @@ using core::expr;
 
 namespace {
 const size_t max_call_depth = 16, max_sites = 2000000;
+const int max_copy_in_routine = 5000;
 
 bool prints_errno(gcall *call)
 {
@@ -187,6 +188,14 @@ void exporter::describe_callee(core::instr &host, gcall *call)
 		passes_memory(call) || !gimple_call_lhs(call) || host.callee >= core::CALLS_ROUTINE;
 }
 
+/* Most functions of a build become routines, so each must not repeat all that lies below it. */
+bool exporter::is_too_large(gcall *call, tree helper)
+{
+	return result.routine && !is_library(helper) && can_redirect(call) &&
+	       call_tree_of(helper).statements > max_copy_in_routine &&
+	       call_tree_of(helper).has_loop && !routine_obstacle(helper);
+}
+
 bool exporter::export_helper(gcall *call, tree callee)
 {
 	bool is_wanted =
@@ -197,7 +206,7 @@ bool exporter::export_helper(gcall *call, tree callee)
 	if (!is_wanted || result.routine_calls.count(place_of(call)) ||
 	    (cleanup_depth && !is_library(callee) && !DECL_ARTIFICIAL(callee)) ||
 	    callers.size() == max_call_depth || result.sites.size() > max_sites ||
-	    std::count(callers.begin(), callers.end(), callee) ||
+	    std::count(callers.begin(), callers.end(), callee) || is_too_large(call, callee) ||
 	    obstacle_to_copy(pool->arena, call, callee).reason)
 		return false;
 
@@ -218,7 +227,7 @@ bool exporter::export_helper(gcall *call, tree callee)
 
 	push(pool->arena, listing.copies,
 	     core::copy{ callee_name(call), where, listing.instrs.count, 0,
-			 int(gimple_call_num_args(call)), false, false });
+			 int(gimple_call_num_args(call)), false, false, false });
 	result.copies.push_back({ callee, place_of(call), false, can_redirect(call) });
 	callers.push_back(callee);
 	export_scope(copy);
@@ -274,6 +283,8 @@ core::refusal exporter::obstacle_in_helper(gcall *call, tree helper)
 	if (result.sites.size() > max_sites)
 		return { core::REFUSE_LIMIT, 0,
 			 "2000000 statements in a function and its helpers" };
+	if (is_too_large(call, helper))
+		return { core::REFUSE_LIMIT, 0, "5000 statements in a routine's helper that has loops" };
 	return { cleanup_depth ? core::REFUSE_CLEANUP : core::REFUSE_HELPER, 0, nullptr };
 }
 

@@ -131,6 +131,7 @@ private:
 	void export_call(gcall *call);
 	bool export_builtin(gcall *call);
 	bool export_pure_call(gcall *call);
+	bool is_too_large(gcall *call, tree helper);
 	bool export_helper(gcall *call, tree helper);
 	bool export_indirect_call(gcall *call);
 	call_place place_of(gcall *call);

@@ -303,6 +303,46 @@ bool is_self_contained(tree function)
 	return known[DECL_UID(function)];
 }
 
+/* A recursive call counts as one statement. */
+call_tree call_tree_of(tree function)
+{
+	static std::map<unsigned, call_tree> known;
+
+	struct tally {
+		call_tree sum;
+		std::set<tree> labels;
+	} found = {};
+	walk_stmt_info info = {};
+
+	auto count = [](gimple_stmt_iterator *at, bool *, walk_stmt_info *walk) {
+		auto &so_far = *static_cast<tally *>(walk->info);
+		gimple *stmt = gsi_stmt(*at);
+		auto *call = dyn_cast<gcall *>(stmt);
+		auto *test = dyn_cast<gcond *>(stmt);
+		tree helper = call ? helper_of(call) : NULL_TREE;
+		call_tree inner = helper ? call_tree_of(helper) : call_tree{};
+
+		if (auto *label = dyn_cast<glabel *>(stmt))
+			so_far.labels.insert(gimple_label_label(label));
+		so_far.sum.statements = std::min<int64_t>(
+			INT_MAX, so_far.sum.statements + inner.statements + !is_gimple_debug(stmt));
+		so_far.sum.has_loop |=
+			inner.has_loop || gimple_code(stmt) == GIMPLE_OMP_FOR ||
+			(test && so_far.labels.count(gimple_cond_true_label(test))) ||
+			(gimple_code(stmt) == GIMPLE_GOTO &&
+			 so_far.labels.count(gimple_goto_dest(stmt)));
+		return NULL_TREE;
+	};
+
+	if (known.emplace(DECL_UID(function), call_tree{}).second) {
+		ensure_gimple(function);
+		info.info = &found;
+		walk_gimple_seq(gimple_body(function), count, nullptr, &info);
+		known[DECL_UID(function)] = found.sum;
+	}
+	return known[DECL_UID(function)];
+}
+
 void assign_result(gimple_seq *body, tree to, tree from, location_t where)
 {
 	gimple *owner = TREE_CODE(to) == SSA_NAME ? SSA_NAME_DEF_STMT(to) : nullptr;

@@ -77,6 +77,7 @@ core::region region_in(exported &function, const core::clauses &clauses)
 	region.keeps_flags = keeps_flags();
 	region.keeps_errno = keeps_errno();
 	region.uses_x87 = uses_x87();
+	region.is_quiet = function.is_quiet;
 	return region;
 }
 
@@ -178,8 +179,6 @@ void compile_routine(exported &function, second_entry &entry, rewriter &edits)
 	core::log log = { function.listing.pool->arena, {} };
 	core::region region = region_of(function, marked, log);
 
-	region.is_quiet = !entry.is_asked_for;
-
 	const core::module *module = core::compile_region(&region, available_isas());
 
 	entry.kind = !module		 ? core::STENCIL_LEAF
@@ -271,6 +270,7 @@ void compile_second_entry(second_entry &entry)
 	rewriter edits(function);
 
 	function.routine = &entry.source;
+	function.is_quiet = !entry.is_asked_for;
 	function.routine_body = define_clone(entry.clone, entry.function);
 	function.recursive_helpers = { DECL_UID(entry.function) };
 	push_cfun(DECL_STRUCT_FUNCTION(entry.clone));

@@ -107,6 +107,12 @@ tree sure_helper_of(gcall *call);
    never return.
  */
 bool is_self_contained(tree function);
+/* A function with all its helpers copied in. */
+struct call_tree {
+	int64_t statements;
+	bool has_loop;
+};
+call_tree call_tree_of(tree function);
 /* Adds an assignment to TO, which may be the result of a call that BODY stands for. */
 void assign_result(gimple_seq *body, tree to, tree from, location_t where);
 /* What keeps CALLEE from being copied in place of CALL; or no reason. */
@@ -165,6 +171,8 @@ struct exported {
 	/* The same, for a routine: its body, as a region. */
 	gtry *routine_body;
 	const pragma *routine;
+	/* As a region's. */
+	bool is_quiet;
 	/* As the listing's. */
 	std::vector<helper_copy> copies;
 	std::set<unsigned> recursive_helpers;

@@ -13,6 +13,10 @@ namespace {
 std::list<second_entry> entries;
 /* The helpers that some region calls as routines, so that others need not copy them. */
 std::set<unsigned> shared_helpers;
+/* The instructions in all copies of each helper so far. Past its allowance, a helper is called as
+   a routine, or a library's deep tree of calls would be compiled once for each path through it.  */
+std::map<unsigned, int64_t> copied_instrs;
+const int copy_allowance = 3000, tiny_copy = 60;
 
 /* Those that say how loops run, and so pass from a region to the helpers that it calls. */
 core::clauses inherited(const core::clauses &given)
@@ -83,6 +87,28 @@ bool has_entry_anyway(tree helper, const core::clauses &clauses)
 	return shared_helpers.count(DECL_UID(helper)) || routine_mark_of(helper) ||
 	       (is_exported(helper) && !has_clauses(clauses) &&
 		clauses.target == core::TARGET_ON_CPU && !clauses.distribute);
+}
+
+/* Charges each copy to its helper, and marks those past the allowance. A region that the user
+   asked for may have any helper once, and a device's any number of times.  */
+std::vector<bool> find_bulky_copies(const exported &function, const core::region &region)
+{
+	std::vector<bool> is_bulky(function.copies.size());
+
+	for (size_t i = 0; i < function.copies.size(); i++) {
+		const core::copy &copy = function.listing.copies.at[i];
+		int64_t &spent = copied_instrs[DECL_UID(function.copies[i].helper)];
+		int size = copy.end - copy.begin;
+
+		if (copy.begin < region.begin || copy.end > region.end || size <= tiny_copy)
+			continue;
+		is_bulky[i] = spent + size > copy_allowance &&
+			      (spent || region.clauses.is_routine) &&
+			      region.clauses.target == core::TARGET_ON_CPU &&
+			      !region.clauses.distribute;
+		spent += size;
+	}
+	return is_bulky;
 }
 
 /* Spares most regions the survey. */
@@ -173,8 +199,13 @@ second_entry *next_second_entry()
 void choose_routine_calls(exported &function, core::region region, std::set<call_place> &chosen)
 {
 	/* Only nests that are compiled together can leave an array unstored. */
-	if (!core::admits_routines(&region) || region.clauses.temporaries.count ||
-	    !may_share(function, region.clauses))
+	if (!core::admits_routines(&region) || region.clauses.temporaries.count)
+		return;
+
+	std::vector<bool> is_bulky = find_bulky_copies(function, region);
+
+	if (!may_share(function, region.clauses) &&
+	    !std::count(is_bulky.begin(), is_bulky.end(), true))
 		return;
 	core::survey_copies(&region);
 
@@ -185,9 +216,14 @@ void choose_routine_calls(exported &function, core::region region, std::set<call
 		const helper_copy &copy = function.copies[i];
 		unsigned id = DECL_UID(copy.helper);
 
-		if (facts.begin < region.begin || facts.end > region.end || !facts.holds_nest ||
-		    !copy.can_join || (facts.gains_by_place && !has_own_clauses(copy.helper)) ||
-		    routine_obstacle(copy.helper))
+		if (facts.begin < region.begin || facts.end > region.end || !facts.is_edited ||
+		    !copy.can_join || routine_obstacle(copy.helper))
+			continue;
+		if (is_bulky[i]) {
+			chosen.insert(copy.place);
+			continue;
+		}
+		if (!facts.holds_nest || (facts.gains_by_place && !has_own_clauses(copy.helper)))
 			continue;
 		if (callers[id].size() > 1 || function.recursive_helpers.count(id))
 			shared_helpers.insert(id);

@@ -9,7 +9,7 @@ void open_isl(struct plan *plan)
 {
 	plan->isl = isl_ctx_alloc();
 	isl_options_set_on_error(plan->isl, ISL_ON_ERROR_CONTINUE);
-	isl_ctx_set_max_operations(plan->isl, ISL_BUDGET);
+	renew_budget(plan);
 }
 
 void free_plan(struct plan *plan)
@@ -23,10 +23,16 @@ void free_plan(struct plan *plan)
 	isl_ctx_free(plan->isl);
 }
 
-void renew_budget(struct plan *plan)
+void grant_budget(struct plan *plan, unsigned operations)
 {
 	isl_ctx_reset_error(plan->isl);
 	isl_ctx_reset_operations(plan->isl);
+	isl_ctx_set_max_operations(plan->isl, operations);
+}
+
+void renew_budget(struct plan *plan)
+{
+	grant_budget(plan, ISL_BUDGET);
 }
 
 bool isl_has_failed(const struct plan *plan)

@@ -34,6 +34,8 @@ struct kept {
 void open_isl(struct plan *plan);
 /* Clears ISL's error, and gives the next analysis a whole budget of operations. */
 void renew_budget(struct plan *plan);
+/* The same, with a budget other than the usual one. */
+void grant_budget(struct plan *plan, unsigned operations);
 bool isl_has_failed(const struct plan *plan);
 /* Why it has: the budget is spent, or we have misused it. */
 struct refusal isl_refusal(struct plan *plan, source_loc where);

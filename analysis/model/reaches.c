@@ -7,10 +7,15 @@
 
 #include <stdlib.h>
 
+/* For all reaches of a survey that may never be used. Those past it are whole fields. */
+enum { SPARE_BUDGET = 200000 };
+
 struct surveyor {
 	struct plan *plan;
 	struct sweep *sweep;
 	struct survey survey;
+	/* Its own region runs on neither a device nor ranks. */
+	bool is_spare;
 };
 
 /* Accesses that differ only by constants, from LEAST to GREATEST in each subscript. */
@@ -317,7 +322,8 @@ static void add_reach(struct surveyor *surveyor, const struct cluster *cluster)
 	bool stores = access->stmt->kind == STMT_STORE;
 	struct reach reach = { .field = access->field, .flags = stores ? STENCIL_STORES : 0 };
 
-	renew_budget(plan);
+	if (!surveyor->is_spare)
+		renew_budget(plan);
 
 	const struct domain *domain = domain_of(surveyor->sweep->model, stmt);
 
@@ -346,7 +352,12 @@ static void add_reach(struct surveyor *surveyor, const struct cluster *cluster)
 struct survey survey_sweep(struct plan *plan, struct sweep *sweep)
 {
 	struct surveyor surveyor = { .plan = plan, .sweep = sweep };
+	const struct clauses *clauses = &plan->region->clauses;
 
+	surveyor.is_spare =
+		clauses->target == TARGET_ON_CPU && !clauses->distribute && !clauses->halos.count;
+	if (surveyor.is_spare)
+		grant_budget(plan, SPARE_BUDGET);
 	for (int d = 0; d < sweep->phase->rank; d++) {
 		surveyor.survey.low[d] = new_temp(plan->pool, index_type, "tile_low", 0);
 		surveyor.survey.high[d] = new_temp(plan->pool, index_type, "tile_high", 0);
@@ -357,5 +368,6 @@ struct survey survey_sweep(struct plan *plan, struct sweep *sweep)
 		each (cluster, clusters)
 			add_reach(&surveyor, cluster);
 	}
+	renew_budget(plan);
 	return surveyor.survey;
 }

@@ -91,10 +91,12 @@ void survey_copies(struct region *region)
 		if (copy->begin < region->begin || copy->end > region->end)
 			continue;
 		copy->gains_by_place = is_specialised(region->listing, copy, &special, measures);
+		each (fence, region->fences)
+			copy->is_edited |= copy->begin < fence->at && fence->at < copy->end;
 		each (nest, region->nests)
 			if ((*nest)->outermost && copy->begin <= (*nest)->begin &&
 			    (*nest)->end <= copy->end) {
-				copy->holds_nest = true;
+				copy->holds_nest = copy->is_edited = true;
 				copy->gains_by_place |=
 					(*nest)->in_team || ((*nest)->time_loop < 0 &&
 							     region->nests.count <= FEW_NESTS);

@@ -7,6 +7,8 @@
 
 /* Instructions run in one pass, unrolling included. */
 enum { MAX_STEPS = 10 * MAX_NEST_STATEMENTS };
+/* Conditions can multiply, as in a parser. A routine that nobody asked for gives up sooner. */
+enum { MAX_NEST_DECISIONS = 1000000, MAX_QUIET_DECISIONS = 50000 };
 
 bool fail(struct reader *reader, enum reason reason, const char *subject)
 {
@@ -353,6 +355,9 @@ bool run_instrs(struct reader *reader, int begin, int end)
 		reader->instr = instr;
 		if (++reader->steps > MAX_STEPS || reader->slots.count > MAX_NEST_STATEMENTS)
 			return fail(reader, REFUSE_LIMIT, "20000 statements in a nest");
+		if (reader->pool->decisions.count - reader->earlier_decisions >
+		    (reader->region->is_quiet ? MAX_QUIET_DECISIONS : MAX_NEST_DECISIONS))
+			return fail(reader, REFUSE_LIMIT, "combinations of conditions in a nest");
 		if (span) {
 			if (span->end > end || side_entrance(reader->flow, span->begin, span->end))
 				return fail(reader, REFUSE_JUMP_IN, NULL);

@@ -126,6 +126,7 @@ static struct nest *read_passes(struct region *region, struct flow *flow, int be
 
 	for (int pass = 0;; pass++) {
 		struct reader reader = { .region = region,
+					 .earlier_decisions = region->pool->decisions.count,
 					 .flow = flow,
 					 .pool = region->pool,
 					 .arena = region->pool->arena,

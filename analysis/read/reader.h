@@ -122,6 +122,8 @@ struct reader {
 	bool reads_check;
 	const struct instr *instr;
 	int steps;
+	/* Those that the pool had made before this pass. */
+	size_t earlier_decisions;
 	struct table slot_of;
 	LIST(struct slot *) slots;
 	/* States that wait at a label, keyed by its instruction. */

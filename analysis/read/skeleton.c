@@ -323,6 +323,9 @@ static bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span
 	}
 	for (int i = 0; i < count; i++)
 		nests[i]->is_slice |= is_sweep;
+	/* A loop around routines is skeleton, as a time loop is. */
+	if (refusal.reason == REFUSE_HELPER && joins_after(region, span->begin))
+		return deepest;
 	if (deepest && ((is_sweep && deepest == 1) ||
 			(refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER))) {
 		push(region->pool->arena, region->host_loops, refusal);
