@@ -360,10 +360,10 @@ void code_writer::write(const core::code &code)
 	case core::CODE_FOR:
 		return write_loop(code);
 	case core::CODE_PREFETCH:
-		// For reading, into the second-level cache.
+		/* For reading. A locality of 2 means the second level, and 3 the first. */
 		add(gimple_build_call(builtin_decl_explicit(BUILT_IN_PREFETCH), 3,
 				      value(code.address), integer_zero_node,
-				      build_int_cst(integer_type_node, 2)));
+				      build_int_cst(integer_type_node, 2 + code.amount)));
 		return;
 	case core::CODE_CALL:
 		each (arg, code.args)

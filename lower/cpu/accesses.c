@@ -195,6 +195,51 @@ static struct pack load_alone(struct vector *vector, const struct action *action
 	return load_lanes(vector, action, mask);
 }
 
+/* Most vectors of a masked row have no idle lane, and take the faster way. */
+static void load_cells(struct row *row, const struct group *group, struct pack mask,
+		       struct pack *values)
+{
+	struct builder *builder = row->builder;
+
+	if (!transposes(row, group)) {
+		load_group(row, group, mask, values);
+		return;
+	}
+	if (!mask.count) {
+		load_transposed(row, group, values);
+		return;
+	}
+
+	struct pack *loaded = make_many(builder->arena, struct pack, group->members.count);
+	block *outer = open_if(builder, any_lane(invert_mask(mask)));
+
+	load_group(row, group, mask, loaded);
+	for (int i = 0; i < group->members.count; i++)
+		values[i] = let_pack(row, loaded[i]);
+	open_else(builder, outer);
+	load_transposed(row, group, loaded);
+	for (int i = 0; i < group->members.count; i++)
+		set_pack(row, values[i], loaded[i]);
+	builder->block = outer;
+}
+
+static void store_cells(struct row *row, const struct group *group, struct pack mask,
+			const struct pack *values)
+{
+	block *outer = row->builder->block;
+	bool is_wide = transposes(row, group);
+
+	if (mask.count && is_wide)
+		open_if(row->builder, any_lane(invert_mask(mask)));
+	if (mask.count || !is_wide)
+		store_group(row, group, mask, values);
+	if (mask.count && is_wide)
+		open_else(row->builder, outer);
+	if (is_wide)
+		store_transposed(row, group, values);
+	row->builder->block = outer;
+}
+
 /* Whether ACTION reads a scalar, or a row pointer, that may exist only if some lane needs it. */
 static bool needs_a_lane(const struct action *action)
 {
@@ -236,7 +281,7 @@ void emit_vector_load(struct vector *vector, const struct action *action, struct
 		return;
 	}
 	if (action->group)
-		load_group(row, action->group, mask, values);
+		load_cells(row, action->group, mask, values);
 	else
 		values[0] = load_alone(vector, action, mask);
 	for (int i = 0; i < members.count && branches; i++)
@@ -250,13 +295,51 @@ void emit_vector_load(struct vector *vector, const struct action *action, struct
 	}
 }
 
+/* The values go through memory, so that one short loop can visit the cells in order. */
+static void scatter(struct row *row, const struct group *group, struct pack mask,
+		    const struct pack *values)
+{
+	struct builder *builder = row->builder;
+	const struct action *leader = group->leader;
+	struct type type = leader->type, flag = integer_type(KIND_SIGNED, type.bytes);
+	int64_t bytes = (int64_t)row->lanes * type.bytes, count = group->members.count;
+	struct expr *staged = emit_array(builder, "staged", (count + 1) * bytes);
+	struct expr *first = emit_let(builder, NULL, first_address(row, leader));
+	struct expr *at = new_local(builder, index_type, "lane");
+
+	for (int i = 0; i < count; i++)
+		store_pack(row, offset_by(staged, i * bytes), values[i], all_lanes);
+	if (mask.count)
+		store_pack(row, offset_by(staged, count * bytes), convert_pack(row, mask, flag),
+			   all_lanes);
+
+	block *outer = open_for(builder, at, number(at->pool, 0), number(at->pool, bytes),
+				type.bytes, LOOP_SERIAL);
+	struct expr *lane = new_local(builder, pointer_type, NULL);
+
+	/* Or GCC would unroll the loop, and take the values from their registers one by one. */
+	emit(builder, (struct code){ CODE_PIN, .local = lane, .value = plus(staged, at) });
+	prefetch_scattered(row, group, plus(first, times(at, leader->pitch)));
+	if (mask.count)
+		open_if(builder, binary(OP_LESS, zero(at->pool, flag),
+					emit_load(builder, flag, NULL, offset_by(lane, count * bytes))));
+	for (int i = 0; i < count; i++)
+		emit_store(builder,
+			   offset_by(plus(first, times(at, leader->pitch)),
+				     group->members.at[i]->offset - leader->offset),
+			   emit_load(builder, flag, NULL, offset_by(lane, i * bytes)));
+	builder->block = outer;
+}
+
 static void store_all(struct vector *vector, const struct action *action, action_list members,
 		      const struct pack *values, struct pack mask)
 {
 	struct row *row = vector->row;
 
-	if (action->group && (!mask.count || can_mask(row, action->type))) {
-		store_group(row, action->group, mask, values);
+	if (action->group && action->group->scatters) {
+		scatter(row, action->group, mask, values);
+	} else if (action->group && (!mask.count || can_mask(row, action->type))) {
+		store_cells(row, action->group, mask, values);
 	} else if (is_whole(row, action, mask)) {
 		store_pack(row, first_address(row, action), values[0], mask);
 	} else {
@@ -287,7 +370,7 @@ static void keep_idle_lanes(struct vector *vector, const struct action *action, 
 	struct pack *old = make_many(vector->row->builder->arena, struct pack, members.count);
 
 	if (action->group)
-		load_group(vector->row, action->group, all_lanes, old);
+		load_cells(vector->row, action->group, all_lanes, old);
 	else
 		old[0] = load_alone(vector, action, all_lanes);
 	for (int i = 0; i < members.count; i++)
@@ -300,8 +383,9 @@ void emit_vector_store(struct vector *vector, const struct action *action, struc
 	struct builder *builder = row->builder;
 	action_list members = members_of(builder->arena, action);
 	struct pack *values = make_many(builder->arena, struct pack, members.count);
-	bool has_fast_masks = row->isa->has_mask_registers && can_mask(row, action->type) &&
-			      (action->group || action->pitch == 1);
+	bool has_fast_masks = (action->group && action->group->scatters) ||
+			      (row->isa->has_mask_registers && can_mask(row, action->type) &&
+			       (action->group || action->pitch == 1));
 	block *outer = builder->block;
 
 	for (int i = 0; i < members.count; i++)

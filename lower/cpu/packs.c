@@ -53,6 +53,11 @@ static struct expr *piece(enum op op, struct type type, struct expr *a, int whic
 	return operation((struct expr){ .op = op, .type = type, .value = which, .arg = { a } });
 }
 
+struct expr *part_of(struct type type, struct expr *a, int first)
+{
+	return piece(OP_PART, type, a, first);
+}
+
 struct expr *compare_lanes(enum op op, struct expr *a, struct expr *b)
 {
 	return vector_op(op, mask_for(a->type), a, b);
@@ -74,8 +79,7 @@ struct expr *splat(struct type type, struct expr *scalar)
 	return vector_op(OP_CONVERT, type, convert(scalar_of(type), scalar), NULL);
 }
 
-static struct expr *join(struct builder *builder, struct type type, struct expr *const *parts,
-			 int count)
+struct expr *join_parts(struct builder *builder, struct type type, struct expr *const *parts, int count)
 {
 	struct code code = { CODE_JOIN, .local = new_local(builder, type, NULL) };
 
@@ -91,7 +95,7 @@ struct expr *constant_lanes(struct builder *builder, struct type type, const int
 	type = lanes_of(type.kind == KIND_REAL ? KIND_SIGNED : type.kind, type.bytes, type.lanes);
 	for (int i = 0; i < type.lanes; i++)
 		lanes[i] = integer(builder->pool, scalar_of(type), values[i]);
-	return join(builder, type, lanes, type.lanes);
+	return join_parts(builder, type, lanes, type.lanes);
 }
 
 struct pack new_pack(struct row *row, struct type type, const char *name)
@@ -254,13 +258,13 @@ static struct pack convert_reals(struct row *row, struct pack pack, struct type 
 		if (to.lanes == from.lanes) {
 			result.part[i] = vector_op(OP_CONVERT, to, pack.part[i], NULL);
 		} else if (to.lanes < from.lanes) {
-			halves[0] = piece(OP_PART, half_from, pack.part[i / 2], i % 2 * to.lanes);
+			halves[0] = part_of(half_from, pack.part[i / 2], i % 2 * to.lanes);
 			result.part[i] = vector_op(OP_CONVERT, to, halves[0], NULL);
 		} else {
 			for (int k = 0; k < 2; k++)
 				halves[k] =
 					vector_op(OP_CONVERT, half_to, pack.part[2 * i + k], NULL);
-			result.part[i] = join(row->builder, to, halves, 2);
+			result.part[i] = join_parts(row->builder, to, halves, 2);
 		}
 	}
 	return result;
@@ -300,7 +304,7 @@ struct expr *lane_of(struct pack pack, int lane)
 {
 	struct type type = pack.part[0]->type;
 
-	return convert(pack.type, piece(OP_PART, scalar_of(type), pack.part[lane / type.lanes],
+	return convert(pack.type, part_of(scalar_of(type), pack.part[lane / type.lanes],
 					lane % type.lanes));
 }
 
@@ -313,7 +317,7 @@ struct pack join_lanes(struct row *row, struct type type, struct expr *const *sc
 	for (int i = 0; i < pack.count; i++) {
 		for (int lane = 0; lane < part.lanes; lane++)
 			lanes[lane] = convert(scalar_of(part), scalars[i * part.lanes + lane]);
-		pack.part[i] = join(row->builder, part, lanes, part.lanes);
+		pack.part[i] = join_parts(row->builder, part, lanes, part.lanes);
 	}
 	return pack;
 }
@@ -346,7 +350,7 @@ void store_register(struct row *row, struct type type, struct expr *address, str
 		value = vector_op(OP_PACK, with_bytes(value->type, value->type.bytes / 2), value,
 				  value);
 	if (value->type.lanes > lanes)
-		value = piece(OP_PART, lanes_of(value->type.kind, type.bytes, lanes), value, 0);
+		value = part_of(lanes_of(value->type.kind, type.bytes, lanes), value, 0);
 	emit(row->builder,
 	     (struct code){ CODE_STORE, .address = address, .value = value, .mask = mask });
 }

@@ -5,6 +5,8 @@
 
 /* In elements: the widest cell that is shuffled, and the farthest neighbour that shares loads. */
 enum { MAX_PITCH = 32, MAX_GROUP_SPAN = 256 };
+/* Stores to no more than one in so many members go lane by lane, even with masks to hand. */
+enum { SPARSE = 5 };
 
 static bool is_linear(struct row *row, const struct poly *subscript)
 {
@@ -172,11 +174,24 @@ static void merge_stores(struct row *row, action_list *actions)
 /* A load between two addresses that every iteration touches cannot fault. */
 static void unmask_loads(struct row *row, action_list actions)
 {
+	struct builder *builder = row->builder;
+	/* By line, and by offset and size: when some branch touches it. */
+	struct table touched = { 0 };
+
 	each (action, actions) {
 		struct line *line = (*action)->line;
-		int64_t low = (*action)->offset, high = low + (*action)->type.bytes;
+		int64_t low = (*action)->offset;
 
-		if (line && is_constant((*action)->when, 1)) {
+		if (!line)
+			continue;
+
+		int64_t high = low + (*action)->type.bytes;
+		struct expr *bytes = number(builder->pool, 32 * low + (*action)->type.bytes);
+		struct expr *when = table_get2(&touched, line, bytes);
+
+		when = when ? either(when, (*action)->when) : (*action)->when;
+		table_put2(builder->arena, &touched, line, bytes, when);
+		if (is_constant(when, 1)) {
 			line->low = low < line->low ? low : line->low;
 			line->high = high > line->high ? high : line->high;
 		}
@@ -215,7 +230,8 @@ static bool can_join(struct row *row, const struct group *group, struct action *
 	if (joiner->line != leader->line || joiner->does != leader->does ||
 	    joiner->when != leader->when || !same_type(joiner->type, leader->type) ||
 	    (joiner->offset - leader->offset) % joiner->type.bytes ||
-	    (high - low) / joiner->type.bytes >= (is_plain_load ? MAX_GROUP_SPAN : joiner->pitch))
+	    (!group->scatters &&
+	     (high - low) / joiner->type.bytes >= (is_plain_load ? MAX_GROUP_SPAN : joiner->pitch)))
 		return false;
 	for (struct action **between = first; between < last; between++)
 		if (joiner->does == STMT_LOAD && (*between)->does != STMT_LOAD &&
@@ -229,14 +245,14 @@ static bool can_join(struct row *row, const struct group *group, struct action *
 	return true;
 }
 
-static void form_group(struct row *row, struct action **first, struct action **end)
+static void form_group(struct row *row, struct action **first, struct action **end, bool scatters)
 {
 	struct arena *arena = row->builder->arena;
 	struct group *group = make(arena, struct group);
 
 	*group = (struct group){ .leader = *first,
 				 .low = (*first)->offset,
-				 .high = (*first)->offset };
+				 .high = (*first)->offset, .scatters = scatters };
 	for (struct action **action = first; action < end; action++) {
 		if (action > first && ((*action)->group || !can_join(row, group, first, action)))
 			continue;
@@ -257,8 +273,11 @@ static bool is_worth_keeping(struct row *row, const struct group *group)
 
 	if (leader->does == STMT_LOAD)
 		return is_maskable || !differs_by_lane(row, leader->when);
-	return group->members.count == leader->pitch ||
-	       (is_maskable && row->isa->has_mask_registers);
+	if (group->members.count == leader->pitch)
+		return true;
+	if (!is_maskable || !row->isa->has_mask_registers)
+		return !differs_by_lane(row, leader->when) && transposes(row, group);
+	return transposes(row, group) || SPARSE * group->members.count > leader->pitch;
 }
 
 void plan_accesses(struct row *row, action_list *actions)
@@ -267,10 +286,14 @@ void plan_accesses(struct row *row, action_list *actions)
 	unmask_loads(row, *actions);
 	each (action, *actions)
 		if ((*action)->kind == ACCESS_INTERLEAVED && !(*action)->group)
-			form_group(row, action, actions->at + actions->count);
+			form_group(row, action, actions->at + actions->count, false);
 	each (action, *actions)
 		if ((*action)->group && !is_worth_keeping(row, (*action)->group))
 			(*action)->group = NULL;
+	each (action, *actions)
+		if ((*action)->kind == ACCESS_INTERLEAVED && (*action)->does == STMT_STORE &&
+		    !(*action)->group && (*action)->type.bytes >= row->lane_bytes)
+			form_group(row, action, actions->at + actions->count, true);
 }
 
 static bool may_slide(const struct row *row, const struct action *action)

@@ -260,6 +260,8 @@ static int access_cost(struct row *row, const struct action *action)
 
 	if (action->kind == ACCESS_UNIFORM)
 		return 1;
+	if (action->group && action->group->scatters)
+		return row->lanes + parts;
 	if (action->group)
 		return parts * (1 + (action->pitch < row->lanes ? action->pitch : row->lanes) / 2);
 	if (action->pitch == 1 && (!is_masked || can_mask(row, action->type)))

@@ -2,9 +2,11 @@
    every row of a modest grid; and they do not know that a time tile creeps back along its rows.  */
 #include "vectors.h"
 
+#include <stdlib.h>
+
 /* How far along a row to look where the next row's address is not at hand; and how far back. */
 enum { AHEAD_BYTES = 2048, BEHIND_BYTES = 96, MAX_STREAMS = 12, LINE_BYTES = 64 };
-enum { ROWS_AHEAD = 12 };
+enum { ROWS_AHEAD = 12, MAX_FIELD_STREAMS = 3, FAR_BYTES = 128 << 10 };
 
 /* The bytes from ACCESS's element to the one that the next iteration of OUTER touches. */
 static struct expr *distance_ahead(struct builder *builder, const struct access *access,
@@ -25,31 +27,63 @@ static struct expr *distance_ahead(struct builder *builder, const struct access 
 }
 
 /* Whether A meets new memory before B does. */
-static bool leads(const struct access *a, const struct access *b, const struct loop *outer)
+static bool leads(const struct action *a, const struct action *b, const struct loop *outer)
 {
-	for (int d = 0; d + 1 < a->field->rank; d++) {
-		int64_t gap = constant_term(a->subscript[d]) - constant_term(b->subscript[d]);
+	for (int d = 0; d + 1 < a->access->field->rank; d++) {
+		int64_t gap = constant_term(a->access->subscript[d]) -
+			      constant_term(b->access->subscript[d]);
 
 		if (gap)
 			return (gap > 0) != (outer->step < 0);
 	}
-	return false;
+	return a->offset > b->offset + AHEAD_BYTES / 2;
 }
 
-/* The access to FIELD that every iteration makes, and that meets new memory first; or NULL. */
-static const struct action *leader_of(const struct row *row, const struct field *field)
+/* Whether what one of them loads is soon the other's. A clamped or periodic row is taken to be
+   unlike the others, and so is what lies a plane away in one long loop.  */
+static bool share_stream(const struct action *a, const struct action *b)
 {
-	const struct action *leader = NULL;
+	for (int d = 0; d + 1 < a->access->field->rank; d++) {
+		const struct poly *gap =
+			poly_add(a->access->subscript[d], b->access->subscript[d], -1);
+
+		each (term, gap->terms)
+			if (term->varying && term->varying->op != OP_COUNTER)
+				return false;
+	}
+	return llabs(a->offset - b->offset) < FAR_BYTES;
+}
+
+/* Processors prefetch poorly for masked accesses, so those count too. */
+static bool is_steady(struct row *row, const struct action *action)
+{
+	guard conjuncts = conjuncts_of(row->builder->arena, action->when);
+
+	each (condition, conjuncts)
+		if (!differs_by_lane(row, *condition) || action->access->field->tables)
+			return false;
+	return true;
+}
+
+/* For each stream of FIELD, the access that meets new memory first. */
+static action_list leaders_of(struct row *row, const struct field *field)
+{
+	action_list leaders = { 0 };
 
 	each (item, row->actions) {
-		const struct action *action = *item;
+		struct action *action = *item, **leader = leaders.at;
 
-		if (action->line && action->access->field == field &&
-		    is_constant(action->when, 1) &&
-		    (!leader || leads(action->access, leader->access, row->loop->stmt->parent)))
-			leader = action;
+		if (!action->line || action->access->field != field || !is_steady(row, action))
+			continue;
+		while (leader < leaders.at + leaders.count && !share_stream(action, *leader))
+			leader++;
+		if (leader == leaders.at + leaders.count && leaders.count < MAX_FIELD_STREAMS)
+			push(row->builder->arena, leaders, action);
+		else if (leader < leaders.at + leaders.count &&
+			 leads(action, *leader, row->loop->stmt->parent))
+			*leader = action;
 	}
-	return leader;
+	return leaders;
 }
 
 static void prefetch(struct builder *builder, struct expr *address)
@@ -57,35 +91,37 @@ static void prefetch(struct builder *builder, struct expr *address)
 	emit(builder, (struct code){ CODE_PREFETCH, .address = address });
 }
 
-static void prefetch_fields(struct row *row, bool ahead)
+static void prefetch_stream(struct row *row, const struct action *leader, bool ahead)
 {
 	struct builder *builder = row->builder;
+	const struct field *field = leader->access->field;
+	struct expr *distance =
+		ahead ? distance_ahead(builder, leader->access, row->loop->stmt->parent)
+		      : number(builder->pool, -BEHIND_BYTES);
+	struct expr *address = plus(first_address(row, leader), distance);
+	block *always = builder->block;
+
+	if (row->streams && leader == row->anchor)
+		open_if(builder, negation(row->streams));
+	for (int at = 0; at < row->lanes * leader->pitch * leader->type.bytes; at += LINE_BYTES) {
+		prefetch(builder, offset_by(address, at));
+		if (row->kernel->has_two_planes && field->rank >= 3 && !field->tables)
+			prefetch(builder, plus(offset_by(address, at),
+					       unary(OP_NEGATE, field->stride[field->rank - 3])));
+	}
+	builder->block = always;
+}
+
+static void prefetch_fields(struct row *row, bool ahead)
+{
 	int streams = 0;
 
-	each (field, builder->sweep->fields) {
-		const struct action *leader = leader_of(row, *field);
+	each (field, row->builder->sweep->fields) {
+		action_list leaders = leaders_of(row, *field);
 
-		if (!leader || (*field)->private_array || ++streams > MAX_STREAMS)
-			continue;
-
-		struct expr *distance =
-			ahead ? distance_ahead(builder, leader->access, row->loop->stmt->parent)
-			      : number(builder->pool, -BEHIND_BYTES);
-		struct expr *address = plus(first_address(row, leader), distance);
-		block *always = builder->block;
-
-		if (row->streams && leader == row->anchor)
-			open_if(builder, negation(row->streams));
-		for (int at = 0; at < row->lanes * leader->pitch * leader->type.bytes;
-		     at += LINE_BYTES) {
-			prefetch(builder, offset_by(address, at));
-			if (row->kernel->has_two_planes && (*field)->rank >= 3 && !(*field)->tables)
-				prefetch(builder,
-					 plus(offset_by(address, at),
-					      unary(OP_NEGATE,
-						    (*field)->stride[(*field)->rank - 3])));
-		}
-		builder->block = always;
+		each (leader, leaders)
+			if (!(*field)->private_array && ++streams <= MAX_STREAMS)
+				prefetch_stream(row, *leader, ahead);
 	}
 }
 
@@ -114,6 +150,25 @@ void prefetch_next_ends(struct row *row, struct range range)
 	emit_set(builder, row->counter, range.first);
 	prefetch_fields(row, true);
 	builder->block = always;
+}
+
+/* Stores complete in order, so each that misses the first-level cache holds up the rest. */
+void prefetch_scattered(struct row *row, const struct group *group, struct expr *address)
+{
+	const struct action *leader = group->leader;
+	int64_t cell = (int64_t)leader->pitch * leader->type.bytes;
+
+	each (member, group->members) {
+		struct action **near = group->members.at;
+
+		while (llabs((*near)->offset - (*member)->offset) > row->lanes * cell)
+			near++;
+		for (int64_t at = 0; near == member && at < cell; at += LINE_BYTES)
+			emit(row->builder,
+			     (struct code){ CODE_PREFETCH, .amount = 1,
+					    .address = offset_by(address, (*member)->offset - leader->offset +
+								  row->lanes * cell + at) });
+	}
 }
 
 /* Whether LOOP takes ACTION from row to row, by its counter alone. */

@@ -66,6 +66,8 @@ struct group {
 	struct action *leader;
 	/* Their offsets, in bytes. */
 	int64_t low, high;
+	/* They are stores too far apart for that, and go cell by cell. */
+	bool scatters;
 };
 
 /* Conditions that all hold. */
@@ -237,6 +239,10 @@ struct pack divide_by_invariant(struct row *row, struct expr *e, struct pack div
 /* packs.c */
 struct type register_type(const struct row *row, struct type type);
 struct expr *vector_op(enum op op, struct type type, struct expr *a, struct expr *b);
+/* The lanes of A from FIRST on that fill TYPE; and the reverse. */
+struct expr *part_of(struct type type, struct expr *a, int first);
+struct expr *join_parts(struct builder *builder, struct type type, struct expr *const *parts,
+			int count);
 struct expr *compare_lanes(enum op op, struct expr *a, struct expr *b);
 struct expr *select_lanes(struct expr *condition, struct expr *yes, struct expr *no);
 struct expr *reinterpret(struct type type, struct expr *a);
@@ -298,6 +304,10 @@ void emit_vector_store(struct vector *vector, const struct action *action, struc
 void load_group(struct row *row, const struct group *group, struct pack mask, struct pack *values);
 void store_group(struct row *row, const struct group *group, struct pack mask,
 		 const struct pack *values);
+/* transpose.c: the same, for wide cells that all count. */
+bool transposes(struct row *row, const struct group *group);
+void load_transposed(struct row *row, const struct group *group, struct pack *values);
+void store_transposed(struct row *row, const struct group *group, const struct pack *values);
 /* Those LANES of A and B, end to end. */
 struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int *lanes);
 
@@ -307,7 +317,9 @@ void emit_vectors(struct row *row, struct range range);
 void prefetch_next_row(struct row *row);
 /* The same, in an inner LOOP that meets a new page in each iteration. */
 void prefetch_down_columns(struct row *row, const struct action *loop);
-/* The same, for the first vector. */
+/* For the next vector's stores of GROUP, in the lane whose leader is now at ADDRESS. */
+void prefetch_scattered(struct row *row, const struct group *group, struct expr *address);
+/* As prefetch_next_row, for the first vector. */
 void prefetch_before_row(struct row *row);
 /* The same, for the vectors at both ends. The counter is at the first, before and after. */
 void prefetch_next_ends(struct row *row, struct range range);
