@@ -221,6 +221,33 @@ static struct expr *choice_in(struct expr *address, struct type type)
 	return NULL;
 }
 
+static bool uses_load(struct reader *reader, struct expr *e)
+{
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	collect(e, &seen, &nodes);
+	each (node, nodes)
+		if (table_get(&reader->load_of, *node))
+			return true;
+	return false;
+}
+
+/* The data picks one of two neighbours, as in u[wind[i] > 0 ? i - 1 : i + 1]. Two loads under
+   conditions get whole vectors, and one at a computed place would not.  */
+static struct expr *upwind_choice_in(struct reader *reader, struct expr *address)
+{
+	each (term, poly_of(address)->terms) {
+		struct expr *atom = term->varying;
+
+		if (atom && atom->op == OP_SELECT && (atom->arg[1]->varies || atom->arg[2]->varies) &&
+		    uses_load(reader, atom->arg[0]) && !uses_load(reader, atom->arg[1]) &&
+		    !uses_load(reader, atom->arg[2]))
+			return atom;
+	}
+	return NULL;
+}
+
 /* Narrows the path from WHOLE to one side of CHOICE, and gives the address there, if reached. */
 static struct expr *take_side(struct reader *reader, struct expr *whole, struct expr *address,
 			      struct expr *choice, bool side)
@@ -263,7 +290,7 @@ struct expr *read_memory(struct reader *reader, struct expr *address, struct typ
 	int64_t offset;
 	const struct object *object = object_of(reader, cell, &offset);
 
-	if (choice)
+	if (choice || (choice = upwind_choice_in(reader, address)))
 		return read_either(reader, address, type, choice);
 	if (object)
 		value = listing->read_constant(listing->context, (int)object->address->value,

@@ -19,6 +19,9 @@ enum {
 	CLEAR_PERCENT = 85,
 	CLOSE_PERCENT = 97,
 	LONGEST_STREAK = 20,
+	/* With a page fault in so many nanoseconds, a lap may owe much of its time to them. */
+	FAULT_INTERVAL = 50000,
+	MOST_VOID_LAPS = 2,
 };
 
 static bool comes_round(const struct lap *lap, const struct entrant *entrant)
@@ -72,10 +75,12 @@ static void end_lap(struct contest *contest, const struct entrant *entrant)
 	const struct lap *lap = &contest->lap;
 	int64_t *pace = contest->pace;
 
+	contest->is_between_laps = true;
+	if (lap->page_faults > lap->done_nanoseconds / FAULT_INTERVAL &&
+	    contest->void_laps++ < MOST_VOID_LAPS)
+		return;
 	pace[contest->next] =
 		max(capped_product(lap->done_nanoseconds, 1 << 20) / lap->done_work, 1);
-
-	contest->is_between_laps = true;
 	if (!pace[LOOPS] && !is_scalar(lap) && !expected_loss(contest, entrant) &&
 	    (contest->doubted += lap->done_nanoseconds) < SURE_LAP)
 		return;

@@ -17,6 +17,7 @@ struct lap {
 	/* Until a nest first came round. */
 	int64_t step_work;
 	int64_t nanoseconds, done_nanoseconds;
+	int64_t page_faults;
 };
 
 /* All zeros is a new one, which begins with a lap of the kernels. */
@@ -34,6 +35,8 @@ struct contest {
 	bool loops_led;
 	/* The laps since the winner last changed. */
 	int streak;
+	/* The laps that did not count, since they were the first to touch their memory. */
+	int void_laps;
 };
 
 /* A nest that is about to run. */

@@ -2,6 +2,8 @@
 #include "coherence/replicas.h"
 #include "frame.h"
 
+#include <sys/resource.h>
+
 enum {
 	/* While resting, one submission in this many is looked at. A prime, to meet every nest. */
 	SAMPLE = 251,
@@ -17,6 +19,8 @@ enum {
 	ROW_SHARE = 50,
 	/* Below this, a region that has lost to its loops is not worth entering to hear so. */
 	NOTICEABLE_WORK = 100000,
+	/* A smaller nest is not worth the system call that counts page faults. */
+	FAULTING_WORK = 1000000,
 };
 
 const struct objection too_small = { "its loops are too small to gain", NULL },
@@ -153,10 +157,22 @@ struct objection weigh_submission(struct stencil_frame *frame)
 	return objection.reason ? objection : weigh_by_clock(frame, work);
 }
 
+static int64_t page_faults(void)
+{
+	struct rusage usage = { 0 };
+
+	getrusage(RUSAGE_SELF, &usage);
+	return usage.ru_minflt;
+}
+
 void note_queued(struct profit *profit)
 {
-	if (profit->entrant.nest && !profit->has_no_contest)
-		count_entrant(&profit->contest, &profit->entrant);
+	if (!profit->entrant.nest || profit->has_no_contest)
+		return;
+	if (!profit->earlier_faults && is_lap_of(&profit->contest, KERNELS) &&
+	    profit->entrant.work > FAULTING_WORK)
+		profit->earlier_faults = page_faults();
+	count_entrant(&profit->contest, &profit->entrant);
 }
 
 static bool times_kernels(const struct profit *profit)
@@ -179,6 +195,10 @@ void stop_clock(struct profit *profit, bool is_settled)
 	if (time && times_kernels(profit))
 		profit->contest.lap.nanoseconds += time - profit->since;
 	profit->since = --profit->depth ? time : 0;
+	if (is_settled && profit->earlier_faults) {
+		profit->contest.lap.page_faults += page_faults() - profit->earlier_faults;
+		profit->earlier_faults = 0;
+	}
 	if (is_settled && profit->contest.next == KERNELS)
 		settle_lap(&profit->contest);
 }

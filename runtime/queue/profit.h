@@ -28,6 +28,8 @@ struct profit {
 	 */
 	int64_t since;
 	int depth;
+	/* The process's page faults before the queued work, or zero if they are not counted. */
+	int64_t earlier_faults;
 	/* When the loops as written began, if they are being timed; and their nest's tally, or
 	 * null.
 	 */

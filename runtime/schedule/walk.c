@@ -78,6 +78,21 @@ void walk_block(const struct stage *stages, int64_t number, const struct stencil
 		visit(context, number, block);
 }
 
+/* A quick test, since most blocks miss a border's stage. */
+static bool misses_block(const struct walk *walk, int64_t number, const int64_t *origin,
+			 int64_t joined)
+{
+	const struct stencil_box *box = &walk->stages[number].box;
+	const int64_t *lag = walk->schedule->shifts[number].lag, *block = walk->band->tiling.block;
+
+	for (int d = 0; d < walk->rank; d++)
+		if (!has_axis(joined, d) && block[d] != STENCIL_FAR &&
+		    (box->high[d] + lag[d] <= origin[d] ||
+		     box->low[d] + lag[d] >= origin[d] + block[d]))
+			return true;
+	return false;
+}
+
 /* The two ends of a periodic axis depend on each other, so each stage runs both, uncut. */
 static void run_block(const struct walk *walk, const struct trapezoid *shape, const int64_t *origin)
 {
@@ -85,6 +100,9 @@ static void run_block(const struct walk *walk, const struct trapezoid *shape, co
 	int64_t joined = walk->end_axes & band->periodic_axes;
 
 	for (int64_t i = band->first; i < band->end; i++) {
+		if (misses_block(walk, i, origin, joined))
+			continue;
+
 		const struct shift *shift = &walk->schedule->shifts[i];
 		struct stencil_tile block = { .cold = walk->schedule->placements[i].cold,
 					      .streams = band->tiling.streams };

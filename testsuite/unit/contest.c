@@ -13,7 +13,7 @@ struct program {
 	int64_t work, before[2], after[2];
 	int64_t turn;
 	/* More time in the kernels' first step; and a nest that runs only in that step. */
-	int64_t cold;
+	int64_t cold, faults;
 	/* The time that the whole may take, in percent of the best that is possible. */
 	int64_t percent;
 };
@@ -26,6 +26,7 @@ static const struct program programs[] = {
 	{ "slightly slower vectors", 5000, 2, true, 1e8, { 12e6, 10e6 }, .percent = 102 },
 	{ "cold kernels", 200, 2, false, 1e8, { 6e6, 10e6 }, .cold = 8e6, .percent = 106 },
 	{ "interrupted vectors", 2000, 1, true, 1e6, { 1e5, 2e5 }, .cold = 2e7, .percent = 116 },
+	{ "first touches", 160, 1, true, 1e8, { 9e6, 20e6 }, .cold = 1e9, .faults = 1e5, .percent = 175 },
 	{ "short steps", 100000, 1, false, 1e4, { 4000, 2000 }, .percent = 104 },
 	{ "a machine that clears",
 	  3000,
@@ -73,6 +74,7 @@ static int64_t play(const struct program *program, int64_t *best)
 			if (queued && (runner == LOOPS || (i == 1 && step % QUEUED_STEPS == 0)))
 				run_queue(&contest, &queued);
 			count_entrant(&contest, &entrant);
+			contest.lap.page_faults += i ? 0 : program->faults;
 			total += time;
 			queued += runner == KERNELS ? time : 0;
 			if (runner == LOOPS && is_lap_of(&contest, LOOPS)) {
