@@ -6,6 +6,8 @@ namespace {
 struct message {
 	unsigned address, count, datatype;
 	bool writes;
+	/* Where the one other rank stands, or zero. */
+	unsigned peer;
 };
 
 struct signature {
@@ -17,8 +19,8 @@ struct signature {
 
 const signature *signature_of(gcall *call)
 {
-	const message sent = { 0, 1, 2, false }, received = { 0, 1, 2, true };
-	const std::vector<message> reduced = { { 0, 2, 3, false }, { 1, 2, 3, true } };
+	const message sent = { 0, 1, 2, false, 3 }, received = { 0, 1, 2, true, 3 }, both = { 0, 1, 2, true, 0 };
+	const std::vector<message> reduced = { { 0, 2, 3, false, 0 }, { 1, 2, 3, true, 0 } };
 	static const std::map<std::string, signature> known = {
 		{ "MPI_Send", { 6, { sent }, -1, -1 } },
 		{ "MPI_Bsend", { 6, { sent }, -1, -1 } },
@@ -30,9 +32,9 @@ const signature *signature_of(gcall *call)
 		{ "MPI_Irsend", { 7, { sent }, -1, -1 } },
 		{ "MPI_Issend", { 7, { sent }, -1, -1 } },
 		{ "MPI_Irecv", { 7, { received }, -1, -1 } },
-		{ "MPI_Sendrecv", { 12, { sent, { 5, 6, 7, true } }, -1, -1 } },
-		{ "MPI_Sendrecv_replace", { 9, { received }, -1, -1 } },
-		{ "MPI_Bcast", { 5, { received }, -1, -1 } },
+		{ "MPI_Sendrecv", { 12, { sent, { 5, 6, 7, true, 8 } }, -1, -1 } },
+		{ "MPI_Sendrecv_replace", { 9, { both }, -1, -1 } },
+		{ "MPI_Bcast", { 5, { both }, -1, -1 } },
 		{ "MPI_Reduce", { 7, reduced, 4, -1 } },
 		{ "MPI_Allreduce", { 6, reduced, 4, -1 } },
 		{ "MPI_Wait", { 2, {}, -1, 0 } },
@@ -121,6 +123,7 @@ void fence_message(writer &out, tree frame, gcall *call)
 			   argument(out, call, part.count, word),
 			   argument(out, call, part.datatype, word),
 			   build_int_cst(word, part.writes),
+			   part.peer ? argument(out, call, part.peer, word) : build_zero_cst(word),
 			   starts ? argument(out, call, form.arguments - 1, ptr_type_node)
 				  : null_pointer_node });
 }

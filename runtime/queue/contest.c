@@ -24,9 +24,14 @@ enum {
 	MOST_VOID_LAPS = 2,
 };
 
+static bool are_alike(const struct entrant *a, const struct entrant *b)
+{
+	return a->nest == b->nest && max(a->work, b->work) / 2 <= min(a->work, b->work);
+}
+
 static bool comes_round(const struct lap *lap, const struct entrant *entrant)
 {
-	return entrant->nest == lap->first || entrant->nest == lap->later;
+	return are_alike(entrant, &lap->first) || are_alike(entrant, &lap->later);
 }
 
 static bool is_scalar(const struct lap *lap)
@@ -142,9 +147,9 @@ void count_entrant(struct contest *contest, const struct entrant *entrant)
 	/* The first may never come round, so later ones are watched too, as in Brent's cycle
 	 * finding. */
 	if (!lap->nests)
-		lap->first = entrant->nest;
+		lap->first = *entrant;
 	if (!lap->step_work && !(lap->nests & (lap->nests - 1)))
-		lap->later = entrant->nest;
+		lap->later = *entrant;
 	lap->nests++;
 	lap->work = min(lap->work + entrant->work, STENCIL_FAR);
 	lap->vector_work =

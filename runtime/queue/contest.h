@@ -8,9 +8,19 @@
 
 enum contestant { KERNELS, LOOPS };
 
-/* Whole steps: it ends when a nest comes round again. */
+/* A nest that is about to run. */
+struct entrant {
+	const void *nest;
+	int64_t work;
+	bool has_vectors;
+	/* The threads that it gets, by contestant. */
+	int threads[2];
+};
+
+/* Whole steps: it ends when a nest comes round again, at about the same size. A multigrid cycle
+   runs one nest at many.  */
 struct lap {
-	const void *first, *later;
+	struct entrant first, later;
 	int64_t nests;
 	/* In operations: what has been submitted; of that, what has run, and what is in vectors. */
 	int64_t work, done_work, vector_work;
@@ -37,15 +47,6 @@ struct contest {
 	int streak;
 	/* The laps that did not count, since they were the first to touch their memory. */
 	int void_laps;
-};
-
-/* A nest that is about to run. */
-struct entrant {
-	const void *nest;
-	int64_t work;
-	bool has_vectors;
-	/* The threads that it gets, by contestant. */
-	int threads[2];
 };
 
 /* Whether the queue should run before ENTRANT is judged, so that doubtful kernels are timed early.

@@ -31,13 +31,25 @@ void forget_requests_in(struct requests *requests, struct span span)
 			forget_request(requests, &requests->at[i]);
 }
 
+/* MPI_PROC_NULL differs between libraries, but no other negative rank can be sent to. */
+static bool is_nobody(int64_t peer, bool is_source)
+{
+	static atomic_llong null_rank;
+
+	if (peer < 0 && !is_source)
+		null_rank = peer;
+	return peer < 0 && peer == null_rank;
+}
+
 void stencil_message(struct stencil_frame *frame, const void *address, int64_t count,
-		     intptr_t datatype, int64_t writes, const void *request)
+		     intptr_t datatype, int64_t writes, int64_t peer, const void *request)
 {
 	struct strided layouts[MOST_LAYOUTS];
 	int error = errno, layout_count = 0;
 
 	end_watch();
+	if (is_nobody(peer, writes))
+		count = 0;
 	if (!may_defer(frame) ||
 	    (count > 0 && !(layout_count = lay_out_message(address, count, datatype, layouts)))) {
 		stencil_flush(frame);
