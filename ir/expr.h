@@ -134,7 +134,7 @@ struct expr *within(struct expr *a, struct expr *first, struct expr *end);
 
 bool is_constant(const struct expr *e, int64_t value);
 bool is_comparison(const struct expr *e);
-/* Whether E goes on to a further selection only where some value is a NaN, which is rare. */
+/* Whether E goes on to further work only where some value is a NaN, which is rare. */
 bool mends_nan(const struct expr *e);
 bool varies_at(const struct expr *e, int depth);
 

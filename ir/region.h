@@ -210,6 +210,8 @@ struct region {
 	bool keeps_flags, keeps_errno;
 	/* Floats and doubles are computed with more precision than their own. */
 	bool uses_x87;
+	/* GCC's number for `sqrt`. */
+	int sqrt_code;
 	/* A routine that nobody asked for by name, whose refusals are only notes. */
 	bool is_quiet;
 	/* Tells apart regions on one line of one file. */

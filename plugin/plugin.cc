@@ -77,6 +77,7 @@ core::region region_in(exported &function, const core::clauses &clauses)
 	region.keeps_flags = keeps_flags();
 	region.keeps_errno = keeps_errno();
 	region.uses_x87 = uses_x87();
+	region.sqrt_code = BUILT_IN_SQRT;
 	region.is_quiet = function.is_quiet;
 	return region;
 }

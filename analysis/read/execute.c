@@ -320,7 +320,7 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 		value = read_memory(reader, address, instr->result->type);
 		break;
 	case INSTR_ASSIGN:
-		value = with_uniform_rows(reader, value);
+		value = with_fast_hypot(reader, with_uniform_rows(reader, value));
 		break;
 	case INSTR_STORE:
 		return write_memory(reader, address, value);

@@ -11,7 +11,8 @@
 
 #include "reader.h"
 
-enum { MAX_COPIED_INSTRS = 600, MAX_COPIED_LOOPS = 4 };
+/* A loop with none inside it is copied only once, so it may be longer. */
+enum { MAX_COPIED_INSTRS = 600, MAX_LONE_INSTRS = 12000, MAX_COPIED_LOOPS = 4 };
 
 void add_fence(struct skeleton *skeleton, int at, enum fence fence)
 {
@@ -66,15 +67,37 @@ static bool may_have_copies(const struct skeleton *skeleton, const struct span *
 		    (inner && (++loops > MAX_COPIED_LOOPS || !can_copy(skeleton, inner))))
 			return false;
 	}
-	return loop->end - loop->begin <= MAX_COPIED_INSTRS && !region->clauses.halos.count;
+	return loop->end - loop->begin <= (loops > 1 ? MAX_COPIED_INSTRS : MAX_LONE_INSTRS) && !region->clauses.halos.count;
+}
+
+/* Whether some turn may need no flush, as when the only calls report errors. */
+static bool may_spare_flush(const struct skeleton *skeleton, const struct span *loop)
+{
+	const struct listing *listing = skeleton->region->listing;
+	int skippable_end = 0;
+
+	for (int at = loop->head; at < loop->end; at++) {
+		const struct instr *instr = &listing->instrs.at[at];
+		int targets = instr->kind == INSTR_BRANCH ? 2 : instr->kind == INSTR_JUMP;
+
+		if (at >= skippable_end && fence_of(skeleton, instr) > FENCE_TOUCH)
+			return false;
+		while (targets--) {
+			int target = listing->labels.at[targets ? instr->other_label : instr->label];
+
+			if (target > skippable_end && target < loop->end)
+				skippable_end = target;
+		}
+	}
+	return true;
 }
 
 void fence_host_loop(struct skeleton *skeleton, const struct span *loop, bool each_statement)
 {
 	struct region *region = skeleton->region;
 	enum fence strongest = strongest_fence(skeleton, loop);
-	bool has_copies =
-		!each_statement && strongest == FENCE_TOUCH && may_have_copies(skeleton, loop);
+	bool has_copies = !each_statement && strongest >= FENCE_TOUCH &&
+			  may_spare_flush(skeleton, loop) && may_have_copies(skeleton, loop);
 
 	if (!each_statement && !has_copies && strongest >= FENCE_TOUCH) {
 		add_fence(skeleton, loop->begin, FENCE_FLUSH);

@@ -219,6 +219,9 @@ void stop_search(struct reader *reader, int target, struct state state);
 void record_stops(struct reader *reader, struct frame *frame);
 bool close_search(struct reader *reader, const struct frame *frame, const struct count *count);
 
+/* hypot.c: VALUE, or the same with fewer calls of libm. */
+struct expr *with_fast_hypot(const struct reader *reader, struct expr *value);
+
 /* flags.c */
 void settle_flagged_scalars(struct reader *reader);
 

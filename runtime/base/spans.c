@@ -60,6 +60,9 @@ const struct span *find_span(const struct spans *spans, struct span span)
 
 bool spans_meet(const struct spans *a, const struct spans *b)
 {
+	if (!a->count || !b->count || a->at[a->count - 1].high <= b->at[0].low ||
+	    b->at[b->count - 1].high <= a->at[0].low)
+		return false;
 	for (int64_t i = 0, j = 0; i < a->count && j < b->count;)
 		if (a->at[i].high <= b->at[j].low)
 			i++;
