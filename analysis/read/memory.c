@@ -50,6 +50,17 @@ static const struct object *object_of(struct reader *reader, struct expr *cell, 
 	return *offset >= 0 && *offset <= object->bytes - cell->type.bytes ? object : NULL;
 }
 
+/* A struct's pointer may first be read in a branch, and then outside it. Both are to be one cell,
+   or they would be two fields that overlap.  */
+static struct expr *later_guard(struct reader *reader, struct expr *cell, struct expr *reach)
+{
+	struct expr *later = table_get(&reader->lessons->later_guards, cell);
+
+	if (!later && cell->type.kind == KIND_POINTER)
+		table_put(reader->arena, &reader->lessons->later_guards, cell, cell);
+	return later && later != cell && implies(reach, later) ? later : NULL;
+}
+
 /* An invariant condition that holds whenever control is here, and under which CELL is readable. */
 static struct expr *safe_guard(struct reader *reader, struct expr *cell)
 {
@@ -69,7 +80,7 @@ static struct expr *safe_guard(struct reader *reader, struct expr *cell)
 	if (sibling && implies(reach, sibling))
 		return sibling;
 	if (reach->varies)
-		return NULL;
+		return later_guard(reader, cell, reach);
 	if (pointer)
 		table_put(reader->arena, &reader->struct_guards, pointer,
 			  sibling ? either(sibling, reach) : reach);
@@ -130,6 +141,10 @@ static struct slot *promote(struct reader *reader, struct expr *cell, bool write
 		if (writes || is_stored(reader, cell))
 			keep_as_array(reader, root);
 		return NULL;
+	}
+	if (table_get(&reader->lessons->later_guards, cell) == cell) {
+		table_put(reader->arena, &reader->lessons->later_guards, cell, guard);
+		reader->lessons->learned = true;
 	}
 	read_under(reader, slot, guard);
 	slot->name = reader->instr->subject ? reader->instr->subject : reader->instr->name;

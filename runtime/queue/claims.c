@@ -12,7 +12,7 @@ enum {
 };
 
 static const struct objection no_objection = { 0 };
-const char clash[] = "overlaps another array";
+const char clash[] = "overlaps another array", own_clash[] = "overlaps another array";
 
 static struct claim *find_claim(const struct claims *claims, const struct stencil_field *field,
 				const struct stencil_view *view)
@@ -244,7 +244,7 @@ static struct objection claim_field(struct claims *claims, const struct submissi
 		return (struct objection){ reason, field->name };
 	if (claim->submission == claims->submissions && (writes || claim->written_by_claimant) &&
 	    !submission->chart)
-		return (struct objection){ "overlaps another array", field->name };
+		return (struct objection){ own_clash, field->name };
 	claim->submission = claims->submissions;
 	claim->written_by_claimant = writes;
 	claim->unchecked |= writes && !buffer->written;

@@ -66,6 +66,8 @@ struct objection {
 
 /* The reason when an operand shares the memory. */
 extern const char clash[];
+/* The same, between two fields of the nest itself. Forgetting other nests would not help. */
+extern const char own_clash[];
 
 static inline struct claim *claim_of(const struct operand *operand)
 {

@@ -128,7 +128,7 @@ enum contestant choose_contestant(struct contest *contest, const struct entrant 
 	if (!contest->is_between_laps && comes_round(lap, entrant)) {
 		if (!lap->step_work)
 			lap->step_work = lap->work;
-		if (lap->done_nanoseconds >= LEAST_LAP && lap->done_work >= max(lap->step_work, 1))
+		if (lap->done_nanoseconds >= LEAST_LAP && lap->done_work >= max(max(lap->step_work, contest->largest), 1))
 			end_lap(contest, entrant);
 	}
 	if (is_empty || contest->next == LOOPS)
@@ -140,6 +140,7 @@ void count_entrant(struct contest *contest, const struct entrant *entrant)
 {
 	struct lap *lap = &contest->lap;
 
+	contest->largest = max(contest->largest, entrant->work);
 	if (contest->is_between_laps) {
 		contest->wait -= min(entrant->work, contest->wait);
 		return;

@@ -111,7 +111,6 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 	profit->has_no_contest |= !may_contest(frame, nest);
 	if (profit->has_no_contest)
 		return (struct objection){ 0 };
-	profit->largest = max(profit->largest, work);
 	profit->entrant =
 		(struct entrant){ nest,
 				  work,
@@ -137,8 +136,8 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 	count_entrant(contest, &profit->entrant);
 	if (contest->winner == KERNELS)
 		return on_trial;
-	if (contest->streak > 1 && profit->largest < NOTICEABLE_WORK)
-		leave_to_caller(frame->region, profit->largest + 1);
+	if (contest->streak > 1 && contest->largest < NOTICEABLE_WORK)
+		leave_to_caller(frame->region, contest->largest + 1);
 	return slower;
 }
 

@@ -21,9 +21,8 @@ struct profit {
 	struct contest contest;
 	/* Some nest's bits might depend on the winner, or the user has chosen. */
 	bool has_no_contest;
-	/* The nest at hand; and the most operations of any. */
+	/* The nest at hand. */
 	struct entrant entrant;
-	int64_t largest;
 	/* When the clock of the kernels' lap was started, or zero; and how many calls have asked.
 	 */
 	int64_t since;

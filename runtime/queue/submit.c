@@ -133,7 +133,7 @@ static struct objection claim(struct stencil_frame *frame)
 			return for_host;
 		if (objection.reason)
 			flush_queue(frame);
-		if (!objection.reason || attempt == 2)
+		if (!objection.reason || attempt == 2 || (attempt && objection.reason == own_clash))
 			return objection;
 		if (attempt)
 			forget_claims(&queue->claims);
