@@ -1,6 +1,6 @@
 # make bench [CASES="jacobi2d heat3d"] [ROUNDS=5] [ISA=avx2]; bench-others, bench-passes,
 # bench-sizes and bench-scale take the same. Those that draw a chart take CHART=FILE.
-# With no CASES and no ISA, bench goes on to bench-ranks.
+# With no CASES and no ISA, bench goes on to bench-harbour and bench-ranks.
 
 .PHONY: bench bench-others bench-passes bench-sizes bench-scale bench-limits bench-ranks
 
@@ -10,7 +10,7 @@ CHART_OPTION = $(if $(CHART),--chart '$(CHART)')
 
 bench: product
 	@python3 bench/bench.py $(BENCH_OPTIONS) $(CHART_OPTION) $(CASES)
-	@$(if $(CASES)$(ISA),,$(MAKE) --no-print-directory bench-ranks)
+	@$(if $(CASES)$(ISA),,$(MAKE) --no-print-directory bench-harbour bench-ranks)
 
 bench-others: product
 	@python3 bench/bench.py --others $(BENCH_OPTIONS) $(CHART_OPTION) $(CASES)
@@ -30,13 +30,16 @@ bench-kernels: product
 
 # make bench-whole: the same, for what would end the time tiles of whole applications.
 
-.PHONY: bench-whole
+.PHONY: bench-whole bench-harbour
 
 WHOLE_CASES = $(sort $(wildcard $(or $(CASES:%=bench/whole/%*),bench/whole/*)))
 
 bench-whole: product
 	@python3 bench/programs.py --build '$(BUILD)' --threads $(or $(THREADS),1) \
 		$(if $(ROUNDS),--rounds $(ROUNDS)) $(if $(ISA),--isa $(ISA)) $(WHOLE_CASES)
+
+bench-harbour: product
+	@$(MAKE) --no-print-directory bench-whole WHOLE_CASES=examples/harbour
 
 # make bench-model [THREADS=64] takes CASES. Its library is the runtime, with the machine and the
 # executor replaced.

@@ -11,11 +11,6 @@ source=$(dirname "$0")/$name.c
 work=$build/demo
 cc="${CC:-gcc} -O3 -march=native -fopenmp -ffp-contract=off"
 
-show() {
-	echo "\$ $*"
-	"$@"
-}
-
 give_up() {
 	echo "demo: $1" >&2
 	exit 1
@@ -23,20 +18,17 @@ give_up() {
 
 # Leaves the program's output in PROGRAM.out and PROGRAM.err.
 run() {
-	echo "\$ $*"
 	STENCIL_REPORT=1 "$@" >"$1.out" 2>"$1.err" || { cat "$1.err" >&2; give_up "$1 failed"; }
-	cat "$1.out" "$1.err"
-	echo
 }
 
 mkdir -p "$work"
 # shellcheck disable=SC2086 # $cc is a list of words
 {
-	show $cc "$source" -lm -o "$work/plain"
-	show $cc -fplugin="$build/stencil.so" "$source" -L"$build" -Wl,-rpath,"$build" -lstencil \
+	$cc "$source" -lm -o "$work/plain"
+	$cc -fplugin="$build/stencil.so" "$source" -L"$build" -Wl,-rpath,"$build" -lstencil \
 		-lm -o "$work/stencil"
 }
-echo
+echo "Running $source $*, under $cc."
 run "$work/plain" "$@"
 run "$work/stencil" "$@"
 
@@ -44,6 +36,7 @@ run "$work/stencil" "$@"
 awk '/^stencil: .* runs=[1-9]/ { ran = 1 } END { exit !ran }' "$work/stencil.err" ||
 	give_up "no generated code ran"
 
+grep '^stencil: ' "$work/stencil.err"
 echo "The results are equal."
 LC_ALL=C awk '$1 == "seconds" { time[++count] = $2 }
 END {

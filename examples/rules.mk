@@ -1,4 +1,5 @@
 .PHONY: demo
 
-demo: product
+demo: after-deps
+	@$(MAKE) --no-print-directory --silent product
 	@CC='$(CC)' examples/demo.sh '$(BUILD)'

@@ -437,9 +437,11 @@ STENCIL_API void stencil_touch(struct stencil_frame *frame, const void *address,
 /* Begins each turn of a host loop whose accesses have fences. If that is no longer worth their
    cost, it flushes and returns zero, and the loop goes on in a copy that has none.  */
 STENCIL_API int64_t stencil_keeps_fences(struct stencil_frame *frame);
-/* Precedes a call of MPI, for each of its buffers. PEER is the other rank, or zero if there are several. REQUEST is null if the call blocks. */
+/* Precedes a call of MPI, for each of its buffers. PEER is the other rank, or zero if there are
+ * several. REQUEST is null if the call blocks. */
 STENCIL_API void stencil_message(struct stencil_frame *frame, const void *address, int64_t count,
-				 intptr_t datatype, int64_t writes, int64_t peer, const void *request);
+				 intptr_t datatype, int64_t writes, int64_t peer,
+				 const void *request);
 /* Precedes one that may complete these requests. */
 STENCIL_API void stencil_complete(struct stencil_frame *frame, const void *handles, int64_t count,
 				  int64_t handle_bytes);

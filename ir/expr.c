@@ -168,7 +168,8 @@ bool is_comparison(const struct expr *e)
 bool mends_nan(const struct expr *e)
 {
 	return e->op == OP_SELECT && e->type.kind == KIND_REAL && e->arg[0]->op == OP_EQUAL &&
-	       e->arg[0]->arg[0] == e->arg[0]->arg[1] && (e->arg[2]->op == OP_SELECT || e->arg[2]->op == OP_CONVERT);
+	       e->arg[0]->arg[0] == e->arg[0]->arg[1] &&
+	       (e->arg[2]->op == OP_SELECT || e->arg[2]->op == OP_CONVERT);
 }
 
 bool varies_at(const struct expr *e, int depth)

@@ -16,7 +16,8 @@ enum code_kind {
 	CODE_STREAM, /* the same for an aligned vector, past the caches */
 	CODE_ARRAY,  /* local = the address of AMOUNT new bytes on the stack, aligned for any vector
 		      */
-	CODE_PREFETCH, /* address, which need not be valid, will be used soon; at once if AMOUNT is 1 */
+	CODE_PREFETCH, /* address, which need not be valid, will be used soon; at once if AMOUNT is
+			  1 */
 	CODE_IF,       /* if (value) body else otherwise; a mask holds if any of its lanes does */
 	CODE_FOR,      /* for (local = value; local is short of end; local += amount) body */
 	CODE_CALL, /* the runtime's function CALLEE, whose parameters are pointers and indices */

@@ -47,6 +47,9 @@ enum fence {
 	FENCE_FLUSH_TOGETHER,
 };
 
+/* A call that is named like output or a timer has these odds of sweeping, or worse. */
+enum { ODDS_OF_OUTPUT = -6 };
+
 /* What a host statement calls. From CALLS_USER on, that may hold regions. */
 enum callee {
 	CALLS_NOTHING,

@@ -284,7 +284,8 @@ core::refusal exporter::obstacle_in_helper(gcall *call, tree helper)
 		return { core::REFUSE_LIMIT, 0,
 			 "2000000 statements in a function and its helpers" };
 	if (is_too_large(call, helper))
-		return { core::REFUSE_LIMIT, 0, "5000 statements in a routine's helper that has loops" };
+		return { core::REFUSE_LIMIT, 0,
+			 "5000 statements in a routine's helper that has loops" };
 	return { cleanup_depth ? core::REFUSE_CLEANUP : core::REFUSE_HELPER, 0, nullptr };
 }
 

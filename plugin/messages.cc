@@ -19,7 +19,8 @@ struct signature {
 
 const signature *signature_of(gcall *call)
 {
-	const message sent = { 0, 1, 2, false, 3 }, received = { 0, 1, 2, true, 3 }, both = { 0, 1, 2, true, 0 };
+	const message sent = { 0, 1, 2, false, 3 }, received = { 0, 1, 2, true, 3 },
+		      both = { 0, 1, 2, true, 0 };
 	const std::vector<message> reduced = { { 0, 2, 3, false, 0 }, { 1, 2, 3, true, 0 } };
 	static const std::map<std::string, signature> known = {
 		{ "MPI_Send", { 6, { sent }, -1, -1 } },

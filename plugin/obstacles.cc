@@ -73,6 +73,7 @@ int odds_of_sweeping(gcall *call)
 {
 	tree param =
 		gimple_call_fntype(call) ? TYPE_ARG_TYPES(gimple_call_fntype(call)) : NULL_TREE;
+	const int most = 4;
 	int odds = 0;
 
 	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
@@ -85,10 +86,11 @@ int odds_of_sweeping(gcall *call)
 			odds -= 3;
 		param = param ? TREE_CHAIN(param) : NULL_TREE;
 	}
-	odds = std::min(odds, 4);
+	odds = std::min(odds, most);
 	if (has_word(callee_name(call),
-		     { "print", "write", "save", "dump", "output", "log", "timer", "clock", "swap",
-		       "exchange", "halo", "bound", "check" }))
-		odds -= 5;
+		     { "print", "write", "save", "dump", "output", "log", "timer", "clock" }))
+		return odds + core::ODDS_OF_OUTPUT - most;
+	if (has_word(callee_name(call), { "swap", "exchange", "halo", "bound", "check" }))
+		odds -= most + 1;
 	return odds;
 }

@@ -102,10 +102,9 @@ std::vector<bool> find_bulky_copies(const exported &function, const core::region
 
 		if (copy.begin < region.begin || copy.end > region.end || size <= tiny_copy)
 			continue;
-		is_bulky[i] = spent + size > copy_allowance &&
-			      (spent || region.clauses.is_routine) &&
-			      region.clauses.target == core::TARGET_ON_CPU &&
-			      !region.clauses.distribute;
+		is_bulky[i] =
+			spent + size > copy_allowance && (spent || region.clauses.is_routine) &&
+			region.clauses.target == core::TARGET_ON_CPU && !region.clauses.distribute;
 		spent += size;
 	}
 	return is_bulky;

@@ -146,14 +146,17 @@ static struct obstacle from_call(struct arena *arena, const struct region *regio
 		arena_printf(arena, "the call of '%s' waits for the sweeps at every step", name),
 		"make the call every hundred steps or so"
 	};
+	bool is_elsewhere = call->reason == REFUSE_SWEEP_ELSEWHERE && may_join(call);
 
+	/* It is probably a routine, and only a run can show whether it waits. */
+	if (is_elsewhere && region->options->routines && call->odds_of_sweeping > ODDS_OF_OUTPUT)
+		return (struct obstacle){ 0 };
 	if (call->callee == CALLS_CLOCK)
 		found.fix = arena_printf(
 			arena,
 			"if its readings may run ahead of them, add 'nowait(%s)' to the region",
 			name);
-	else if (call->reason == REFUSE_SWEEP_ELSEWHERE && may_join(call) &&
-		 call->odds_of_sweeping >= 0)
+	else if (is_elsewhere && call->odds_of_sweeping >= 0)
 		found.fix = arena_printf(
 			arena,
 			"build every file with -fplugin-arg-stencil-routines; or, if it touches no grid, add 'nowait(%s)' to the region",

@@ -67,7 +67,8 @@ static bool may_have_copies(const struct skeleton *skeleton, const struct span *
 		    (inner && (++loops > MAX_COPIED_LOOPS || !can_copy(skeleton, inner))))
 			return false;
 	}
-	return loop->end - loop->begin <= (loops > 1 ? MAX_COPIED_INSTRS : MAX_LONE_INSTRS) && !region->clauses.halos.count;
+	return loop->end - loop->begin <= (loops > 1 ? MAX_COPIED_INSTRS : MAX_LONE_INSTRS) &&
+	       !region->clauses.halos.count;
 }
 
 /* Whether some turn may need no flush, as when the only calls report errors. */
@@ -83,7 +84,8 @@ static bool may_spare_flush(const struct skeleton *skeleton, const struct span *
 		if (at >= skippable_end && fence_of(skeleton, instr) > FENCE_TOUCH)
 			return false;
 		while (targets--) {
-			int target = listing->labels.at[targets ? instr->other_label : instr->label];
+			int target =
+				listing->labels.at[targets ? instr->other_label : instr->label];
 
 			if (target > skippable_end && target < loop->end)
 				skippable_end = target;

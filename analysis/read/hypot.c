@@ -2,7 +2,7 @@
    needs libm. In doubles the squares are exact, so the root is within two last places. If a range
    far wider than that, and than any libm's error, rounds to one float, then so does libm's value:
 
-       d = sqrt(x * x + y * y)       (float)(d * (1 - e)) == (float)(d * (1 + e)) ? that : libm's  */
+       d = sqrt(x * x + y * y)       (float)(d * (1 - e)) == (float)(d * (1 + e)) ? that : libm's */
 #include "reader.h"
 
 #include <string.h>

@@ -255,7 +255,8 @@ static struct expr *upwind_choice_in(struct reader *reader, struct expr *address
 	each (term, poly_of(address)->terms) {
 		struct expr *atom = term->varying;
 
-		if (atom && atom->op == OP_SELECT && (atom->arg[1]->varies || atom->arg[2]->varies) &&
+		if (atom && atom->op == OP_SELECT &&
+		    (atom->arg[1]->varies || atom->arg[2]->varies) &&
 		    uses_load(reader, atom->arg[0]) && !uses_load(reader, atom->arg[1]) &&
 		    !uses_load(reader, atom->arg[2]))
 			return atom;

@@ -97,7 +97,8 @@ struct lessons {
 	bool tries_searches;
 	/* Roots of addresses that must not become cells. */
 	struct table arrays, struct_arrays;
-	/* By a pointer's cell that had no guard: the one that a later use gave it, or else itself. */
+	/* By a pointer's cell that had no guard: the one that a later use gave it, or else itself.
+	 */
 	struct table later_guards;
 	LIST(struct cell_store) cell_stores;
 	bool learned, unrolls_more;

@@ -321,8 +321,9 @@ static void scatter(struct row *row, const struct group *group, struct pack mask
 	emit(builder, (struct code){ CODE_PIN, .local = lane, .value = plus(staged, at) });
 	prefetch_scattered(row, group, plus(first, times(at, leader->pitch)));
 	if (mask.count)
-		open_if(builder, binary(OP_LESS, zero(at->pool, flag),
-					emit_load(builder, flag, NULL, offset_by(lane, count * bytes))));
+		open_if(builder,
+			binary(OP_LESS, zero(at->pool, flag),
+			       emit_load(builder, flag, NULL, offset_by(lane, count * bytes))));
 	for (int i = 0; i < count; i++)
 		emit_store(builder,
 			   offset_by(plus(first, times(at, leader->pitch)),

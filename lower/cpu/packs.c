@@ -79,7 +79,8 @@ struct expr *splat(struct type type, struct expr *scalar)
 	return vector_op(OP_CONVERT, type, convert(scalar_of(type), scalar), NULL);
 }
 
-struct expr *join_parts(struct builder *builder, struct type type, struct expr *const *parts, int count)
+struct expr *join_parts(struct builder *builder, struct type type, struct expr *const *parts,
+			int count)
 {
 	struct code code = { CODE_JOIN, .local = new_local(builder, type, NULL) };
 
@@ -304,8 +305,8 @@ struct expr *lane_of(struct pack pack, int lane)
 {
 	struct type type = pack.part[0]->type;
 
-	return convert(pack.type, part_of(scalar_of(type), pack.part[lane / type.lanes],
-					lane % type.lanes));
+	return convert(pack.type,
+		       part_of(scalar_of(type), pack.part[lane / type.lanes], lane % type.lanes));
 }
 
 struct pack join_lanes(struct row *row, struct type type, struct expr *const *scalars)

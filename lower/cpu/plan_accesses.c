@@ -252,7 +252,8 @@ static void form_group(struct row *row, struct action **first, struct action **e
 
 	*group = (struct group){ .leader = *first,
 				 .low = (*first)->offset,
-				 .high = (*first)->offset, .scatters = scatters };
+				 .high = (*first)->offset,
+				 .scatters = scatters };
 	for (struct action **action = first; action < end; action++) {
 		if (action > first && ((*action)->group || !can_join(row, group, first, action)))
 			continue;

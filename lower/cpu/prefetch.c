@@ -166,8 +166,9 @@ void prefetch_scattered(struct row *row, const struct group *group, struct expr 
 		for (int64_t at = 0; near == member && at < cell; at += LINE_BYTES)
 			emit(row->builder,
 			     (struct code){ CODE_PREFETCH, .amount = 1,
-					    .address = offset_by(address, (*member)->offset - leader->offset +
-								  row->lanes * cell + at) });
+					    .address = offset_by(
+						    address, (*member)->offset - leader->offset +
+								     row->lanes * cell + at) });
 	}
 }
 

@@ -45,12 +45,13 @@ bool transposes(struct row *row, const struct group *group)
 	struct type whole = register_type(row, leader->type);
 	int64_t elements = (group->high - group->low) / leader->type.bytes + 1;
 
-	if (leader->type.bytes < 4 || whole.bytes != leader->type.bytes ||
-	    group->scatters || leader->pitch <= NARROW_PITCH || elements < width_of(group) ||
+	if (leader->type.bytes < 4 || whole.bytes != leader->type.bytes || group->scatters ||
+	    leader->pitch <= NARROW_PITCH || elements < width_of(group) ||
 	    (leader->does == STMT_STORE && elements != group->members.count))
 		return false;
 
-	int cost = pieces_of(row->builder->arena, group).count * (whole.lanes + 2 * width_of(group));
+	int cost =
+		pieces_of(row->builder->arena, group).count * (whole.lanes + 2 * width_of(group));
 	int sources = leader->pitch < whole.lanes ? leader->pitch : whole.lanes;
 
 	return 2 * cost <= 3 * group->members.count * sources;
@@ -62,7 +63,8 @@ static struct expr *zip(struct row *row, struct expr *a, struct expr *b, int wid
 	int lanes[MAX_LANES] = { 0 };
 
 	for (int i = 0; i < a->type.lanes; i++)
-		lanes[i] = i - i % width + (i % width + is_upper * width) / 2 + i % 2 * a->type.lanes;
+		lanes[i] =
+			i - i % width + (i % width + is_upper * width) / 2 + i % 2 * a->type.lanes;
 	return emit_let(row->builder, NULL, shuffle(row, a, b, lanes));
 }
 
@@ -84,7 +86,8 @@ static struct expr *piece_address(struct row *row, const struct group *group, in
 	const struct action *leader = group->leader;
 
 	return offset_by(first_address(row, leader),
-			 offset - leader->offset + (int64_t)cell * leader->pitch * leader->type.bytes);
+			 offset - leader->offset +
+				 (int64_t)cell * leader->pitch * leader->type.bytes);
 }
 
 /* The pieces at OFFSET that fill TYPE, from the cell FIRST on. GCC would join more than two at once
@@ -95,7 +98,8 @@ static struct expr *load_pieces(struct row *row, const struct group *group, stru
 	struct type half = type;
 
 	if (type.lanes == width_of(group))
-		return emit_load(row->builder, type, NULL, piece_address(row, group, offset, first));
+		return emit_load(row->builder, type, NULL,
+				 piece_address(row, group, offset, first));
 	half.lanes /= 2;
 
 	struct expr *low = load_pieces(row, group, half, offset, first);
@@ -117,7 +121,8 @@ void load_transposed(struct row *row, const struct group *group, struct pack *va
 			struct expr *registers[MAX_WIDTH] = { 0 };
 
 			for (int i = 0; i < width; i++)
-				registers[i] = load_pieces(row, group, register_type(row, type), *offset, part * cells + i);
+				registers[i] = load_pieces(row, group, register_type(row, type),
+							   *offset, part * cells + i);
 			transpose(row, registers, width);
 			for (int i = 0; i < group->members.count; i++) {
 				int64_t gap = group->members.at[i]->offset - *offset;
@@ -140,8 +145,9 @@ void store_transposed(struct row *row, const struct group *group, const struct p
 			struct expr *registers[MAX_WIDTH] = { 0 };
 
 			for (int i = 0; i < width; i++)
-				registers[i] = values[member_at(group, *offset + (int64_t)i * type.bytes)]
-						       .part[part];
+				registers[i] =
+					values[member_at(group, *offset + (int64_t)i * type.bytes)]
+						.part[part];
 			transpose(row, registers, width);
 			for (int cell = 0; cell < cells; cell++)
 				emit_store(row->builder,

@@ -105,8 +105,9 @@ static void propose(advice_list *advice, const struct candidate *chosen, bool ex
 
 	say(advice, chosen, chosen->statement.where, "'#pragma stencil' here", summary);
 	advice->at[advice->count - 1].proposes = true;
+	/* With no nest of its own, it was appraised without the routines that it needs. */
 	each (note, chosen->log.remarks)
-		if (explains || note->severity != REMARK_DECISION)
+		if (chosen->gaining.count && (explains || note->severity != REMARK_DECISION))
 			say(advice, chosen, note->where, "with it:", note->text);
 }
 

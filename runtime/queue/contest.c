@@ -128,7 +128,8 @@ enum contestant choose_contestant(struct contest *contest, const struct entrant 
 	if (!contest->is_between_laps && comes_round(lap, entrant)) {
 		if (!lap->step_work)
 			lap->step_work = lap->work;
-		if (lap->done_nanoseconds >= LEAST_LAP && lap->done_work >= max(max(lap->step_work, contest->largest), 1))
+		if (lap->done_nanoseconds >= LEAST_LAP &&
+		    lap->done_work >= max(max(lap->step_work, contest->largest), 1))
 			end_lap(contest, entrant);
 	}
 	if (is_empty || contest->next == LOOPS)

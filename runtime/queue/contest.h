@@ -42,7 +42,8 @@ struct contest {
 	int64_t doubted;
 	/* For each contestant: nanoseconds for 2^20 operations in its last lap, or zero. */
 	int64_t pace[2];
-	/* The most operations of any entrant. A lap has as many, so none holds only coarse grids. */
+	/* The most operations of any entrant. A lap has as many, so none holds only coarse grids.
+	 */
 	int64_t largest;
 	bool loops_led;
 	/* The laps since the winner last changed. */
