@@ -267,8 +267,9 @@ void emit_vector_load(struct vector *vector, const struct action *action, struct
 	bool branches = mask.count && needs_a_lane(action);
 	block *outer = builder->block;
 
-	/* An idle lane may have seen new values, and so take a branch that the source does not. */
-	if (mask.count)
+	/* An idle lane may have seen new values, and so take a branch that the source does not. But
+	   one that stores again must load as it did before.  */
+	if (mask.count && row->stores_once)
 		mask = both_masks(mask, vector->active);
 	for (int i = 0; i < members.count && branches; i++)
 		results[i] = let_pack(row, broadcast(row, zero(builder->pool, action->type)));

@@ -306,9 +306,6 @@ static void choose_ends(struct row *row)
 				    action->access->field->written &&
 				    action->kind != ACCESS_PRIVATE;
 	}
-	/* An idle lane skips its conditional loads, so its terms must not replace the right ones.
-	 */
-	row->stores_once |= accumulates && has_ordered_work(row);
 	row->ends = row->stores_once || accumulates ? ENDS_MASKED : ENDS_OVERLAP;
 	if (is_outer && row->ends == ENDS_MASKED)
 		row->ends = ENDS_SCALAR;
