@@ -3,6 +3,8 @@
 /* { dg-options "-O2" "-O3 -march=native" } */
 #include "harness.h"
 
+#include <math.h>
+
 static void relax(int n, const float *open, const float *u, float *v, double *w)
 {
 	float largest = 0;
@@ -13,7 +15,7 @@ static void relax(int n, const float *open, const float *u, float *v, double *w)
 	for (int i = 1; i < n - 1; i++)
 		if (open[i] > 0.3F) {
 			v[i] = 0.5F * (u[i - 1] + u[i + 1]);
-			largest = v[i] > largest ? v[i] : largest;
+			largest = fabsf(v[i]) > largest ? fabsf(v[i]) : largest;
 		}
 #pragma stencil
 	for (int i = 1; i < n - 1; i++) {
