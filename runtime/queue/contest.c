@@ -141,6 +141,9 @@ void count_entrant(struct contest *contest, const struct entrant *entrant)
 {
 	struct lap *lap = &contest->lap;
 
+	/* The times so far are of other work, such as the coarse end of a multigrid cycle. */
+	if (contest->pace[KERNELS] && entrant->work / 2 > contest->largest)
+		*contest = (struct contest){ .is_between_laps = true };
 	contest->largest = max(contest->largest, entrant->work);
 	if (contest->is_between_laps) {
 		contest->wait -= min(entrant->work, contest->wait);

@@ -16,6 +16,8 @@ struct program {
 	int64_t cold, faults;
 	/* The time that the whole may take, in percent of the best that is possible. */
 	int64_t percent;
+	/* The steps before this one are on a grid an eighth the size, where the kernels lose. */
+	int64_t coarse_steps;
 };
 
 static const struct program programs[] = {
@@ -35,6 +37,7 @@ static const struct program programs[] = {
 	  .cold = 1e9,
 	  .faults = 1e5,
 	  .percent = 175 },
+	{ "a coarse start", 100, 1, false, 1e8, { 5e6, 10e6 }, .percent = 106, .coarse_steps = 6 },
 	{ "short steps", 100000, 1, false, 1e4, { 4000, 2000 }, .percent = 104 },
 	{ "a machine that clears",
 	  3000,
@@ -65,11 +68,17 @@ static int64_t play(const struct program *program, int64_t *best)
 	for (int step = 0; step < program->steps; step++) {
 		const int64_t *times =
 			program->turn && step >= program->turn ? program->after : program->before;
+		int64_t work = program->work,
+			coarse[] = { program->before[LOOPS] / 2, program->before[LOOPS] / 8 };
 
+		if (step < program->coarse_steps) {
+			times = coarse;
+			work /= 8;
+		}
 		*best += min(times[KERNELS], times[LOOPS]);
 		for (int i = step || !program->cold; i <= NESTS; i++) {
 			struct entrant entrant = { &nests[i],
-						   program->work / NESTS,
+						   work / NESTS,
 						   program->has_vectors,
 						   { program->threads, 1 } };
 
