@@ -272,9 +272,11 @@ static void cut_plane(const struct problem *problem, struct tiling *tiling, stru
 		       problem->window + BLOCK_LAYERS;
 	int64_t width = cut(problem, tiling, first + 1,
 			    max(caches.l2 / 2 / (rows * problem->cell_bytes), SHORTEST_ROW));
+	/* A step must find most of its block where the step before has left it. */
+	int64_t skew = clamp(divide_up(problem->shift.lag[first], problem->steps), 1, BLOCK_LAYERS);
 
 	cut(problem, tiling, first,
-	    max(caches.l1 * 2 / 3 / (width * problem->cell_bytes), BLOCK_LAYERS));
+	    max(caches.l1 * 2 / 3 / (width * problem->cell_bytes), BLOCK_LAYERS * skew));
 }
 
 static void cut_space(const struct problem *problem, struct tiling *tiling, struct caches caches)
