@@ -20,17 +20,22 @@ enum {
 	LONGEST_PAUSE = 64,
 };
 
-bool may_gain_by_tiles(const struct stencil_frame *frame)
+/* The answer takes a pass over the queue, so after the first steps it is seldom sought. */
+bool may_gain_by_tiles(struct stencil_frame *frame)
 {
 	const struct queue *queue = frame->queue;
+	struct cones *cones = &frame->cones;
 
 	if (frame->region->target || frame->region->ranks || queue->keeps_exceptions ||
 	    !queue->stage_count)
 		return false;
+	if (!cones->measured_work || queue->step < 2 || queue->work / 4 > cones->measured_work) {
+		struct planner planner = planner_for(&queue->cpu);
 
-	struct planner planner = planner_for(&queue->cpu);
-
-	return outgrows_caches(batch_of(queue), &planner);
+		cones->outgrows_caches = outgrows_caches(batch_of(queue), &planner);
+		cones->measured_work = queue->work;
+	}
+	return cones->outgrows_caches;
 }
 
 bool may_run_cones(struct stencil_frame *frame)
@@ -231,5 +236,5 @@ void close_cones(struct stencil_frame *frame)
 		cones->pause = has_repaid ? 0 : cones->penalty;
 		cones->penalty = has_repaid ? 0 : min(2 * cones->penalty + 1, LONGEST_PAUSE);
 	}
-	cones->spent = cones->judged_step = 0;
+	cones->spent = cones->judged_step = cones->measured_work = cones->clear_length = 0;
 }

@@ -26,10 +26,16 @@ struct cones {
 	int64_t idle_turns;
 	/* All that the nest now running as written touches has been waited for. */
 	bool is_ready;
+	/* The queue's work when it was last compared with the caches, or zero; and the answer. */
+	int64_t measured_work;
+	bool outgrows_caches;
+	/* The stages in each of the queue's steps, once several have had no thin obstacle; or zero.
+	 */
+	int64_t clear_length;
 };
 
 /* Whether the queue will run on this CPU, over grids that outgrow its caches. */
-bool may_gain_by_tiles(const struct stencil_frame *frame);
+bool may_gain_by_tiles(struct stencil_frame *frame);
 /* Whether cones are likely to gain, rather than running the whole queue. */
 bool may_run_cones(struct stencil_frame *frame);
 /* Whether most of the budget is left. */

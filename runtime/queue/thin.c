@@ -4,6 +4,9 @@
 #include "exec/chart.h"
 #include "frame.h"
 
+/* After so many steps with no obstacle, only a step of another length is searched for one. */
+enum { CLEAR_STEPS = 3 };
+
 struct reaches {
 	struct stencil_view *views;
 	struct stencil_reach *at;
@@ -96,19 +99,26 @@ bool run_obstacles(struct stencil_frame *frame)
 {
 	struct queue *queue = frame->queue;
 	struct batch rest = batch_of(queue);
-	struct planner planner = planner_for(&frame->queue->cpu);
 
-	if (frame->cones.pause || !may_gain_by_tiles(frame))
+	if (frame->cones.pause || frame->cones.clear_length == queue->step_length ||
+	    !may_gain_by_tiles(frame))
 		return true;
+
+	struct planner planner = planner_for(&queue->cpu);
+	bool is_clear = queue->step >= CLEAR_STEPS && !frame->cones.spent;
+
 	while (rest.first < rest.end &&
 	       (rest.first = choose_group(rest, &planner).batch.end) < rest.end) {
 		enum outcome outcome = run_if_thin(frame, rest.end - rest.first - 1, false);
 
 		if (outcome == TOO_COSTLY)
 			return false;
-		if (outcome == FINISHED)
+		if (outcome == FINISHED) {
 			rest = batch_of(queue);
+			is_clear = false;
+		}
 	}
+	frame->cones.clear_length = is_clear ? queue->step_length : 0;
 	return true;
 }
 

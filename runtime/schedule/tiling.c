@@ -356,7 +356,9 @@ bool is_trivial(struct batch batch, const struct planner *planner)
 		if (has_own_sizes(stage->nest->phase))
 			return false;
 	}
-	return (planner->threads == 1 || work < 2 * planner->tuning->thread_work) &&
+	/* No band is deep enough for threads to repay stages this small. */
+	return (planner->threads == 1 || work < 2 * planner->tuning->thread_work ||
+		work / (batch.end - batch.first) < 2 * planner->tuning->tile_work / PLANE_SKEW) &&
 	       !spills(largest_grid(batch), 1, planner);
 }
 
