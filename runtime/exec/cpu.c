@@ -149,18 +149,19 @@ stencil_kernel *kernel_of(const struct stencil_region *region, const struct sten
 	enum stencil_isa isa = settings.isa;
 	int64_t last = nest->phase->rank - 1, cells = box->high[last] - box->low[last];
 	int64_t row = cells * nest->lane_bytes, narrow = stencil_vector_bytes(STENCIL_AVX2);
-	/* The vectors may have to leave out a clamped or periodic cell at each end. */
-	int64_t interior = row - 2 * nest->lane_bytes;
+	bool is_narrow = nest->lane_bytes < 4;
+	/* Vectors of narrow cells may have to leave out a clamped or periodic one at each end. */
+	int64_t filled = is_narrow ? row - 2 * nest->lane_bytes : row;
+	bool is_short = is_narrow ? filled < narrow
+				  : region->wide_baseline && nest->cost <= LIGHT_POINT &&
+					    !nest->state_words && row <= SHORT_ROW_BYTES;
 
 	/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead.
 	   Failing that, rows that fill only a narrower vector need no masks there.  */
-	if (!settings.isa_is_fixed && region->wide_baseline && nest->lane_bytes >= 4 &&
-	    nest->cost <= LIGHT_POINT && !nest->state_words && row <= SHORT_ROW_BYTES)
-		isa = STENCIL_PORTABLE;
-	else if (!settings.isa_is_fixed && nest->lane_bytes < 4 && interior < narrow)
+	if (!settings.isa_is_fixed && is_short)
 		isa = STENCIL_PORTABLE;
 	else if (!settings.isa_is_fixed && isa == STENCIL_AVX512 && row >= narrow &&
-		 (nest->lane_bytes < 4 ? interior : row) < 2 * narrow)
+		 filled < 2 * narrow)
 		isa = STENCIL_AVX2;
 	while (!nest->kernel[isa])
 		isa--;
