@@ -19,10 +19,10 @@ const char *name_as_written(gcall *call)
 	for (location_t where = gimple_location(call); startswith(callee_name(call), "__") &&
 						       from_macro_expansion_at(where) &&
 						       in_system_header_at(where);) {
-		const line_map_macro *map = linemap_check_macro(linemap_lookup(line_table, where));
+		const line_map *map = linemap_lookup(line_table, where);
 
-		name = linemap_map_get_macro_name(map);
-		where = MACRO_MAP_EXPANSION_POINT_LOCATION(map);
+		name = linemap_map_get_macro_name(linemap_check_macro(map));
+		where = linemap_unwind_toward_expansion(line_table, where, &map);
 	}
 	return name;
 }
