@@ -9,10 +9,12 @@ const char *symbol_of(tree decl)
 	return name + (*name == '*');
 }
 
-/* Inline functions and templates of C++ are weak too, but all their copies mean the same. */
+/* Inline functions and templates of C++ are weak too, but all their copies mean the same.
+   GCC 11 marks an explicit instantiation only by its group.  */
 bool is_replaceable(tree decl)
 {
-	return DECL_WEAK(decl) && !DECL_COMDAT(decl);
+	return DECL_WEAK(decl) && !DECL_COMDAT(decl) &&
+	       (!DECL_ONE_ONLY(decl) || lookup_attribute("weak", DECL_ATTRIBUTES(decl)));
 }
 
 bool may_be_interposed(tree function)
