@@ -100,18 +100,6 @@ static bool has_loop_inside(const struct reader *reader, const struct span *span
 	return false;
 }
 
-static bool uses_load(const struct reader *reader, struct expr *e)
-{
-	struct table seen = { 0 };
-	expr_list nodes = { 0 };
-
-	collect(e, &seen, &nodes);
-	each (node, nodes)
-		if (table_get(&reader->load_of, *node))
-			return true;
-	return false;
-}
-
 /* A progress line or a convergence test is meant to happen, and stands in an outer loop or depends
    on a counter.  */
 static bool is_unlikely(const struct reader *reader, enum handler handler, struct expr *taken)

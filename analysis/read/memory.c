@@ -236,7 +236,7 @@ static struct expr *choice_in(struct expr *address, struct type type)
 	return NULL;
 }
 
-static bool uses_load(struct reader *reader, struct expr *e)
+bool uses_load(const struct reader *reader, struct expr *e)
 {
 	struct table seen = { 0 };
 	expr_list nodes = { 0 };

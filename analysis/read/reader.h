@@ -175,6 +175,8 @@ bool run_iteration(struct reader *reader, const struct span *span);
 /* memory.c */
 struct expr *read_memory(struct reader *reader, struct expr *address, struct type type);
 bool write_memory(struct reader *reader, struct expr *address, struct expr *value);
+/* Whether E depends on a value that the nest loads. */
+bool uses_load(const struct reader *reader, struct expr *e);
 /* The invariant CELL, read before the nest if GUARD holds. */
 struct expr *read_cell(struct reader *reader, struct expr *cell, struct expr *guard);
 /* The host has just read these, so the nest may. */
