@@ -271,6 +271,8 @@ const struct poly *offset_from_point(const struct sweep *sweep, const struct acc
 				     int part, int axis);
 /* Of the sweep's box on its grid. */
 bool runs_every_point(const struct sweep *sweep);
+/* Whether SWEEP writes FIELD, but uses it only under conditions, as in an absorbing layer. */
+bool is_strip(const struct sweep *sweep, const struct field *field);
 /* And the nest's loops are just those of the grid. */
 bool is_plain_sweep(const struct sweep *sweep);
 /* twins.c: as a stencil_field's. */

@@ -21,7 +21,7 @@ static inline int stencil_stream_axis(int64_t rank, int d)
 
 /* How a nest uses a field in a stream. */
 struct stencil_cuda_window {
-	/* The type of its cells in CUDA; or null if it is only read, straight from memory. */
+	/* The type of its cells in CUDA; or null if it is used straight from memory. */
 	const char *type;
 	/* The offsets from a point that it reads, both ends included. It writes at the point. */
 	int64_t reads, low[STENCIL_AXES], high[STENCIL_AXES];

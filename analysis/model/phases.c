@@ -118,25 +118,36 @@ static void find_updated(struct plan *plan, const struct phase *phase, struct sw
 				   (*field)->rotates ? NULL : (*field)->meaning);
 }
 
-/* The axes on which SWEEP may share tiles with the other nests of its phase. */
-static unsigned shareable_axes(const struct sweep *sweep)
+bool is_strip(const struct sweep *sweep, const struct field *field)
 {
+	each (access, sweep->accesses)
+		if ((*access)->field == field && !(*access)->stmt->when->varies)
+			return false;
+	return field->written;
+}
+
+/* The axes on which SWEEP may share tiles with the other nests of its phase. A GPU's stream leaves
+ * strips in memory. */
+static unsigned shareable_axes(const struct plan *plan, const struct sweep *sweep)
+{
+	bool streams = plan->region->clauses.target == TARGET_ON_CUDA;
 	unsigned axes = sweep->free_axes, pinned = 0;
 
 	/* A border's own arrays lie where it does. */
 	for (int d = 0; d < sweep->axis_count && sweep->parts.count == 1; d++)
 		pinned |= (unsigned)!sweep->axis[d].loop << d;
 	each (field, sweep->fields)
-		if ((*field)->is_updated)
+		if ((*field)->is_updated && !(streams && is_strip(sweep, *field)))
 			axes &= (*field)->footprint.bounded_axes |
 				(*field)->footprint.uniform_axes |
 				((*field)->rank < sweep->axis_count ? pinned : 0);
 	return axes;
 }
 
-static bool try_to_join(struct phase *phase, struct sweep *sweep, bool first)
+static bool try_to_join(const struct plan *plan, struct phase *phase, struct sweep *sweep,
+			bool first)
 {
-	unsigned axes = shareable_axes(sweep), innermost = 1U << (phase->rank - 1);
+	unsigned axes = shareable_axes(plan, sweep), innermost = 1U << (phase->rank - 1);
 	bool writes_grid = false;
 
 	each (field, sweep->fields)
@@ -179,7 +190,7 @@ static void share_tiles(struct plan *plan, sweep_list sweeps, struct phase *phas
 
 			if (sweep->nest->depth != depth || !sweep->phase)
 				continue;
-			if (is_grid_point(sweep) && try_to_join(phase, sweep, first))
+			if (is_grid_point(sweep) && try_to_join(plan, phase, sweep, first))
 				first = false;
 			else
 				sweep->phase = NULL;
@@ -235,7 +246,7 @@ static bool fits_phase(struct plan *plan, const struct fusion *fusion, const str
 			return false;
 	find_updated(plan, phase, sweep);
 	return place_on_grid(plan, sweep, phase->rank) &&
-	       !(phase->free_axes & ~shareable_axes(sweep));
+	       !(phase->free_axes & ~shareable_axes(plan, sweep));
 }
 
 void place_device_fusion(struct plan *plan, struct fusion *fusion)

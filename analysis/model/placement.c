@@ -16,9 +16,10 @@ enum { MAX_PARTS = 32 };
 
 static int weight_of(const struct access *access)
 {
-	return (access->field->rank * 2 + (access->stmt->kind == STMT_STORE)) *
-		       (MAX_LOOP_DEPTH + 1) +
-	       access->stmt->parent->depth;
+	int weight = access->field->rank * 2 + (access->stmt->kind == STMT_STORE);
+
+	weight = weight * (MAX_LOOP_DEPTH + 1) + access->stmt->parent->depth;
+	return weight * 2 + !access->stmt->when->varies;
 }
 
 struct access *anchor_of(const struct sweep *sweep, int rank)

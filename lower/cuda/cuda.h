@@ -32,6 +32,8 @@ struct mapping {
 	/* For each field; or NULL if it cannot be part of a stream. */
 	struct stencil_cuda_window *windows;
 	bool dense;
+	/* Some field with no window is written, so each point must run in just one block. */
+	bool has_strips;
 };
 
 /* map.c: NULL, or why the sweep must stay on the CPU. */
@@ -49,6 +51,8 @@ bool is_plain(const struct field *field);
 const char *map_to_stream(struct mapping *mapping);
 const struct stencil_cuda_window *window_of(const struct mapping *mapping,
 					    const struct field *field);
+/* Whether a window holds its cells as records, and not as scalars. */
+bool has_records(const struct field *field);
 /* The subscript minus the coordinate of the point, on the grid's axis D. */
 struct shift shift_of(const struct sweep *sweep, const struct access *access, int part);
 

@@ -1,9 +1,12 @@
 /* Decides whether a sweep can be a stage of a stream: each point writes its own cell, and reads
-   what any stage writes only from cells nearby.  */
+   what any stage writes only from cells nearby. The arrays of an absorbing strip may lie anywhere,
+   and stay in memory.  */
 #include "cuda.h"
 
 #include <stdlib.h>
 
+/* Larger cells would not fit a thread's registers. */
+enum { MAX_CELL_BYTES = 80 };
 /* The farthest neighbour, the cells among which a clamped load picks, and the largest body. */
 enum { MAX_REACH = 8, MAX_CHOICES = 27, MAX_ACCESSES = 160 };
 
@@ -54,11 +57,17 @@ static bool add_to_window(struct stencil_cuda_window *window, const struct acces
 	return choices <= MAX_CHOICES;
 }
 
-static bool open_window(const struct sweep *sweep, const struct field *field,
+bool has_records(const struct field *field)
+{
+	return !is_plain(field) || field->members.at->type.bytes != pitch_of(field);
+}
+
+static bool open_window(const struct mapping *mapping, const struct field *field,
 			struct stencil_cuda_window *window)
 {
-	if (field->rank != sweep->phase->rank || !is_plain(field) ||
-	    field->members.at->type.bytes != pitch_of(field))
+	const struct sweep *sweep = mapping->sweep;
+
+	if (field->rank != sweep->phase->rank || pitch_of(field) > MAX_CELL_BYTES)
 		return false;
 	each (item, sweep->accesses) {
 		const struct access *access = *item;
@@ -68,7 +77,9 @@ static bool open_window(const struct sweep *sweep, const struct field *field,
 			    !add_to_window(window, access, shift_of(sweep, access, part)))
 				return false;
 	}
-	window->type = stored_type(field->members.at->type);
+	window->type = has_records(field) ? arena_printf(mapping->plan->arena, "record<%ld>",
+							 (long)pitch_of(field))
+					  : stored_type(field->members.at->type);
 	return true;
 }
 
@@ -111,16 +122,21 @@ const char *map_to_stream(struct mapping *mapping)
 	for (int i = 0; i < sweep->fields.count && !obstacle; i++) {
 		const struct field *field = sweep->fields.at[i];
 
-		if (!open_window(sweep, field, &windows[i]) &&
-		    (field->written || field->is_updated))
+		if (open_window(mapping, field, &windows[i])) {
+			writes |= field->written;
+			continue;
+		}
+		windows[i] = (struct stencil_cuda_window){ 0 };
+		if (is_strip(sweep, field))
+			mapping->has_strips = true;
+		else if (field->written || field->is_updated)
 			obstacle = arena_printf(
 				arena,
 				"it does not use '%s' as a grid of numbers around each point",
 				field->name);
-		writes |= field->written;
 	}
 	if (obstacle || !writes)
-		return obstacle ? obstacle : "it stores nothing";
+		return obstacle ? obstacle : "it stores nothing at its own point";
 	mapping->windows = windows;
 	mapping->dense = runs_every_point(sweep);
 	return NULL;

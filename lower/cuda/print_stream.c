@@ -6,9 +6,10 @@
 
 #define TEXT(...) arena_printf(printer->arena, __VA_ARGS__)
 
-/* The cells of one layer that a part reads from other threads. */
+/* One member of the cells of one layer that a part reads from other threads. */
 struct patch {
 	const struct field *field;
+	struct member member;
 	int64_t layer, up, down, left, right;
 	bool corners;
 	const char *name;
@@ -36,15 +37,22 @@ static const char *layer_text(const struct printer *printer, const struct field 
 		    plus_text(printer, "-LAG", layer));
 }
 
-static struct patch *patch_for(struct printer *printer, const struct field *field, int64_t layer)
+static struct patch *patch_for(struct printer *printer, const struct access *access, int64_t layer)
 {
 	struct stage *stage = printer->context;
 
 	each (patch, stage->patches)
-		if (patch->field == field && patch->layer == layer)
+		if (patch->field == access->field && patch->layer == layer &&
+		    patch->member.offset == access->member.offset &&
+		    same_type(patch->member.type, access->member.type))
 			return patch;
 	return push(printer->arena, stage->patches,
-		    (struct patch){ .field = field, .layer = layer });
+		    (struct patch){ access->field, access->member, .layer = layer });
+}
+
+static const char *member_text(const struct printer *printer, struct member member)
+{
+	return TEXT("%s, %ld", stored_type(member.type), (long)member.offset);
 }
 
 static int64_t larger(int64_t a, int64_t b)
@@ -71,7 +79,7 @@ static void print_patches(struct printer *printer)
 
 		for (int64_t layer = shift.low[STENCIL_Z];
 		     layer <= shift.high[STENCIL_Z] && (along_y || along_x); layer++) {
-			struct patch *patch = patch_for(printer, access->field, layer);
+			struct patch *patch = patch_for(printer, access, layer);
 
 			patch->up = larger(patch->up, -shift.low[STENCIL_Y]);
 			patch->down = larger(patch->down, shift.high[STENCIL_Y]);
@@ -84,21 +92,32 @@ static void print_patches(struct printer *printer)
 		patch->name = fresh_name(printer->names,
 					 TEXT("%s_around", name_of(printer, patch->field)));
 		print_line(printer,
-			   "const auto %s = at.template surround<%ld, %ld, %ld, %ld, %s>(%s);",
-			   patch->name, (long)patch->up, (long)patch->down, (long)patch->left,
-			   (long)patch->right, patch->corners ? "true" : "false",
+			   "const auto %s = at.template surround%s<%ld, %ld, %ld, %ld, %s%s>(%s);",
+			   patch->name, has_records(patch->field) ? "_member" : "", (long)patch->up,
+			   (long)patch->down, (long)patch->left, (long)patch->right,
+			   patch->corners ? "true" : "false",
+			   has_records(patch->field)
+				   ? TEXT(", %s", member_text(printer, patch->member))
+				   : "",
 			   layer_text(printer, patch->field, patch->layer));
 	}
 }
 
-static const char *cell_text(struct printer *printer, const struct field *field,
+static const char *cell_text(struct printer *printer, const struct access *access,
 			     const int64_t *offset)
 {
-	if (!offset[STENCIL_Y] && !offset[STENCIL_X])
-		return TEXT("%s[row].at[column]", layer_text(printer, field, offset[STENCIL_Z]));
-	return TEXT("%s(%s, %s)", patch_for(printer, field, offset[STENCIL_Z])->name,
-		    plus_text(printer, "row", offset[STENCIL_Y]),
-		    plus_text(printer, "column", offset[STENCIL_X]));
+	if (offset[STENCIL_Y] || offset[STENCIL_X])
+		return TEXT("%s(%s, %s)", patch_for(printer, access, offset[STENCIL_Z])->name,
+			    plus_text(printer, "row", offset[STENCIL_Y]),
+			    plus_text(printer, "column", offset[STENCIL_X]));
+
+	const char *cell =
+		TEXT("%s[row].at[column]", layer_text(printer, access->field, offset[STENCIL_Z]));
+
+	if (!has_records(access->field))
+		return cell;
+	return TEXT("member_%s<%s>(%s)", access->stmt->kind == STMT_LOAD ? "of" : "in",
+		    member_text(printer, access->member), cell);
 }
 
 /* A clamped subscript picks among the cells that it may mean, on the grid's axes from D on. */
@@ -108,7 +127,7 @@ static const char *choice_text(struct printer *printer, const struct access *acc
 	const struct sweep *sweep = printer->mapping->sweep;
 
 	if (d == sweep->phase->rank)
-		return cell_text(printer, access->field, offset);
+		return cell_text(printer, access, offset);
 
 	int axis = stencil_stream_axis(sweep->phase->rank, d);
 	const char *text = NULL, *actual = NULL;
@@ -188,7 +207,11 @@ static void print_part(struct printer *printer)
 	print_line(printer, "#pragma unroll");
 	open_scope(printer, "for (int column = 0; column < PLACE::COLUMNS; column++)");
 	print_counters(printer);
-	open_scope(printer, "if (%sat.holds(part, row, column))", unless);
+	open_scope(printer,
+		   printer->mapping->has_strips
+			   ? "if ((%sat.holds(part, row, column)) && at.owns(LAG, row, column))"
+			   : "if (%sat.holds(part, row, column))",
+		   unless);
 	print_body(printer, &sweep->nest->top);
 	for (int i = 0; i < 4; i++)
 		close_scope(printer, "");

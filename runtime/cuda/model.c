@@ -33,7 +33,7 @@ enum {
 	LARGEST_CODE = 640,
 };
 
-static const struct shape flat_shapes[] = { { 4, 1, 1 }, { 2, 1, 1 } };
+static const struct shape flat_shapes[] = { { 4, 1, 1 }, { 2, 1, 1 }, { 1, 1, 1 } };
 static const struct shape solid_shapes[] = { { 4, 4, 8 },  { 4, 2, 16 }, { 4, 2, 8 }, { 4, 1, 16 },
 					     { 2, 4, 8 },  { 2, 2, 16 }, { 2, 2, 8 }, { 2, 1, 16 },
 					     { 1, 2, 16 }, { 1, 2, 8 } };
@@ -310,8 +310,8 @@ bool choose_stream(struct stream *best, const struct task *first, const struct t
 		candidate.separately += sweep_seconds(end - 1);
 		toll += STAGE_TOLL * 1e-3;
 		/* Streams end where steps do, so that the same few kernels serve again and again.
-		 */
-		if (end < last && end->stage->step == stage->step &&
+		 * Strips may end them sooner. */
+		if (end < last && !writes_strips(end - 1) && end->stage->step == stage->step &&
 		    may_share_stream(stage, end->stage) && cuda_nest_of(end)->windows)
 			continue;
 		if ((asked && steps > asked) ||

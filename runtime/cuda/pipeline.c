@@ -124,6 +124,27 @@ int64_t argument_bytes_of(const struct pipeline *pipeline)
 	return bytes;
 }
 
+/* Blocks run in no order, so nothing else in the stream may depend on such a field. */
+static bool may_stay_in_memory(const struct pipeline *pipeline, const struct task *task,
+			       int64_t field)
+{
+	for (const struct task *other = pipeline->first; other < pipeline->end; other++)
+		for (int64_t i = 0; i < other->stage->nest->field_count; i++)
+			if ((other != task || i != field) && mirror_of(task, field) &&
+			    mirror_of(other, i) == mirror_of(task, field) &&
+			    (writes(other, i) || writes(task, field)))
+				return false;
+	return true;
+}
+
+bool writes_strips(const struct task *task)
+{
+	for (int64_t i = 0; i < task->stage->nest->field_count; i++)
+		if (writes(task, i) && !cuda_nest_of(task)->windows[i].type)
+			return true;
+	return false;
+}
+
 static bool open_windows(struct pipeline *pipeline)
 {
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
@@ -138,13 +159,9 @@ static bool open_windows(struct pipeline *pipeline)
 				return false;
 	}
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++)
-		for (int64_t i = 0; i < task->stage->nest->field_count; i++) {
-			int number = number_of(pipeline, mirror_of(task, i));
-
-			if (!window_of(pipeline, task, i) && number < pipeline->window_count &&
-			    !is_void(&pipeline->windows[number].written))
+		for (int64_t i = 0; i < task->stage->nest->field_count; i++)
+			if (!window_of(pipeline, task, i) && !may_stay_in_memory(pipeline, task, i))
 				return false;
-		}
 	return argument_bytes_of(pipeline) <= ARGUMENT_BYTES;
 }
 
@@ -182,8 +199,9 @@ static void widen(struct area *margin, const struct area *base,
 	}
 }
 
-/* Backwards from the block's own cells: a stage must be right wherever what it writes is needed. */
-static void find_margins(struct pipeline *pipeline)
+/* Backwards from the block's own cells: a stage must be right wherever what it writes is needed.
+   False if that would take one that writes strips beyond them.  */
+static bool find_margins(struct pipeline *pipeline)
 {
 	for (const struct task *task = pipeline->end; task-- > pipeline->first;) {
 		const struct stencil_cuda_window *uses = cuda_nest_of(task)->windows;
@@ -193,10 +211,14 @@ static void find_margins(struct pipeline *pipeline)
 		for (int64_t i = 0; i < task->stage->nest->field_count; i++)
 			if ((window = window_of(pipeline, task, i)) && writes(task, i))
 				widen(&computed, &window->margin, NULL);
+		if (writes_strips(task) &&
+		    memcmp(&computed, &(struct area){ 0 }, sizeof computed) != 0)
+			return false;
 		for (int64_t i = 0; i < task->stage->nest->field_count; i++)
 			if ((window = window_of(pipeline, task, i)) && uses[i].reads)
 				widen(&window->margin, &computed, &uses[i]);
 	}
+	return true;
 }
 
 static bool is_live(const struct pipeline *pipeline, const struct mirror *mirror,
@@ -257,6 +279,11 @@ static void find_tiles(struct pipeline *pipeline)
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
 		struct area points = area_of(&task->stage->box, rank);
 
+		if (writes_strips(task)) {
+			extend(&tiles->all, points);
+			tiles->cool_down =
+				most(tiles->cool_down, pipeline->lag[task - pipeline->first]);
+		}
 		for (int axis = 0; axis < AXES && cuda_nest_of(task)->dense; axis++) {
 			int lag = axis == STENCIL_Z ? pipeline->lag[task - pipeline->first] : 0;
 
@@ -275,7 +302,8 @@ bool plan_pipeline(struct pipeline *pipeline, const struct task *first, const st
 	if (end - first > MOST_STAGES || !open_windows(pipeline))
 		return false;
 	find_lags(pipeline);
-	find_margins(pipeline);
+	if (!find_margins(pipeline))
+		return false;
 	for (int i = 0; i < pipeline->window_count; i++)
 		pipeline->windows[i].is_live = is_live(pipeline, pipeline->windows[i].mirror, last);
 	find_tiles(pipeline);
@@ -294,19 +322,20 @@ void adopt_variant(struct pipeline *pipeline, const struct variant *variant)
 		pipeline->tiles.interior = (struct area){ 0 };
 }
 
-static int widest_cell(const struct pipeline *pipeline)
+/* Records are exchanged a member at a time. */
+static int widest_scalar(const struct pipeline *pipeline)
 {
 	int bytes = 1;
 
 	for (int i = 0; i < pipeline->window_count; i++)
-		bytes = most(bytes, pipeline->windows[i].cell_bytes);
+		bytes = most(bytes, min(pipeline->windows[i].cell_bytes, sizeof(double)));
 	return bytes;
 }
 
 int64_t shared_bytes_of(const struct pipeline *pipeline, struct shape shape)
 {
 	return shape.warps > 1 ? INT64_C(2) * WARP * shape.cells_x * shape.warps * shape.cells_y *
-					 widest_cell(pipeline)
+					 widest_scalar(pipeline)
 			       : 0;
 }
 
@@ -346,7 +375,7 @@ char *pipeline_text(const struct pipeline *pipeline, struct shape shape)
 
 	fprintf(out,
 		"\n#define CELLS_X %d\n#define CELLS_Y %d\n#define WARPS %d\n#define CELL_BYTES %d\n#define UNROLLING %d\n#define BUFFERS(X)",
-		shape.cells_x, shape.cells_y, shape.warps, widest_cell(pipeline),
+		shape.cells_x, shape.cells_y, shape.warps, widest_scalar(pipeline),
 		unrolling_of(pipeline, shape));
 	for (int i = 0; i < pipeline->window_count; i++) {
 		const struct window *window = &pipeline->windows[i];

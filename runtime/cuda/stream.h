@@ -89,6 +89,8 @@ static inline bool is_void(const struct area *area)
 /* pipeline.c */
 struct area area_of(const struct stencil_box *box, int64_t rank);
 bool may_share_stream(const struct stage *a, const struct stage *b);
+/* Whether it writes a field that has no window. Its points then run in one block each. */
+bool writes_strips(const struct task *task);
 /* The stages from FIRST to before END, of a batch that ends at LAST. False if they are no stream.
  */
 bool plan_pipeline(struct pipeline *pipeline, const struct task *first, const struct task *end,

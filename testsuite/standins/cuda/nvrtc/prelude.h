@@ -159,6 +159,11 @@ __STANDIN_FUNCTION(unsigned, __float_as_uint, float, __standin_pun<unsigned>(__x
 __STANDIN_FUNCTION(int, abs, int, __x < 0 ? -__x : __x)
 __STANDIN_FUNCTION(long, abs, long, __x < 0 ? -__x : __x)
 __STANDIN_FUNCTION(long long, abs, long long, __x < 0 ? -__x : __x)
+__device__ inline void *memcpy(void *__to, const void *__from, __SIZE_TYPE__ __bytes)
+{
+	return __builtin_memcpy(__to, __from, __bytes);
+}
+
 __STANDIN_FUNCTION(float, abs, float, __builtin_fabsf(__x))
 __STANDIN_FUNCTION(double, abs, double, __builtin_fabs(__x))
 __STANDIN_FUNCTION(long, labs, long, abs(__x))
