@@ -117,49 +117,6 @@ void join_region(writer &out, tree caller, gcall *entry)
 	end.call("stencil_part", void_type_node, { caller, frame, gimple_call_arg(entry, 0) });
 	gimple_try_set_cleanup(as_a<gtry *>(body), gimple_seq_alloc_with_stmt(end.finish()));
 }
-
-typedef std::map<tree, tree> renaming;
-
-/* The scopes of the first copy declare the variables of both. */
-tree invent_names(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
-{
-	auto &names = *static_cast<renaming *>(info->info);
-	gimple *stmt = gsi_stmt(*at);
-	tree result = gimple_get_lhs(stmt);
-
-	if (auto *label = dyn_cast<glabel *>(stmt)) {
-		names[gimple_label_label(label)] = create_artificial_label(gimple_location(stmt));
-	} else if (auto *scope = dyn_cast<gbind *>(stmt)) {
-		gimple_bind_set_vars(scope, NULL_TREE);
-		gimple_bind_set_block(scope, NULL_TREE);
-	} else if (result && TREE_CODE(result) == SSA_NAME) {
-		names[result] = make_ssa_name(TREE_TYPE(result), stmt);
-	}
-	return NULL_TREE;
-}
-
-tree use_names(tree *node, int *, void *data)
-{
-	auto &names = *static_cast<renaming *>(static_cast<walk_stmt_info *>(data)->info);
-	auto found = names.find(*node);
-
-	if (found != names.end())
-		*node = found->second;
-	return NULL_TREE;
-}
-
-/* Gives COPY labels and temporaries of its own. GCC's copy_gimple_seq_and_replace_locals would also
-   replace the sizes of variable-length arrays, which are set outside it.  */
-gimple_seq with_own_names(gimple_seq copy)
-{
-	renaming names;
-	walk_stmt_info info = {};
-
-	info.info = &names;
-	walk_gimple_seq(copy, invent_names, nullptr, &info);
-	walk_gimple_seq(copy, nullptr, use_names, &info);
-	return copy;
-}
 } // namespace
 
 void touch(writer &out, tree frame, tree ref, int writes)
@@ -226,19 +183,12 @@ void rewriter::add_loop_copy(tree frame, const core::host_fence &fence)
 	int head = function.listing.instrs.at[fence.at].site,
 	    last = function.listing.instrs.at[fence.loop_end - 1].site;
 	writer out(gimple_location(function.sites[last].stmt));
-	gimple_seq loop = nullptr;
-
-	for (gimple *stmt = function.sites[head].stmt;; stmt = stmt->next) {
-		gimple_seq_add_stmt_without_update(&loop, gimple_copy(stmt));
-		if (stmt == function.sites[last].stmt)
-			break;
-	}
-
+	gimple_seq loop = copy_statements(function.sites[head].stmt, function.sites[last].stmt);
 	tree copy = out.unless(out.call("stencil_keeps_fences", TREE_TYPE(word(0)), { frame }));
 
 	gimple_seq_add_stmt(&edit_at(head).after, out.finish());
 	gimple_seq_add_stmt(&edit_at(last).after, gimple_build_label(copy));
-	gimple_seq_add_seq_without_update(&edit_at(last).after, with_own_names(loop));
+	gimple_seq_add_seq_without_update(&edit_at(last).after, loop);
 }
 
 void rewriter::add_fence(tree frame, const core::region &region, const core::host_fence &fence)

@@ -9,7 +9,10 @@
 	       if (least) least = 0, frame = stencil_enter_late(&region);
 	       submit as usual
        ...
-       if (!least) stencil_leave(frame);  */
+       if (!least) stencil_leave(frame);
+
+   A region of one nest is always entered late, and has a copy of its loops for when it is not. One
+   test then leads to all the calls, so GCC can leave the function's prologue to that side.  */
 #include "writer.h"
 
 namespace {
@@ -72,6 +75,27 @@ tree write_size(writer &out, const exported &function, core::expr *e)
 		return out.compute(size_type(), TRUNC_DIV_EXPR, a, b);
 	}
 }
+
+tree load_least(writer &out, const host_frame &host)
+{
+	return out.load(size_type(), out.address_of(host.descriptor),
+			offsetof(core::stencil_region, least_points));
+}
+
+/* Gives the parameters new live ranges. Only those cross calls, and so need saved registers. */
+void split_live_ranges(writer &out, const exported &function, const core::dispatch &dispatch)
+{
+	each (input, dispatch.inputs) {
+		if (input->leaf->op != core::OP_VARIABLE)
+			continue;
+
+		tree variable = function.variables[input->leaf->value], type = TREE_TYPE(variable);
+
+		if (TREE_CODE(variable) == PARM_DECL && is_gimple_reg(variable) &&
+		    (POINTER_TYPE_P(type) ? !TYPE_RESTRICT(type) : INTEGRAL_TYPE_P(type)))
+			out.pin(variable, variable);
+	}
+}
 } // namespace
 
 bool may_enter_late(const core::region &region, const core::module &module)
@@ -87,11 +111,28 @@ bool may_enter_late(const core::region &region, const core::module &module)
 	       !region.clauses.halos.count && !cfun->calls_setjmp;
 }
 
+gimple_seq copy_lone_nest(const exported &function, const core::region &region,
+			  const core::module &module)
+{
+	/* In instructions. Beside more, a prologue costs nothing. */
+	const int longest = 200;
+	const core::nest &nest = **region.nests.at;
+	const auto &first = function.sites[module.dispatches.at->first_site],
+		   &last = function.sites[module.dispatches.at->last_site];
+
+	if (module.dispatches.count > 1 || region.fences.count || region.futures.variables.count ||
+	    nest.threaded || nest.time_loop >= 0 || nest.end - nest.begin > longest ||
+	    first.caller >= 0 || last.caller >= 0 || !optimize || optimize_size)
+		return nullptr;
+	return copy_statements(first.stmt, last.stmt);
+}
+
 void enter_unless_small(writer &out, host_frame &host)
 {
 	tree address = out.address_of(host.descriptor), done = out.new_label();
 
-	host.least = out.load(size_type(), address, offsetof(core::stencil_region, least_points));
+	host.least =
+		host.small_loops ? out.evaluate(build_one_cst(size_type())) : load_least(out, host);
 
 	tree is_small = unless_entered(out, host);
 
@@ -120,15 +161,18 @@ tree unless_entered(writer &out, const host_frame &host)
 }
 
 tree enter_if_large(writer &out, const host_frame &host, const exported &function,
-		    core::expr *points)
+		    const core::dispatch &dispatch)
 {
 	if (!host.least)
 		return out.new_label();
 
 	tree is_entered = out.unless(host.least);
+	tree least = host.small_loops ? load_least(out, host) : host.least;
 	tree is_small = out.unless(out.compute(boolean_type_node, GE_EXPR,
-					       write_size(out, function, points), host.least));
+					       write_size(out, function, dispatch.points), least));
 
+	if (host.small_loops)
+		split_live_ranges(out, function, dispatch);
 	out.set(host.least, build_zero_cst(size_type()));
 	out.set(host.frame,
 		out.call("stencil_enter_late", ptr_type_node, { out.address_of(host.descriptor) }));

@@ -212,6 +212,10 @@ bool can_redirect(gcall *call);
 core::callee kind_of_callee(gcall *call);
 bool is_runtime_call(gimple *stmt, const char *name);
 
+/* duplicate.cc: with labels and temporaries of its own. It must follow the original, whose scopes
+   declare the variables of both. Null if LAST is not in FIRST's sequence.  */
+gimple_seq copy_statements(gimple *first, gimple *last);
+
 /* fences.cc */
 class writer;
 void touch(writer &out, tree frame, tree ref, int writes);
@@ -287,10 +291,15 @@ struct host_frame {
 	tree descriptor, frame;
 	/* Null, or the points of the least nest that would enter the region; zero once one has. */
 	tree least;
+	/* Null, or the copy of its one nest that runs when it is not entered. */
+	gimple_seq small_loops;
 };
 
 /* late_entry.cc */
 bool may_enter_late(const core::region &region, const core::module &module);
+/* Null unless REGION is just one short nest, which starts no team. */
+gimple_seq copy_lone_nest(const exported &function, const core::region &region,
+			  const core::module &module);
 /* Sets the frame and the least of HOST. */
 void enter_unless_small(writer &out, host_frame &host);
 /* Undoes that test, if it precedes this call of stencil_enter. */
@@ -299,7 +308,7 @@ void always_enter(gcall *entry);
  */
 tree unless_entered(writer &out, const host_frame &host);
 tree enter_if_large(writer &out, const host_frame &host, const exported &function,
-		    core::expr *points);
+		    const core::dispatch &dispatch);
 
 /* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */
 class rewriter {

@@ -184,7 +184,7 @@ void rewriter::add_dispatch(const host_frame &host, int number, const core::disp
 	if (dispatch.is_check)
 		return;
 
-	tree is_small = enter_if_large(before, host, function, dispatch.points);
+	tree is_small = enter_if_large(before, host, function, dispatch);
 	tree was_small = unless_entered(after, host);
 
 	if (number && (&dispatch)[-1].is_check)
@@ -216,10 +216,16 @@ void rewriter::add_dispatch(const host_frame &host, int number, const core::disp
 		before.call("stencil_rejoin", void_type_node, {});
 	before.jump(done);
 	before.place(declined);
-	before.place(is_small);
 	after.call("stencil_ran_as_written", void_type_node,
 		   { frame, word(dispatch.collective), results });
 	after.place(was_small);
+	if (host.small_loops) {
+		after.jump(done);
+		after.place(is_small);
+		after.add(gimple_build_bind(NULL_TREE, host.small_loops, NULL_TREE));
+	} else {
+		before.place(is_small);
+	}
 	gimple_seq_add_stmt(&edit_at(dispatch.first_site).before, before.finish());
 	gimple_seq_add_stmt(&edit_at(dispatch.last_site).after, after.finish());
 	gimple_seq_add_stmt(&edit_at(dispatch.last_site).after, gimple_build_label(done));
@@ -313,13 +319,15 @@ void rewriter::add_region(const marked_region &marked, const core::region &regio
 			  const core::module &module)
 {
 	writer enter(marked.source->where), leave(marked.source->where);
-	host_frame host = { define_module(module), NULL_TREE, NULL_TREE };
+	host_frame host = { define_module(module), NULL_TREE, NULL_TREE, nullptr };
 
-	if (may_enter_late(region, module))
+	if (may_enter_late(region, module)) {
+		host.small_loops = copy_lone_nest(function, region, module);
 		enter_unless_small(enter, host);
-	else
+	} else {
 		host.frame = enter.call("stencil_enter", ptr_type_node,
 					{ enter.address_of(host.descriptor) });
+	}
 	if (module.measure_block)
 		enter.call("stencil_own_block", void_type_node,
 			   { host.frame, store_inputs(enter, function, module.entry) });
@@ -345,7 +353,8 @@ void rewriter::add_routine(const marked_region &marked, const core::region &regi
 
 		frame = enter.call("stencil_join", ptr_type_node,
 				   { caller, enter.address_of(descriptor) });
-		add_skeleton(marked, enter, { descriptor, frame, NULL_TREE }, region, *module);
+		add_skeleton(marked, enter, { descriptor, frame, NULL_TREE, nullptr }, region,
+			     *module);
 		end_locals(leave, frame, function);
 		leave.call("stencil_part", void_type_node,
 			   { caller, frame, leave.address_of(descriptor) });

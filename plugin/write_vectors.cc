@@ -50,7 +50,7 @@ std::string masked_move(core::type type, tree mask)
 }
 } // namespace
 
-void code_writer::assembly(const std::string &text, tree output, const std::vector<tree> &inputs)
+void writer::assembly(const std::string &text, tree output, const std::vector<tree> &inputs)
 {
 	vec<tree, va_gc> *ins = nullptr, *outs = nullptr;
 
@@ -65,11 +65,16 @@ void code_writer::assembly(const std::string &text, tree output, const std::vect
 	gimple_set_location(stmt, UNKNOWN_LOCATION);
 }
 
+void writer::pin(tree variable, tree value)
+{
+	assembly("", operand("=r", variable), { operand("0", value) });
+}
+
 void code_writer::write_pin(const core::code &code)
 {
-	tree input = operand("0", value(code.value));
+	tree input = value(code.value);
 
-	assembly("", operand("=r", target(code.local)), { input });
+	pin(target(code.local), input);
 }
 
 tree code_writer::any_lane(expr *mask)

@@ -40,6 +40,11 @@ public:
 	 * if not. */
 	tree unless(tree condition);
 
+	/* write_vectors.cc */
+	void assembly(const std::string &text, tree output, const std::vector<tree> &inputs);
+	/* Sets VARIABLE in a register, so that GCC cannot tell where its value came from. */
+	void pin(tree variable, tree value);
+
 private:
 	gimple_seq body = nullptr;
 	tree variables = NULL_TREE;
@@ -91,7 +96,6 @@ private:
 	void write(const core::code &code);
 
 	/* write_vectors.cc */
-	void assembly(const std::string &text, tree output, const std::vector<tree> &inputs);
 	void write_pin(const core::code &code);
 	tree any_lane(core::expr *mask);
 	tree instruction(core::expr *e, tree type);

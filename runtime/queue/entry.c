@@ -52,7 +52,7 @@ struct stencil_frame *stencil_enter_late(struct stencil_region *region)
 {
 	struct stencil_frame *frame = stencil_enter(region);
 
-	if (frame)
+	if (frame && region->least_points)
 		frame->profit.window = (struct window){ 0 };
 	return frame;
 }

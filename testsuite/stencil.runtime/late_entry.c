@@ -24,6 +24,20 @@ static double smooth(const struct line *line)
 	return seen;
 }
 
+/* A region of one nest has a copy of its loops for that. */
+static __attribute__((noinline)) int blend(const int cells, double *v, const double *u)
+{
+	int i;
+
+#pragma stencil
+	for (i = 1; i < cells - 1; i++) {
+		double pair[2] = { u[i - 1], u[i + 1] };
+
+		v[i] = 0.5 * (pair[0] + pair[1]);
+	}
+	return i;
+}
+
 int main(void)
 {
 	enum { LONG = 20000 };
@@ -33,14 +47,17 @@ int main(void)
 	many.cells = LONG;
 	for (int call = 0; call < 100000; call++)
 		seen += smooth(call == 77777 ? &many : &few);
+	for (int call = 0; call < 100000; call++)
+		seen += blend(call == 77777 ? LONG : 9, few.u, call == 5 ? few.u : few.v);
 #pragma stencil
 	for (int t = 0; t < 2; t++) {
 		for (int i = 0; i < LONG; i++)
 			few.u[i] += 1;
-		seen += smooth(&few);
+		seen += smooth(&few) + blend(9, few.v, few.u);
 	}
 	printf("%a\n", seen);
 	PRINT_ARRAY(few.u, LONG);
 }
 
 /* { dg-final { scan-report {:16: target=cpu runs=2\d\d fallbacks=\d\d? .*too small} } } */
+/* { dg-final { scan-report {:32: target=cpu runs=[12]\d\d\d fallbacks=} } } */
