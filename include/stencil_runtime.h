@@ -202,6 +202,8 @@ enum stencil_link_flag {
 /* The fused nest's word TO comes from the word FROM of one of its members. */
 struct stencil_link {
 	int64_t member, from, to, bytes, flags;
+	/* The member's field of which FROM is the base, or -1. */
+	int64_t field;
 };
 
 /* One nest that may run in place of several that wait in a row, if its bind routine agrees and

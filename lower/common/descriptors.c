@@ -265,6 +265,15 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, on_device)->datum = nest->on_device;
 }
 
+static int64_t field_based_at(struct layout *layout, int64_t word)
+{
+	for (int i = 0; i < layout->sweep->fields.count; i++)
+		if (word_for(layout, table_get(&layout->base_of, layout->sweep->fields.at[i])) ==
+		    word)
+			return i;
+	return -1;
+}
+
 /* MEMBERS is where the fusion's members begin among the region's nests. */
 static const struct datum *describe_fusion(struct describer *describer,
 					   const struct nest_routines *members,
@@ -284,6 +293,8 @@ static const struct datum *describe_fusion(struct describer *describer,
 		WORD(at, stencil_link, to)->integer = word_for(layout, link->input);
 		WORD(at, stencil_link, bytes)->integer = link->input->type.bytes;
 		WORD(at, stencil_link, flags)->integer = link->flags;
+		WORD(at, stencil_link, field)->integer = field_based_at(
+			members[link->member].layout, WORD(at, stencil_link, from)->integer);
 		at += WORDS(stencil_link);
 	}
 	describe_nest(describer, nest->words, fused);

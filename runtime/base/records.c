@@ -166,6 +166,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		fprintf(out, " retuned=%lld", record->retuned);
 	if (record->ranks)
 		print_ranks(out, record);
+	if (record->unqueued)
+		fprintf(out, " unqueued=%lld", record->unqueued);
 	if (record->regridded)
 		fprintf(out, " regridded=%lld", record->regridded);
 	if (record->cones)

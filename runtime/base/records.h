@@ -30,7 +30,7 @@ struct stencil_record {
 	atomic_llong threads, tile_steps, retuned;
 	/* The times that only part of the queue ran, that a probe answered a test, and that nobody
 	   wanted the result of a sweep.  */
-	atomic_llong regridded, cones, probed_tests, dropped_sweeps;
+	atomic_llong regridded, unqueued, cones, probed_tests, dropped_sweeps;
 	/* The loops' time over the kernels', when they were last timed; or zero. */
 	atomic_llong speedup_percent;
 	/* For the profile; and the kernels that are running now. */

@@ -4,6 +4,7 @@
 #include "signals.h"
 
 #include <errno.h>
+#include <omp.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -144,6 +145,16 @@ bool catches_signals(struct signal_hold *hold)
 	return hold->has_caught;
 }
 
+/* A thread that is made while signals are held would block them for good. */
+static void start_team(struct signal_hold *hold)
+{
+	if (hold->team_size <= 1 || hold->team_size == hold->started_size || omp_in_parallel())
+		return;
+#pragma omp parallel
+#pragma omp master
+	hold->started_size = hold->team_size;
+}
+
 void hold_signals(struct signal_hold *hold)
 {
 	sigset_t own;
@@ -153,6 +164,7 @@ void hold_signals(struct signal_hold *hold)
 	if (!hold->is_current && now() - hold->scanned_at > SCAN_NANOSECONDS &&
 	    !catches_signals(hold))
 		return;
+	start_team(hold);
 	hold->is_blanket = !hold->is_current;
 	hold->added = hold->caught;
 	if (hold->is_blanket) {

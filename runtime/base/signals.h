@@ -21,6 +21,9 @@ struct signal_hold {
 	   blanket over all signals.  */
 	sigset_t added;
 	bool is_held, is_blanket, forwards;
+	/* Of libgomp's teams: the size that may be used during a hold, and the latest one started.
+	 */
+	int team_size, started_size;
 };
 
 /* All but those that a fault raises on the thread that has it. */

@@ -3,6 +3,7 @@
 const struct tuning default_tuning = {
 	.thread_work = 12000,
 	.tile_work = 100000,
+	.queued_work = 5000,
 	.spill_percent = 100,
 	.block_percent = 100,
 	.depth_percent = 100,

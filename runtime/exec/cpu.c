@@ -14,13 +14,10 @@ void open_cpu(struct cpu *cpu, const struct stencil_region *region)
 	cpu->record = region->record;
 	blame(cpu, "host code", NULL);
 	cpu->scratch_bytes = 0;
-	/* A thread that is made while signals are held would block them for good. */
-	if ((cpu->crew.uses_libgomp || (region->team == STENCIL_INNER_TEAM && !settings.forked)) &&
-	    cpu->crew.threads > 1 && cpu->crew.threads != cpu->team_size) {
-#pragma omp parallel
-#pragma omp master
-		cpu->team_size = cpu->crew.threads;
-	}
+	cpu->signals.team_size =
+		cpu->crew.uses_libgomp || (region->team == STENCIL_INNER_TEAM && !settings.forked)
+			? cpu->crew.threads
+			: 1;
 }
 
 void free_cpu(struct cpu *cpu)
@@ -110,6 +107,14 @@ static int run_planned(struct cpu *cpu, struct batch batch, const struct planner
 	return threads;
 }
 
+static void count_run(const struct cpu *cpu, int threads)
+{
+	if (!settings.report)
+		return;
+	raise_to(&cpu->record->threads, threads);
+	raise_to(&cpu->record->tile_steps, 1);
+}
+
 void run_batch(struct cpu *cpu, struct batch batch)
 {
 	if (batch.first == batch.end)
@@ -122,10 +127,16 @@ void run_batch(struct cpu *cpu, struct batch batch)
 		run_in_turn(cpu, batch);
 	if (settings.profiles)
 		count_endings(cpu, batch);
-	if (settings.report) {
-		raise_to(&cpu->record->threads, max(threads, 1));
-		raise_to(&cpu->record->tile_steps, 1);
-	}
+	count_run(cpu, max(threads, 1));
+}
+
+void run_at_once(struct cpu *cpu, const struct stage *stage)
+{
+	if (!is_empty(&stage->box, rank_of(stage)))
+		run_in_turn(cpu, (struct batch){ stage, stage + 1 });
+	count_run(cpu, 1);
+	if (settings.report)
+		cpu->record->unqueued++;
 }
 
 void run_once(struct cpu *cpu, const struct stage *stage)

@@ -16,8 +16,6 @@ struct cpu {
 	struct crew crew;
 	/* Held from when the grids leave the program's order, until the caller releases them. */
 	struct signal_hold signals;
-	/* The size of libgomp's team, once it has been started. */
-	int team_size;
 	/* Of the region that is charged. */
 	struct stencil_record *record;
 	/* For the profile: why the queue would run now. */
@@ -40,6 +38,8 @@ bool reserve_scratch(struct cpu *cpu, int64_t bytes);
 struct planner planner_for(const struct cpu *cpu);
 /* Each stage's accumulators end in its arguments. */
 void run_batch(struct cpu *cpu, struct batch batch);
+/* On the calling thread, with no plan. STAGE may have no points. */
+void run_at_once(struct cpu *cpu, const struct stage *stage);
 /* For a stage whose like will not come again, so that its schedule is not kept. */
 void run_once(struct cpu *cpu, const struct stage *stage);
 stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,

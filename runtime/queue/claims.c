@@ -48,6 +48,7 @@ static void forget_idle(struct claims *claims)
 		free(claim);
 	}
 	claims->count = kept;
+	claims->generation++;
 }
 
 void forget_claims(struct claims *claims)
@@ -192,25 +193,36 @@ static bool would_fold(const struct buffer *buffer, const struct stencil_field *
 	return buffer->data.count && !buffer->folds && !rows_fit(&grown);
 }
 
-/* Makes CLAIM's spans those of VIEW, at least. While it is an operand, a store to its tables would
-   have run the queue.  */
+/* While it is an operand, a store to its tables would have run the queue. */
+static bool has_fresh_rows(const struct claims *claims, const struct claim *claim)
+{
+	return !claim->buffer.tables || claim->operand >= 0 ||
+	       (claim->epoch == claims->epoch && !claim->unchecked &&
+		claim->table_epoch == claims->table_epoch);
+}
+
+static void renew(const struct claims *claims, struct claim *claim,
+		  const struct stencil_field *field)
+{
+	claim->epoch = claims->epoch;
+	claim->table_epoch = claims->table_epoch;
+	claim->buffer.name = field->name;
+}
+
+/* Makes CLAIM's spans those of VIEW, at least. */
 static const char *map_claim(struct claims *claims, struct claim *claim,
 			     const struct stencil_field *field, const struct stencil_view *view)
 {
 	struct buffer *buffer = &claim->buffer;
-	bool is_walked =
-		claim->operand >= 0 || (claim->epoch == claims->epoch && !claim->unchecked &&
-					claim->table_epoch == claims->table_epoch);
+	bool is_fresh = has_fresh_rows(claims, claim);
 
 	if (is_outdated(claims, claim, view)) {
 		free_buffer(buffer);
 		*buffer = buffer_for(field, view);
+		claims->generation++;
 	}
-	claim->epoch = claims->epoch;
-	claim->table_epoch = claims->table_epoch;
-	buffer->name = field->name;
-	if (covers(buffer, field, view) &&
-	    (!buffer->tables || is_walked || tables_unchanged(buffer)))
+	renew(claims, claim, field);
+	if (covers(buffer, field, view) && (is_fresh || tables_unchanged(buffer)))
 		return NULL;
 	if (claim->operand >= 0 && would_fold(buffer, field, view))
 		return clash;
@@ -225,12 +237,33 @@ static const char *map_claim(struct claims *claims, struct claim *claim,
 	return NULL;
 }
 
+static bool meets_cells(const struct buffer *buffer, const struct submission *submission,
+			bool writes)
+{
+	for (const struct cell *cell = submission->cells;
+	     cell < submission->cells + submission->cell_count; cell++)
+		if ((writes || cell->written) && meets(buffer, cell->span, cell->written))
+			return true;
+	return false;
+}
+
+static int32_t make_operand(struct context *context, struct claim *claim,
+			    const struct stencil_view *view, bool writes)
+{
+	if (claim->operand < 0) {
+		claim->operand = (int32_t)context->operand_count++;
+		context->operands[claim->operand] =
+			(struct operand){ &claim->buffer, view->base, false };
+	}
+	context->operands[claim->operand].written |= writes;
+	return claim->operand;
+}
+
 static struct objection claim_field(struct claims *claims, const struct submission *submission,
 				    int64_t number, struct use *use)
 {
 	const struct stencil_field *field = &submission->nest->fields[number];
 	const struct stencil_view *view = &submission->binding->views[number];
-	struct context *context = claims->context;
 	struct claim *claim = find_claim(claims, field, view);
 	bool writes = field->flags & STENCIL_WRITTEN;
 
@@ -249,17 +282,10 @@ static struct objection claim_field(struct claims *claims, const struct submissi
 	claim->written_by_claimant = writes;
 	claim->unchecked |= writes && !buffer->written;
 	buffer->written |= writes;
-	for (const struct cell *cell = submission->cells;
-	     cell < submission->cells + submission->cell_count; cell++)
-		if ((writes || cell->written) && meets(buffer, cell->span, cell->written))
-			return (struct objection){ "overlaps a scalar that the loop uses",
-						   field->name };
-	if (claim->operand < 0) {
-		claim->operand = (int32_t)context->operand_count++;
-		context->operands[claim->operand] = (struct operand){ buffer, view->base, false };
-	}
-	context->operands[claim->operand].written |= writes;
-	*use = use_of(claim->operand, submission->nest, field, view);
+	if (meets_cells(buffer, submission, writes))
+		return (struct objection){ "overlaps a scalar that the loop uses", field->name };
+	*use = use_of(make_operand(claims->context, claim, view, writes), submission->nest, field,
+		      view);
 	return claim->unchecked ? check_apart(claims, claim) : no_objection;
 }
 
@@ -301,6 +327,48 @@ struct objection claim_memory(struct claims *claims, const struct submission *su
 		}
 	}
 	return objection;
+}
+
+static bool still_holds(const struct claims *claims, const struct submission *submission,
+			int64_t number, const struct claim *claim)
+{
+	return !claim->unchecked &&
+	       !(submission->cell_count &&
+		 meets_cells(&claim->buffer, submission,
+			     submission->nest->fields[number].flags & STENCIL_WRITTEN)) &&
+	       (has_fresh_rows(claims, claim) ||
+		(!is_outdated(claims, claim, &submission->binding->views[number]) &&
+		 tables_unchanged(&claim->buffer)));
+}
+
+bool renew_holdings(struct claims *claims, const struct submission *submission,
+		    const struct holding *holdings)
+{
+	if (cells_overlap(submission))
+		return false;
+	for (int64_t i = 0; i < submission->nest->field_count; i++) {
+		if (!holdings[i].claim)
+			continue;
+		if (!still_holds(claims, submission, i, holdings[i].claim))
+			return false;
+		renew(claims, holdings[i].claim, &submission->nest->fields[i]);
+	}
+	return true;
+}
+
+void use_holdings(struct claims *claims, const struct submission *submission,
+		  const struct holding *holdings, struct use *uses)
+{
+	for (int64_t i = 0; i < submission->nest->field_count; i++) {
+		const struct stencil_view *view = &submission->binding->views[i];
+
+		uses[i] = (struct use){ -1, holdings[i].cell_bytes };
+		if (!holdings[i].claim)
+			continue;
+		note_if_resident(view);
+		uses[i].buffer = make_operand(claims->context, holdings[i].claim, view,
+					      submission->nest->fields[i].flags & STENCIL_WRITTEN);
+	}
 }
 
 bool shares_operands(struct claims *claims, bool is_wary)

@@ -36,6 +36,8 @@ struct claims {
 	struct context *context;
 	int64_t operand_capacity;
 	int64_t submissions;
+	/* Counts the times when a claim was freed, or lost some of its box. */
+	int64_t generation;
 	/* Counts the times when the program may have freed or mapped memory. */
 	int64_t epoch;
 	/* Holds every row table on record; and counts the times when the host may have changed one.
@@ -59,6 +61,18 @@ struct submission {
 	int64_t cell_count;
 };
 
+static inline size_t binding_bytes_for(const struct stencil_nest *nest)
+{
+	return sizeof(struct stencil_binding) +
+	       (size_t)nest->field_count * sizeof(struct stencil_view);
+}
+
+/* What claim_memory made of one field. CLAIM is null if it needs none. */
+struct holding {
+	struct claim *claim;
+	int32_t cell_bytes;
+};
+
 struct objection {
 	/* Null if there is none. */
 	const char *reason, *subject;
@@ -77,6 +91,12 @@ static inline struct claim *claim_of(const struct operand *operand)
 /* Makes operands of the buffers that the nest uses, and fills in USES. */
 struct objection claim_memory(struct claims *claims, const struct submission *submission,
 			      struct use *uses);
+/* Whether HOLDINGS, which an equal submission got in this generation, need no new check. */
+bool renew_holdings(struct claims *claims, const struct submission *submission,
+		    const struct holding *holdings);
+/* Stands for claim_memory, once they have been renewed. */
+void use_holdings(struct claims *claims, const struct submission *submission,
+		  const struct holding *holdings, struct use *uses);
 /* The rows that claim_memory would have to list and sort. Sets *NAME to a field that has some. */
 int64_t rows_to_list(const struct claims *claims, const struct submission *submission,
 		     const char **name);

@@ -7,6 +7,8 @@ enum {
 	SURE_LAP = 40 * LEAST_LAP,
 	/* The pace of ordinary scalar loops: a quarter of a nanosecond for an operation. */
 	USUAL_PACE = (1 << 20) / 4,
+	/* The least that it takes to start and end a team. */
+	TEAM_NANOSECONDS = 500,
 	/* What a lap of the loser costs is regained this many times before its next. */
 	REPAYMENTS = 50,
 	/* The steps before loops are first timed against vector kernels that show no sign of
@@ -69,7 +71,8 @@ static int64_t expected_loss(const struct contest *contest, const struct entrant
 		return max(100 * max(kernels, loops) / min(kernels, loops) - 100, 10);
 	if (has_no_edge(&contest->lap, entrant))
 		return 0;
-	loops = USUAL_PACE / entrant->threads[LOOPS];
+	loops = USUAL_PACE / entrant->threads[LOOPS] +
+		capped_product(contest->lap.teams, TEAM_NANOSECONDS << 20) / contest->lap.work;
 	if (kernels > 2 * loops)
 		return 0;
 	return max(100 * loops / kernels - 100, 100 * TRUSTED_STEPS / REPAYMENTS);
@@ -156,6 +159,7 @@ void count_entrant(struct contest *contest, const struct entrant *entrant)
 	if (!lap->step_work && !(lap->nests & (lap->nests - 1)))
 		lap->later = *entrant;
 	lap->nests++;
+	lap->teams += entrant->starts_team;
 	lap->work = min(lap->work + entrant->work, STENCIL_FAR);
 	lap->vector_work =
 		min(lap->vector_work + entrant->has_vectors * entrant->work, STENCIL_FAR);

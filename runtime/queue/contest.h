@@ -15,13 +15,15 @@ struct entrant {
 	bool has_vectors;
 	/* The threads that it gets, by contestant. */
 	int threads[2];
+	/* As written. */
+	bool starts_team;
 };
 
 /* Whole steps: it ends when a nest comes round again, at about the same size. A multigrid cycle
    runs one nest at many.  */
 struct lap {
 	struct entrant first, later;
-	int64_t nests;
+	int64_t nests, teams;
 	/* In operations: what has been submitted; of that, what has run, and what is in vectors. */
 	int64_t work, done_work, vector_work;
 	/* Until a nest first came round. */

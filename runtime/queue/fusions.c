@@ -44,16 +44,26 @@ static bool has_members(const struct stencil_fusion *fusion, const struct stage 
 	return true;
 }
 
+/* The usual sizes are compared in line. */
+static bool are_equal(const struct stencil_link *link, const stencil_word *a, const stencil_word *b)
+{
+	if (link->bytes == sizeof *a)
+		return *a == *b;
+	if (link->bytes == sizeof(int))
+		return !memcmp(a, b, sizeof(int));
+	return !memcmp(a, b, (size_t)link->bytes);
+}
+
 static bool link_arguments(const struct stencil_fusion *fusion, const struct stage *first,
 			   stencil_word *args)
 {
 	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++) {
 		const stencil_word *from = first[link->member].args + link->from;
 
-		if (!(link->flags & STENCIL_REPEATS))
-			memcpy(args + link->to, from, (size_t)link->bytes);
-		else if (memcmp(args + link->to, from, (size_t)link->bytes) != 0)
+		if (link->flags & STENCIL_REPEATS && !are_equal(link, args + link->to, from))
 			return false;
+		for (int64_t i = 0; i * (int64_t)sizeof *from < link->bytes; i++)
+			args[link->to + i] = from[i];
 	}
 	return true;
 }
@@ -85,12 +95,7 @@ static bool is_written_by(struct batch members, int operand)
 /* The operand whose base a link carries, or -1. */
 static int linked_operand(const struct stencil_link *link, const struct stage *first)
 {
-	const struct stage *member = &first[link->member];
-
-	for (int64_t i = 0; i < member->nest->field_count; i++)
-		if (member->nest->fields[i].base_word == link->from)
-			return member->uses[i].buffer;
-	return -1;
+	return link->field < 0 ? -1 : first[link->member].uses[link->field].buffer;
 }
 
 /* Where the compiler took two arrays to be distinct, they must be so, or else only read. */
@@ -163,13 +168,15 @@ static const struct stage *bind_fusion(struct pass *pass, const struct stencil_f
 static int unstored_operand(const struct pass *pass, const struct stencil_link *link,
 			    const struct stage *fused)
 {
+	if (!(link->flags & STENCIL_UNSTORED))
+		return -1;
+
 	const struct stage *first = pass->request->batch.first + (fused - pass->trials);
 	const struct stencil_link *end =
 		end_of_links(first->nest->fusion[pass->request->on_device]);
 	int operand = -1;
 
-	for (const struct stencil_link *other = link;
-	     link->flags & STENCIL_UNSTORED && other < end && operand < 0; other++)
+	for (const struct stencil_link *other = link; other < end && operand < 0; other++)
 		operand = other->to == link->to ? linked_operand(other, first) : -1;
 	return operand;
 }
@@ -181,8 +188,7 @@ static bool overwrites(const struct stencil_fusion *fusion, const struct stencil
 		return false;
 	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++)
 		if (link->flags & STENCIL_SHAPES &&
-		    memcmp(later->args + link->to, stage->args + link->to, (size_t)link->bytes) !=
-			    0)
+		    !are_equal(link, later->args + link->to, stage->args + link->to))
 			return false;
 	return true;
 }

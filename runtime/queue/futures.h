@@ -63,6 +63,8 @@ double result_from(const struct stage *stage, const stencil_word *state,
 		   const struct stencil_result *result);
 /* Gives ARGS the results of STAGE, which has just been queued, or futures for them. */
 void deliver_results(struct stencil_frame *frame, const struct stage *stage, stencil_word *args);
+/* The same for a stage that has run. */
+void finish_results(struct stencil_frame *frame, const struct stage *stage, stencil_word *args);
 /* Runs the queue if they need that, and leaves them in STAGE's arguments. */
 void compute_results(struct stencil_frame *frame, const struct stage *stage);
 /* All of STAGE has run. */

@@ -12,6 +12,8 @@ enum {
 	/* In operations of the loops as written: to enter and leave a region, and to list a row. */
 	ENTRY_WORK = 4500,
 	ROW_WORK = 120,
+	/* What those loops spend on starting a team. */
+	TEAM_WORK = 30000,
 	/* Fewer rows than this are always listed; more, once their listing is this part of the
 	 * work.
 	 */
@@ -54,7 +56,8 @@ static bool is_too_small(struct stencil_frame *frame, int64_t work)
 	bool enters = least && !frame->ran && !frame->fell_back;
 
 	window->entries += enters;
-	window->surplus += min(work, INT32_MAX) - least - (enters ? ENTRY_WORK : 0);
+	window->surplus +=
+		min(work, INT32_MAX) + (least ? -least : TEAM_WORK) - (enters ? ENTRY_WORK : 0);
 	if (window->resting && work > LARGE * least + ENTRY_WORK) {
 		*window = (struct window){ 0 };
 	} else if (++window->seen == settings.tuning.profit_window) {
@@ -84,14 +87,6 @@ static struct objection weigh_tables(struct stencil_frame *frame, int64_t work)
 	return (struct objection){ "has rows too short to repay checking them", name };
 }
 
-static bool is_forced(const struct stencil_phase *phase)
-{
-	for (int d = 0; d < phase->rank; d++)
-		if (phase->tile[d])
-			return true;
-	return phase->tile_steps;
-}
-
 static bool may_contest(const struct stencil_frame *frame, const struct stencil_nest *nest)
 {
 	for (int64_t i = 0; i < nest->result_count; i++)
@@ -116,8 +111,8 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 				  work,
 				  nest->has_vector_core,
 				  { [KERNELS] = nest->parallel_axes ? threads : 1,
-				    [LOOPS] =
-					    nest->collective || !nest->least_work ? threads : 1 } };
+				    [LOOPS] = nest->collective || !nest->least_work ? threads : 1 },
+				  !nest->least_work };
 	if (has_work(frame) && wants_early_time(contest, &profit->entrant)) {
 		blame(&frame->queue->cpu, "timing the kernels", NULL);
 		flush_queue(frame);
@@ -164,7 +159,7 @@ static int64_t page_faults(void)
 	return usage.ru_minflt;
 }
 
-void note_queued(struct profit *profit)
+void note_taken(struct profit *profit)
 {
 	if (!profit->entrant.nest || profit->has_no_contest)
 		return;

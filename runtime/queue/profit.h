@@ -48,8 +48,8 @@ static inline bool skips_submission(struct profit *profit)
 
 /* For the nest that has just been bound. It may run the queue. */
 struct objection weigh_submission(struct stencil_frame *frame);
-/* It has been queued. */
-void note_queued(struct profit *profit);
+/* It has been queued, or is about to run at once. */
+void note_taken(struct profit *profit);
 /* Around whatever generated code costs. The pairs may nest. Once the queue has run, it IS_SETTLED.
  */
 void start_clock(struct profit *profit);

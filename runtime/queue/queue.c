@@ -21,6 +21,7 @@ static void free_queue(void *pointer)
 		spare = NULL;
 	forget_claims(&queue->claims);
 	free_cpu(&queue->cpu);
+	forget_repeats(&queue->repeats);
 	empty_regridder(&queue->regridder);
 	free(queue->claims.at);
 	free(queue->claims.mappings.at);
@@ -90,6 +91,7 @@ struct queue *borrow_queue(const struct stencil_region *region)
 	if (queue->unloads != unloads || is_full(&queue->regridder)) {
 		queue->unloads = unloads;
 		forget_schedules(&queue->cpu);
+		forget_repeats(&queue->repeats);
 		empty_regridder(&queue->regridder);
 	}
 	queue->regridder.grid = (struct grid){ 0 };
@@ -116,8 +118,7 @@ void note_unload(void)
 bool prepare_submission(struct queue *queue, const struct stencil_nest *nest)
 {
 	struct submission *submission = &queue->submission;
-	int64_t bytes = (int64_t)sizeof *submission->binding +
-			nest->field_count * (int64_t)sizeof(struct stencil_view);
+	int64_t bytes = (int64_t)binding_bytes_for(nest);
 
 	submission->nest = nest;
 	submission->chart = NULL;

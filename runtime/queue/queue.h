@@ -7,7 +7,7 @@
 #include "fusions.h"
 #include "futures.h"
 #include "magnitudes.h"
-#include "regrid.h"
+#include "repeats.h"
 #include "snapshots.h"
 #include "verify.h"
 #include "schedule/cone.h"
@@ -44,6 +44,7 @@ struct queue {
 	struct context context;
 	struct claims claims;
 	struct regridder regridder;
+	struct repeats repeats;
 	struct snapshot *snapshots;
 	struct fuser fuser;
 	struct futures futures;

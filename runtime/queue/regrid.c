@@ -70,12 +70,6 @@ static size_t bytes_for(const struct stencil_nest *nest)
 	       (size_t)nest->field_count * (sizeof(struct stencil_field) + sizeof(int64_t[RANK]));
 }
 
-static size_t binding_bytes_for(const struct stencil_nest *nest)
-{
-	return sizeof(struct stencil_binding) +
-	       (size_t)nest->field_count * sizeof(struct stencil_view);
-}
-
 static int64_t (*strides_in(struct derived_nest *derived))[RANK]
 {
 	return (void *)(derived->fields + derived->nest.field_count);

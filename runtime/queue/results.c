@@ -158,7 +158,7 @@ static void give(struct stencil_frame *frame, const struct stage *stage,
 		hide_deferred_work(frame);
 	}
 	if (home)
-		memcpy(home, value, (size_t)result->bytes);
+		memmove(home, value, (size_t)result->bytes);
 }
 
 static void set_future(stencil_word *args, const struct stencil_result *result,
@@ -166,6 +166,21 @@ static void set_future(stencil_word *args, const struct stencil_result *result,
 {
 	if (result->future_word >= 0)
 		args[result->future_word] = (stencil_word)future;
+}
+
+static void give_all(struct stencil_frame *frame, const struct stage *stage, stencil_word *args)
+{
+	for (int64_t i = 0; i < stage->nest->result_count; i++) {
+		set_future(args, &stage->nest->results[i], NULL);
+		give(frame, stage, &stage->nest->results[i], stage->args, args);
+	}
+}
+
+void finish_results(struct stencil_frame *frame, const struct stage *stage, stencil_word *args)
+{
+	if (stage->nest->finish)
+		stage->nest->finish(stage->args);
+	give_all(frame, stage, args);
 }
 
 /* Only on grids that time tiles would serve. */
@@ -218,8 +233,5 @@ void deliver_results(struct stencil_frame *frame, const struct stage *stage, ste
 		return;
 	}
 	compute_results(frame, stage);
-	for (int64_t i = 0; i < stage->nest->result_count; i++) {
-		set_future(args, &stage->nest->results[i], NULL);
-		give(frame, stage, &stage->nest->results[i], stage->args, args);
-	}
+	give_all(frame, stage, args);
 }

@@ -1,5 +1,6 @@
 /* Takes nests from the host, or declines them. Every check comes before a nest is queued, so one
    that is declined can run as written as soon as the queue has.  */
+#include "coherence/resident.h"
 #include "frame.h"
 #include "ranks/ranks.h"
 #include "verify.h"
@@ -74,10 +75,9 @@ static struct objection check_binding(struct stencil_frame *frame)
 
 /* A step begins when its first nest comes round again, or one of the region's own comes no later in
    the source than the one before. The queue is best run between steps.  */
-static bool take_turn(struct stencil_frame *frame)
+static bool take_turn(struct stencil_frame *frame, const struct stencil_nest *nest)
 {
 	struct queue *queue = frame->queue;
-	const struct stencil_nest *nest = queue->submission.nest;
 	bool is_own = queue->submission.region == frame->region,
 	     wraps = !queue->step_first || nest == queue->step_first ||
 		     (is_own && queue->latest && nest <= queue->latest);
@@ -111,16 +111,22 @@ static int64_t work_at_hand(const struct queue *queue)
 					.box = queue->submission.binding->box });
 }
 
+static bool regrids(const struct stencil_frame *frame)
+{
+	return !frame->region->target && !frame->region->ranks;
+}
+
+static struct grid *grid_of(const struct stencil_frame *frame)
+{
+	return regrids(frame) ? &frame->queue->regridder.grid : NULL;
+}
+
 /* A clash may be with the queued nests, or only with what earlier ones left on record. A thin nest
    that sees a queued grid in another shape, as one that packs a row may, is left to the host.  */
-static struct objection claim(struct stencil_frame *frame)
+static struct objection claim_anew(struct stencil_frame *frame)
 {
 	struct queue *queue = frame->queue;
 
-	if (!frame->region->target && !frame->region->ranks)
-		regrid(&queue->regridder, &queue->claims, &queue->submission);
-	if (queue->submission.chart && settings.report)
-		frame->region->record->regridded++;
 	for (int attempt = has_work(frame) ? 0 : 1;; attempt++) {
 		struct objection objection =
 			claim_memory(&queue->claims, &queue->submission, next_uses(queue));
@@ -140,6 +146,27 @@ static struct objection claim(struct stencil_frame *frame)
 	}
 }
 
+/* Sets *REPEAT if it was null. */
+static struct objection claim(struct stencil_frame *frame, struct repeat **repeat)
+{
+	struct queue *queue = frame->queue;
+	struct submission *submission = &queue->submission;
+
+	if (*repeat) {
+		use_holdings(&queue->claims, submission, (*repeat)->holdings, next_uses(queue));
+		return stores_to_operands(queue) ? claim_anew(frame) : (struct objection){ 0 };
+	}
+	if (regrids(frame))
+		regrid(&queue->regridder, &queue->claims, submission);
+
+	struct objection objection = claim_anew(frame);
+
+	if (!objection.reason)
+		*repeat = note_repeat(&queue->repeats, grid_of(frame), &queue->claims, submission,
+				      next_uses(queue));
+	return objection;
+}
+
 /* Cells that lie close together are waited for at once, and others one by one. */
 static bool leaves_list_to_host(struct stencil_frame *frame)
 {
@@ -152,11 +179,68 @@ static bool leaves_list_to_host(struct stencil_frame *frame)
 	return suits_host(frame, capped_product(cells, settings.tuning.listed_cost));
 }
 
+static void count_taken(struct stencil_frame *frame)
+{
+	const struct submission *submission = &frame->queue->submission;
+
+	if (settings.report) {
+		frame->region->record->runs += !frame->ran;
+		frame->region->record->regridded += submission->chart != NULL;
+		submission->region->record->runs += frame->guest == submission->region;
+	}
+	frame->ran = true;
+	frame->guest = NULL;
+	frame->cones.idle_turns = 0;
+	note_taken(&frame->profit);
+}
+
+/* With nothing before it, a nest that is too small for threads or tiles gains nothing by waiting.
+ */
+static bool runs_at_once(const struct stencil_frame *frame, const struct repeat *repeat)
+{
+	const struct stencil_nest *nest = repeat->stage.nest;
+
+	return !has_work(frame) && repeat->work < settings.tuning.queued_work && repeat->has_grid &&
+	       !nest->fusion[0] && !nest->is_later_member[0] && !is_forced(nest->phase) &&
+	       !settings.verify && !has_replicas() && !has_holds();
+}
+
+static int64_t run_repeat(struct stencil_frame *frame, struct repeat *repeat, stencil_word *args)
+{
+	count_taken(frame);
+	repeat->stage.args = args;
+	run_at_once(&frame->queue->cpu, &repeat->stage);
+	finish_results(frame, &repeat->stage, args);
+	admit_signals(frame);
+	return STENCIL_TAKEN;
+}
+
+static int64_t queue_nest(struct stencil_frame *frame, stencil_word *args)
+{
+	struct queue *queue = frame->queue;
+	struct stage *stage = enqueue(queue);
+
+	count_taken(frame);
+	if (settings.verify) {
+		redirect_to_shadows(&queue->verifier, &queue->context, stage,
+				    queue->submission.binding->views);
+		frame->awaited = stage;
+		return STENCIL_DECLINED;
+	}
+	deliver_results(frame, stage, args);
+	/* The team's other threads cannot hold the first one's signals. */
+	if (is_shared_frame(frame))
+		hide_deferred_work(frame);
+	admit_signals(frame);
+	return STENCIL_TAKEN;
+}
+
 static int64_t take_nest(struct stencil_frame *frame, const struct stencil_region *region,
 			 const struct stencil_nest *nest, stencil_word *args)
 {
 	struct queue *queue = frame->queue;
 	struct submission *submission = &queue->submission;
+	struct repeat *repeat = NULL;
 
 	if (frame->region->ranks == STENCIL_ONE_RANK && skips_submission(&frame->profit))
 		return decline(frame, too_small);
@@ -176,34 +260,19 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 	if (!objection.reason && nest->has_fences && leaves_list_to_host(frame))
 		objection = for_host;
 	if (!objection.reason)
-		objection = take_turn(frame) ? claim(frame) : no_queue;
+		repeat = find_repeat(&queue->repeats, grid_of(frame), &queue->claims, submission);
+	if (repeat && runs_at_once(frame, repeat))
+		return run_repeat(frame, repeat, args);
+	if (!objection.reason)
+		objection = take_turn(frame, nest) ? claim(frame, &repeat) : no_queue;
 	if (objection.reason == for_host.reason || objection.reason == on_trial.reason)
 		return STENCIL_DECLINED;
 	if (objection.reason)
 		return decline(frame, objection);
-	if (!frame->ran && settings.report)
-		frame->region->record->runs++;
-	frame->ran = true;
-	if (frame->guest == region && settings.report)
-		region->record->runs++;
-	frame->guest = NULL;
-	frame->cones.idle_turns = 0;
-
-	struct stage *stage = enqueue(queue);
-
-	note_queued(&frame->profit);
-	if (settings.verify) {
-		redirect_to_shadows(&queue->verifier, &queue->context, stage,
-				    submission->binding->views);
-		frame->awaited = stage;
-		return STENCIL_DECLINED;
-	}
-	deliver_results(frame, stage, args);
-	/* The team's other threads cannot hold the first one's signals. */
-	if (is_shared_frame(frame))
-		hide_deferred_work(frame);
-	admit_signals(frame);
-	return STENCIL_TAKEN;
+	if (!repeat || !runs_at_once(frame, repeat))
+		return queue_nest(frame, args);
+	release_operands(&queue->claims);
+	return run_repeat(frame, repeat, args);
 }
 
 int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *region,
@@ -214,7 +283,7 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 
 	int64_t outcome = take_nest(frame, region, nest, args);
 
-	stop_clock(&frame->profit, false);
+	stop_clock(&frame->profit, outcome == STENCIL_TAKEN && !has_work(frame));
 	if (outcome == STENCIL_DECLINED) {
 		frame->queue->claims.table_epoch++;
 		begin_as_written(frame, nest);

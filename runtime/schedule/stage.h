@@ -69,6 +69,15 @@ static inline bool is_bounded(const struct stage *stage, const struct stencil_fi
 	       stage->box.high[d] - stage->box.low[d] == 1;
 }
 
+/* Whether the user has given any size of its tiles. */
+static inline bool is_forced(const struct stencil_phase *phase)
+{
+	for (int d = 0; d < phase->rank; d++)
+		if (phase->tile[d])
+			return true;
+	return phase->tile_steps;
+}
+
 static inline int64_t steps_in(struct batch batch)
 {
 	return batch.end[-1].step - batch.first->step + 1;

@@ -333,7 +333,7 @@ struct tiling choose_tiling(const struct problem *problem, const struct planner 
 	return tiling;
 }
 
-static int64_t largest_grid(struct batch batch)
+static int64_t most_points(struct batch batch)
 {
 	int64_t points = 0;
 
@@ -344,7 +344,17 @@ static int64_t largest_grid(struct batch batch)
 			own = capped_product(own, max(stage->box.high[d] - stage->box.low[d], 0));
 		points = max(points, own);
 	}
-	return capped_product(points, cell_bytes_of(batch));
+	return points;
+}
+
+/* Whether the largest grid of BATCH spills, if it is divided by SHARE. */
+static bool grid_spills(struct batch batch, int64_t share, int threads,
+			const struct planner *planner)
+{
+	int64_t points = most_points(batch);
+
+	return spills(capped_product(points, MOST_CELL_BYTES) / share, threads, planner) &&
+	       spills(capped_product(points, cell_bytes_of(batch)) / share, threads, planner);
 }
 
 bool is_trivial(struct batch batch, const struct planner *planner)
@@ -359,10 +369,10 @@ bool is_trivial(struct batch batch, const struct planner *planner)
 	/* No band is deep enough for threads to repay stages this small. */
 	return (planner->threads == 1 || work < 2 * planner->tuning->thread_work ||
 		work / (batch.end - batch.first) < 2 * planner->tuning->tile_work / PLANE_SKEW) &&
-	       !spills(largest_grid(batch), 1, planner);
+	       !grid_spills(batch, 1, 1, planner);
 }
 
 bool outgrows_caches(struct batch batch, const struct planner *planner)
 {
-	return spills(largest_grid(batch) / GRIDS_BEYOND_CACHES, planner->threads, planner);
+	return grid_spills(batch, GRIDS_BEYOND_CACHES, planner->threads, planner);
 }

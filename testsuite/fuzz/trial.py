@@ -61,6 +61,7 @@ PASS_NOTES = {
 RUN_KEYS = {
     "ran-fused": " fused=",
     "streamed": " depth=",
+    "unqueued": " unqueued=",
     "regridded": " regridded=",
     "cones": " cones=",
     "probed": " probed_tests=",

@@ -80,7 +80,8 @@ static int64_t play(const struct program *program, int64_t *best)
 			struct entrant entrant = { &nests[i],
 						   work / NESTS,
 						   program->has_vectors,
-						   { program->threads, 1 } };
+						   { program->threads, 1 },
+						   false };
 
 			if (queued && wants_early_time(&contest, &entrant))
 				run_queue(&contest, &queued);
