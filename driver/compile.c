@@ -23,7 +23,7 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 
 	bool is_x86 = isas >> STENCIL_AVX512 & 1;
 
-	if (calls_for_each_cell(nest->layout->sweep))
+	if (calls_for_each_cell(plan->region, nest->layout->sweep))
 		isas &= ~(1U << STENCIL_AVX512);
 	for (int isa = 0; isa < STENCIL_ISAS; isa++) {
 		/* Wider vectors are of use only to a nest that has some. */

@@ -454,6 +454,13 @@ STENCIL_API void stencil_inspect(struct stencil_frame *frame, const struct stenc
 STENCIL_API void stencil_use_cell(struct stencil_frame *frame, const void *address, int64_t bytes,
 				  int64_t writes);
 
+enum stencil_libm_function { STENCIL_EXP, STENCIL_LOG, STENCIL_POW, STENCIL_LIBM_FUNCTIONS };
+
+/* For x86's vector kernels: what LIBRARY, the program's FUNCTION, gives for whole registers of
+   doubles. COUNT is at most 64. Only pow reads Y.  */
+STENCIL_API void stencil_libm(double *results, const double *x, const double *y, int64_t count,
+			      int64_t function, void *library);
+
 /* A variable of the skeleton may have a slot. While that holds a future, the variable's own value
    means nothing. A slot that is passed by address, and not called a target, holds one.  */
 struct stencil_future;

@@ -43,6 +43,8 @@ struct code {
 	block body, otherwise;
 	const char *callee;
 	expr_list args;
+	/* A call of the C library, whose function's address follows the ARGS; or null. */
+	const struct expr *library;
 };
 
 /* Operations in a row beyond which its body is not copied for the sake of speed; and beyond which

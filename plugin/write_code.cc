@@ -368,6 +368,9 @@ void code_writer::write(const core::code &code)
 	case core::CODE_CALL:
 		each (arg, code.args)
 			args.push_back(value(*arg));
+		if (code.library)
+			args.push_back(address_of(
+				builtin_decl_explicit(built_in_function(code.library->value))));
 		call(code.callee, void_type_node, args);
 	}
 }

@@ -201,13 +201,14 @@ struct expr *emit_array(struct builder *builder, const char *name, int64_t bytes
 		->local;
 }
 
-void emit_call(struct builder *builder, const char *callee, struct expr *const *args, int count)
+struct code *emit_call(struct builder *builder, const char *callee, struct expr *const *args,
+		       int count)
 {
 	struct code code = { CODE_CALL, .callee = callee };
 
 	for (int i = 0; i < count; i++)
 		push(builder->arena, code.args, args[i]);
-	emit(builder, code);
+	return emit(builder, code);
 }
 
 block *open_if(struct builder *builder, struct expr *condition)

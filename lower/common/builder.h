@@ -97,7 +97,8 @@ struct expr *emit_load(struct builder *builder, struct type type, const char *na
 void emit_store(struct builder *builder, struct expr *address, struct expr *value);
 /* The address of new memory on the stack. */
 struct expr *emit_array(struct builder *builder, const char *name, int64_t bytes);
-void emit_call(struct builder *builder, const char *callee, struct expr *const *args, int count);
+struct code *emit_call(struct builder *builder, const char *callee, struct expr *const *args,
+		       int count);
 /* Code goes into the new body until the caller puts the returned block back. */
 block *open_if(struct builder *builder, struct expr *condition);
 block *open_rare_if(struct builder *builder, struct expr *condition);
@@ -145,7 +146,7 @@ struct routine *build_magnify(struct layout *layout);
 /* cpu/kernel.c */
 /* Whether every cell calls the library. Some processors run such scalar code slower among
    AVX-512's instructions, and wider vectors gain it little.  */
-bool calls_for_each_cell(const struct sweep *sweep);
+bool calls_for_each_cell(const struct region *region, const struct sweep *sweep);
 struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes);
 
 /* descriptors.c */

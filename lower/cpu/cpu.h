@@ -21,6 +21,8 @@ struct instruction_set {
 	   simple operations that fit in the time of one division.  */
 	const char *round[2];
 	int division_cost[2];
+	/* The runtime has exp, log and pow for it. */
+	bool has_libm;
 };
 
 extern const struct instruction_set instruction_sets[STENCIL_ISAS];

@@ -134,24 +134,24 @@ static struct expr *read_flag(struct builder *builder, struct expr *tile, const 
 		      emit_load(builder, index_type, name, offset_by(tile, (int64_t)offset)));
 }
 
-static bool always_calls(struct expr *e, int depth, struct table *seen)
+static bool always_calls(const struct region *region, struct expr *e, int depth, struct table *seen)
 {
 	if (!e || !varies_at(e, depth) || table_get(seen, e))
 		return false;
 	table_put(e->pool->arena, seen, e, e);
 	for (int i = 0; i < (e->op == OP_SELECT ? 1 : MAX_OPERANDS); i++)
-		if (always_calls(e->arg[i], depth, seen))
+		if (always_calls(region, e->arg[i], depth, seen))
 			return true;
-	return e->op == OP_CALL && !has_vector_form(e);
+	return e->op == OP_CALL && !has_vector_form(e) && libm_function_of(region, e) < 0;
 }
 
-bool calls_for_each_cell(const struct sweep *sweep)
+bool calls_for_each_cell(const struct region *region, const struct sweep *sweep)
 {
 	struct table seen = { 0 };
 
 	each (access, sweep->accesses)
 		if (sweep->nest->depth && !(*access)->stmt->when->varies &&
-		    always_calls((*access)->stmt->value, sweep->nest->depth, &seen))
+		    always_calls(region, (*access)->stmt->value, sweep->nest->depth, &seen))
 			return true;
 	return false;
 }

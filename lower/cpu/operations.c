@@ -1,6 +1,7 @@
 /* One operation of the source, on packs. */
 #include "vectors.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The immediates of the rounding instructions, with the bit that keeps them from being inexact. */
@@ -41,6 +42,54 @@ bool has_vector_form(const struct expr *e)
 	return e->op != OP_FLOOR_DIV;
 }
 
+/* GCC turns these powers into plain arithmetic. */
+static bool is_folded_exponent(const struct expr *e)
+{
+	double exponent = e->op == OP_REAL ? strtod(e->name, NULL) : 3;
+
+	return exponent == -1 || exponent == 0 || exponent == 0.5 || exponent == 1 || exponent == 2;
+}
+
+int libm_function_of(const struct region *region, const struct expr *e)
+{
+	if (e->op != OP_CALL || region->fast_math)
+		return -1;
+	return !strcmp(e->name, "exp")					   ? STENCIL_EXP
+	       : !strcmp(e->name, "log")				   ? STENCIL_LOG
+	       : !strcmp(e->name, "pow") && !is_folded_exponent(e->arg[1]) ? STENCIL_POW
+									   : -1;
+}
+
+bool runs_in_libm(const struct row *row, const struct expr *e)
+{
+	return row->isa->has_libm && libm_function_of(row->builder->layout->plan->region, e) >= 0;
+}
+
+static struct expr *in_array(struct vector *vector, struct expr *e)
+{
+	struct row *row = vector->row;
+	struct expr *array =
+		emit_array(row->builder, "operands", (int64_t)row->lanes * e->type.bytes);
+
+	store_pack(row, array, pack_of(vector, e), (struct pack){ 0 });
+	return array;
+}
+
+static struct pack call_libm(struct vector *vector, struct expr *e)
+{
+	struct row *row = vector->row;
+	struct builder *builder = row->builder;
+	struct expr *x = in_array(vector, e->arg[0]),
+		    *y = e->arg[1] ? in_array(vector, e->arg[1]) : x;
+	struct expr *args[] = { emit_array(builder, "results", (int64_t)row->lanes * e->type.bytes),
+				x, y, number(builder->pool, row->lanes),
+				number(builder->pool,
+				       libm_function_of(builder->layout->plan->region, e)) };
+
+	emit_call(builder, "stencil_libm", args, COUNT(args))->library = e;
+	return load_pack(row, e->type, args[0], (struct pack){ 0 });
+}
+
 static struct pack lane_by_lane(struct vector *vector, struct expr *e)
 {
 	struct row *row = vector->row;
@@ -50,11 +99,8 @@ static struct pack lane_by_lane(struct vector *vector, struct expr *e)
 	struct expr *results = emit_array(builder, "results", (int64_t)row->lanes * e->type.bytes);
 
 	for (int i = 0; i < MAX_OPERANDS && (args[i] = e->arg[i]); i++)
-		if (differs_by_lane(row, args[i])) {
-			arrays[i] = emit_array(builder, "operands",
-					       (int64_t)row->lanes * args[i]->type.bytes);
-			store_pack(row, arrays[i], pack_of(vector, args[i]), (struct pack){ 0 });
-		}
+		if (differs_by_lane(row, args[i]))
+			arrays[i] = in_array(vector, args[i]);
 
 	block *outer = open_for(builder, lane, number(builder->pool, 0),
 				number(builder->pool, row->lanes), 1, LOOP_SERIAL);
@@ -199,7 +245,7 @@ struct pack operate(struct vector *vector, struct expr *e)
 	struct pack operands[MAX_OPERANDS] = { 0 }, quotient;
 
 	if (!has_vector_form(e))
-		return lane_by_lane(vector, e);
+		return runs_in_libm(row, e) ? call_libm(vector, e) : lane_by_lane(vector, e);
 	if (e->op == OP_CONVERT)
 		return convert_pack(row, pack_of(vector, e->arg[0]), e->type);
 	if (e->op == OP_SELECT)

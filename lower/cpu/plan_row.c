@@ -286,7 +286,8 @@ static bool weigh(struct row *row)
 		scalar += has_vector_form(*node) ? 1 : CALL_COST;
 		vector += has_vector_form(*node)
 				  ? row->lanes / register_type(row, (*node)->type).lanes
-				  : CALL_COST * (row->lanes + 1);
+			  : runs_in_libm(row, *node) ? CALL_COST * row->lanes / 2
+						     : CALL_COST * (row->lanes + 1);
 	}
 	row->size = vector + varying_nodes(row, collect).count - nodes.count;
 	return 4 * vector <= 3 * scalar * row->lanes;

@@ -283,6 +283,9 @@ struct type in_memory(struct type type);
 /* operations.c */
 /* False if only a loop over the lanes can do E's operation. */
 bool has_vector_form(const struct expr *e);
+/* The stencil_libm_function that the runtime has in vectors for the call E, or -1. */
+int libm_function_of(const struct region *region, const struct expr *e);
+bool runs_in_libm(const struct row *row, const struct expr *e);
 struct pack operate(struct vector *vector, struct expr *e);
 
 /* body.c */

@@ -27,7 +27,7 @@ static enum stencil_isa best_isa(void)
 	if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
 	    __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
 		return STENCIL_AVX512;
-	if (__builtin_cpu_supports("avx2"))
+	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 		return STENCIL_AVX2;
 #elif defined __ARM_NEON && defined __AARCH64EL__
 	return STENCIL_NEON;

@@ -4,8 +4,9 @@
 
 UNIT_TESTS := $(wildcard testsuite/unit/*.c)
 UNIT_SOURCES := $(wildcard runtime/schedule/*.c) runtime/exec/race.c runtime/queue/contest.c \
+	runtime/libm/avx2.c runtime/libm/avx512.c \
 	$(addprefix runtime/base/,base.c boxes.c buffer.c locate.c spans.c tuning.c)
-UNIT_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h) runtime/exec/race.h \
+UNIT_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h runtime/libm/*.h) runtime/exec/race.h \
 	runtime/queue/contest.h $(INTERFACE)
 
 units: $(UNIT_TESTS:testsuite/%.c=$(BUILD)/%)
@@ -13,6 +14,7 @@ units: $(UNIT_TESTS:testsuite/%.c=$(BUILD)/%)
 check-unit: units
 	$(BUILD)/unit/contest
 	$(BUILD)/unit/locate
+	$(BUILD)/unit/libm
 	$(BUILD)/unit/choices
 	$(BUILD)/unit/planner $(or $(SEEDS),1 500)
 

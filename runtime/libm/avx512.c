@@ -1,0 +1,36 @@
+#include "libm.h"
+
+#ifdef __x86_64__
+#include "tables.h"
+
+#include <immintrin.h>
+
+#define VECTOR __attribute__((target("avx512f")))
+
+enum { LANES = 8 };
+typedef double reals __attribute__((vector_size(8 * LANES)));
+typedef uint64_t words __attribute__((vector_size(8 * LANES)));
+
+VECTOR static reals fused(reals a, reals b, reals c)
+{
+	return _mm512_fmadd_pd(a, b, c);
+}
+
+/* Only the low bits of ENTRY count. */
+VECTOR static reals look_up(const double *table, words entry)
+{
+	return _mm512_permutex2var_pd(_mm512_loadu_pd(table), (__m512i)entry,
+				      _mm512_loadu_pd(table + LANES));
+}
+
+VECTOR static unsigned lanes_below(reals a, reals b)
+{
+	return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
+}
+
+#include "functions.h"
+
+const struct vector_library avx512_library = LIBRARY;
+#else
+const struct vector_library avx512_library = { 0 };
+#endif

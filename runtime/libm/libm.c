@@ -1,0 +1,59 @@
+#include "libm.h"
+#include "base/settings.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+
+/* glibc's own, of the release that first had those bounds or a later one; or null. */
+static void *bounded[STENCIL_LIBM_FUNCTIONS];
+
+__attribute__((constructor)) static void find_bounded(void)
+{
+	static const char *const names[] = {
+		[STENCIL_EXP] = "exp", [STENCIL_LOG] = "log", [STENCIL_POW] = "pow"
+	};
+	void *library = dlopen(LIBM_SO, RTLD_LAZY | RTLD_NOLOAD);
+
+	for (int i = 0; i < STENCIL_LIBM_FUNCTIONS && library; i++)
+		bounded[i] = dlvsym(library, names[i], "GLIBC_2.29");
+}
+
+/* The C library's functions go by the vector unit's mode, which fegetround does not read. */
+static bool rounds_to_nearest(void)
+{
+#ifdef __x86_64__
+	enum { ROUNDING_BITS = 0x6000 };
+
+	return !(__builtin_ia32_stmxcsr() & ROUNDING_BITS);
+#else
+	return false;
+#endif
+}
+
+static double call(int64_t function, void *library, const double *x, const double *y)
+{
+	return function == STENCIL_POW ? ((double (*)(double, double))library)(*x, *y)
+				       : ((double (*)(double))library)(*x);
+}
+
+void stencil_libm(double *results, const double *x, const double *y, int64_t count,
+		  int64_t function, void *library)
+{
+	const struct vector_library *vectors =
+		settings.isa == STENCIL_AVX512 && !(count & (avx512_library.lanes - 1))
+			? &avx512_library
+			: &avx2_library;
+	uint64_t left = UINT64_MAX >> (64 - count);
+
+	if (library == bounded[function] && rounds_to_nearest()) {
+		left = 0;
+		for (int64_t i = 0; i < count; i += vectors->lanes)
+			left |= (uint64_t)vectors->functions[function](results + i, x + i, y + i)
+				<< i;
+	}
+	for (; left; left &= left - 1) {
+		int i = __builtin_ctzll(left);
+
+		results[i] = call(function, library, x + i, y + i);
+	}
+}

@@ -1,0 +1,21 @@
+/* exp, log and pow in vectors, with the bits of the C library.
+
+   glibc's results are within 0.52 of a last place. So where the true value is further than 0.03 of
+   one from a tie, they are the nearest double. The vectors compute some 62 bits, which shows that
+   in 15 lanes of 16. The library gets the others, and all unusual arguments.  */
+#ifndef STENCIL_LIBM_H
+#define STENCIL_LIBM_H
+
+#include "base/base.h"
+
+/* Sets one register's worth of RESULTS. Returns a bit for each lane that is left to the library. */
+typedef unsigned vector_function(double *results, const double *x, const double *y);
+
+struct vector_library {
+	int lanes;
+	vector_function *functions[STENCIL_LIBM_FUNCTIONS];
+};
+
+extern const struct vector_library avx2_library, avx512_library;
+
+#endif
