@@ -2,7 +2,8 @@
    the machine's caches.
 
    Blocks stream along the outermost axis. On a plane, the rows that a band keeps alive fit the
-   second-level cache, and one stage's block fits the first. In space, rows stay whole, since short
+   second-level cache, and one stage's block fits the first; or each the next level, where many
+   arrays would make rows short. In space, rows stay whole, since short
    ones defeat the prefetchers; one stage's block then fits the second level, and the layers that
    the skew keeps alive are left to the last.  */
 #include "tiling.h"
@@ -17,6 +18,10 @@ enum {
 	/* On a plane, half is given up if that keeps rows of this many cells. */
 	PLANE_ROW = 512,
 	SHORTEST_ROW = 128,
+	/* If rows would still have fewer than half as many, the last level holds rows of twice as
+	   many, with up to twice the skew. Other processes want it too, so a band takes only a
+	   part.  */
+	LAST_LEVEL_SHARE = 3,
 	/* Layers in a block along the streamed axis. */
 	BLOCK_LAYERS = 4,
 	/* The least height of a block, in skews of a step. */
@@ -130,14 +135,40 @@ static int64_t clamp(int64_t value, int64_t least, int64_t most)
 	return min(max(value, least), most);
 }
 
+/* Where a band on a plane keeps its rows. */
+struct store {
+	int64_t bytes, skew;
+	bool is_last_level;
+};
+
+static struct store store_for(const struct problem *problem, struct caches caches)
+{
+	int last = problem->group->rank - 1;
+	int64_t layers = problem->window + BLOCK_LAYERS, near = caches.l2 / 2,
+		far = min(caches.last, BEYOND_CACHES * caches.l2) / LAST_LEVEL_SHARE;
+	int64_t skew = clamp(near / (PLANE_ROW * problem->cell_bytes) - layers, PLANE_SKEW / 2,
+			     PLANE_SKEW),
+		least_row = problem->extent[last], long_row = problem->extent[last];
+
+	if (has_axis(problem->group->axes, last)) {
+		least_row = min(least_row, PLANE_ROW / 2);
+		long_row = min(long_row, 2 * (int64_t)PLANE_ROW);
+	}
+
+	int64_t far_skew = far / capped_product(long_row, problem->cell_bytes) - layers;
+
+	if (near / problem->cell_bytes / (skew + layers) >= least_row || far_skew < skew)
+		return (struct store){ near, skew, false };
+	return (struct store){ far, min(far_skew, 2 * (int64_t)PLANE_SKEW), true };
+}
+
 static int64_t skew_limit(const struct problem *problem, const struct planner *planner, int threads)
 {
 	struct caches caches = caches_for(planner, threads);
 	int64_t layers = problem->window + BLOCK_LAYERS, skew = LINE_SKEW;
 
 	if (dimensions_of(problem) == 2)
-		skew = clamp(caches.l2 / 2 / (PLANE_ROW * problem->cell_bytes) - layers,
-			     PLANE_SKEW / 2, PLANE_SKEW);
+		skew = store_for(problem, caches).skew;
 	else if (dimensions_of(problem) > 2)
 		skew = clamp((caches.l2 + caches.last) / max(caches.l2 / layers, 1),
 			     SPACE_SKEW / 2 + 1, SPACE_SKEW);
@@ -270,13 +301,17 @@ static void cut_plane(const struct problem *problem, struct tiling *tiling, stru
 	int first = problem->group->first_axis;
 	int64_t rows = problem->shift.lag[first] * tiling->depth / problem->stages +
 		       problem->window + BLOCK_LAYERS;
+	struct store store = store_for(problem, caches);
 	int64_t width = cut(problem, tiling, first + 1,
-			    max(caches.l2 / 2 / (rows * problem->cell_bytes), SHORTEST_ROW));
+			    max(store.bytes / (rows * problem->cell_bytes), SHORTEST_ROW));
 	/* A step must find most of its block where the step before has left it. */
 	int64_t skew = clamp(divide_up(problem->shift.lag[first], problem->steps), 1, BLOCK_LAYERS);
+	int64_t row_bytes = width * problem->cell_bytes;
 
 	cut(problem, tiling, first,
-	    max(caches.l1 * 2 / 3 / (width * problem->cell_bytes), BLOCK_LAYERS * skew));
+	    store.is_last_level
+		    ? clamp(caches.l2 / 2 / row_bytes, BLOCK_LAYERS, BLOCK_LAYERS * skew)
+		    : max(caches.l1 * 2 / 3 / row_bytes, BLOCK_LAYERS * skew));
 }
 
 static void cut_space(const struct problem *problem, struct tiling *tiling, struct caches caches)
