@@ -271,3 +271,47 @@ bool split_offset(const struct poly *offset, const struct shape *shape, struct s
 	split->leftover = poly_add(offset, planes, 1);
 	return !poly_varies_at(offset, 0);
 }
+
+/* Whether LOOP may run the length of a row. */
+static bool may_span_row(const struct loop *loop, const struct shape *shape)
+{
+	const struct poly *row = shape->stride[shape->rank - 2];
+	struct expr *end = poly_expr(poly_of(loop->end));
+
+	if (!row || poly_is_constant(row))
+		return true;
+	each (term, row->terms)
+		for (int i = 0; i < term->degree; i++)
+			if (contains(end, term->factor[i]))
+				return true;
+	return false;
+}
+
+bool is_mirror_image(const struct poly *image, const struct poly *offset, const struct loop *loop,
+		     const struct shape *shape)
+{
+	int64_t bytes = constant_term(shape->stride[shape->rank - 1]);
+	const struct poly *step = coefficient_of(offset, loop->counter);
+
+	if (shape->rank < 2 || !poly_is_constant(step) || constant_term(step) != bytes ||
+	    constant_term(coefficient_of(image, loop->counter)) != -bytes)
+		return false;
+
+	const struct poly *gap =
+		poly_add(poly_add(image, offset, -1), poly_of(loop->counter), 2 * bytes);
+
+	return poly_is_constant(gap) && !(constant_term(gap) % bytes) &&
+	       llabs(constant_term(gap)) <= REACH * bytes && !may_span_row(loop, shape);
+}
+
+void split_image(const struct poly *image, const struct poly *offset, const struct shape *shape,
+		 struct split *split)
+{
+	int last = shape->rank - 1;
+	const struct poly *rest;
+
+	split_offset(offset, shape, split);
+	split->subscript[last] =
+		poly_add(split->subscript[last],
+			 poly_divide(poly_add(image, offset, -1), shape->stride[last], &rest), 1);
+}

@@ -29,6 +29,12 @@ bool shows_more(const struct shape *a, const struct shape *b);
 void refine_shape(struct shape *shape, const struct poly *offset, int scalar_bytes);
 /* False if some subscript would not be linear. */
 bool split_offset(const struct poly *offset, const struct shape *shape, struct split *split);
+/* Whether IMAGE runs back along a row from where OFFSET runs on, as LOOP does over a few ghosts.
+   The two then lie at one end of one row, wherever each would be put by itself.  */
+bool is_mirror_image(const struct poly *image, const struct poly *offset, const struct loop *loop,
+		     const struct shape *shape);
+void split_image(const struct poly *image, const struct poly *offset, const struct shape *shape,
+		 struct split *split);
 /* The sign of the first varying term, or zero. */
 int direction_of(const struct poly *subscript);
 

@@ -323,13 +323,29 @@ static const struct poly *plane_in(struct finder *finder, const struct route *ro
 	return plane;
 }
 
-static bool add_level(struct finder *finder, struct route *route, int level,
+static struct split split_route(const struct route *route, route_list routes, int level,
+				const struct shape *shape)
+{
+	const struct poly *offset = route->offset[level];
+	struct split split;
+
+	for (const struct loop *loop = route->stmt->parent; loop->depth; loop = loop->stmt->parent)
+		each (other, routes)
+			if (other->stmt->parent == route->stmt->parent &&
+			    is_mirror_image(offset, other->offset[level], loop, shape)) {
+				split_image(offset, other->offset[level], shape, &split);
+				return split;
+			}
+	split_offset(offset, shape, &split);
+	return split;
+}
+
+static bool add_level(struct finder *finder, struct route *route, route_list routes, int level,
 		      const struct shape *shape, int first)
 {
 	struct access *access = route->access;
-	struct split split;
+	struct split split = split_route(route, routes, level, shape);
 
-	split_offset(route->offset[level], shape, &split);
 	if (!level) {
 		const struct poly *plane = plane_in(finder, route, split.subscript[0]);
 		const struct poly *bytes =
@@ -408,7 +424,7 @@ static bool add_array(struct finder *finder, route_list routes)
 		ok = choose_shape(finder, routes, level, &shape) &&
 		     model->rank + shape.rank <= MAX_RANK;
 		each (route, routes)
-			ok = ok && add_level(finder, route, level, &shape, model->rank);
+			ok = ok && add_level(finder, route, routes, level, &shape, model->rank);
 		for (int d = 0; ok && d < shape.rank; d++)
 			model->stride[model->rank++] = shape.stride[d] ? poly_expr(shape.stride[d])
 								       : number(plan->pool, 0);

@@ -9,7 +9,7 @@ struct tuning {
 	/* The least work that repays waking a thread; and the same for a time tile of light stages,
 	   whose wedges move from core to core.  */
 	int64_t thread_work, tile_work;
-	/* A nest with less work than this runs at once, unless others wait before it. */
+	/* A nest with less work than this runs at once, unless it depends on queued work. */
 	int64_t queued_work;
 	/* Fields are cut into blocks when they fill this percentage of the second-level caches. */
 	int64_t spill_percent;

@@ -24,22 +24,23 @@ static struct claim *find_claim(const struct claims *claims, const struct stenci
 	return NULL;
 }
 
-void release_operands(struct claims *claims)
+void release_operands(struct claims *claims, int64_t kept)
 {
 	struct context *context = claims->context;
 
-	while (context->operand_count)
+	while (context->operand_count > kept)
 		claim_of(&context->operands[--context->operand_count])->operand = -1;
 }
 
-static void forget_idle(struct claims *claims)
+/* Those that the submission of number FIRST, or a later one, has claimed. */
+static void forget_idle(struct claims *claims, int64_t first)
 {
 	int64_t kept = 0;
 
 	for (int64_t i = 0; i < claims->count; i++) {
 		struct claim *claim = claims->at[i];
 
-		if (claim->operand >= 0) {
+		if (claim->operand >= 0 || claim->submission < first) {
 			claims->at[kept++] = claim;
 			continue;
 		}
@@ -54,8 +55,12 @@ static void forget_idle(struct claims *claims)
 void forget_claims(struct claims *claims)
 {
 	assert(!claims->context->operand_count);
-	forget_idle(claims);
-	claims->epoch++;
+	forget_idle(claims, 0);
+}
+
+void forget_latest_claims(struct claims *claims)
+{
+	forget_idle(claims, claims->submissions);
 }
 
 static struct claim *add_claim(struct claims *claims, const struct stencil_field *field,
@@ -64,7 +69,7 @@ static struct claim *add_claim(struct claims *claims, const struct stencil_field
 	struct claim *claim;
 
 	if (claims->count - claims->context->operand_count >= MOST_IDLE)
-		forget_idle(claims);
+		forget_idle(claims, 0);
 	if (!reserve(&claims->at, &claims->capacity, claims->count + 1, sizeof(struct claim *)) ||
 	    !reserve(&claims->context->operands, &claims->operand_capacity, claims->count + 1,
 		     sizeof(struct operand)) ||
@@ -272,13 +277,13 @@ static struct objection claim_field(struct claims *claims, const struct submissi
 
 	struct buffer *buffer = &claim->buffer;
 	const char *reason = map_claim(claims, claim, field, view);
+	bool is_twice = claim->submission == claims->submissions;
 
+	claim->submission = claims->submissions;
 	if (reason)
 		return (struct objection){ reason, field->name };
-	if (claim->submission == claims->submissions && (writes || claim->written_by_claimant) &&
-	    !submission->chart)
+	if (is_twice && (writes || claim->written_by_claimant) && !submission->chart)
 		return (struct objection){ own_clash, field->name };
-	claim->submission = claims->submissions;
 	claim->written_by_claimant = writes;
 	claim->unchecked |= writes && !buffer->written;
 	buffer->written |= writes;
@@ -404,4 +409,12 @@ bool may_reveal_work(struct claims *claims, struct span span)
 {
 	return !stays_private(&claims->mappings, span) && shares_operands(claims, true) &&
 	       may_be_shared(claims, span);
+}
+
+bool may_overtake(struct claims *claims, const struct claim *claim, int64_t count, bool writes)
+{
+	if (claim->operand >= 0 && claim->operand < count &&
+	    (writes || claims->context->operands[claim->operand].written))
+		return false;
+	return !may_reveal_work(claims, hull_of_data(&claim->buffer));
 }

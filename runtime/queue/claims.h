@@ -100,9 +100,14 @@ void use_holdings(struct claims *claims, const struct submission *submission,
 /* The rows that claim_memory would have to list and sort. Sets *NAME to a field that has some. */
 int64_t rows_to_list(const struct claims *claims, const struct submission *submission,
 		     const char **name);
-void release_operands(struct claims *claims);
+/* All but the first KEPT. */
+void release_operands(struct claims *claims, int64_t kept);
+/* Whether CLAIM, which is checked, may be used before the work on the first COUNT operands. */
+bool may_overtake(struct claims *claims, const struct claim *claim, int64_t count, bool writes);
 /* There must be no operands. */
 void forget_claims(struct claims *claims);
+/* Those that the latest call of claim_memory used. */
+void forget_latest_claims(struct claims *claims);
 /* Whether touching SPAN must wait for some of the work on the operands. */
 bool awaits_work(struct claims *claims, struct span span, bool writes);
 /* Whether SPAN may be another view of a grid, or a flag that tells another process to look. */

@@ -72,7 +72,7 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 	settle_futures(queue);
 	close_probes(&frame->probes);
 	clear_stages(queue);
-	release_operands(&queue->claims);
+	release_operands(&queue->claims, 0);
 	stop_clock(&frame->profit, true);
 }
 

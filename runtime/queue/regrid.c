@@ -146,7 +146,7 @@ void regrid(struct regridder *regridder, struct claims *claims, struct submissio
 	bool scales = needs_scaling(grid, submission, pitch),
 	     folds = needs_fold(grid, claims, submission, &chart);
 
-	if (!(chart.twins || folds || scales || needs_measuring(source) ||
+	if (!(chart.twins || folds || scales || needs_measuring(submission) ||
 	      needs_embedding(claims, submission) ||
 	      find_anchor(grid, source, source->fields, submission->binding) >= 0) ||
 	    !begin_draft(regridder, submission, chart))
@@ -165,7 +165,9 @@ void regrid(struct regridder *regridder, struct claims *claims, struct submissio
 
 	if (anchor >= 0)
 		lift_nest(draft, anchor, binding);
-	else if (scales && !folds)
+	if (!folds)
+		measure_offsets(draft, binding);
+	if (anchor < 0 && scales && !folds)
 		scale_nest(draft, pitch, binding);
 	grid->has_levels |= !folds && has_scaled_track(source, draft->fields);
 

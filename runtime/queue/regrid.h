@@ -43,8 +43,9 @@ bool is_full(const struct regridder *regridder);
 /* No stage or schedule may still use its nests. */
 void empty_regridder(struct regridder *regridder);
 
-/* views.c: gives the uniform axes their offsets; and views the terms of the buffers on record. */
-bool needs_measuring(const struct stencil_nest *nest);
+/* views.c: gives uniform and thin axes their offsets; and views the terms of the buffers on record.
+ */
+bool needs_measuring(const struct submission *submission);
 void measure_offsets(struct derived_nest *draft, const struct stencil_binding *binding);
 bool needs_embedding(const struct claims *claims, const struct submission *submission);
 void embed_views(const struct claims *claims, struct derived_nest *draft,

@@ -142,7 +142,7 @@ static struct objection claim_anew(struct stencil_frame *frame)
 		if (!objection.reason || attempt == 2 || (attempt && objection.reason == own_clash))
 			return objection;
 		if (attempt)
-			forget_claims(&queue->claims);
+			forget_latest_claims(&queue->claims);
 	}
 }
 
@@ -194,20 +194,40 @@ static void count_taken(struct stencil_frame *frame)
 	note_taken(&frame->profit);
 }
 
-/* With nothing before it, a nest that is too small for threads or tiles gains nothing by waiting.
- */
-static bool runs_at_once(const struct stencil_frame *frame, const struct repeat *repeat)
+/* Whether the work on the first COUNT operands has nothing to do with the nest at hand. */
+static bool is_independent(struct stencil_frame *frame, const struct repeat *repeat, int64_t count)
+{
+	struct queue *queue = frame->queue;
+	const struct stencil_nest *nest = repeat->stage.nest;
+
+	if (queue->futures.store_count)
+		return false;
+	for (int64_t i = 0; i < nest->field_count; i++) {
+		const struct claim *claim = repeat->holdings[i].claim;
+
+		if (claim && !may_overtake(&queue->claims, claim, count,
+					   nest->fields[i].flags & STENCIL_WRITTEN))
+			return false;
+	}
+	return !queue->keeps_exceptions && !nest->keeps_exceptions;
+}
+
+/* A nest that is too small for threads or tiles gains nothing by waiting. The queued work uses the
+   first so many OPERANDS.  */
+static bool runs_at_once(struct stencil_frame *frame, const struct repeat *repeat, int64_t operands)
 {
 	const struct stencil_nest *nest = repeat->stage.nest;
 
-	return !has_work(frame) && repeat->work < settings.tuning.queued_work && repeat->has_grid &&
-	       !nest->fusion[0] && !nest->is_later_member[0] && !is_forced(nest->phase) &&
-	       !settings.verify && !has_replicas() && !has_holds();
+	return repeat->work < settings.tuning.queued_work && repeat->has_grid && !nest->fusion[0] &&
+	       !nest->is_later_member[0] && !is_forced(nest->phase) && !settings.verify &&
+	       !has_replicas() && !has_holds() &&
+	       (!has_work(frame) || is_independent(frame, repeat, operands));
 }
 
 static int64_t run_repeat(struct stencil_frame *frame, struct repeat *repeat, stencil_word *args)
 {
 	count_taken(frame);
+	hide_deferred_work(frame);
 	repeat->stage.args = args;
 	run_at_once(&frame->queue->cpu, &repeat->stage);
 	finish_results(frame, &repeat->stage, args);
@@ -261,7 +281,10 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 		objection = for_host;
 	if (!objection.reason)
 		repeat = find_repeat(&queue->repeats, grid_of(frame), &queue->claims, submission);
-	if (repeat && runs_at_once(frame, repeat))
+
+	int64_t operands = queue->context.operand_count;
+
+	if (repeat && runs_at_once(frame, repeat, operands))
 		return run_repeat(frame, repeat, args);
 	if (!objection.reason)
 		objection = take_turn(frame, nest) ? claim(frame, &repeat) : no_queue;
@@ -269,9 +292,10 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 		return STENCIL_DECLINED;
 	if (objection.reason)
 		return decline(frame, objection);
-	if (!repeat || !runs_at_once(frame, repeat))
+	operands = has_work(frame) ? operands : 0;
+	if (!repeat || !runs_at_once(frame, repeat, operands))
 		return queue_nest(frame, args);
-	release_operands(&queue->claims);
+	release_operands(&queue->claims, operands);
 	return run_repeat(frame, repeat, args);
 }
 

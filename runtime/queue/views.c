@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FACTOR = 4, MOST_OFFSET = 64 };
+enum { MOST_FACTOR = 4, MOST_OFFSET = 64, MOST_THIN_OFFSET = 8 };
+/* A border has less than this part of its grid. */
+enum { BORDER_SHARE = 8 };
 
 /* A view's subscript K is the buffer's subscript AXIS[K], times FACTOR, from its ORIGIN. */
 struct embedding {
@@ -21,27 +23,48 @@ struct embedding {
 	struct stencil_box box;
 };
 
-bool needs_measuring(const struct stencil_nest *nest)
+/* Whether the boxes bound FIELD's offsets along axis D, which its footprint does not. They do if
+   all points have the same offsets; or if both boxes are thin, as a mirrored border's are.  */
+static bool find_offsets(struct stencil_offsets *offsets, const struct stencil_field *field,
+			 const struct stencil_box *elements, const struct stencil_box *points,
+			 int rank, int d)
 {
+	bool is_uniform = has_axis(field->footprint.uniform_axes, d);
+	int64_t slack = is_uniform ? 0 : points->high[d] - points->low[d] - 1,
+		most = is_uniform ? MOST_OFFSET : MOST_THIN_OFFSET;
+
+	if (has_axis(field->footprint.bounded_axes, d) || field->rank != rank ||
+	    field->flags & (STENCIL_PRIVATE | STENCIL_OUTLIVES) || is_empty(elements, rank))
+		return false;
+	*offsets = (struct stencil_offsets){ elements->low[d] - points->low[d] - slack,
+					     elements->high[d] - points->high[d] + slack };
+	return offsets->low >= -most && offsets->high <= most;
+}
+
+bool needs_measuring(const struct submission *submission)
+{
+	const struct stencil_nest *nest = submission->nest;
+	const struct stencil_binding *binding = submission->binding;
+	struct stencil_offsets offsets;
+
 	for (int64_t i = 0; i < nest->field_count; i++)
-		if (nest->fields[i].footprint.uniform_axes)
-			return true;
+		for (int d = 0; d < nest->phase->rank; d++)
+			if (find_offsets(&offsets, &nest->fields[i], &binding->views[i].box,
+					 &binding->box, (int)nest->phase->rank, d))
+				return true;
 	return false;
 }
 
 void measure_offsets(struct derived_nest *draft, const struct stencil_binding *binding)
 {
+	struct stencil_offsets offsets;
+
 	for (int64_t i = 0; i < draft->nest.field_count; i++) {
 		struct stencil_footprint *footprint = &draft->fields[i].footprint;
-		const struct stencil_box *box = &binding->views[i].box;
 
-		for (int d = 0; d < draft->phase.rank && !is_empty(box, draft->fields[i].rank);
-		     d++) {
-			struct stencil_offsets offsets = { box->low[d] - binding->box.low[d],
-							   box->high[d] - binding->box.high[d] };
-
-			if (!has_axis(footprint->uniform_axes, d) || offsets.low < -MOST_OFFSET ||
-			    offsets.high > MOST_OFFSET)
+		for (int d = 0; d < draft->phase.rank; d++) {
+			if (!find_offsets(&offsets, &draft->fields[i], &binding->views[i].box,
+					  &binding->box, (int)draft->phase.rank, d))
 				continue;
 			footprint->bounded_axes |= INT64_C(1) << d;
 			footprint->tracks[d] = (struct stencil_track){ d, 1, 1 };
@@ -73,6 +96,22 @@ static bool match_strides(struct embedding *embedding, const struct stencil_fiel
 	return true;
 }
 
+/* Twice the middle of BUFFER's rows along subscript D. They are taken to begin where the source's
+   pointer shows, if its box allows that.  */
+static int64_t twice_middle(const struct buffer *buffer, int d)
+{
+	const struct stencil_view *view = &buffer->view;
+	int64_t cells = view->stride[d - 1] / view->stride[d],
+		first = view->box.low[d] * view->stride[d] + (view->base - view->root);
+	int64_t begin = view->box.low[d] -
+			(first - divide_down(first, view->stride[d - 1]) * view->stride[d - 1]) /
+				view->stride[d];
+
+	return d + 1 == buffer->rank && view->box.high[d] <= begin + cells
+		       ? 2 * begin + cells
+		       : view->box.low[d] + view->box.high[d];
+}
+
 /* Divides the distance between the bases so that the view lies in the middle of its rows. */
 static bool find_origin(struct embedding *embedding, const struct stencil_view *view)
 {
@@ -85,8 +124,7 @@ static bool find_origin(struct embedding *embedding, const struct stencil_view *
 		int64_t twice = 2 * bytes + known->stride[d];
 
 		for (int k = d + 1; k <= last; k++)
-			twice += (box->low[k] + box->high[k] - known->box.low[k] -
-				  known->box.high[k]) *
+			twice += (box->low[k] + box->high[k] - twice_middle(embedding->buffer, k)) *
 				 known->stride[k];
 		embedding->origin[d] = divide_down(twice, 2 * known->stride[d]);
 		bytes -= embedding->origin[d] * known->stride[d];
@@ -127,40 +165,76 @@ static bool is_finer(const struct buffer *buffer, const struct stencil_field *fi
 	return is_so;
 }
 
-/* An operand that shares memory with the view; or else a finer buffer that was one not long ago. */
+static bool is_border_of(const struct buffer *buffer, const struct stencil_field *field,
+			 const struct stencil_view *view)
+{
+	return volume_of(&view->box, field->rank) <
+	       volume_of(&buffer->view.box, buffer->rank) / BORDER_SHARE;
+}
+
+/* The compiler may have put the end of a row before the start of the next. */
+static bool has_terms_of(const struct buffer *buffer, const struct stencil_field *field,
+			 const struct stencil_view *view)
+{
+	if (buffer->view.base != view->base || !is_same_grid(buffer, field, view))
+		return false;
+
+	struct buffer joined = *buffer;
+
+	grow_buffer(&joined, field, view);
+	return rows_fit(&joined);
+}
+
+/* An operand; or a finer or much larger buffer that was one not long ago. */
+static bool may_hold(const struct claims *claims, const struct claim *claim,
+		     const struct stencil_field *field, const struct stencil_view *view)
+{
+	const struct buffer *buffer = &claim->buffer;
+
+	if (claim->epoch != claims->epoch || buffer->tables != field->tables ||
+	    buffer->rank < field->rank || (buffer->tables && buffer->rank > field->rank) ||
+	    !buffer->data.count)
+		return false;
+	return claim->operand >= 0 || is_finer(buffer, field, view) ||
+	       (!claim->unchecked && is_border_of(buffer, field, view) &&
+		!has_terms_of(buffer, field, view));
+}
+
+/* Whether the view's SPAN meets BUFFER; or, if it MAY_ADJOIN, is a border just beyond it. */
+static bool belongs_to(const struct buffer *buffer, const struct stencil_field *field,
+		       const struct stencil_view *view, struct span span, bool may_adjoin)
+{
+	struct span known = level_span(buffer, buffer->view.base, 0);
+
+	if (may_adjoin && buffer->view.root == view->root && buffer->rank > 1 && !buffer->tables &&
+	    is_border_of(buffer, field, view)) {
+		known.low -= buffer->view.stride[0];
+		known.high += buffer->view.stride[0];
+	}
+	return share_bytes(span, known);
+}
+
 static bool find_embedding(struct embedding *embedding, const struct claims *claims,
 			   const struct stencil_field *field, const struct stencil_view *view)
 {
 	const struct context *context = claims->context;
-	struct span span = { 0 };
+	struct buffer own = buffer_for(field, view);
 
 	if (field->flags & (STENCIL_PRIVATE | STENCIL_OUTLIVES) || field->footprint.seam_axes ||
-	    is_empty(&view->box, field->rank))
+	    is_empty(&view->box, field->rank) || !is_plausible(&own))
 		return false;
 	for (int64_t i = 0; i < context->operand_count; i++)
-		if (context->operands[i].buffer->view.base == view->base &&
-		    is_same_grid(context->operands[i].buffer, field, view))
+		if (has_terms_of(context->operands[i].buffer, field, view))
 			return false;
-	for (int64_t i = 0; i < claims->count; i++) {
-		const struct claim *claim = claims->at[i];
-		const struct buffer *buffer = &claim->buffer;
 
-		if (claim->epoch != claims->epoch || buffer->tables != field->tables ||
-		    buffer->rank < field->rank || (buffer->tables && buffer->rank > field->rank) ||
-		    (claim->operand < 0 && !is_finer(buffer, field, view)))
-			continue;
-		if (!span.low) {
-			struct buffer own = buffer_for(field, view);
+	struct span span = level_span(&own, view->base, 0);
 
-			if (!is_plausible(&own))
-				return false;
-			span = level_span(&own, view->base, 0);
-		}
-		if (buffer->data.count &&
-		    share_bytes(span, level_span(buffer, buffer->view.base, 0)) &&
-		    embed(embedding, buffer, field, view))
-			return true;
-	}
+	for (int may_adjoin = 0; may_adjoin < 2; may_adjoin++)
+		for (int64_t i = 0; i < claims->count; i++)
+			if (may_hold(claims, claims->at[i], field, view) &&
+			    belongs_to(&claims->at[i]->buffer, field, view, span, may_adjoin) &&
+			    embed(embedding, &claims->at[i]->buffer, field, view))
+				return true;
 	return false;
 }
 

@@ -219,6 +219,25 @@ class Writer:
         past = self.chance.choice(["past", "past + cells"])
         return self.call("history", body, [self.chance.choice(FINE), past, "past"])
 
+    def mirror(self) -> Statement:
+        """Ghosts at one wall, with subscripts that count from a run-time bound."""
+        axis = self.chance.randrange(self.program.rank)
+        skip = self.chance.choice("01")
+        ghost, cell = self.chance.choice(
+            [
+                ("3 - g - low", f"2 + {skip} + g - low"),
+                (f"n{axis} - 2 + g - low", f"n{axis} - 1 - {skip} - g - low"),
+            ]
+        )
+        to, source = (
+            self.flat([at if d == axis else c for d, c in enumerate(self.counters)])
+            for at in (ghost, cell)
+        )
+        loops = self.loops(pad=self.chance.randrange(3), skipped=axis)
+        body = f"{loops} for (int g = 1; g <= depth; g++) to[{to}] = to[{source}] / 2;"
+        depth = self.chance.choice(["1", "2", "1 + t % 2"])
+        return self.call("mirror", body, self.grids(FINE), low="1", depth=depth)
+
     def host(self) -> Statement:
         one, other = self.chance.sample(FINE, 2)
         cell = f"{one}[(t * 37 + cells / {self.chance.randint(2, 9)}) % cells]"
@@ -234,7 +253,7 @@ def generate_flow(seed: int) -> Case:
     program = Flow(chance.choice([2, 2, 3]), chance.choice(["float", "double"]), clauses)
     writer = Writer(chance, program)
     kinds = [writer.long_loop, writer.window, writer.direction, writer.transfer, writer.tables]
-    kinds = [*chance.sample([*kinds, writer.history], 2), writer.sweep, writer.host]
+    kinds = [*chance.sample([*kinds, writer.history, writer.mirror], 2), writer.sweep, writer.host]
     if chance.random() < 0.15:
         kinds = [writer.long_loop, writer.long_loop, writer.host]
     for _ in range(chance.randint(2, 5)):
@@ -254,6 +273,8 @@ def generate_flow(seed: int) -> Case:
             (chance.randint(3, 5), 16, largest // 2, "2", {"STENCIL_VERIFY": "1"}),
         ]
     ]
+    # Under the default tuning, thin nests run at once beside sweeps that wait.
+    runs.append(Run(9, [largest - 1] * program.rank, {"OMP_NUM_THREADS": "2"}))
     case = Case(seed, program, [chance.choice(["-O1", "-O2"])], runs)
     case.plugin_options.append("-fplugin-arg-stencil-routines")
     return case

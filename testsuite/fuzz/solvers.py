@@ -322,6 +322,7 @@ def generate_solver(seed: int) -> Case:
         run(chance.randint(8, 30), 1),
         run(chance.randint(8, 14), 0.3, STENCIL_VERIFY="1"),
     ]
+    runs.append(Run(20, runs[2].extents, {"OMP_NUM_THREADS": "1"}))
     options = [chance.choice(["-O0", "-O1", "-O2"]), "-fopenmp", "-fchecking"]
     return Case(seed, solver, options, runs, ["-fplugin-arg-stencil-routines"])
 

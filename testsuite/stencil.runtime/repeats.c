@@ -4,7 +4,7 @@
 /* { dg-env STENCIL_TARGET= STENCIL_TARGET=cpu } */
 #include "harness.h"
 
-enum { N = 24, STEPS = 40 };
+enum { N = 24, STEPS = 40, WIDE = 150 };
 
 static double results(double *u, double *v, int *last)
 {
@@ -66,9 +66,29 @@ static void shapes(double *u, double *v, int shift)
 	}
 }
 
+/* A small nest passes the queued sweeps, unless it shares an array with them. */
+static double passing(int n, double (*u)[n], double (*v)[n], double *weights, double *free_list)
+{
+	double total = 0;
+
+#pragma stencil
+	for (int t = 0; t < STEPS; t++) {
+		for (int i = 1; i < n; i++)
+			for (int j = 0; j < n; j++)
+				v[i][j] = weights[i % N] * (u[i - 1][j] + v[i][j]);
+		for (int k = 0; k < N; k++)
+			free_list[k] = 0.5 * free_list[k] + t;
+		total += free_list[t % N];
+		for (int k = 0; k < N; k++)
+			weights[k] = 0.5 * weights[k] + 0.01 * v[k][k];
+	}
+	return total;
+}
+
 int main(void)
 {
 	double *u = random_doubles(N * N), *v = random_doubles(N * N), *a[N], *b[N], scale = 0.01;
+	double *wide = random_doubles(2 * WIDE * WIDE);
 	int last = 0;
 
 	for (int i = 0; i < N; i++) {
@@ -80,6 +100,8 @@ int main(void)
 	shapes(u, v, 3);
 	cell(v, u, &scale);
 	rows(a, b);
+	printf("%a\n", passing(WIDE, (void *)wide, (void *)(wide + WIDE * WIDE), u, v));
+	PRINT_ARRAY(wide, 2 * WIDE * WIDE);
 	PRINT_ARRAY(u, N * N);
 	PRINT_ARRAY(v, N * N);
 }
@@ -91,3 +113,4 @@ int main(void)
 /* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:13: .* unqueued=\d\d} } } } */
 /* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:33: .* unqueued=\d\d} } } } */
 /* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:46: .* unqueued=\d\d} } } } */
+/* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:74: .*fallbacks=0 .* unqueued=[34]\d\M} } } } */
