@@ -280,6 +280,8 @@ struct stencil_nest {
 	int64_t cost, lane_bytes;
 	/* The deepest loops are among those, and not only some that prepare for them. */
 	int64_t has_vector_core;
+	/* Its vector kernels do without divisions that the portable one has. */
+	int64_t has_reciprocals;
 	/* With fewer operations than this in all, the loops as written are as fast. It is zero
 	   if they start a team of threads.  */
 	int64_t least_work;

@@ -77,11 +77,30 @@ void code_writer::write_pin(const core::code &code)
 	pin(target(code.local), input);
 }
 
+/* Whether some lane is in neither mask register. GCC would take three instructions to tell. */
+tree code_writer::lacks_lane(tree a, tree b, int lanes)
+{
+	tree bits = build_nonstandard_integer_type(lanes, true),
+	     lacks = variable(boolean_type_node);
+	const char *mnemonic = lanes == 8    ? "kortestb"
+			       : lanes == 16 ? "kortestw"
+			       : lanes == 32 ? "kortestd"
+					     : "kortestq";
+
+	assembly(spelled(mnemonic, { "%1", "%2" }), operand("=@ccnc", lacks),
+		 { operand("k", evaluate(build1(VIEW_CONVERT_EXPR, bits, a))),
+		   operand("k", evaluate(build1(VIEW_CONVERT_EXPR, bits, b))) });
+	return lacks;
+}
+
 tree code_writer::any_lane(expr *mask)
 {
 	bool is_inverted = mask->op == core::OP_NEGATE;
 	tree lanes = value(is_inverted ? mask->arg[0] : mask), bits;
 
+	if (in_mask_register(lanes) && is_inverted && mask->arg[0]->op == core::OP_OR)
+		return lacks_lane(value(mask->arg[0]->arg[0]), value(mask->arg[0]->arg[1]),
+				  mask->type.lanes);
 	if (in_mask_register(lanes)) {
 		bits = evaluate(build1(VIEW_CONVERT_EXPR,
 				       build_nonstandard_integer_type(mask->type.lanes, true),

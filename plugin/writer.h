@@ -97,6 +97,7 @@ private:
 
 	/* write_vectors.cc */
 	void write_pin(const core::code &code);
+	tree lacks_lane(tree a, tree b, int lanes);
 	tree any_lane(core::expr *mask);
 	tree instruction(core::expr *e, tree type);
 	/* Null if E is spelled as it is for scalars. */

@@ -34,6 +34,8 @@ struct kernel {
 	struct expr *cold, *streams;
 	/* By loop: the box's edges, as an axis. By accumulator: its array of lanes. */
 	struct table edges_of, lanes_of;
+	/* By divisor: those that all rows share. */
+	struct table reciprocal_of;
 	/* Of the rows that can run in vectors, or zero. */
 	int lane_bytes;
 	/* The code in hand runs only the few iterations that an outer loop's vectors leave. */

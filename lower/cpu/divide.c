@@ -69,32 +69,65 @@ struct expr *rounds_to_nearest(struct builder *builder, struct type type)
 		    binary(OP_EQUAL, one, plus(one, real(pool, type, limits[size].rounds_down))));
 }
 
+static struct reciprocal *emit_reciprocal(struct builder *builder, struct expr *divisor)
+{
+	struct pool *pool = builder->pool;
+	struct type type = divisor->type;
+	struct reciprocal *reciprocal = make(builder->arena, struct reciprocal);
+	int size = type.bytes == 8;
+	struct expr *nan = real(pool, type, "QNaN");
+	struct expr *suits = both(rounds_to_nearest(builder, type),
+				  within(divisor, real(pool, type, limits[size].least_divisor),
+					 real(pool, type, limits[size].greatest_divisor)));
+
+	reciprocal->value =
+		emit_let(builder, "reciprocal",
+			 binary(OP_DIV, real(pool, type, "0x1p+0"), choose(suits, divisor, nan)));
+	reciprocal->zero = emit_let(builder, "zero", choose(suits, zero(pool, type), nan));
+	return reciprocal;
+}
+
+/* For a divisor that is the same in every row, which GCC would not move out of their loops. */
+static struct reciprocal *shared_reciprocal(struct kernel *kernel, struct expr *divisor)
+{
+	struct builder *builder = kernel->builder;
+	struct reciprocal *reciprocal = table_get(&kernel->reciprocal_of, divisor);
+	struct table spelled = builder->spelled;
+	block *here = builder->block;
+
+	if (reciprocal)
+		return reciprocal;
+	builder->block = &builder->prologue;
+	builder->spelled = (struct table){ 0 };
+	reciprocal = emit_reciprocal(builder, divisor);
+	builder->spelled = spelled;
+	builder->block = here;
+	table_put(builder->arena, &kernel->reciprocal_of, divisor, reciprocal);
+	return reciprocal;
+}
+
+/* Not on a counter, nor on a local that the kernel sets. */
+static bool depends_on_arguments_alone(struct expr *e)
+{
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	collect(e, &seen, &nodes);
+	each (node, nodes)
+		if ((*node)->op == OP_TEMP)
+			return false;
+	return !e->varies;
+}
+
 void emit_reciprocals(struct row *row)
 {
-	struct builder *builder = row->builder;
-	struct pool *pool = builder->pool;
-	struct expr *is_nearest = NULL;
-
 	each (division, row->divisions) {
-		struct expr *divisor = (*division)->arg[1],
-			    *nan = real(pool, divisor->type, "QNaN");
-		struct type type = divisor->type;
-		struct reciprocal *reciprocal = make(builder->arena, struct reciprocal);
-		int size = type.bytes == 8;
+		struct expr *divisor = (*division)->arg[1];
 
-		if (!is_nearest)
-			is_nearest =
-				emit_let(builder, "is_nearest", rounds_to_nearest(builder, type));
-
-		struct expr *suits = both(
-			is_nearest, within(divisor, real(pool, type, limits[size].least_divisor),
-					   real(pool, type, limits[size].greatest_divisor)));
-
-		reciprocal->value = emit_let(
-			builder, "reciprocal",
-			binary(OP_DIV, real(pool, type, "0x1p+0"), choose(suits, divisor, nan)));
-		reciprocal->zero = emit_let(builder, "zero", choose(suits, zero(pool, type), nan));
-		table_put(builder->arena, &row->reciprocal_of, *division, reciprocal);
+		table_put(row->builder->arena, &row->reciprocal_of, *division,
+			  depends_on_arguments_alone(divisor)
+				  ? shared_reciprocal(row->kernel, divisor)
+				  : emit_reciprocal(row->builder, divisor));
 	}
 }
 

@@ -301,6 +301,7 @@ static void plan_vectors(struct cutter *cutter)
 	if (!kernel->isa->bytes || builder->sweep->nest->keeps_exceptions)
 		return;
 	cutter->row = row;
+	builder->sweep->has_reciprocals |= row->divisions.count > 0;
 	remark(builder->layout->plan->region->log, REMARK_DECISION, cutter->loop->stmt->where,
 	       "%s%s", describe_row(row),
 	       cutter->interior && cutter->interior->splits.count ? "; in pieces between its tests"

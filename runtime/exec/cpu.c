@@ -163,9 +163,11 @@ stencil_kernel *kernel_of(const struct stencil_region *region, const struct sten
 	bool is_narrow = nest->lane_bytes < 4;
 	/* Vectors of narrow cells may have to leave out a clamped or periodic one at each end. */
 	int64_t filled = is_narrow ? row - 2 * nest->lane_bytes : row;
-	bool is_short = is_narrow ? filled < narrow
-				  : region->wide_baseline && nest->cost <= LIGHT_POINT &&
-					    !nest->state_words && row <= SHORT_ROW_BYTES;
+	bool is_short =
+		is_narrow ? filled < narrow
+			  : region->wide_baseline && nest->cost <= LIGHT_POINT &&
+				    !nest->state_words &&
+				    row <= (nest->has_reciprocals ? 2 * narrow : SHORT_ROW_BYTES);
 
 	/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead.
 	   Failing that, rows that fill only a narrower vector need no masks there.  */
