@@ -109,6 +109,9 @@ void apply_attributes(tree decl, tree attributes)
 	optimize_size = was_for_size;
 }
 
+/* By DECL_UID. */
+std::set<unsigned> kernels;
+
 tree declare_routine(const core::routine &routine, user_options user)
 {
 	std::vector<tree> types(routine.params.count, ptr_type_node);
@@ -140,6 +143,8 @@ tree declare_routine(const core::routine &routine, user_options user)
 		DECL_ARGUMENTS(decl) = param;
 	}
 	apply_attributes(decl, attributes_for(routine, user));
+	if (routine.role == core::ROUTINE_KERNEL)
+		kernels.insert(DECL_UID(decl));
 	if (routine.role == core::ROUTINE_FIRST_CONSTRUCTOR)
 		decl_init_priority_insert(decl, MAX_RESERVED_INIT_PRIORITY);
 	return decl;
@@ -220,4 +225,13 @@ tree define_module(const core::module &module)
 		define_datum(decls[*datum], **datum, decls);
 	pop_cfun();
 	return decls[last];
+}
+
+/* On x86, this pass moves integer minima to vector registers and back, in the middle of a
+   recurrence. No attribute turns it off.  */
+void gate_kernel_pass(void *runs, void *)
+{
+	if (current_function_decl && !strncmp(current_pass->name, "stv", strlen("stv")) &&
+	    kernels.count(DECL_UID(current_function_decl)))
+		*static_cast<bool *>(runs) = false;
 }

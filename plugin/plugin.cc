@@ -375,6 +375,7 @@ void stencil_start(plugin_name_args *plugin)
 	register_callback(plugin->base_name, PLUGIN_FINISH_DECL, note_declaration, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, mark_regions, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, keep_for_search, nullptr);
+	register_callback(plugin->base_name, PLUGIN_OVERRIDE_GATE, gate_kernel_pass, nullptr);
 	register_callback(plugin->base_name, PLUGIN_FINISH, finish_file, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
 }

@@ -254,6 +254,7 @@ void export_function(core::pool *pool, exported &result);
 /* module.cc: defines the routines and data, and returns the variable of the stencil_region. */
 tree define_module(const core::module &module);
 unsigned available_isas();
+void gate_kernel_pass(void *runs, void *);
 core::contraction contraction_in_force();
 
 /* futures.cc: the slots of one region's variables. */
