@@ -76,6 +76,10 @@ tree attributes_for(const core::routine &routine, user_options user)
 		options.insert(options.end(),
 			       { "no-tree-loop-distribute-patterns", "no-split-loops",
 				 "no-split-paths", "no-thread-jumps", "no-tree-pre" });
+		/* The order of the loops is ours, and GCC 12 may break a dependence as it changes
+		 * it. */
+		options.insert(options.end(), { "no-tree-loop-distribution", "no-loop-interchange",
+						"no-loop-unroll-and-jam" });
 		/* Forwarding would undo the order of operations, which keeps few values alive. */
 		if (hurries)
 			options.insert(options.end(),

@@ -169,6 +169,19 @@ static void explain_breaks(struct plan *plan, const struct phase *phase)
 	}
 }
 
+/* For one in a time loop, whose phase does not repeat. */
+static void note_lone_nest(const struct plan *plan, const struct sweep *sweep)
+{
+	struct obstacle obstacle = obstacle_to_time_tiles(plan->arena, plan, sweep);
+
+	if (obstacle.cause)
+		remark(plan->region->log, REMARK_DECISION, sweep->nest->where, "not time-tiled: %s",
+		       obstacle_text(plan->arena, obstacle));
+	else if (runs_in_pipeline(sweep))
+		remark(plan->region->log, REMARK_DECISION, sweep->nest->where,
+		       "time-tiled, in slabs that run in order");
+}
+
 static void explain_phase(struct plan *plan, const struct phase *phase)
 {
 	struct log *log = plan->region->log;
@@ -188,9 +201,7 @@ static void explain_phase(struct plan *plan, const struct phase *phase)
 		       vector_text(plan->arena, phase, forecast.skew.along),
 		       plan->region->clauses.tile_count ? "the clause's, or else " : "");
 	else if (first->nest->time_loop >= 0)
-		remark(log, REMARK_DECISION, first->nest->where, "not time-tiled: %s",
-		       obstacle_text(plan->arena,
-				     obstacle_to_time_tiles(plan->arena, plan, first)));
+		note_lone_nest(plan, first);
 	each (sweep, phase->sweeps)
 		seam_axes |= (*sweep)->seam_axes & phase->free_axes;
 	for (int d = 0; d < phase->rank && phase->is_on_grid; d++)

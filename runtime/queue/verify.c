@@ -272,6 +272,9 @@ void compare_shadows(struct verifier *verifier, const struct context *context)
 void compare_results(const struct verifier *verifier, const struct stencil_region *region,
 		     const struct stage *stage, const stencil_word *written)
 {
+	/* OpenMP gives a `lastprivate` variable no value after a loop with no iteration. */
+	if (!stage->nest->least_work && is_empty(&stage->box, rank_of(stage)))
+		return;
 	for (int64_t i = 0; i < stage->nest->result_count; i++) {
 		const struct stencil_result *result = &stage->nest->results[i];
 		struct stencil_member scalar = { 0, result->bytes, result->scalar };

@@ -68,3 +68,4 @@ int main(int argc, char **argv)
 /* { dg-final { scan-notes "wavefront: 8 rows along 'i'.* skew of 2"; scan-notes "wavefront: 8 rows along 'i'.* skew of 1" } } */
 /* { dg-final { scan-notes "wavefront: 4 rows along 'y'" } } */
 /* { dg-final { with-runs {"211 7"} {OMP_NUM_THREADS=3} {foreach line {11 24} {scan-report ":$line: .* tile_steps=3"}} } } */
+/* { dg-final { scan-notes {time-tiled, in slabs}; scan-notes-not {\(null\)} } } */
