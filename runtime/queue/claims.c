@@ -58,8 +58,16 @@ void forget_claims(struct claims *claims)
 	forget_idle(claims, 0);
 }
 
-void forget_latest_claims(struct claims *claims)
+void forget_claims_of(struct claims *claims, const struct submission *submission)
 {
+	claims->submissions++;
+	for (int64_t i = 0; i < submission->nest->field_count; i++) {
+		struct claim *claim = find_claim(claims, &submission->nest->fields[i],
+						 &submission->binding->views[i]);
+
+		if (claim)
+			claim->submission = claims->submissions;
+	}
 	forget_idle(claims, claims->submissions);
 }
 
@@ -214,6 +222,15 @@ static void renew(const struct claims *claims, struct claim *claim,
 	claim->buffer.name = field->name;
 }
 
+static void start_afresh(struct claims *claims, struct claim *claim,
+			 const struct stencil_field *field, const struct stencil_view *view)
+{
+	free_shadow(claim);
+	free_buffer(&claim->buffer);
+	claim->buffer = buffer_for(field, view);
+	claims->generation++;
+}
+
 /* Makes CLAIM's spans those of VIEW, at least. */
 static const char *map_claim(struct claims *claims, struct claim *claim,
 			     const struct stencil_field *field, const struct stencil_view *view)
@@ -221,16 +238,16 @@ static const char *map_claim(struct claims *claims, struct claim *claim,
 	struct buffer *buffer = &claim->buffer;
 	bool is_fresh = has_fresh_rows(claims, claim);
 
-	if (is_outdated(claims, claim, view)) {
-		free_buffer(buffer);
-		*buffer = buffer_for(field, view);
-		claims->generation++;
-	}
+	if (is_outdated(claims, claim, view))
+		start_afresh(claims, claim, field, view);
 	renew(claims, claim, field);
 	if (covers(buffer, field, view) && (is_fresh || tables_unchanged(buffer)))
 		return NULL;
-	if (claim->operand >= 0 && would_fold(buffer, field, view))
-		return clash;
+	if (would_fold(buffer, field, view)) {
+		if (claim->operand >= 0)
+			return clash;
+		start_afresh(claims, claim, field, view);
+	}
 	if (claim->shadow && claim->operand >= 0)
 		return "has outgrown its copy";
 	free_shadow(claim);
@@ -277,13 +294,13 @@ static struct objection claim_field(struct claims *claims, const struct submissi
 
 	struct buffer *buffer = &claim->buffer;
 	const char *reason = map_claim(claims, claim, field, view);
-	bool is_twice = claim->submission == claims->submissions;
 
-	claim->submission = claims->submissions;
 	if (reason)
 		return (struct objection){ reason, field->name };
-	if (is_twice && (writes || claim->written_by_claimant) && !submission->chart)
+	if (claim->submission == claims->submissions && (writes || claim->written_by_claimant) &&
+	    !submission->chart)
 		return (struct objection){ own_clash, field->name };
+	claim->submission = claims->submissions;
 	claim->written_by_claimant = writes;
 	claim->unchecked |= writes && !buffer->written;
 	buffer->written |= writes;

@@ -106,8 +106,8 @@ void release_operands(struct claims *claims, int64_t kept);
 bool may_overtake(struct claims *claims, const struct claim *claim, int64_t count, bool writes);
 /* There must be no operands. */
 void forget_claims(struct claims *claims);
-/* Those that the latest call of claim_memory used. */
-void forget_latest_claims(struct claims *claims);
+/* Only those that SUBMISSION would use. */
+void forget_claims_of(struct claims *claims, const struct submission *submission);
 /* Whether touching SPAN must wait for some of the work on the operands. */
 bool awaits_work(struct claims *claims, struct span span, bool writes);
 /* Whether SPAN may be another view of a grid, or a flag that tells another process to look. */

@@ -142,7 +142,7 @@ static struct objection claim_anew(struct stencil_frame *frame)
 		if (!objection.reason || attempt == 2 || (attempt && objection.reason == own_clash))
 			return objection;
 		if (attempt)
-			forget_latest_claims(&queue->claims);
+			forget_claims_of(&queue->claims, &queue->submission);
 	}
 }
 

@@ -65,5 +65,5 @@ int main(int argc, char **argv)
 	PRINT_ARRAY(v, 3 * m * m * m);
 }
 
-/* { dg-final { ran-on-cuda; scan-report {:13: .* depth=2$}; scan-report {:29: .* depth=2$} } } */
+/* { dg-final { ran-on-cuda; scan-report {:13: .* depth=2$}; scan-report {:31: .* depth=2$} } } */
 /* { dg-final { scan-dump cu {record<}; nvcc-accepts-dumps } } */

@@ -17,10 +17,10 @@ struct spread {
 };
 
 static const struct kind {
-	enum stencil_libm_function function;
+	int64_t function;
 	struct spread x, y;
 	/* The least share that the vectors must decide. */
-	int percent;
+	int64_t percent;
 } kinds[] = {
 	{ STENCIL_EXP, { 0, -8, 8, true }, .percent = 92 },
 	{ STENCIL_EXP, { 0, -70, 11, true }, .percent = 85 },
