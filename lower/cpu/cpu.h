@@ -15,14 +15,14 @@ struct instruction_set {
 	bool has_masks, has_streaming_stores;
 	/* Masked accesses are as fast as plain ones, and exist for lanes of every size. */
 	bool has_mask_registers;
+	/* The runtime has exp, log and pow for it. */
+	bool has_libm;
 	/* It takes words from two registers end to end; null if no instruction is fast at that. */
 	const char *slide;
 	/* For floats and for doubles: rounding to an integer, or null to leave it to GCC; and the
 	   simple operations that fit in the time of one division.  */
 	const char *round[2];
 	int division_cost[2];
-	/* The runtime has exp, log and pow for it. */
-	bool has_libm;
 };
 
 extern const struct instruction_set instruction_sets[STENCIL_ISAS];
