@@ -16,7 +16,10 @@ check-unit: units
 	$(BUILD)/unit/locate
 	$(BUILD)/unit/libm
 	$(BUILD)/unit/choices
+	$(BUILD)/unit/offload
 	$(BUILD)/unit/planner $(or $(SEEDS),1 500)
+
+$(BUILD)/unit/offload: runtime/cuda/weigh.c $(wildcard runtime/cuda/*.h runtime/coherence/*.h)
 
 $(BUILD)/unit/%: testsuite/unit/%.c $(UNIT_SOURCES) $(UNIT_HEADERS)
 	@mkdir -p $(@D)
