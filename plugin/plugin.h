@@ -113,20 +113,24 @@ struct call_tree {
 	bool has_loop;
 };
 call_tree call_tree_of(tree function);
-/* Adds an assignment to TO, which may be the result of a call that BODY stands for. */
-void assign_result(gimple_seq *body, tree to, tree from, location_t where);
+/* Hands back the functions that were turned into GIMPLE early, once no more copies are needed. */
+void settle_helpers();
+
+/* copyable.cc */
 /* What keeps CALLEE from being copied in place of CALL; or no reason. */
 core::refusal obstacle_to_copy(core::arena *arena, gcall *call, tree callee);
-/* Failing that: statements for the current function that do what CALL does. */
-gbind *inline_copy(gcall *call, tree callee);
 /* What FUNCTION is, if that keeps it from having a second entry; or null. */
 const char *obstacle_to_clone(tree function);
+
+/* copies.cc */
+/* Adds an assignment to TO, which may be the result of a call that BODY stands for. */
+void assign_result(gimple_seq *body, tree to, tree from, location_t where);
+/* Statements for the current function that do what CALL does. */
+gbind *inline_copy(gcall *call, tree callee);
 /* A local function of FUNCTION's type and options. */
 tree declare_clone(tree function);
 /* Gives CLONE a copy of FUNCTION's body, inside a try statement, which it returns. */
 gtry *define_clone(tree clone, tree function);
-/* Hands back the functions that were turned into GIMPLE early, once no more copies are needed. */
-void settle_helpers();
 
 /* call_targets.cc: statements that do what CALL does, if its target is in doubt; or null. */
 gbind *direct_calls(gcall *call, gcall **otherwise);
