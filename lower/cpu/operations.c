@@ -45,7 +45,10 @@ bool has_vector_form(const struct expr *e)
 /* GCC turns these powers into plain arithmetic. */
 static bool is_folded_exponent(const struct expr *e)
 {
-	double exponent = e && e->op == OP_REAL ? strtod(e->name, NULL) : 3;
+	if (!e || e->op != OP_REAL)
+		return false;
+
+	double exponent = strtod(e->name, NULL);
 
 	return exponent == -1 || exponent == 0 || exponent == 0.5 || exponent == 1 || exponent == 2;
 }

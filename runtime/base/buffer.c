@@ -128,6 +128,15 @@ bool rows_fit(const struct buffer *buffer)
 	return true;
 }
 
+bool rows_fit_with(const struct buffer *buffer, const struct stencil_field *field,
+		   const struct stencil_view *view)
+{
+	struct buffer grown = *buffer;
+
+	grow_buffer(&grown, field, view);
+	return rows_fit(&grown);
+}
+
 struct span level_span(const struct buffer *buffer, char *base, int first)
 {
 	int last = last_of_level(buffer, first);

@@ -31,6 +31,9 @@ void grow_buffer(struct buffer *buffer, const struct stencil_field *field,
 bool is_plausible(const struct buffer *buffer);
 /* Whether distinct subscripts within each row, and the rows of flat arrays, are distinct memory. */
 bool rows_fit(const struct buffer *buffer);
+/* The same, if it grew to cover this use. */
+bool rows_fit_with(const struct buffer *buffer, const struct stencil_field *field,
+		   const struct stencil_view *view);
 /* The last subscript that counts from the same pointer as D. */
 int last_of_level(const struct buffer *buffer, int d);
 /* The bytes that the subscripts from FIRST up to the next table, or the last, span from BASE. */

@@ -7,6 +7,7 @@
 /* glibc's own, of the release that first had those bounds or a later one; or null. */
 static void *bounded[STENCIL_LIBM_FUNCTIONS];
 
+/* Not on first use: a worker would then wait for the loader's lock, which its caller may hold. */
 __attribute__((constructor)) static void find_bounded(void)
 {
 	static const char *const names[] = {

@@ -200,10 +200,7 @@ static void note_tables(struct claims *claims, const struct spans *tables)
 static bool would_fold(const struct buffer *buffer, const struct stencil_field *field,
 		       const struct stencil_view *view)
 {
-	struct buffer grown = *buffer;
-
-	grow_buffer(&grown, field, view);
-	return buffer->data.count && !buffer->folds && !rows_fit(&grown);
+	return buffer->data.count && !buffer->folds && !rows_fit_with(buffer, field, view);
 }
 
 /* While it is an operand, a store to its tables would have run the queue. */

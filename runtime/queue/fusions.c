@@ -276,29 +276,28 @@ static bool costs_tiles(const struct fusion_request *request, const struct stenc
 static struct stage *lay_out(struct pass *pass, struct fuser *fuser)
 {
 	const struct fusion_request *request = pass->request;
-	int64_t count = request->batch.end - request->batch.first, words = 0, fields = 0,
-		operands = request->context->operand_count;
+	int64_t count = request->batch.end - request->batch.first, words = 0,
+		operands = request->context->operand_count, binding_bytes = sizeof *pass->binding;
 
 	for (const struct stage *stage = request->batch.first; stage < request->batch.end;
 	     stage++) {
 		const struct stencil_fusion *fusion = stage->nest->fusion[request->on_device];
 
 		words += fusion ? fusion->nest->field_count + fusion->nest->word_count : 0;
-		fields = max(fields, fusion ? fusion->nest->field_count : 0);
+		if (fusion)
+			binding_bytes =
+				max(binding_bytes, (int64_t)binding_bytes_for(fusion->nest));
 	}
-
-	size_t binding_bytes = sizeof *pass->binding + (size_t)fields * sizeof(struct stencil_view);
-
 	if (!reserve(&fuser->memory, &fuser->capacity,
 		     2 * count * (int64_t)sizeof *pass->trials +
 			     operands * (int64_t)sizeof *pass->liveness +
-			     words * (int64_t)sizeof *pass->words + (int64_t)binding_bytes,
+			     words * (int64_t)sizeof *pass->words + binding_bytes,
 		     1))
 		return NULL;
 	pass->trials = (struct stage *)fuser->memory + count;
 	pass->liveness = (struct liveness *)(pass->trials + count);
 	pass->words = (stencil_word *)(pass->liveness + operands);
-	pass->binding = memset(pass->words + words, 0, binding_bytes);
+	pass->binding = memset(pass->words + words, 0, (size_t)binding_bytes);
 	for (int64_t i = 0; i < operands; i++)
 		pass->liveness[i] = (struct liveness){ .wanted = !request->is_last };
 	return pass->trials;

@@ -75,7 +75,6 @@ static struct repeat *open_repeat(struct repeat **slot, const struct grid *grid,
 		repeat->field_capacity = nest->field_count;
 	}
 	repeat->source = NULL;
-	repeat->stage.chart = NULL;
 	repeat->has_grid = grid;
 	if (grid)
 		repeat->earlier_grid = *grid;

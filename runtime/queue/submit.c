@@ -200,7 +200,7 @@ static bool is_independent(struct stencil_frame *frame, const struct repeat *rep
 	struct queue *queue = frame->queue;
 	const struct stencil_nest *nest = repeat->stage.nest;
 
-	if (queue->futures.store_count)
+	if (queue->futures.store_count || queue->keeps_exceptions || nest->keeps_exceptions)
 		return false;
 	for (int64_t i = 0; i < nest->field_count; i++) {
 		const struct claim *claim = repeat->holdings[i].claim;
@@ -209,7 +209,7 @@ static bool is_independent(struct stencil_frame *frame, const struct repeat *rep
 					   nest->fields[i].flags & STENCIL_WRITTEN))
 			return false;
 	}
-	return !queue->keeps_exceptions && !nest->keeps_exceptions;
+	return true;
 }
 
 /* A nest that is too small for threads or tiles gains nothing by waiting. The queued work uses the

@@ -176,13 +176,8 @@ static bool is_border_of(const struct buffer *buffer, const struct stencil_field
 static bool has_terms_of(const struct buffer *buffer, const struct stencil_field *field,
 			 const struct stencil_view *view)
 {
-	if (buffer->view.base != view->base || !is_same_grid(buffer, field, view))
-		return false;
-
-	struct buffer joined = *buffer;
-
-	grow_buffer(&joined, field, view);
-	return rows_fit(&joined);
+	return buffer->view.base == view->base && is_same_grid(buffer, field, view) &&
+	       rows_fit_with(buffer, field, view);
 }
 
 /* An operand; or a finer or much larger buffer that was one not long ago. */

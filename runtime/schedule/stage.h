@@ -69,13 +69,18 @@ static inline bool is_bounded(const struct stage *stage, const struct stencil_fi
 	       stage->box.high[d] - stage->box.low[d] == 1;
 }
 
-/* Whether the user has given any size of its tiles. */
-static inline bool is_forced(const struct stencil_phase *phase)
+/* Whether the user has given a size of its tiles in space; and any size. */
+static inline bool has_own_sizes(const struct stencil_phase *phase)
 {
 	for (int d = 0; d < phase->rank; d++)
 		if (phase->tile[d])
 			return true;
-	return phase->tile_steps;
+	return false;
+}
+
+static inline bool is_forced(const struct stencil_phase *phase)
+{
+	return phase->tile_steps || has_own_sizes(phase);
 }
 
 static inline int64_t steps_in(struct batch batch)

@@ -114,14 +114,6 @@ static int dimensions_of(const struct problem *problem)
 	return problem->group->rank - problem->group->first_axis;
 }
 
-static bool has_own_sizes(const struct stencil_phase *phase)
-{
-	for (int d = 0; d < phase->rank; d++)
-		if (phase->tile[d])
-			return true;
-	return false;
-}
-
 static bool spills(int64_t bytes, int threads, const struct planner *planner)
 {
 	const struct machine *machine = planner->machine;
