@@ -84,7 +84,7 @@ void define_pack(struct vector *vector, struct expr *e, struct pack value)
 static struct pack lanes_for(struct vector *vector, const struct action *action)
 {
 	guard conjuncts = conjuncts_of(vector->row->builder->arena, action->when);
-	struct pack mask = { 0 };
+	struct pack mask = vector->is_partial ? vector->active : (struct pack){ 0 };
 
 	each (condition, conjuncts)
 		if (differs_by_lane(vector->row, *condition))

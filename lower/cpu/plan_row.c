@@ -341,6 +341,17 @@ static void choose_anchor(struct row *row)
 			  (!sweep->phase->repeats || state_of(sweep).count);
 }
 
+/* Only for bytes and shorts does scalar code lose enough to repay another copy of the steps. */
+static bool gains_by_partial_vector(const struct row *row)
+{
+	each (step, row->steps)
+		if ((*step)->node && !has_vector_form((*step)->node))
+			return false;
+	return row->isa->has_mask_registers && row->lane_bytes < 4 && row->size <= SMALL_ROW &&
+	       row->loop->step == 1 && is_all_contiguous(row) && !has_inner_loop(row->loop) &&
+	       !row->has_private_arrays && !has_ordered_work(row);
+}
+
 static struct row *try_row(struct row wanted)
 {
 	struct builder *builder = wanted.builder;
@@ -374,6 +385,7 @@ static struct row *try_row(struct row wanted)
 		plan_windows(row);
 	row->steps = order_steps(row, row->actions, row->loop->depth);
 	plan_divisions(row);
+	row->has_partial_vector = gains_by_partial_vector(row);
 	return row;
 }
 
@@ -411,7 +423,8 @@ const char *describe_row(const struct row *row)
 			text = arena_printf(arena, "%s%s %d %s", text,
 					    strchr(text, ';') ? "," : "; accesses:",
 					    count_kind(row, kind), kinds[kind]);
-	return arena_printf(arena, "%s%s%s%s", text, row->alternates ? "; every other idle" : "",
+	return arena_printf(arena, "%s%s%s%s%s", text, row->alternates ? "; every other idle" : "",
+			    row->has_partial_vector ? "; short rows under a mask" : "",
 			    row->ordered.sums.count ? "; exact sums"
 			    : has_ordered_work(row) ? "; then in order"
 						    : "",

@@ -118,13 +118,15 @@ static void emit_remainder(const struct cutter *cutter, struct range range)
 	cutter->kernel->in_remainder = was_in_remainder;
 }
 
-static void emit_fast(const struct cutter *cutter, struct range range)
+static void emit_fast(const struct cutter *cutter, struct range range, bool is_short)
 {
 	struct builder *builder = cutter->builder;
 	bool is_independent = facts_of(builder->sweep, cutter->loop)->independent;
 
 	builder->walk.rewrites = cutter->interior ? &cutter->interior->rewrites : NULL;
-	if (cutter->row) {
+	if (is_short) {
+		emit_partial_vector(cutter->row, range);
+	} else if (cutter->row) {
 		emit_vectors(cutter->row, range);
 	} else {
 		builder->routine->needs_vectoriser |= is_independent;
@@ -191,6 +193,20 @@ static struct expr *fit_piece(const struct row *row, struct expr *from, struct e
 	return plus(from, length);
 }
 
+static void emit_short_piece(const struct cutter *cutter, struct range piece,
+			     struct expr *is_inside)
+{
+	if (cutter->row && cutter->row->has_partial_vector) {
+		block *outer = open_if(cutter->builder, is_inside);
+
+		emit_fast(cutter, piece, true);
+		if (is_constant(is_inside, 1))
+			return;
+		open_else(cutter->builder, outer);
+	}
+	emit_remainder(cutter, piece);
+}
+
 static void emit_piece(const struct cutter *cutter, struct range piece, struct expr *is_inside)
 {
 	struct builder *builder = cutter->builder;
@@ -199,9 +215,9 @@ static void emit_piece(const struct cutter *cutter, struct range piece, struct e
 		builder,
 		both(is_inside, binary(OP_AT_MOST, offset_by(piece.first, least), piece.end)));
 
-	emit_fast(cutter, piece);
+	emit_fast(cutter, piece, false);
 	open_else(builder, outer);
-	emit_remainder(cutter, piece);
+	emit_short_piece(cutter, piece, is_inside);
 	builder->block = outer;
 }
 
@@ -322,7 +338,7 @@ static void emit_cut(struct cutter *cutter)
 	else if (row)
 		emit_piece(cutter, cutter->range, truth(cutter->builder->pool, true));
 	else
-		emit_fast(cutter, cutter->range);
+		emit_fast(cutter, cutter->range, false);
 }
 
 void emit_loop(void *context, struct loop *loop)

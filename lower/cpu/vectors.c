@@ -240,6 +240,7 @@ static void open_scalars(struct row *row)
 {
 	struct builder *builder = row->builder;
 
+	row->carried = (struct table){ 0 };
 	each (item, row->all_actions) {
 		struct action *action = *item;
 		const struct carried *carried = action->stmt->carried;
@@ -296,4 +297,16 @@ void emit_vectors(struct row *row, struct range range)
 	}
 	close_scalars(row);
 	emit_ordered_work(row, range);
+}
+
+void emit_partial_vector(struct row *row, struct range range)
+{
+	struct vector vector = { row, range.first, .is_partial = true };
+
+	pin_lines(row);
+	open_scalars(row);
+	vector.active =
+		let_pack(row, compare_with_lane(row, OP_LESS, minus(range.end, range.first)));
+	emit_vector(&vector);
+	close_scalars(row);
 }

@@ -153,6 +153,8 @@ struct row {
 	enum ends ends;
 	/* A cell that is computed again may get another value, so idle lanes must not store. */
 	bool stores_once;
+	/* A range that fills no vector runs as part of one. */
+	bool has_partial_vector;
 	/* Operations in one pass through the steps. */
 	int size;
 
@@ -192,6 +194,8 @@ struct vector {
 	struct pack active;
 	/* It is aligned, and in the row's main loop. */
 	bool is_steady;
+	/* Its idle lanes lie beyond the row, and must touch no memory. */
+	bool is_partial;
 	/* By expression: its pack. By condition and size of lane: its mask. */
 	struct table packs, masks;
 	/* Inside a branch: the block that will hold the outermost one. */
@@ -316,6 +320,8 @@ struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int 
 
 /* vectors.c: RANGE holds at least one vector; under ENDS_SCALAR, only whole ones. */
 void emit_vectors(struct row *row, struct range range);
+/* RANGE holds less than one. */
+void emit_partial_vector(struct row *row, struct range range);
 /* prefetch.c: for the vector at the row's counter. */
 void prefetch_next_row(struct row *row);
 /* The same, in an inner LOOP that meets a new page in each iteration. */

@@ -164,16 +164,17 @@ stencil_kernel *kernel_of(const struct stencil_region *region, const struct sten
 	/* Vectors of narrow cells may have to leave out a clamped or periodic one at each end. */
 	int64_t filled = is_narrow ? row - 2 * nest->lane_bytes : row;
 	bool is_short =
-		is_narrow ? filled < narrow
+		is_narrow ? filled < narrow && isa != STENCIL_AVX512
 			  : region->wide_baseline && nest->cost <= LIGHT_POINT &&
 				    !nest->state_words &&
 				    row <= (nest->has_reciprocals ? 2 * narrow : SHORT_ROW_BYTES);
 
 	/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead.
-	   Failing that, rows that fill only a narrower vector need no masks there.  */
+	   Failing that, rows that fill only a narrower vector need no masks there. AVX-512 has part
+	   of a vector for narrow cells.  */
 	if (!settings.isa_is_fixed && is_short)
 		isa = STENCIL_PORTABLE;
-	else if (!settings.isa_is_fixed && isa == STENCIL_AVX512 && row >= narrow &&
+	else if (!settings.isa_is_fixed && isa == STENCIL_AVX512 && filled >= narrow &&
 		 filled < 2 * narrow)
 		isa = STENCIL_AVX2;
 	while (!nest->kernel[isa])
