@@ -113,11 +113,17 @@ tree code_writer::multiply_add(expr *sum, tree type)
 
 	tree a = value(product->arg[0]), b = value(product->arg[1]), c = value(sum->arg[leads]);
 
-	if (negated != (subtracts && !leads))
-		a = compute(type, NEGATE_EXPR, a);
+	/* GCC would move a negation into an operand that is a multiply-add, and so change the sign
+	   of a zero. Only x86 has all four forms in vectors.  */
+	negated ^= subtracts && !leads;
+#ifdef TARGET_AVX512F
+	if (subtracts && leads)
+		return internal_call(negated ? IFN_FNMS : IFN_FMS, type, { a, b, c });
+#else
 	if (subtracts && leads)
 		c = compute(type, NEGATE_EXPR, c);
-	return internal_call(IFN_FMA, type, { a, b, c });
+#endif
+	return internal_call(negated ? IFN_FNMA : IFN_FMA, type, { a, b, c });
 }
 
 tree code_writer::rare_selection(expr *e)

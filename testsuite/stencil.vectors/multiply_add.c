@@ -13,6 +13,11 @@
 #define EXPECT(written, expected) (written)
 #endif
 
+static inline double hidden(volatile double x)
+{
+	return x;
+}
+
 enum { FORMS = 9 };
 
 int main(int argc, char **argv)
@@ -46,6 +51,20 @@ int main(int argc, char **argv)
 	}
 	PRINT_ARRAY(out[0], (size_t)FORMS * m);
 	PRINT_ARRAY(after, m);
+	for (int j = 0; j < m; j++) {
+		a[j] = j & 1 ? 0.0 : -0.0;
+		b[j] = j & 2 ? 0.0 : -0.0;
+		c[j] = j & 4 ? 1 : -1;
+	}
+	/* Zeros keep their signs where one multiply-add is subtracted from another. */
+#pragma stencil
+	for (int j = 1; j < m - 1; j++) {
+		double x = a[j], y = a[j + 1], u = b[j], v = c[j], w = c[j - 1];
+
+		out[0][j] = EXPECT(u - (x * v + y) * w, fma(fma(x, v, y), hidden(-w), u));
+		out[1][j] = EXPECT(u * v - (y * w + x), fma(u, v, -hidden(fma(y, w, x))));
+	}
+	PRINT_ARRAY(out[0], 2 * (size_t)m);
 	free(a);
 	free(b);
 	free(c);
