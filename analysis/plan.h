@@ -135,8 +135,8 @@ struct sweep {
 	/* Set by the lowering. Its deepest loops run in vectors; then of this many lanes at most.
 	 */
 	bool has_vector_core;
-	/* As its descriptor has it. */
-	bool has_reciprocals;
+	/* As its descriptor has them. */
+	bool has_reciprocals, may_speculate;
 	int lanes;
 	LIST(struct inspection) inspections;
 	/* The run-time check that bounds and subscripts do not wrap. */

@@ -236,6 +236,8 @@ struct stencil_tile {
 	int64_t cold;
 	/* What it stores would leave the caches unread. The caller fences stores that pass them. */
 	int64_t streams;
+	/* See may_speculate. */
+	int64_t speculates;
 };
 
 /* Runs the nest's points inside TILE. It reads nothing but ARGS and the fields at their bases, so
@@ -282,6 +284,9 @@ struct stencil_nest {
 	int64_t has_vector_core;
 	/* Its vector kernels do without divisions that the portable one has. */
 	int64_t has_reciprocals;
+	/* They do so only in a tile that SPECULATES, and check nothing. If that raises the
+	   underflow, overflow or invalid flag, the tile must run again without.  */
+	int64_t may_speculate;
 	/* With fewer operations than this in all, the loops as written are as fast. It is zero
 	   if they start a team of threads.  */
 	int64_t least_work;

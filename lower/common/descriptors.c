@@ -239,6 +239,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, lane_bytes)->integer = nest->lane_bytes;
 	WORD(at, stencil_nest, has_vector_core)->integer = sweep->has_vector_core;
 	WORD(at, stencil_nest, has_reciprocals)->integer = sweep->has_reciprocals;
+	WORD(at, stencil_nest, may_speculate)->integer = sweep->may_speculate;
 	WORD(at, stencil_nest, word_count)->integer = layout->word_count;
 	WORD(at, stencil_nest, state_words)->integer = layout->state_words;
 	WORD(at, stencil_nest, kernel_words)->integer = nest->kernel_words;

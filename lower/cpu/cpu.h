@@ -15,8 +15,8 @@ struct instruction_set {
 	bool has_masks, has_streaming_stores;
 	/* Masked accesses are as fast as plain ones, and exist for lanes of every size. */
 	bool has_mask_registers;
-	/* The runtime has exp, log and pow for it. */
-	bool has_libm;
+	/* The runtime has exp, log and pow for it; and reads its floating-point flags. */
+	bool has_libm, has_flags;
 	/* It takes words from two registers end to end; null if no instruction is fast at that. */
 	const char *slide;
 	/* For floats and for doubles: rounding to an integer, or null to leave it to GCC; and the
@@ -30,8 +30,8 @@ extern const struct instruction_set instruction_sets[STENCIL_ISAS];
 struct kernel {
 	struct builder *builder;
 	const struct instruction_set *isa;
-	/* The tile's flags of these names. */
-	struct expr *cold, *streams;
+	/* The tile, and its flags of these names. */
+	struct expr *tile, *cold, *streams;
 	/* By loop: the box's edges, as an axis. By accumulator: its array of lanes. */
 	struct table edges_of, lanes_of;
 	/* By divisor: those that all rows share. */
@@ -68,6 +68,8 @@ struct interior {
 
 /* kernel.c: LOOP's range, cut to the box. */
 struct range range_in_box(struct kernel *kernel, const struct loop *loop);
+/* The tile's flag at OFFSET. */
+struct expr *read_flag(const struct kernel *kernel, const char *name, size_t offset);
 /* rows.c: emits LOOP, in vectors if that gains. CONTEXT is the kernel. */
 void emit_loop(void *context, struct loop *loop);
 /* wavefront.c: false, with nothing emitted, unless OUTER's rows gain by advancing together. */

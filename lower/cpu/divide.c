@@ -4,14 +4,18 @@
        r = 1 / d        q = a * r        a / d = fma(-fma(q, d, -a), r, q)
 
    That holds when rounding is to nearest, and nothing overflows or underflows. For a positive
-   divisor it keeps the sign of a zero too. A vector with any other lane goes to the divider.  */
+   divisor it keeps the sign of a zero too. A vector with any other lane goes to the divider.
+
+   Those tests cost more than the arithmetic. So a nest that can run twice has none: it speculates,
+   and the runtime runs a tile again, with the divider, if the processor's flags show a doubt.  */
 #include "vectors.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
 
-/* The simple operations that replace one division. */
-enum { REPLACEMENT_COST = 8 };
+/* The simple operations that replace one division, with and without its tests. */
+enum { CHECKED_COST = 8, UNCHECKED_COST = 4 };
 
 /* For floats and for doubles. */
 static const struct {
@@ -32,6 +36,35 @@ static bool is_division(const struct expr *e)
 	       fabs(frexp(strtod(e->arg[1]->name, NULL), &exponent)) != 0.5;
 }
 
+/* Whether a second run undoes all that wrong quotients did in the first: they only reach stored
+   values, which the nest does not read, and no operation that may trap or set errno.  */
+static bool may_run_twice(const struct sweep *sweep, struct arena *arena)
+{
+	stmt_list statements = statements_in(arena, &sweep->nest->top);
+	struct table steering = { 0 }, stored = { 0 };
+	expr_list steers = { 0 }, values = { 0 };
+
+	each (field, sweep->fields)
+		if ((*field)->read && (*field)->written)
+			return false;
+	each (item, statements) {
+		struct stmt without_value = **item;
+
+		if ((*item)->carried)
+			return false;
+		without_value.value = NULL;
+		collect_stmt(&without_value, &steering, &steers);
+		collect((*item)->value, &stored, &values);
+	}
+	each (node, steers)
+		if ((*node)->varies && is_division(*node))
+			return false;
+	each (node, values)
+		if ((*node)->varies && (*node)->arg[0] && !has_vector_form(*node))
+			return false;
+	return !state_of(sweep).count;
+}
+
 /* The divider works beside the other units, so it keeps as much as it can do in their time. */
 void plan_divisions(struct row *row)
 {
@@ -45,16 +78,21 @@ void plan_divisions(struct row *row)
 		else
 			others += e != NULL;
 	}
+
+	bool speculates = divider && row->isa->has_flags &&
+			  may_run_twice(row->builder->sweep, row->builder->arena);
+	int cost = speculates ? UNCHECKED_COST : CHECKED_COST;
+
 	each (step, row->steps) {
 		struct expr *e = (*step)->node;
 
 		if (!e || (*step)->guard.count || !is_division(e) ||
-		    varies_at(e->arg[1], row->loop->depth) ||
-		    divider <= others + 2 * REPLACEMENT_COST)
+		    varies_at(e->arg[1], row->loop->depth) || divider <= others + 2 * cost)
 			continue;
 		divider -= row->isa->division_cost[e->type.bytes == 8];
-		others += REPLACEMENT_COST;
+		others += cost;
 		push(row->builder->arena, row->divisions, e);
+		row->speculates = speculates;
 	}
 }
 
@@ -69,8 +107,9 @@ struct expr *rounds_to_nearest(struct builder *builder, struct type type)
 		    binary(OP_EQUAL, one, plus(one, real(pool, type, limits[size].rounds_down))));
 }
 
-static struct reciprocal *emit_reciprocal(struct builder *builder, struct expr *divisor)
+static struct reciprocal *emit_reciprocal(const struct row *row, struct expr *divisor)
 {
+	struct builder *builder = row->builder;
 	struct pool *pool = builder->pool;
 	struct type type = divisor->type;
 	struct reciprocal *reciprocal = make(builder->arena, struct reciprocal);
@@ -80,16 +119,21 @@ static struct reciprocal *emit_reciprocal(struct builder *builder, struct expr *
 				  within(divisor, real(pool, type, limits[size].least_divisor),
 					 real(pool, type, limits[size].greatest_divisor)));
 
-	reciprocal->value =
-		emit_let(builder, "reciprocal",
-			 binary(OP_DIV, real(pool, type, "0x1p+0"), choose(suits, divisor, nan)));
+	if (row->speculates)
+		suits = both(suits, read_flag(row->kernel, "speculates",
+					      offsetof(struct stencil_tile, speculates)));
+	reciprocal->suits = suits = emit_let(builder, "suits", suits);
+	divisor = choose(suits, divisor, nan);
+	reciprocal->value = emit_let(builder, "reciprocal",
+				     binary(OP_DIV, real(pool, type, "0x1p+0"), divisor));
 	reciprocal->zero = emit_let(builder, "zero", choose(suits, zero(pool, type), nan));
 	return reciprocal;
 }
 
 /* For a divisor that is the same in every row, which GCC would not move out of their loops. */
-static struct reciprocal *shared_reciprocal(struct kernel *kernel, struct expr *divisor)
+static struct reciprocal *shared_reciprocal(const struct row *row, struct expr *divisor)
 {
+	struct kernel *kernel = row->kernel;
 	struct builder *builder = kernel->builder;
 	struct reciprocal *reciprocal = table_get(&kernel->reciprocal_of, divisor);
 	struct table spelled = builder->spelled;
@@ -99,7 +143,7 @@ static struct reciprocal *shared_reciprocal(struct kernel *kernel, struct expr *
 		return reciprocal;
 	builder->block = &builder->prologue;
 	builder->spelled = (struct table){ 0 };
-	reciprocal = emit_reciprocal(builder, divisor);
+	reciprocal = emit_reciprocal(row, divisor);
 	builder->spelled = spelled;
 	builder->block = here;
 	table_put(builder->arena, &kernel->reciprocal_of, divisor, reciprocal);
@@ -125,15 +169,29 @@ void emit_reciprocals(struct row *row)
 		struct expr *divisor = (*division)->arg[1];
 
 		table_put(row->builder->arena, &row->reciprocal_of, *division,
-			  depends_on_arguments_alone(divisor)
-				  ? shared_reciprocal(row->kernel, divisor)
-				  : emit_reciprocal(row->builder, divisor));
+			  depends_on_arguments_alone(divisor) ? shared_reciprocal(row, divisor)
+							      : emit_reciprocal(row, divisor));
 	}
 }
 
 static struct expr *multiply_subtract(struct expr *a, struct expr *b, enum unrounded product)
 {
 	return contracted(vector_op(OP_SUB, a->type, a, b), product);
+}
+
+/* An overflow, or a reciprocal that does not suit, has left a NaN in the quotient Q of A. */
+static struct expr *is_doubtful(const struct reciprocal *reciprocal, struct expr *a, struct expr *q,
+				struct type scalar)
+{
+	struct type type = a->type;
+	struct expr *least = real(a->pool, scalar, limits[type.bytes == 8].least_quotient);
+	struct expr *is_ordinary =
+		compare_lanes(OP_AT_MOST, splat(type, least), vector_op(OP_ABS, type, q, NULL));
+	struct expr *is_right =
+		vector_op(OP_OR, is_ordinary->type, is_ordinary,
+			  compare_lanes(OP_EQUAL, a, splat(type, reciprocal->zero)));
+
+	return vector_op(OP_NEGATE, is_right->type, is_right, NULL);
 }
 
 struct pack divide_by_invariant(struct row *row, struct expr *e, struct pack dividend)
@@ -156,16 +214,9 @@ struct pack divide_by_invariant(struct row *row, struct expr *e, struct pack div
 			builder, "quotient",
 			multiply_subtract(q, vector_op(OP_MUL, type, excess, r), UNROUNDED_SECOND));
 
-		/* An overflow, or a reciprocal that does not suit, has left a NaN. */
-		struct expr *least =
-			real(builder->pool, e->type, limits[type.bytes == 8].least_quotient);
-		struct expr *is_ordinary = compare_lanes(OP_AT_MOST, splat(type, least),
-							 vector_op(OP_ABS, type, q, NULL));
-		struct expr *is_right =
-			vector_op(OP_OR, is_ordinary->type, is_ordinary,
-				  compare_lanes(OP_EQUAL, a, splat(type, reciprocal->zero)));
-		block *outer =
-			open_rare_if(builder, vector_op(OP_NEGATE, is_right->type, is_right, NULL));
+		block *outer = open_rare_if(
+			builder, row->speculates ? negation(reciprocal->suits)
+						 : is_doubtful(reciprocal, a, q, e->type));
 
 		emit_set(builder, q, vector_op(OP_DIV, type, a, d));
 		builder->block = outer;

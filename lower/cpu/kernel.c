@@ -127,11 +127,13 @@ static void close_state(struct kernel *kernel, struct expr *state, const struct 
 	emit_store(builder, home, local);
 }
 
-static struct expr *read_flag(struct builder *builder, struct expr *tile, const char *name,
-			      size_t offset)
+struct expr *read_flag(const struct kernel *kernel, const char *name, size_t offset)
 {
-	return binary(OP_LESS, number(builder->pool, 0),
-		      emit_load(builder, index_type, name, offset_by(tile, (int64_t)offset)));
+	struct builder *builder = kernel->builder;
+
+	return binary(
+		OP_LESS, number(builder->pool, 0),
+		emit_load(builder, index_type, name, offset_by(kernel->tile, (int64_t)offset)));
 }
 
 static bool always_calls(const struct region *region, struct expr *e, int depth, struct table *seen)
@@ -167,14 +169,14 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *l
 	builder->walk.emit_loop = emit_loop;
 	builder->walk.context = &kernel;
 	builder->args = new_param(builder, "args");
+	kernel.tile = new_param(builder, "tile");
 
-	struct expr *tile = new_param(builder, "tile"), *state = new_param(builder, "state");
+	struct expr *state = new_param(builder, "state");
 
 	builder->scratch = new_param(builder, "scratch");
-	kernel.cold = read_flag(builder, tile, "cold", offsetof(struct stencil_tile, cold));
-	kernel.streams =
-		read_flag(builder, tile, "streams", offsetof(struct stencil_tile, streams));
-	open_if(builder, read_box(&kernel, tile));
+	kernel.cold = read_flag(&kernel, "cold", offsetof(struct stencil_tile, cold));
+	kernel.streams = read_flag(&kernel, "streams", offsetof(struct stencil_tile, streams));
+	open_if(builder, read_box(&kernel, kernel.tile));
 	each (carried, scalars)
 		open_state(&kernel, state, *carried);
 	emit_body(builder, &layout->sweep->nest->top);

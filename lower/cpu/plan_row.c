@@ -428,5 +428,7 @@ const char *describe_row(const struct row *row)
 			    row->ordered.sums.count ? "; exact sums"
 			    : has_ordered_work(row) ? "; then in order"
 						    : "",
-			    row->divisions.count ? "; reciprocals" : "");
+			    row->speculates	   ? "; unchecked reciprocals"
+			    : row->divisions.count ? "; reciprocals"
+						   : "");
 }

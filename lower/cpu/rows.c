@@ -318,6 +318,7 @@ static void plan_vectors(struct cutter *cutter)
 		return;
 	cutter->row = row;
 	builder->sweep->has_reciprocals |= row->divisions.count > 0;
+	builder->sweep->may_speculate |= row->speculates;
 	remark(builder->layout->plan->region->log, REMARK_DECISION, cutter->loop->stmt->where,
 	       "%s%s", describe_row(row),
 	       cutter->interior && cutter->interior->splits.count ? "; in pieces between its tests"

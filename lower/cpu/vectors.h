@@ -134,9 +134,9 @@ struct ordered_work {
 	action_list serial, inputs;
 };
 
-/* An invariant divisor's reciprocal, and zero. Both are NaN if it needs the divider. */
+/* An invariant divisor's reciprocal, and zero. Both are NaN unless it SUITS. */
 struct reciprocal {
-	struct expr *value, *zero;
+	struct expr *suits, *value, *zero;
 };
 
 struct row {
@@ -176,6 +176,8 @@ struct row {
 	/* The divisions that become multiplications; and by divisor, its reciprocal. */
 	expr_list divisions;
 	struct table reciprocal_of;
+	/* The runtime checks those, by the floating-point flags. */
+	bool speculates;
 
 	/* While a range is emitted: where it begins; whether the anchor's stores pass the caches,
 	   if they may; and by carried scalar, its pack.  */

@@ -31,6 +31,8 @@ struct stencil_record {
 	/* The times that only part of the queue ran, that a probe answered a test, and that nobody
 	   wanted the result of a sweep.  */
 	atomic_llong regridded, unqueued, cones, probed_tests, dropped_sweeps;
+	/* The tiles whose unchecked reciprocals were right, and those that ran again. */
+	atomic_llong speculated, redone;
 	/* The loops' time over the kernels', when they were last timed; or zero. */
 	atomic_llong speedup_percent;
 	/* For the profile; and the kernels that are running now. */

@@ -70,7 +70,7 @@ static void run_rows(const struct call *call, const struct stencil_tile *tile)
 			base = copy_row(field, chart->twin_strides[number], base, &row.box, room);
 			memcpy(&args[field->base_word], &base, sizeof base);
 		}
-		call->stage->kernel(args, &row, call->state, call->scratch);
+		run_checked(call->stage, args, &row, call->state, call->scratch);
 	}
 }
 
@@ -81,7 +81,7 @@ static void run_source(const struct call *call, const struct stencil_tile *tile)
 	if (call->stage->chart->twins)
 		run_rows(call, tile);
 	else
-		call->stage->kernel(call->stage->args, tile, call->state, call->scratch);
+		run_checked(call->stage, call->stage->args, tile, call->state, call->scratch);
 }
 
 /* Whole rows, and whole planes, are one range of the loop. */

@@ -2,7 +2,7 @@
 #ifndef STENCIL_CHART_H
 #define STENCIL_CHART_H
 
-#include "schedule/stage.h"
+#include "speculate.h"
 
 /* The most of a twin that is copied at once. */
 enum { TWIN_BYTES = 16 << 10 };
@@ -40,7 +40,7 @@ static inline void run_tile_of(const struct stage *stage, const struct stencil_t
 	if (stage->chart)
 		run_charted(stage, tile, state, scratch);
 	else
-		stage->kernel(stage->args, tile, state, scratch);
+		run_checked(stage, stage->args, tile, state, scratch);
 }
 
 #endif

@@ -56,6 +56,7 @@ PASS_NOTES = {
     "pieces": "in pieces",
     "in-order": "then in order",
     "reciprocals": "; reciprocals",
+    "unchecked-reciprocals": "; unchecked reciprocals",
 }
 # And what the run-time report has.
 RUN_KEYS = {
