@@ -101,7 +101,8 @@ struct axis {
 	bool mirrored;
 };
 
-/* Stores that lie at one place on the axes that have no loop, such as one edge of a border. */
+/* Stores that lie at one place on the axes that have no loop, such as one edge of a border. In a
+   perimeter, that place moves with the counters.  */
 struct part {
 	const struct poly *coordinate[MAX_RANK];
 };
@@ -132,6 +133,8 @@ struct sweep {
 	/* Its accumulators need the points in order. */
 	bool ordered;
 	bool interchanged;
+	/* Its parts run along different axes: see perimeters.c. */
+	bool is_perimeter;
 	/* Set by the lowering. Its deepest loops run in vectors; then of this many lanes at most.
 	 */
 	bool has_vector_core;
@@ -148,7 +151,8 @@ struct sweep {
 	LIST(struct part) parts;
 	struct seam seam[MAX_RANK];
 	unsigned free_axes, seam_axes;
-	/* Holds when parts depend on each other, which only very thin grids bring about. */
+	/* Holds when parts depend on each other, which only very thin grids bring about. A
+	   perimeter then runs as written.  */
 	struct expr *whole;
 	/* Of which it is the fused nest, or on the CPU a member; or NULL. */
 	struct fusion *fusion;
@@ -277,6 +281,9 @@ bool runs_every_point(const struct sweep *sweep);
 bool is_strip(const struct sweep *sweep, const struct field *field);
 /* And the nest's loops are just those of the grid. */
 bool is_plain_sweep(const struct sweep *sweep);
+/* perimeters.c: the loop with which COORDINATE moves, by SIGN for each count; or NULL. */
+struct loop *loop_of_coordinate(const struct sweep *sweep, const struct poly *coordinate,
+				int *sign);
 /* twins.c: as a stencil_field's. */
 int64_t twins_of(const struct sweep *sweep, const struct field *field);
 /* As a stencil_nest's. */

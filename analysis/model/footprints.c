@@ -212,7 +212,7 @@ static bool is_uniform(const struct sweep *sweep, const struct field *field, int
 					return false;
 		}
 	}
-	return field->rank == sweep->axis_count;
+	return field->rank == sweep->axis_count && !sweep->is_perimeter;
 }
 
 /* A field with other dimensions than the grid shares its innermost axes, unless it shows otherwise.

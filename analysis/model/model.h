@@ -69,6 +69,13 @@ struct range {
 	struct expr *low, *high;
 };
 
+enum { MAX_PARTS = 32 };
+
+/* perimeters.c: whether the nest's stores run along different axes of a grid of RANK. */
+bool looks_like_perimeter(struct plan *plan, const struct sweep *sweep, int rank);
+/* Whether SIZES has none at which all the nest's loops are long. */
+bool spares_large_grids(struct plan *plan, struct sweep *sweep, __isl_keep isl_set *sizes);
+
 /* domains.c. NULL means a refusal in the sweep, or an error in ISL. */
 struct model *new_model(struct plan *plan, struct sweep *sweep);
 const struct domain *domain_of(struct model *model, const struct stmt *stmt);

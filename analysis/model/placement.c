@@ -12,8 +12,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_PARTS = 32 };
-
 static int weight_of(const struct access *access)
 {
 	int weight = access->field->rank * 2 + (access->stmt->kind == STMT_STORE);
@@ -96,6 +94,7 @@ static void clear_placement(struct plan *plan, struct sweep *sweep, int axis_cou
 	sweep->axis_count = axis_count;
 	sweep->free_axes = 0;
 	sweep->parts.count = 0;
+	sweep->is_perimeter = false;
 	sweep->whole = truth(plan->pool, false);
 	for (int d = 0; d < MAX_RANK; d++) {
 		sweep->axis[d] = (struct axis){ .low = number(plan->pool, 0),
@@ -122,7 +121,8 @@ static int part_for(struct plan *plan, struct sweep *sweep, const struct access 
 	struct part wanted = sweep->parts.at[0];
 
 	for (int d = 0; d < rank && store->field->rank == rank; d++)
-		if (wanted.coordinate[d] && !poly_varies_at(store->subscript[d], 0))
+		if (sweep->is_perimeter ||
+		    (wanted.coordinate[d] && !poly_varies_at(store->subscript[d], 0)))
 			wanted.coordinate[d] = store->subscript[d];
 	each (part, sweep->parts) {
 		bool near = true;
@@ -182,27 +182,64 @@ static bool check_parts(struct plan *plan, struct sweep *sweep)
 	each (dependence, sweep->dependences) {
 		uint32_t parts = dependence->source->parts | dependence->sink->parts;
 
-		if (parts & (parts - 1))
+		if (parts & (parts - 1) || (sweep->is_perimeter && dependence->carrier))
 			crossing = isl_set_union(
 				crossing, isl_map_params(isl_map_copy(dependence->relation)));
 	}
 	crossing = isl_set_coalesce(isl_set_remove_divs(crossing));
 	sweep->whole = set_to_expr(plan->pool, crossing);
-	return sweep->whole;
+	return sweep->whole && (!sweep->is_perimeter || spares_large_grids(plan, sweep, crossing));
 }
 
-static void span_parts(struct sweep *sweep, int d)
+static bool span_parts(struct sweep *sweep, int d)
 {
 	struct axis *axis = &sweep->axis[d];
+	struct stmt *inside =
+		sweep->is_perimeter ? stmt_in(sweep->band[sweep->band_depth - 1]) : NULL;
 
 	each (part, sweep->parts) {
 		struct expr *at = poly_expr(part->coordinate[d]);
+		const struct range *range =
+			at->varies && inside
+				? bound_range(sweep->model, part->coordinate[d], inside)
+				: &(struct range){ .low = at, .high = at };
 
-		axis->low = part == sweep->parts.at ? at : binary(OP_MIN, axis->low, at);
-		axis->high = part == sweep->parts.at ? at : binary(OP_MAX, axis->high, at);
+		if (!range)
+			return false;
+		axis->low = part == sweep->parts.at ? range->low
+						    : binary(OP_MIN, axis->low, range->low);
+		axis->high = part == sweep->parts.at ? range->high
+						     : binary(OP_MAX, axis->high, range->high);
 	}
 	axis->high = offset_by(axis->high, 1);
+	if (inside)
+		axis->high =
+			choose(domain_of(sweep->model, inside)->nonempty, axis->high, axis->low);
 	sweep->free_axes |= 1U << d;
+	return true;
+}
+
+static bool place_perimeter(struct plan *plan, struct sweep *sweep, const struct access *anchor)
+{
+	int rank = anchor->field->rank;
+	struct part first = { 0 };
+
+	sweep->is_perimeter = true;
+	for (int d = 0; d < rank; d++)
+		first.coordinate[d] = anchor->subscript[d];
+	push(plan->arena, sweep->parts, first);
+	find_parts(plan, sweep, rank);
+
+	bool is_placed = domain_of(sweep->model, stmt_in(anchor->stmt->parent));
+
+	for (int d = 0; d < rank; d++)
+		is_placed = is_placed && span_parts(sweep, d);
+	if (!is_placed || !check_parts(plan, sweep)) {
+		clear_placement(plan, sweep, rank);
+		return false;
+	}
+	measure_footprints(sweep);
+	return true;
 }
 
 bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
@@ -217,6 +254,8 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 			return false;
 	if (!anchor || sweep->ordered || anchor->stmt->parent->depth < sweep->band_depth)
 		return false;
+	if (looks_like_perimeter(plan, sweep, rank) && place_perimeter(plan, sweep, anchor))
+		return true;
 	for (int d = 0; d < rank; d++) {
 		const struct poly *subscript = anchor->subscript[d];
 		struct loop *loop = loop_along(sweep, subscript);

@@ -39,6 +39,29 @@ static struct expr *in_tile_along(const struct surveyor *surveyor, int d, struct
 			binary(OP_LESS, coordinate, surveyor->survey.high[d]));
 }
 
+/* Whether the tile holds one of the parts that need ACCESS. Kernels load for all parts at once, so
+   what feeds a subscript must be right for all.  */
+static struct expr *has_part(const struct surveyor *surveyor, const struct access *access)
+{
+	const struct sweep *sweep = surveyor->sweep;
+	struct pool *pool = surveyor->plan->pool;
+	struct expr *any = truth(pool, sweep->parts.count < 2 ||
+					       (sweep->inspections.count && access->stmt->result));
+
+	for (int i = 0; i < sweep->parts.count && !is_constant(any, 1); i++) {
+		struct expr *inside = truth(pool, access->parts >> i & 1);
+
+		for (int d = 0; d < sweep->phase->rank; d++)
+			if (cut_axes(sweep) >> d & 1 && sweep->parts.at[i].coordinate[d])
+				inside = and_then(
+					inside,
+					in_tile_along(surveyor, d,
+						      poly_expr(sweep->parts.at[i].coordinate[d])));
+		any = choose(inside, truth(pool, true), any);
+	}
+	return any;
+}
+
 /* A statement that runs where the access's does, within the tile. */
 static struct stmt *within_tile(struct surveyor *surveyor, const struct access *access)
 {
@@ -61,35 +84,14 @@ static struct stmt *within_tile(struct surveyor *surveyor, const struct access *
 								   : plus(counter, axis->offset)),
 				      stmt->when);
 	}
+	if (sweep->is_perimeter)
+		stmt->when = and_then(has_part(surveyor, access), stmt->when);
 	if (access->field->outlives)
 		stmt->when = and_then(binary(OP_EQUAL,
 					     offset_by(widen(outermost->counter), outermost->step),
 					     outermost->end),
 				      stmt->when);
 	return stmt;
-}
-
-/* Whether the tile holds one of the parts that need ACCESS. Kernels load for all parts at once, so
-   what feeds a subscript must be right for all.  */
-static struct expr *has_part(const struct surveyor *surveyor, const struct access *access)
-{
-	const struct sweep *sweep = surveyor->sweep;
-	struct pool *pool = surveyor->plan->pool;
-	struct expr *any = truth(pool, sweep->parts.count < 2 ||
-					       (sweep->inspections.count && access->stmt->result));
-
-	for (int i = 0; i < sweep->parts.count && !is_constant(any, 1); i++) {
-		struct expr *inside = truth(pool, access->parts >> i & 1);
-
-		for (int d = 0; d < sweep->phase->rank; d++)
-			if (cut_axes(sweep) >> d & 1 && sweep->parts.at[i].coordinate[d])
-				inside = and_then(
-					inside,
-					in_tile_along(surveyor, d,
-						      poly_expr(sweep->parts.at[i].coordinate[d])));
-		any = choose(inside, truth(pool, true), any);
-	}
-	return any;
 }
 
 static const struct poly *moving_part(const struct access *access, int d)
@@ -335,7 +337,8 @@ static void add_reach(struct surveyor *surveyor, const struct cluster *cluster)
 				     : bound_cluster(surveyor, cluster, stmt, &reach);
 
 	if (found && !isl_has_failed(plan)) {
-		reach.present = and_then(has_part(surveyor, access), reach.present);
+		if (!surveyor->sweep->is_perimeter)
+			reach.present = and_then(has_part(surveyor, access), reach.present);
 	} else {
 		reach = (struct reach){ .field = access->field,
 					.flags = reach.flags & STENCIL_STORES,

@@ -343,7 +343,8 @@ static struct expr *extra_costs(struct builder *builder)
 	struct expr *extra = number(builder->pool, 0);
 
 	for (int d = 0; d < sweep->phase->rank; d++)
-		if (sweep->axis[d].loop && sweep->axis[d].loop->depth == sweep->nest->depth)
+		if (sweep->is_perimeter ||
+		    (sweep->axis[d].loop && sweep->axis[d].loop->depth == sweep->nest->depth))
 			return extra;
 	each (stmt, statements) {
 		const struct loop *loop = (*stmt)->loop;
@@ -379,7 +380,8 @@ struct routine *build_bind(struct layout *layout)
 		safe = choose(inspect(builder, frame, binding), safe, truth(pool, false));
 	emit_store(builder, offset_by(binding, BINDING(verdict)),
 		   choose(safe,
-			  choose(sweep->whole, number(pool, STENCIL_WHOLE),
+			  choose(sweep->whole,
+				 number(pool, sweep->is_perimeter ? STENCIL_UNSAFE : STENCIL_WHOLE),
 				 number(pool, STENCIL_TILE)),
 			  number(pool, STENCIL_UNSAFE)));
 	emit_store(builder, offset_by(binding, BINDING(scratch_bytes)),

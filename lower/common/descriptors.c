@@ -169,6 +169,9 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	int64_t cost = sweep->accesses.count;
 	int hidden = sweep->nest->depth;
 
+	/* Its box is nearly all gap. */
+	if (sweep->is_perimeter)
+		return 1;
 	each (stmt, statements)
 		collect_usual((*stmt)->value, &seen, &nodes);
 	each (node, nodes)

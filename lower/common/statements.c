@@ -132,14 +132,19 @@ void hoist_rows(struct builder *builder, const struct access *access, int depth)
 	}
 }
 
-/* Whether the tile holds the place where a store's part lies. */
+/* Whether the tile holds a part that needs ACCESS. Only a perimeter leaves out loads. */
 static struct expr *in_tile(struct builder *builder, const struct access *access)
 {
 	const struct sweep *sweep = builder->sweep;
+	struct expr *any = truth(builder->pool, false);
 
-	if (sweep->parts.count < 2 || access->stmt->kind != STMT_STORE)
+	if (sweep->parts.count < 2 || (access->stmt->kind != STMT_STORE &&
+				       !(sweep->is_perimeter && access->stmt->parent->depth)))
 		return truth(builder->pool, true);
-	return table_get(&builder->walk.local_of, &sweep->parts.at[__builtin_ctz(access->parts)]);
+	for (uint32_t parts = access->parts; parts; parts &= parts - 1)
+		any = either(any, table_get(&builder->walk.local_of,
+					    &sweep->parts.at[__builtin_ctz(parts)]));
+	return any;
 }
 
 bool is_emitted(const struct builder *builder, const struct stmt *stmt)

@@ -10,45 +10,98 @@ static struct expr *box_edge(struct builder *builder, struct expr *box, size_t s
 			 offset_by(box, (int64_t)side + 8 * (int64_t)d));
 }
 
-/* Keeps, for each free axis, the box's edges in the counter of its loop, and for each part whether
-   the box holds it. Returns whether it holds any.  */
-static struct expr *read_box(struct kernel *kernel, struct expr *box)
+/* A box's edges on the axes that it may cut. */
+struct edges {
+	struct expr *low[MAX_RANK], *high[MAX_RANK];
+};
+
+/* Along axis D, LOOP lies at ORIGIN plus SIGN times its counter. */
+static void keep_edges(struct kernel *kernel, const struct edges *box, int d,
+		       const struct loop *loop, struct expr *origin, int sign)
+{
+	struct axis *edges = make(kernel->builder->arena, struct axis);
+
+	edges->low =
+		sign < 0 ? minus(offset_by(origin, 1), box->high[d]) : minus(box->low[d], origin);
+	edges->high =
+		sign < 0 ? minus(offset_by(origin, 1), box->low[d]) : minus(box->high[d], origin);
+	table_put(kernel->builder->arena, &kernel->edges_of, loop, edges);
+}
+
+/* Keeps, for each free axis, the box's edges in the counter of its loop. */
+static struct edges read_box(struct kernel *kernel)
 {
 	struct builder *builder = kernel->builder;
 	struct sweep *sweep = builder->sweep;
-	struct expr *any = truth(builder->pool, sweep->parts.count < 2);
-	struct expr *low[MAX_RANK] = { 0 }, *high[MAX_RANK] = { 0 };
+	struct edges box = { 0 };
 
 	for (int d = 0; d < sweep->phase->rank; d++) {
 		const struct axis *axis = &sweep->axis[d];
-		struct axis *edges = make(builder->arena, struct axis);
 
 		if (!((cut_axes(sweep) | runs_in_slabs(sweep)) >> d & 1))
 			continue;
-		low[d] = box_edge(builder, box, offsetof(struct stencil_box, low), d);
-		high[d] = box_edge(builder, box, offsetof(struct stencil_box, high), d);
-		if (axis->loop) {
-			struct expr *one = number(builder->pool, 1);
-
-			edges->low =
-				axis->mirrored ? minus(one, high[d]) : minus(low[d], axis->offset);
-			edges->high =
-				axis->mirrored ? minus(one, low[d]) : minus(high[d], axis->offset);
-			table_put(builder->arena, &kernel->edges_of, axis->loop, edges);
-		}
+		box.low[d] = box_edge(builder, kernel->tile, offsetof(struct stencil_box, low), d);
+		box.high[d] =
+			box_edge(builder, kernel->tile, offsetof(struct stencil_box, high), d);
+		if (axis->loop)
+			keep_edges(kernel, &box, d, axis->loop,
+				   axis->mirrored ? number(builder->pool, 0) : axis->offset,
+				   axis->mirrored ? -1 : 1);
 	}
-	each (part, sweep->parts) {
-		struct expr *inside = truth(builder->pool, true);
+	return box;
+}
 
-		for (int d = 0; d < sweep->phase->rank && sweep->parts.count > 1; d++)
-			if (low[d] && part->coordinate[d])
-				inside = both(inside, within(poly_expr(part->coordinate[d]), low[d],
-							     high[d]));
-		inside = emit_let(builder, "inside", inside);
+/* Whether BOX holds PART's fixed coordinates. */
+static struct expr *holds_part(const struct builder *builder, const struct edges *box,
+			       const struct part *part)
+{
+	struct expr *inside = truth(builder->pool, true);
+
+	for (int d = 0; d < builder->sweep->phase->rank && builder->sweep->parts.count > 1; d++)
+		if (box->low[d] && part->coordinate[d] && !poly_varies_at(part->coordinate[d], 0))
+			inside = both(inside, within(poly_expr(part->coordinate[d]), box->low[d],
+						     box->high[d]));
+	return inside;
+}
+
+/* Keeps, for each part, whether BOX holds it. Returns whether it holds any. */
+static struct expr *flag_parts(struct builder *builder, const struct edges *box)
+{
+	struct expr *any = truth(builder->pool, builder->sweep->parts.count < 2);
+
+	each (part, builder->sweep->parts) {
+		struct expr *inside = emit_let(builder, "inside", holds_part(builder, box, part));
+
 		table_put(builder->arena, &builder->walk.local_of, part, inside);
 		any = either(any, inside);
 	}
 	return any;
+}
+
+static void emit_perimeter(struct kernel *kernel, const struct edges *box)
+{
+	struct builder *builder = kernel->builder;
+	const struct sweep *sweep = builder->sweep;
+
+	each (part, sweep->parts) {
+		block *outer = open_if(builder, holds_part(builder, box, part));
+
+		for (int d = 0, sign; d < sweep->phase->rank; d++) {
+			const struct poly *coordinate = part->coordinate[d];
+			const struct loop *loop = loop_of_coordinate(sweep, coordinate, &sign);
+
+			if (loop)
+				keep_edges(kernel, box, d, loop,
+					   poly_expr(poly_add(coordinate, poly_of(loop->counter),
+							      -sign)),
+					   sign);
+		}
+		each (other, sweep->parts)
+			table_put(builder->arena, &builder->walk.local_of, other,
+				  truth(builder->pool, other == part));
+		emit_body(builder, &sweep->nest->top);
+		builder->block = outer;
+	}
 }
 
 struct range range_in_box(struct kernel *kernel, const struct loop *loop)
@@ -176,10 +229,16 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *l
 	builder->scratch = new_param(builder, "scratch");
 	kernel.cold = read_flag(&kernel, "cold", offsetof(struct stencil_tile, cold));
 	kernel.streams = read_flag(&kernel, "streams", offsetof(struct stencil_tile, streams));
-	open_if(builder, read_box(&kernel, kernel.tile));
+
+	struct edges box = read_box(&kernel);
+
+	open_if(builder, flag_parts(builder, &box));
 	each (carried, scalars)
 		open_state(&kernel, state, *carried);
-	emit_body(builder, &layout->sweep->nest->top);
+	if (layout->sweep->is_perimeter)
+		emit_perimeter(&kernel, &box);
+	else
+		emit_body(builder, &layout->sweep->nest->top);
 	each (carried, scalars)
 		close_state(&kernel, state, *carried);
 	if (kernel.lane_bytes > *lane_bytes)

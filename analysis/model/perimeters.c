@@ -1,0 +1,107 @@
+/* Lays a loop that runs along several walls at once on the grid.
+
+       for (k = 1; k <= n; k++) {
+	   u[0][k] = u[1][k];           a part at (0, k)
+	   u[k][0] = u[k][1];           a part at (k, 0)
+       }
+
+   No axis then has a loop of its own. Each part has its counters among its coordinates, and the
+   kernel runs the loops once for each part. That needs parts that do not depend on each other.  */
+#include "model.h"
+#include "analysis/passes.h"
+
+#include <stdlib.h>
+
+/* Loops of up to so many iterations may have walls that touch. */
+enum { THIN_GRID = 16 };
+
+struct loop *loop_of_coordinate(const struct sweep *sweep, const struct poly *coordinate, int *sign)
+{
+	struct loop *loop = loop_along(sweep, coordinate);
+	const struct poly *slope = loop ? coefficient_of(coordinate, loop->counter) : NULL;
+
+	if (!slope || !poly_is_constant(slope) || llabs(constant_term(slope)) != 1)
+		return NULL;
+	*sign = (int)constant_term(slope);
+	return loop;
+}
+
+/* For each axis, four bits with the depth of STORE's loop along it. Zero unless each loop has just
+   one axis.  */
+static unsigned course_of(const struct sweep *sweep, const struct access *store, int rank)
+{
+	unsigned course = 0, loops = 0;
+	int sign;
+
+	for (int d = 0; d < rank && store->field->rank == rank; d++) {
+		const struct loop *loop = loop_of_coordinate(sweep, store->subscript[d], &sign);
+
+		if (loop ? loops >> loop->depth & 1 : poly_varies_at(store->subscript[d], 0))
+			return 0;
+		loops |= loop ? 1U << loop->depth : 0;
+		course |= loop ? (unsigned)loop->depth << 4 * d : 0;
+	}
+	return __builtin_popcount(loops) == sweep->nest->depth ? course : 0;
+}
+
+static bool has_several_courses(const struct sweep *sweep, int rank)
+{
+	unsigned first = 0;
+	bool differ = false;
+	int stores = 0;
+
+	each (access, sweep->accesses) {
+		if ((*access)->stmt->kind != STMT_STORE)
+			continue;
+
+		unsigned course = course_of(sweep, *access, rank);
+
+		if (!course || ++stores > MAX_PARTS)
+			return false;
+		differ |= first && course != first;
+		first = first ? first : course;
+	}
+	return differ;
+}
+
+bool looks_like_perimeter(struct plan *plan, const struct sweep *sweep, int rank)
+{
+	stmt_list statements = statements_in(plan->arena, &sweep->nest->top);
+
+	each (item, statements) {
+		const struct stmt *stmt = *item;
+
+		if (stmt->carried ||
+		    (stmt->loop &&
+		     (stmt->when->varies || stmt->loop->first->varies || stmt->loop->end->varies)))
+			return false;
+	}
+	return may_have_seams(plan->region) && !sweep->nest->private_arrays.count &&
+	       !sweep->inspections.count && sweep->band_depth == sweep->nest->depth &&
+	       sweep->nest->depth < rank && has_several_courses(sweep, rank);
+}
+
+bool spares_large_grids(struct plan *plan, struct sweep *sweep, __isl_keep isl_set *sizes)
+{
+	struct stmt *large = make(plan->arena, struct stmt);
+
+	*large = (struct stmt){ .parent = sweep->band[sweep->band_depth - 1],
+				.when = truth(plan->pool, true) };
+	for (int d = 0; d < sweep->band_depth; d++) {
+		const struct loop *loop = sweep->band[d];
+		struct expr *counter = widen(loop->counter);
+
+		large->when =
+			both(large->when, binary(OP_LESS, number(plan->pool, THIN_GRID),
+						 loop->step > 0 ? minus(counter, loop->first)
+								: minus(loop->first, counter)));
+	}
+	if (isl_set_is_empty(sizes) == isl_bool_true)
+		return true;
+
+	const struct domain *domain = domain_of(sweep->model, large);
+	own(set) large_sizes = domain ? isl_set_params(isl_set_copy(domain->set)) : NULL;
+
+	return isl_set_is_empty(large_sizes) == isl_bool_false &&
+	       isl_set_is_disjoint(large_sizes, sizes) == isl_bool_true;
+}
