@@ -282,6 +282,8 @@ struct stencil_nest {
 	int64_t cost, lane_bytes;
 	/* The deepest loops are among those, and not only some that prepare for them. */
 	int64_t has_vector_core;
+	/* Its rows depend on each other, but several advance together. */
+	int64_t has_wavefront;
 	/* Its vector kernels do without divisions that the portable one has. */
 	int64_t has_reciprocals;
 	/* They do so only in a tile that SPECULATES, and check nothing. If that raises the

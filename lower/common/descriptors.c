@@ -241,6 +241,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 		least_work(describer->plan->region, sweep->nest);
 	WORD(at, stencil_nest, lane_bytes)->integer = nest->lane_bytes;
 	WORD(at, stencil_nest, has_vector_core)->integer = sweep->has_vector_core;
+	WORD(at, stencil_nest, has_wavefront)->integer = sweep->has_wavefront;
 	WORD(at, stencil_nest, has_reciprocals)->integer = sweep->has_reciprocals;
 	WORD(at, stencil_nest, may_speculate)->integer = sweep->may_speculate;
 	WORD(at, stencil_nest, word_count)->integer = layout->word_count;

@@ -321,7 +321,7 @@ bool emit_wavefront(struct kernel *kernel, struct loop *outer)
 		remark(builder->layout->plan->region->log, REMARK_DECISION, outer->stmt->where,
 		       "wavefront: %d rows along '%s' advance together, with a skew of %d",
 		       front.rows, expr_text(outer->counter), (int)front.skew);
-	builder->routine->keeps_order = true;
+	builder->routine->keeps_order = builder->sweep->has_wavefront = true;
 	emit_strips(&front);
 	builder->block = around;
 	return true;

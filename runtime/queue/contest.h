@@ -12,6 +12,7 @@ enum contestant { KERNELS, LOOPS };
 struct entrant {
 	const void *nest;
 	int64_t work;
+	/* Or a wavefront, which gains as much. */
 	bool has_vectors;
 	/* The threads that it gets, by contestant. */
 	int threads[2];

@@ -109,7 +109,7 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 	profit->entrant =
 		(struct entrant){ nest,
 				  work,
-				  nest->has_vector_core,
+				  nest->has_vector_core || nest->has_wavefront,
 				  { [KERNELS] = nest->parallel_axes ? threads : 1,
 				    [LOOPS] = nest->collective || !nest->least_work ? threads : 1 },
 				  !nest->least_work };
