@@ -309,6 +309,10 @@ static bool may_slide(const struct row *row, const struct action *action)
    out of those. The window may be older than the row's stores: no iteration reads another's.  */
 void plan_windows(struct row *row)
 {
+	/* More would leave too few registers for the arithmetic. */
+	enum { MOST_WINDOWS = 6 };
+	int count = 0;
+
 	if (!row->isa->slide || row->lane_bytes < 4 || may_follow(row, STMT_STORE, STMT_LOAD))
 		return;
 	each (line, row->lines) {
@@ -324,7 +328,7 @@ void plan_windows(struct row *row)
 			(*line)->window.type = action->type;
 		}
 		/* With offsets on one side only, it would read cells that the loop does not. */
-		if (low > 0 || high < 0 || high - low <= row->lane_bytes)
+		if (low > 0 || high < 0 || high - low <= row->lane_bytes || ++count > MOST_WINDOWS)
 			continue;
 		(*line)->window.low = low;
 		(*line)->window.high = high;

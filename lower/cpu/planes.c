@@ -1,11 +1,11 @@
-/* Unroll-and-jam of a sweep through space. A wide stencil loads most of its operands from other
+/* Unroll-and-jam of a sweep through space. A stencil there loads many of its operands from other
    planes, which no longer lie in the first-level cache. Two planes at once share those loads:
 
        v[i]   = f(u[i-2], u[i-1], u[i], u[i+1], u[i+2])
        v[i+1] = f(        u[i-1], u[i], u[i+1], u[i+2], u[i+3])        six loads, not ten  */
 #include "cpu.h"
 
-enum { LEAST_SHARED = 4, MOST_STATEMENTS = 64 };
+enum { LEAST_SHARED = 2, MOST_STATEMENTS = 64 };
 
 struct jammer {
 	struct builder *builder;
