@@ -287,7 +287,7 @@ struct loop *loop_of_coordinate(const struct sweep *sweep, const struct poly *co
 /* twins.c: as a stencil_field's. */
 int64_t twins_of(const struct sweep *sweep, const struct field *field);
 /* As a stencil_nest's. */
-bool spans_faces(const struct sweep *sweep);
+bool may_scatter(const struct sweep *sweep);
 /* The file DIR/SOURCE.LINE.NAME, or NULL if no dumps are wanted or it cannot be written. */
 FILE *open_dump(struct region *region, const char *name);
 

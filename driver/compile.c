@@ -39,7 +39,7 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 	nest->kernel_words = nest->layout->word_count;
 	/* The region that calls a routine may be distributed. */
 	if (plan->region->clauses.target != TARGET_ON_CPU || ranks_of(plan->region) ||
-	    plan->region->clauses.is_routine || spans_faces(nest->layout->sweep))
+	    plan->region->clauses.is_routine || may_scatter(nest->layout->sweep))
 		add_routine(plan, module,
 			    nest->survey = build_survey(nest->layout, &nest->reach_count));
 	add_routine(plan, module, nest->merge = build_merge(nest->layout));

@@ -282,6 +282,9 @@ struct stencil_nest {
 	int64_t cost, lane_bytes;
 	/* The deepest loops are among those, and not only some that prepare for them. */
 	int64_t has_vector_core;
+	/* Along these axes its points lie at a few places, as two faces do, and COST covers all of
+	 * those. */
+	int64_t gap_axes;
 	/* Its rows depend on each other, but several advance together. */
 	int64_t has_wavefront;
 	/* Its vector kernels do without divisions that the portable one has. */
@@ -332,9 +335,9 @@ struct stencil_nest {
 	int64_t ghosts;
 	/* It visits listed cells. Its loop as written has fences, so it can run with no flush. */
 	int64_t has_fences;
-	/* It has fewer loops than one of its fields has axes, and touches another array too. It
+	/* It may touch only a few boxes that lie far apart, as one loop over several walls does. It
 	 * then has a survey. */
-	int64_t spans_faces;
+	int64_t may_scatter;
 	/* The descriptor for the region's target, or null if the nest cannot run there. */
 	const void *on_device;
 	/* Its kernels read only this many of the arguments. */

@@ -23,10 +23,22 @@ bool is_plain_sweep(const struct sweep *sweep)
 	return runs_every_point(sweep) && sweep->nest->depth == sweep->phase->rank;
 }
 
-bool spans_faces(const struct sweep *sweep)
+/* Whether tiles would follow FIELD along each of its axes, with no seam. */
+static bool follows_tiles(const struct sweep *sweep, const struct field *field)
 {
-	each (field, sweep->fields)
-		if ((*field)->rank > sweep->nest->depth)
-			return sweep->nest->depth && sweep->fields.count > 1;
+	return sweep->phase->is_on_grid && !field->footprint.seam_axes &&
+	       __builtin_popcountll(field->footprint.bounded_axes) >= field->rank;
+}
+
+bool may_scatter(const struct sweep *sweep)
+{
+	each (field, sweep->fields) {
+		bool spans_faces = (*field)->rank > sweep->nest->depth && sweep->fields.count > 1;
+		bool strays = (*field)->written && !(*field)->private_array && (*field)->rank > 1 &&
+			      sweep->nest->time_loop >= 0 && !follows_tiles(sweep, *field);
+
+		if (spans_faces || strays)
+			return sweep->nest->depth;
+	}
 	return false;
 }

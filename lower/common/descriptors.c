@@ -167,11 +167,8 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	struct table seen = { 0 };
 	expr_list nodes = { 0 };
 	int64_t cost = sweep->accesses.count;
-	int hidden = sweep->nest->depth;
+	int hidden = sweep->is_perimeter ? 0 : sweep->nest->depth;
 
-	/* Its box is nearly all gap. */
-	if (sweep->is_perimeter)
-		return 1;
 	each (stmt, statements)
 		collect_usual((*stmt)->value, &seen, &nodes);
 	each (node, nodes)
@@ -184,6 +181,18 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	while (hidden-- > 0 && cost < MAX_COST)
 		cost *= HIDDEN_TRIPS;
 	return cost;
+}
+
+/* A perimeter has as many points as the faces across its first axes. */
+static int64_t gap_axes_of(const struct sweep *sweep)
+{
+	int64_t axes = 0;
+
+	if (sweep->is_perimeter)
+		return (INT64_C(1) << (sweep->axis_count - sweep->nest->depth)) - 1;
+	for (int d = 0; d < sweep->axis_count && sweep->parts.count > 1; d++)
+		axes |= (int64_t)(sweep->parts.at->coordinate[d] != NULL) << d;
+	return axes;
 }
 
 static enum stencil_rounding rounding_of(struct plan *plan, const struct sweep *sweep)
@@ -242,6 +251,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, lane_bytes)->integer = nest->lane_bytes;
 	WORD(at, stencil_nest, has_vector_core)->integer = sweep->has_vector_core;
 	WORD(at, stencil_nest, has_wavefront)->integer = sweep->has_wavefront;
+	WORD(at, stencil_nest, gap_axes)->integer = gap_axes_of(sweep);
 	WORD(at, stencil_nest, has_reciprocals)->integer = sweep->has_reciprocals;
 	WORD(at, stencil_nest, may_speculate)->integer = sweep->may_speculate;
 	WORD(at, stencil_nest, word_count)->integer = layout->word_count;
@@ -265,7 +275,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, ordered)->integer = sweep->ordered;
 	WORD(at, stencil_nest, keeps_exceptions)->integer = sweep->nest->keeps_exceptions;
 	WORD(at, stencil_nest, rounding)->integer = rounding_of(describer->plan, sweep);
-	WORD(at, stencil_nest, spans_faces)->integer = spans_faces(sweep);
+	WORD(at, stencil_nest, may_scatter)->integer = may_scatter(sweep);
 	WORD(at, stencil_nest, has_fences)->integer = sweep->nest->has_fences;
 	WORD(at, stencil_nest, ghosts)->integer = sweep->ghosts;
 	WORD(at, stencil_nest, on_device)->datum = nest->on_device;

@@ -205,6 +205,18 @@ bool run_cone_before(struct stencil_frame *frame, int64_t count, const struct st
 	return demands && run_cone(frame, demands, count, serial_cost(frame, cost));
 }
 
+bool run_cone_of_elements(struct stencil_frame *frame, int64_t count, int32_t buffer,
+			  const struct stencil_box *box, bool writes)
+{
+	struct queue *queue = frame->queue;
+	struct demand *demands = no_demands(queue);
+
+	if (demands)
+		add_demand(&demands[buffer], queue->context.operands[buffer].buffer->rank, box,
+			   writes);
+	return demands && run_cone(frame, demands, count, 0);
+}
+
 bool run_cone_of_bytes(struct stencil_frame *frame, const struct strided *bytes, bool writes)
 {
 	return may_run_cones(frame) && run_scattered(frame, span_around(bytes)) &&

@@ -47,6 +47,9 @@ bool run_cone_of_bytes(struct stencil_frame *frame, const struct strided *bytes,
 /* The same, among the first COUNT stages only. */
 bool run_cone_before(struct stencil_frame *frame, int64_t count, const struct strided *bytes,
 		     bool writes);
+/* The same, for a BOX of an operand's elements. */
+bool run_cone_of_elements(struct stencil_frame *frame, int64_t count, int32_t buffer,
+			  const struct stencil_box *box, bool writes);
 /* Runs what POINTS of the queued stage NUMBER depend on, but not those; and charges for them.
    Stages that are finished leave the queue.  */
 bool run_cone_below(struct stencil_frame *frame, int64_t number, const struct stencil_box *points);

@@ -104,7 +104,8 @@ void lift_nest(struct derived_nest *draft, int64_t anchor, struct stencil_bindin
 	const struct stencil_footprint *footprint = &draft->fields[anchor].footprint;
 	const struct stencil_nest *source = draft->chart.source;
 	struct stencil_box own = binding->box;
-	int64_t rank = draft->fields[anchor].rank, pinned = (INT64_C(1) << rank) - 1, parallel = 0;
+	int64_t rank = draft->fields[anchor].rank, pinned = (INT64_C(1) << rank) - 1, parallel = 0,
+		gaps = 0;
 
 	draft->phase = (struct stencil_phase){ rank, .repeats = source->phase->repeats,
 					       .tile_steps = source->phase->tile_steps };
@@ -123,8 +124,10 @@ void lift_nest(struct derived_nest *draft, int64_t anchor, struct stencil_bindin
 		draft->phase.tile[d] = source->phase->tile[k];
 		pinned &= ~(INT64_C(1) << d);
 		parallel |= (int64_t)has_axis(source->parallel_axes, k) << d;
+		gaps |= (int64_t)has_axis(source->gap_axes, k) << d;
 	}
 	draft->phase.free_axes = draft->nest.parallel_axes = parallel | pinned;
+	draft->nest.gap_axes = gaps;
 	for (int64_t i = 0; i < source->field_count; i++)
 		lift_field(draft, i, pinned, binding);
 }

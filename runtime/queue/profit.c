@@ -35,7 +35,7 @@ static int64_t work_as_written(const struct submission *submission)
 	int64_t work = capped_product(submission->nest->cost, 1 + submission->binding->extra_costs);
 
 	for (int d = 0; d < submission->nest->phase->rank; d++)
-		work = capped_product(work, max(box->high[d] - box->low[d], 0));
+		work = capped_product(work, points_along(submission->nest, box, d));
 	return work;
 }
 

@@ -24,7 +24,8 @@ static void find_reaches(const struct stage *stage, struct reaches *reaches)
 	if (!nest->survey || settings.verify)
 		return;
 	for (int64_t i = 0; i < nest->field_count; i++)
-		if (nest->fields[i].tables || nest->fields[i].flags & STENCIL_PRIVATE)
+		if (nest->fields[i].flags & STENCIL_PRIVATE ||
+		    (nest->fields[i].tables && (stage->chart || stage->uses[i].buffer < 0)))
 			return;
 	nest->survey(stage->args, &all.base, reaches->views, reaches->at);
 	reaches->count = nest->reach_count;
@@ -42,22 +43,35 @@ static int64_t elements_in_extents(const struct stage *stage)
 	return elements;
 }
 
+/* A chart may give the stage other subscripts than the survey's, so bytes serve where they can. */
+static bool run_reach(struct stencil_frame *frame, int64_t number, int64_t field_number,
+		      const struct stencil_view *view, bool writes)
+{
+	const struct stage *stage = &frame->queue->stages[number];
+	const struct stencil_field *field = &source_of(stage)->fields[field_number];
+
+	if (field->tables)
+		return run_cone_of_elements(frame, number, stage->uses[field_number].buffer,
+					    &view->box, writes);
+
+	struct strided bytes = bytes_of(field, view);
+
+	return run_cone_before(frame, number, &bytes, writes);
+}
+
 static bool run_reaches(struct stencil_frame *frame, const struct stencil_nest *nest,
 			const struct reaches *reaches, int64_t later_stages)
 {
 	for (const struct stencil_reach *reach = reaches->at; reach < reaches->at + reaches->count;
 	     reach++) {
-		const struct stencil_field *field = &nest->fields[reach->field];
 		struct stencil_view view = reaches->views[reach->field];
 
 		view.box = reach->box;
-		if (is_empty(&view.box, field->rank))
+		if (is_empty(&view.box, nest->fields[reach->field].rank))
 			continue;
 
-		struct strided bytes = bytes_of(field, &view);
-
-		if (!run_cone_before(frame, frame->queue->stage_count - later_stages - 1, &bytes,
-				     reach->flags & STENCIL_STORES))
+		if (!run_reach(frame, frame->queue->stage_count - later_stages - 1, reach->field,
+			       &view, reach->flags & STENCIL_STORES))
 			return false;
 	}
 	return true;
@@ -138,7 +152,7 @@ bool run_scattered(struct stencil_frame *frame, struct span span)
 	for (int64_t later = queue->stage_count; later--;) {
 		const struct stage *stage = &queue->stages[queue->stage_count - later - 1];
 
-		if (source_of(stage)->spans_faces && uses_span(queue, stage, span) &&
+		if (source_of(stage)->may_scatter && uses_span(queue, stage, span) &&
 		    run_if_thin(frame, later, true) == TOO_COSTLY)
 			return false;
 	}

@@ -88,6 +88,13 @@ static inline int64_t steps_in(struct batch batch)
 	return batch.end[-1].step - batch.first->step + 1;
 }
 
+/* For an estimate of work: how many of NEST's points BOX has along axis D. */
+static inline int64_t points_along(const struct stencil_nest *nest, const struct stencil_box *box,
+				   int d)
+{
+	return min(max(box->high[d] - box->low[d], 0), has_axis(nest->gap_axes, d) ? 1 : INT64_MAX);
+}
+
 /* In scalar operations. */
 static inline int64_t work_of(const struct stage *stage)
 {
@@ -95,12 +102,12 @@ static inline int64_t work_of(const struct stage *stage)
 	enum { ROW_WORK = 10, VECTOR_GAIN = 6 };
 
 	int last = rank_of(stage) - 1;
-	int64_t work = capped_product(max(stage->box.high[last] - stage->box.low[last], 0),
+	int64_t work = capped_product(points_along(stage->nest, &stage->box, last),
 				      capped_product(stage->nest->cost, 1 + stage->extra_costs));
 
 	work = (stage->nest->lane_bytes ? work / VECTOR_GAIN : work) + ROW_WORK;
 	for (int d = 0; d < last; d++)
-		work = capped_product(work, max(stage->box.high[d] - stage->box.low[d], 0));
+		work = capped_product(work, points_along(stage->nest, &stage->box, d));
 	return work;
 }
 
