@@ -287,6 +287,44 @@ static bool may_span_row(const struct loop *loop, const struct shape *shape)
 	return false;
 }
 
+bool ends_row_before(const struct split *split, const struct loop *loop, const struct shape *shape)
+{
+	int last = shape->rank - 1;
+	const struct poly *column = split->subscript[last],
+			  *row = last ? shape->stride[last - 1] : NULL;
+
+	if (!row || poly_is_constant(row) || !poly_varies_at(column, 0))
+		return false;
+	for (; loop->depth && !loop->first->varies; loop = loop->stmt->parent) {
+		const struct poly *slope = coefficient_of(column, loop->counter);
+		const struct term *length = pivot_of(row);
+
+		if (!slope->terms.count)
+			continue;
+		if (!poly_is_constant(slope) || loop->step < 0 || !length->degree ||
+		    contains(poly_expr(poly_of(loop->end)), length->factor[0]))
+			return false;
+		column =
+			poly_add(column, poly_add(poly_of(loop->first), poly_of(loop->counter), -1),
+				 constant_term(slope));
+		return !poly_varies_at(column, 0) &&
+		       (trend_of(column) ? trend_of(column) < 0 : constant_term(column) < 0);
+	}
+	return false;
+}
+
+void move_to_row_before(struct split *split, const struct shape *shape)
+{
+	int last = shape->rank - 1;
+	const struct poly *rest,
+		*extent = poly_divide(shape->stride[last - 1], shape->stride[last], &rest);
+
+	if (rest->terms.count)
+		return;
+	split->subscript[last] = poly_add(split->subscript[last], extent, 1);
+	split->subscript[last - 1] = poly_offset(split->subscript[last - 1], -1);
+}
+
 bool is_mirror_image(const struct poly *image, const struct poly *offset, const struct loop *loop,
 		     const struct shape *shape)
 {

@@ -37,5 +37,9 @@ void split_image(const struct poly *image, const struct poly *offset, const stru
 		 struct split *split);
 /* The sign of the first varying term, or zero. */
 int direction_of(const struct poly *subscript);
+/* Whether SPLIT, within LOOP, begins at a negative column and moves only with a loop that is
+   shorter than a row: u[i + 1][g - 2] may be the ghost u[i][n - 2 + g].  */
+bool ends_row_before(const struct split *split, const struct loop *loop, const struct shape *shape);
+void move_to_row_before(struct split *split, const struct shape *shape);
 
 #endif

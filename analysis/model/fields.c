@@ -293,7 +293,7 @@ static bool is_ghost_width(struct finder *finder, const struct route *route,
 
 /* What picks a plane rather than a row, as t % 2 does in a[t % 2][i][j], goes to the base. */
 static const struct poly *plane_in(struct finder *finder, const struct route *route,
-				   const struct poly *subscript)
+				   const struct poly *subscript, bool is_mirrored)
 {
 	struct pool *pool = subscript->pool;
 	int direction = direction_of(subscript);
@@ -316,9 +316,10 @@ static const struct poly *plane_in(struct finder *finder, const struct route *ro
 
 	/* A multiple that is less than the counter's picks a component, as in a[i][t % 2]. */
 	each (term, subscript->terms)
-		if (term->degree && ((direction > 0 && llabs(term->coefficient) >= step &&
-				      !is_ghost_width(finder, route, term)) ||
-				     term->degree > 1 || llabs(term->coefficient) > MAX_ROW_FACTOR))
+		if (term->degree &&
+		    ((direction > 0 && !is_mirrored && llabs(term->coefficient) >= step &&
+		      !is_ghost_width(finder, route, term)) ||
+		     term->degree > 1 || llabs(term->coefficient) > MAX_ROW_FACTOR))
 			plane = poly_add(plane, poly_term(pool, *term), 1);
 	return plane;
 }
@@ -340,14 +341,60 @@ static struct split split_route(const struct route *route, route_list routes, in
 	return split;
 }
 
+/* Whether one iteration stores to the start of a row and, as it seems, to before the next row. */
+static bool stores_both_ends(route_list routes, int level, const struct shape *shape)
+{
+	const struct poly *row[2] = { 0 };
+
+	each (route, routes) {
+		if (route->stmt->kind != STMT_STORE || route->stmt->when->varies || shape->rank < 2)
+			continue;
+
+		struct split split = split_route(route, routes, level, shape);
+
+		row[ends_row_before(&split, route->stmt->parent, shape)] =
+			split.subscript[shape->rank - 2];
+	}
+	return row[0] && row[1] && poly_expr(poly_offset(row[0], 1)) == poly_expr(row[1]);
+}
+
+/* Whether accesses count rows down from two places, as u[-g] and u[n - g] do. They share one field,
+   which any other field of the rows between would overlap.  */
+static bool mirrors_rows(route_list routes, const struct shape *shape)
+{
+	const struct poly *first = NULL;
+	struct split split;
+
+	each (route, routes) {
+		split_offset(route->offset[0], shape, &split);
+		if (direction_of(split.subscript[0]) >= 0)
+			continue;
+
+		const struct poly *place = coefficient_of(split.subscript[0], NULL);
+
+		if (first && !poly_is_constant(poly_add(place, first, -1)))
+			return true;
+		first = place;
+	}
+	return false;
+}
+
+/* What the accesses to one level of an array show together. */
+struct habits {
+	bool mirrors_rows, stores_both_ends;
+};
+
 static bool add_level(struct finder *finder, struct route *route, route_list routes, int level,
-		      const struct shape *shape, int first)
+		      const struct shape *shape, struct habits habits, int first)
 {
 	struct access *access = route->access;
 	struct split split = split_route(route, routes, level, shape);
 
+	if (habits.stores_both_ends && ends_row_before(&split, route->stmt->parent, shape))
+		move_to_row_before(&split, shape);
 	if (!level) {
-		const struct poly *plane = plane_in(finder, route, split.subscript[0]);
+		const struct poly *plane =
+			plane_in(finder, route, split.subscript[0], habits.mirrors_rows);
 		const struct poly *bytes =
 			shape->stride[0] ? poly_multiply(plane, shape->stride[0]) : NULL;
 
@@ -423,8 +470,13 @@ static bool add_array(struct finder *finder, route_list routes)
 
 		ok = choose_shape(finder, routes, level, &shape) &&
 		     model->rank + shape.rank <= MAX_RANK;
+
+		struct habits habits = { ok && !level && mirrors_rows(routes, &shape),
+					 ok && stores_both_ends(routes, level, &shape) };
+
 		each (route, routes)
-			ok = ok && add_level(finder, route, routes, level, &shape, model->rank);
+			ok = ok &&
+			     add_level(finder, route, routes, level, &shape, habits, model->rank);
 		for (int d = 0; ok && d < shape.rank; d++)
 			model->stride[model->rank++] = shape.stride[d] ? poly_expr(shape.stride[d])
 								       : number(plan->pool, 0);

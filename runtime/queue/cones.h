@@ -59,10 +59,12 @@ void run_points(struct stencil_frame *frame, struct stage *stage, const struct s
 /* The queue is about to run. */
 void close_cones(struct stencil_frame *frame);
 
-/* thin.c. Both are false if the whole queue had better run. */
+/* thin.c. All are false if the whole queue had better run. */
 /* Finishes the thin stages that would keep the others out of one tile. */
 bool run_obstacles(struct stencil_frame *frame);
 /* Finishes those that use SPAN and lie far apart in a grid, whose cones would hold all between. */
 bool run_scattered(struct stencil_frame *frame, struct span span);
+/* Finishes STAGE, if it is thin. */
+bool finish_if_thin(struct stencil_frame *frame, const struct stage *stage);
 
 #endif

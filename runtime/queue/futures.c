@@ -145,10 +145,21 @@ bool settle(struct queue *queue, struct stencil_future *future)
 	return true;
 }
 
+/* Whether FUTURE needed only thin stages, such as a sum along an outlet, which have now run. */
+static bool run_thin_leaves(struct stencil_frame *frame, const struct stencil_future *future)
+{
+	if (!future || future->is_exact)
+		return true;
+	if (future->args)
+		return finish_if_thin(frame, stage_of(frame->queue, future));
+	return run_thin_leaves(frame, future->operands[0]) &&
+	       run_thin_leaves(frame, future->operands[1]);
+}
+
 double resolve(struct stencil_frame *frame, struct stencil_future *future)
 {
 	if (!settle(frame->queue, future) && !probe_flag(frame, future) &&
-	    frame->queue->futures.waiting) {
+	    !run_thin_leaves(frame, future) && frame->queue->futures.waiting) {
 		blame(&frame->queue->cpu, "the result of the nest",
 		      stage_of(frame->queue, frame->queue->futures.waiting)->nest);
 		flush_queue(frame);

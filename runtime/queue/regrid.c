@@ -169,6 +169,7 @@ void regrid(struct regridder *regridder, struct claims *claims, struct submissio
 		measure_offsets(draft, binding);
 	if (anchor < 0 && scales && !folds)
 		scale_nest(draft, pitch, binding);
+	forget_far_offsets(draft);
 	grid->has_levels |= !folds && has_scaled_track(source, draft->fields);
 
 	struct derived_nest *kept =

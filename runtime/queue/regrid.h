@@ -47,6 +47,8 @@ void empty_regridder(struct regridder *regridder);
  */
 bool needs_measuring(const struct submission *submission);
 void measure_offsets(struct derived_nest *draft, const struct stencil_binding *binding);
+/* An offset across the grid would only skew the tiles out of use. With none, a cone may serve. */
+void forget_far_offsets(struct derived_nest *draft);
 bool needs_embedding(const struct claims *claims, const struct submission *submission);
 void embed_views(const struct claims *claims, struct derived_nest *draft,
 		 struct stencil_binding *binding);

@@ -34,12 +34,20 @@ static void find_reaches(const struct stage *stage, struct reaches *reaches)
 		reaches->elements += volume_of(&reach->box, nest->fields[reach->field].rank);
 }
 
+/* A cone demands one box of each buffer, which holds all the fields that lie in it. */
 static int64_t elements_in_extents(const struct stage *stage)
 {
 	int64_t elements = 0;
 
-	for (int64_t i = 0; i < stage->nest->field_count; i++)
-		elements += volume_of(&stage->extents[i], stage->nest->fields[i].rank);
+	for (int64_t i = 0; i < stage->nest->field_count; i++) {
+		struct stencil_box hull = stage->extents[i];
+		int64_t rank = stage->nest->fields[i].rank;
+
+		for (int64_t k = 0; k < i && stage->uses[i].buffer >= 0; k++)
+			if (stage->uses[k].buffer == stage->uses[i].buffer)
+				hull = hull_of(&hull, &stage->extents[k], rank);
+		elements += volume_of(&hull, rank);
+	}
 	return elements;
 }
 
@@ -157,4 +165,12 @@ bool run_scattered(struct stencil_frame *frame, struct span span)
 			return false;
 	}
 	return true;
+}
+
+bool finish_if_thin(struct stencil_frame *frame, const struct stage *stage)
+{
+	const struct queue *queue = frame->queue;
+
+	return run_if_thin(frame, queue->stages + queue->stage_count - stage - 1, false) ==
+	       FINISHED;
 }

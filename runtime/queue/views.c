@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FACTOR = 4, MOST_OFFSET = 64, MOST_THIN_OFFSET = 8 };
+enum { MOST_FACTOR = 4, MOST_OFFSET = 64, MOST_THIN_OFFSET = 8, FAR_OFFSET = 256 };
 /* A border has less than this part of its grid. */
 enum { BORDER_SHARE = 8 };
 
@@ -69,6 +69,27 @@ void measure_offsets(struct derived_nest *draft, const struct stencil_binding *b
 			footprint->bounded_axes |= INT64_C(1) << d;
 			footprint->tracks[d] = (struct stencil_track){ d, 1, 1 };
 			footprint->reads[d] = footprint->writes[d] = offsets;
+		}
+	}
+}
+
+static bool is_far(struct stencil_offsets offsets)
+{
+	return max(-offsets.low, offsets.high) > FAR_OFFSET;
+}
+
+void forget_far_offsets(struct derived_nest *draft)
+{
+	for (struct stencil_field *field = draft->fields;
+	     field < draft->fields + draft->nest.field_count; field++) {
+		struct stencil_footprint *footprint = &field->footprint;
+
+		for (int d = 0; d < draft->phase.rank; d++) {
+			if (!(field->flags & STENCIL_READ && is_far(footprint->reads[d])) &&
+			    !(field->flags & STENCIL_WRITTEN && is_far(footprint->writes[d])))
+				continue;
+			footprint->bounded_axes &= ~(INT64_C(1) << d);
+			footprint->reads[d] = footprint->writes[d] = (struct stencil_offsets){ 0 };
 		}
 	}
 }
