@@ -30,14 +30,26 @@ static bool follows_tiles(const struct sweep *sweep, const struct field *field)
 	       __builtin_popcountll(field->footprint.bounded_axes) >= field->rank;
 }
 
+static bool shares_array(const struct sweep *sweep, const struct field *field)
+{
+	each (other, sweep->fields)
+		if (*other != field &&
+		    root_of(poly_of((*other)->base)) == root_of(poly_of(field->base)))
+			return true;
+	return false;
+}
+
 bool may_scatter(const struct sweep *sweep)
 {
-	each (field, sweep->fields) {
-		bool spans_faces = (*field)->rank > sweep->nest->depth && sweep->fields.count > 1;
-		bool strays = (*field)->written && !(*field)->private_array && (*field)->rank > 1 &&
-			      sweep->nest->time_loop >= 0 && !follows_tiles(sweep, *field);
+	each (item, sweep->fields) {
+		const struct field *field = *item;
+		bool spans_faces = field->rank > sweep->nest->depth && sweep->fields.count > 1;
+		bool may_end_tiles = sweep->nest->time_loop >= 0 && field->rank > 1 &&
+				     !field->private_array &&
+				     (field->written || field->rank > sweep->nest->depth);
 
-		if (spans_faces || strays)
+		if (spans_faces ||
+		    (may_end_tiles && (!follows_tiles(sweep, field) || shares_array(sweep, field))))
 			return sweep->nest->depth;
 	}
 	return false;
