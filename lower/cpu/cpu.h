@@ -72,6 +72,11 @@ struct range range_in_box(struct kernel *kernel, const struct loop *loop);
 struct expr *read_flag(const struct kernel *kernel, const char *name, size_t offset);
 /* rows.c: emits LOOP, in vectors if that gains. CONTEXT is the kernel. */
 void emit_loop(void *context, struct loop *loop);
+/* The same, for this range of its counter. */
+void emit_range(struct kernel *kernel, struct loop *loop, struct range whole);
+bool stands_still(const struct access *access, const struct loop *loop);
+/* members.c: false, with nothing emitted, unless LOOP does the same to each member of its cells. */
+bool emit_members(struct kernel *kernel, struct loop *loop, struct range range);
 /* wavefront.c: false, with nothing emitted, unless OUTER's rows gain by advancing together. */
 bool emit_wavefront(struct kernel *kernel, struct loop *outer);
 /* planes.c: emits as much of RANGE as gains by it, and returns the rest. */

@@ -33,10 +33,10 @@ static const struct access *access_in(const struct cutter *cutter, const struct 
 		       : table_get(&cutter->builder->sweep->access_of, stmt);
 }
 
-static bool stands_still(const struct cutter *cutter, const struct access *access)
+bool stands_still(const struct access *access, const struct loop *loop)
 {
 	for (int d = 0; d < access->field->rank; d++)
-		if (poly_varies_at(access->subscript[d], cutter->loop->depth))
+		if (poly_varies_at(access->subscript[d], loop->depth))
 			return false;
 	return true;
 }
@@ -70,7 +70,7 @@ static bool is_invariant(const struct cutter *cutter, const struct stmt *stmt)
 {
 	const struct access *access = table_get(&cutter->builder->sweep->access_of, stmt);
 
-	return access && !access->field->written && stands_still(cutter, access) &&
+	return access && !access->field->written && stands_still(access, cutter->loop) &&
 	       !varies_at(stmt->when, cutter->loop->depth);
 }
 
@@ -342,12 +342,10 @@ static void emit_cut(struct cutter *cutter)
 		emit_fast(cutter, cutter->range, false);
 }
 
-void emit_loop(void *context, struct loop *loop)
+void emit_range(struct kernel *kernel, struct loop *loop, struct range whole)
 {
-	struct kernel *kernel = context;
 	struct builder *builder = kernel->builder;
-	const struct cutter as_written = { kernel, builder, loop, range_in_box(kernel, loop),
-					   .step = loop->step };
+	const struct cutter as_written = { kernel, builder, loop, whole, .step = loop->step };
 	struct cutter cutter = as_written;
 	struct table spelled = builder->spelled;
 
@@ -380,4 +378,13 @@ void emit_loop(void *context, struct loop *loop)
 	builder->walk.rows = (struct table){ 0 };
 	builder->spelled = spelled;
 	builder->block = outer;
+}
+
+void emit_loop(void *context, struct loop *loop)
+{
+	struct kernel *kernel = context;
+	struct range range = range_in_box(kernel, loop);
+
+	if (kernel->in_remainder || !emit_members(kernel, loop, range))
+		emit_range(kernel, loop, range);
 }
