@@ -129,6 +129,8 @@ struct nest {
 	bool is_check;
 	/* It is a row or a plane of a sweep whose outer loop stays on the host. */
 	bool is_slice;
+	/* Its one loop runs on through the rows of its arrays, which it therefore sees as flat. */
+	bool crosses_rows;
 	/* Its loop as written has fences of its own. */
 	bool has_fences;
 };

@@ -255,7 +255,8 @@ static bool choose_shape(struct finder *finder, route_list routes, int level, st
 		shape->stride[d] = translate(finder, shape->stride[d], known->nest);
 		all_known &= shape->stride[d] != NULL;
 	}
-	if ((all_known || (shape->rank > own.rank && !counts_elements(finder->nest))) &&
+	if (!finder->nest->crosses_rows &&
+	    (all_known || (shape->rank > own.rank && !counts_elements(finder->nest))) &&
 	    splits_all(shape, routes, level))
 		return true;
 	*shape = own;

@@ -37,6 +37,36 @@ static bool can_unflatten(const struct sweep *sweep)
 	return !table_get(&seen, loop->counter);
 }
 
+/* Whether the nest's one loop is plainly longer than a row that it moves along. */
+static bool crosses_rows(const struct plan *plan, const struct sweep *sweep)
+{
+	const struct loop *loop = sweep->nest->outermost;
+
+	if (sweep->nest->depth != 1 || loop->step != 1 || !may_have_seams(plan->region))
+		return false;
+
+	const struct poly *trips = poly_add(poly_of(loop->end), poly_of(loop->first), -1);
+
+	each (access, sweep->accesses) {
+		const struct field *field = (*access)->field;
+		int last = field->rank - 1;
+
+		if (!last || field->tables || !trips->terms.count ||
+		    is_constant(field->stride[last - 1], 0) ||
+		    !poly_varies_at((*access)->subscript[last], 0))
+			continue;
+
+		const struct term *row = poly_of(field->stride[last - 1])->terms.at,
+				  *span = trips->terms.at;
+
+		if (row->degree ? span->degree > row->degree
+				: !span->degree && span->coefficient * field->stride[last]->value >
+							   2 * row->coefficient)
+			return true;
+	}
+	return false;
+}
+
 static void assume_equal(struct plan *plan, struct nest *nest, struct expr *when, struct expr *a,
 			 struct expr *b)
 {
@@ -73,8 +103,12 @@ static void find_extents(struct plan *plan, struct sweep *sweep, int rank, struc
 
 bool unflatten_loop(struct plan *plan, struct sweep *sweep)
 {
-	if (!can_unflatten(sweep))
+	if (!can_unflatten(sweep)) {
+		/* The runtime then folds it. */
+		sweep->is_stale = !sweep->nest->crosses_rows && crosses_rows(plan, sweep);
+		sweep->nest->crosses_rows |= sweep->is_stale;
 		return true;
+	}
 
 	int rank = sweep->fields.at[0]->rank;
 	struct loop *loop = sweep->nest->outermost;
