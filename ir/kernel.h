@@ -75,6 +75,8 @@ struct routine {
 	int longest_body;
 	/* As its nest's. */
 	bool keeps_exceptions;
+	/* It converts a real to an integer, and some integer to a real. */
+	bool truncates;
 	expr_list params;
 	block body;
 };

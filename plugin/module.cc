@@ -71,7 +71,10 @@ tree attributes_for(const core::routine &routine, user_options user)
 
 		options[0] = hurries && routine.longest_body > core::LARGE_ROW ? "O1" : "O3";
 		if (!routine.keeps_exceptions)
-			options.insert(options.end(), { "no-math-errno", "no-trapping-math" });
+			options.push_back("no-math-errno");
+		/* Without traps, GCC 12 takes (double)(int)x for trunc(x), which may be -0. */
+		if (!routine.keeps_exceptions && !routine.truncates)
+			options.push_back("no-trapping-math");
 		/* The other passes would take the loops apart before the vectoriser sees them. */
 		options.insert(options.end(),
 			       { "no-tree-loop-distribute-patterns", "no-split-loops",

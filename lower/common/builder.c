@@ -73,6 +73,26 @@ struct expr *state_address(struct builder *builder, struct expr *state,
 	return offset_by(state, 8 * word->value);
 }
 
+static bool truncates(struct arena *arena, const struct nest *nest)
+{
+	stmt_list statements = statements_in(arena, &nest->top);
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+	bool to_integer = false, to_real = false;
+
+	each (stmt, statements)
+		collect_stmt(*stmt, &seen, &nodes);
+	each (item, nodes) {
+		const struct expr *e = *item;
+
+		if (e->op != OP_CONVERT)
+			continue;
+		to_integer |= e->arg[0]->type.kind == KIND_REAL && e->type.kind != KIND_REAL;
+		to_real |= e->arg[0]->type.kind != KIND_REAL && e->type.kind == KIND_REAL;
+	}
+	return to_integer && to_real;
+}
+
 struct builder *begin_routine(struct layout *layout, const char *suffix, enum routine_role role)
 {
 	struct arena *arena = layout->plan->arena;
@@ -81,7 +101,9 @@ struct builder *begin_routine(struct layout *layout, const char *suffix, enum ro
 
 	*routine = (struct routine){ .name = arena_printf(arena, "%s.%s", layout->name, suffix),
 				     .where = layout->sweep->nest->where,
-				     .role = role };
+				     .role = role,
+				     .truncates = role == ROUTINE_KERNEL &&
+						  truncates(arena, layout->sweep->nest) };
 	*builder = (struct builder){ .layout = layout,
 				     .sweep = layout->sweep,
 				     .pool = layout->plan->pool,
