@@ -166,6 +166,9 @@ struct boxes part_outside(const struct stencil_box *box, const struct boxes *set
 {
 	struct boxes part = { .rank = set->rank };
 
+	each_box (known, *set)
+		if (encloses(known, box, set->rank))
+			return part;
 	if (!is_empty(box, set->rank))
 		append(&part, *box);
 	each_box (known, *set)

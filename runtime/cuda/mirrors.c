@@ -122,6 +122,10 @@ static bool supply(const struct task *task, const struct stencil_reach *reach)
 	if (!overwrites_box(task, reach)) {
 		struct boxes missing = part_outside(&reach->box, &mirror->supplied);
 
+		if (!missing.count) {
+			free_boxes(&missing);
+			return true;
+		}
 		each_box (part, missing)
 			if ((sent = sent && upload(mirror, part)))
 				add_box(&mirror->valid, part);
