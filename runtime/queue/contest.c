@@ -17,7 +17,8 @@ enum {
 	TRUSTED_STEPS = 100,
 	/* The steps before a close win of the loops is checked: the kernels may have run cold. */
 	REMATCH_STEPS = 2,
-	/* The loops win by the first margin at once, or by the second in two laps running. */
+	/* The loops win by the first margin at once, if the kernels' lap was sure; or by the second
+	   in two laps running.  */
 	CLEAR_PERCENT = 85,
 	CLOSE_PERCENT = 97,
 	LONGEST_STREAK = 20,
@@ -89,15 +90,15 @@ static void end_lap(struct contest *contest, const struct entrant *entrant)
 		return;
 	pace[contest->next] =
 		max(capped_product(lap->done_nanoseconds, 1 << 20) / lap->done_work, 1);
+	if (contest->next == KERNELS)
+		contest->is_sure = lap->done_nanoseconds >= SURE_LAP;
 	if (!pace[LOOPS] && !is_scalar(lap) && !expected_loss(contest, entrant) &&
 	    (contest->doubted += lap->done_nanoseconds) < SURE_LAP)
 		return;
 
 	bool loops_lead = pace[LOOPS] && 100 * pace[LOOPS] < CLOSE_PERCENT * pace[KERNELS];
-	enum contestant winner = loops_lead && (contest->loops_led ||
-						100 * pace[LOOPS] < CLEAR_PERCENT * pace[KERNELS])
-					 ? LOOPS
-					 : KERNELS;
+	bool is_clear = contest->is_sure && 100 * pace[LOOPS] < CLEAR_PERCENT * pace[KERNELS];
+	enum contestant winner = loops_lead && (contest->loops_led || is_clear) ? LOOPS : KERNELS;
 	int64_t loss = expected_loss(contest, entrant);
 	int64_t shortest = max(lap->step_work, ((int64_t)LEAST_LAP << 20) / pace[contest->next]);
 

@@ -49,6 +49,9 @@ struct contest {
 	 */
 	int64_t largest;
 	bool loops_led;
+	/* The kernels' last lap was too long to owe much to a cold start, or to starting threads.
+	 */
+	bool is_sure;
 	/* The laps since the winner last changed. */
 	int streak;
 	/* The laps that did not count, since they were the first to touch their memory. */
