@@ -7,8 +7,8 @@
 enum {
 	/* Buffers on record beyond the operands. */
 	MOST_IDLE = 256,
-	/* Operations between two readings of the mappings. */
-	MAPPING_WORK = 20000000,
+	/* Operations between two readings of the mappings, for each that the process has. */
+	MAPPING_WORK = 500000,
 };
 
 static const struct objection no_objection = { 0 };
@@ -97,12 +97,11 @@ static struct span hull_of_data(const struct buffer *buffer)
 /* False if they may have changed, and reading them would cost too much of the time. */
 static bool knows_mappings(struct claims *claims)
 {
-	if (claims->mapped_epoch != claims->epoch && !claims->work_to_mappings) {
-		read_mappings(&claims->mappings);
-		claims->mapped_epoch = claims->epoch;
-		claims->work_to_mappings = MAPPING_WORK;
+	if (!claims->has_current_mappings && !claims->work_to_mappings) {
+		claims->work_to_mappings = MAPPING_WORK * read_mappings(&claims->mappings);
+		claims->has_current_mappings = true;
 	}
-	return claims->mapped_epoch == claims->epoch;
+	return claims->has_current_mappings;
 }
 
 static bool has_box(const struct buffer *buffer, const struct stencil_view *view)

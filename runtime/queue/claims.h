@@ -46,7 +46,8 @@ struct claims {
 	int64_t table_epoch;
 	/* They are read again only after enough work. */
 	struct mappings mappings;
-	int64_t mapped_epoch, work_to_mappings;
+	bool has_current_mappings;
+	int64_t work_to_mappings;
 };
 
 /* A nest that has just been bound. */

@@ -84,6 +84,7 @@ bool open_frame(struct stencil_frame *frame)
 void begin_epoch(struct stencil_frame *frame)
 {
 	frame->queue->claims.epoch++;
+	frame->queue->claims.has_current_mappings = false;
 	frame->queue->cpu.signals.is_current = false;
 	frame->queue->context.forgone = 0;
 	frame->pace.epoch_work = 0;

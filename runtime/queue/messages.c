@@ -19,6 +19,17 @@ static bool may_defer(struct stencil_frame *frame)
 	       !frame->pace.shares_replicas && !shares_operands(&frame->queue->claims, true);
 }
 
+/* Passing a message maps none of the program's arrays anew. */
+static void flush_for_message(struct stencil_frame *frame)
+{
+	bool keeps_mappings = frame && !is_shared_frame(frame) &&
+			      frame->queue->claims.has_current_mappings && only_passes_messages();
+
+	stencil_flush(frame);
+	if (keeps_mappings)
+		frame->queue->claims.has_current_mappings = true;
+}
+
 static void forget_request(struct requests *requests, struct request_note *note)
 {
 	*note = requests->at[--requests->count];
@@ -52,7 +63,7 @@ void stencil_message(struct stencil_frame *frame, const void *address, int64_t c
 		count = 0;
 	if (!may_defer(frame) ||
 	    (count > 0 && !(layout_count = lay_out_message(address, count, datatype, layouts)))) {
-		stencil_flush(frame);
+		flush_for_message(frame);
 		errno = error;
 		return;
 	}
@@ -89,7 +100,7 @@ void stencil_complete(struct stencil_frame *frame, const void *handles, int64_t 
 
 	end_watch();
 	if (!may_defer(frame)) {
-		stencil_flush(frame);
+		flush_for_message(frame);
 	} else {
 		for (int64_t i = 0; i < count; i++)
 			if (!forget_received(&frame->requests,
