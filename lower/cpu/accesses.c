@@ -188,7 +188,7 @@ static struct pack load_alone(struct vector *vector, const struct action *action
 {
 	struct row *row = vector->row;
 
-	if (action->in_window && vector->is_steady)
+	if (action->in_window && (vector->is_steady || vector->is_partial))
 		return from_window(row, action);
 	if (is_whole(row, action, mask))
 		return load_pack(row, action->type, first_address(row, action), mask);

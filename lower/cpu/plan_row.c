@@ -341,14 +341,18 @@ static void choose_anchor(struct row *row)
 			  (!sweep->phase->repeats || state_of(sweep).count);
 }
 
-/* Only for bytes and shorts does scalar code lose enough to repay another copy of the steps. */
-static bool gains_by_partial_vector(const struct row *row)
+/* Masked loads cost more than computing some cells twice, unless those have just been stored, or
+   scalar code would have rows of up to 63 bytes. The idle lanes hold zeros, which must not reach a
+   call, or raise a speculating row's flags.  */
+static bool suits_partial_vectors(const struct row *row)
 {
+	if (row->ends != ENDS_MASKED && row->lane_bytes >= 4)
+		return false;
 	each (step, row->steps)
 		if ((*step)->node && !has_vector_form((*step)->node))
 			return false;
-	return row->isa->has_mask_registers && row->lane_bytes < 4 && row->size <= SMALL_ROW &&
-	       row->loop->step == 1 && is_all_contiguous(row) && !has_inner_loop(row->loop) &&
+	return row->isa->has_mask_registers && !row->speculates && row->size <= SMALL_ROW &&
+	       row->step == 1 && is_all_contiguous(row) && !has_inner_loop(row->loop) &&
 	       !row->has_private_arrays && !has_ordered_work(row);
 }
 
@@ -385,7 +389,8 @@ static struct row *try_row(struct row wanted)
 		plan_windows(row);
 	row->steps = order_steps(row, row->actions, row->loop->depth);
 	plan_divisions(row);
-	row->has_partial_vector = gains_by_partial_vector(row);
+	if (suits_partial_vectors(row))
+		row->ends = ENDS_PARTIAL;
 	return row;
 }
 
@@ -424,7 +429,7 @@ const char *describe_row(const struct row *row)
 					    strchr(text, ';') ? "," : "; accesses:",
 					    count_kind(row, kind), kinds[kind]);
 	return arena_printf(arena, "%s%s%s%s%s", text, row->alternates ? "; every other idle" : "",
-			    row->has_partial_vector ? "; short rows under a mask" : "",
+			    row->ends == ENDS_PARTIAL ? "; ends under masks" : "",
 			    row->ordered.sums.count ? "; exact sums"
 			    : has_ordered_work(row) ? "; then in order"
 						    : "",

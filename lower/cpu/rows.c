@@ -118,15 +118,13 @@ static void emit_remainder(const struct cutter *cutter, struct range range)
 	cutter->kernel->in_remainder = was_in_remainder;
 }
 
-static void emit_fast(const struct cutter *cutter, struct range range, bool is_short)
+static void emit_fast(const struct cutter *cutter, struct range range)
 {
 	struct builder *builder = cutter->builder;
 	bool is_independent = facts_of(builder->sweep, cutter->loop)->independent;
 
 	builder->walk.rewrites = cutter->interior ? &cutter->interior->rewrites : NULL;
-	if (is_short) {
-		emit_partial_vector(cutter->row, range);
-	} else if (cutter->row) {
+	if (cutter->row) {
 		emit_vectors(cutter->row, range);
 	} else {
 		builder->routine->needs_vectoriser |= is_independent;
@@ -193,31 +191,23 @@ static struct expr *fit_piece(const struct row *row, struct expr *from, struct e
 	return plus(from, length);
 }
 
-static void emit_short_piece(const struct cutter *cutter, struct range piece,
-			     struct expr *is_inside)
-{
-	if (cutter->row && cutter->row->has_partial_vector) {
-		block *outer = open_if(cutter->builder, is_inside);
-
-		emit_fast(cutter, piece, true);
-		if (is_constant(is_inside, 1))
-			return;
-		open_else(cutter->builder, outer);
-	}
-	emit_remainder(cutter, piece);
-}
-
 static void emit_piece(const struct cutter *cutter, struct range piece, struct expr *is_inside)
 {
 	struct builder *builder = cutter->builder;
-	int64_t least = cutter->row ? cutter->row->lanes * cutter->row->step : 1;
-	block *outer = open_if(
-		builder,
-		both(is_inside, binary(OP_AT_MOST, offset_by(piece.first, least), piece.end)));
+	const struct row *row = cutter->row;
 
-	emit_fast(cutter, piece, false);
-	open_else(builder, outer);
-	emit_short_piece(cutter, piece, is_inside);
+	if (row && row->ends != ENDS_PARTIAL)
+		is_inside = both(is_inside,
+				 binary(OP_AT_MOST, offset_by(piece.first, row->lanes * row->step),
+					piece.end));
+
+	block *outer = open_if(builder, is_inside);
+
+	emit_fast(cutter, piece);
+	if (!is_constant(is_inside, 1)) {
+		open_else(builder, outer);
+		emit_remainder(cutter, piece);
+	}
 	builder->block = outer;
 }
 
@@ -339,7 +329,7 @@ static void emit_cut(struct cutter *cutter)
 	else if (row)
 		emit_piece(cutter, cutter->range, truth(cutter->builder->pool, true));
 	else
-		emit_fast(cutter, cutter->range, false);
+		emit_fast(cutter, cutter->range);
 }
 
 void emit_range(struct kernel *kernel, struct loop *loop, struct range whole)

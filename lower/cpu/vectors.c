@@ -1,6 +1,13 @@
 /* A range of a row as whole vectors, since tiles make rows too short for scalar remainders. A first
-   vector reaches to where the anchor is aligned, and a last one ends with the range. Both overlap
-   those between. A large row has one copy of its steps for all three.  */
+   vector reaches to where the anchor is aligned, and a last one ends with the range:
+
+       the range        . . . x x x x x x x x x x . . .
+       overlapping            H H H H         T T T T
+				S S S S S S S S
+       partial          - - - H S S S S S S S S T - - -
+
+   Partial ones need masks, but split no cache line, and load nothing that has just been stored. A
+   large row has one copy of its steps for all three.  */
 #include "vectors.h"
 
 /* Vectors in the shortest range that repays aligning them. */
@@ -96,6 +103,103 @@ static bool slides(const struct line *line)
 	return line->window.low < line->window.high;
 }
 
+/* The lanes of the register that is so many AHEAD of the one at AT, and that lie in RANGE. Either
+   end may be null; RANGE begins less than 64 lanes after AT, and ends after it. Scalar units make
+   the mask, since they have less to do.  */
+static struct pack lanes_within(struct row *row, struct expr *at, int ahead, struct range range)
+{
+	struct pool *pool = at->pool;
+	struct type word = integer_type(KIND_UNSIGNED, 8);
+	struct expr *bits = integer(pool, word, -1);
+
+	if (!range.first && !range.end)
+		return (struct pack){ 0 };
+	if (range.first)
+		bits = binary(OP_SHIFT_LEFT, bits, convert(word, minus(range.first, at)));
+	if (range.end) {
+		struct expr *spare =
+			binary(OP_MAX, minus(offset_by(at, 64), range.end), number(pool, 0));
+
+		bits = binary(
+			OP_AND, bits,
+			binary(OP_SHIFT_RIGHT, integer(pool, word, -1), convert(word, spare)));
+	}
+	bits = binary(OP_SHIFT_RIGHT, bits, integer(pool, word, (int64_t)ahead * row->lanes));
+	bits = convert(integer_type(KIND_UNSIGNED, row->lanes / 8), bits);
+	return (struct pack){ truth_type,
+			      1,
+			      { reinterpret(register_type(row, truth_type), bits) } };
+}
+
+/* The register that lies so many AHEAD of the counter's, as far as RANGE's iterations read it. */
+static struct expr *load_window_within(struct row *row, const struct line *line, int ahead,
+				       struct range range)
+{
+	const struct window_of_registers *window = &line->window;
+	struct range read = {
+		range.first ? offset_by(range.first, window->low / row->lane_bytes) : NULL,
+		range.end ? offset_by(range.end, window->high / row->lane_bytes) : NULL
+	};
+
+	return load_register(
+		row, window->type,
+		offset_by(along_line(row, line), (int64_t)ahead * row->isa->bytes),
+		lanes_within(row, offset_by(row->counter, -row->lanes), 1 + ahead, read).part[0]);
+}
+
+/* The next vector's registers are those that the one at the counter has loaded. */
+static void emit_sliding(struct vector *vector, struct expr *end)
+{
+	struct row *row = vector->row;
+
+	emit_set(row->builder, row->counter, vector->at);
+	each (line, row->lines)
+		if (slides(*line))
+			(*line)->window.after =
+				load_window_within(row, *line, 1, (struct range){ NULL, end });
+	emit_vector(vector);
+	each (line, row->lines)
+		if (slides(*line)) {
+			emit_set(row->builder, (*line)->window.before, (*line)->window.here);
+			emit_set(row->builder, (*line)->window.here, (*line)->window.after);
+		}
+}
+
+/* For the vector at START. Unless the ends are partial, that is whole and so is the next. */
+static void open_windows(struct row *row, struct expr *start, struct range range)
+{
+	emit_set(row->builder, row->counter, start);
+	each (line, row->lines) {
+		struct window_of_registers *window = &(*line)->window;
+
+		if (!slides(*line))
+			continue;
+		if (row->ends == ENDS_PARTIAL) {
+			window->before = load_window_within(row, *line, -1,
+							    (struct range){ range.first, NULL });
+			window->here = load_window_within(row, *line, 0, range);
+			continue;
+		}
+
+		struct expr *lowest = load_window(row, *line, window->low);
+
+		window->before = emit_let(row->builder, "before",
+					  slide(row, lowest, lowest, -window->low / 4));
+		window->here = load_window(row, *line, 0);
+	}
+}
+
+/* The part of the vector at AT that lies in RANGE, of which either end may be null. */
+static void emit_partial(struct row *row, struct expr *at, struct range range)
+{
+	struct vector vector = { row, at, lanes_within(row, at, 0, range), .is_partial = true };
+
+	if (row->alternates)
+		vector.active = both_masks(vector.active, every_other_lane(row, at));
+	vector.active = let_pack(row, vector.active);
+	emit_sliding(&vector, range.end);
+}
+
 /* Moves START over the vectors that need no care for the ends. */
 static void emit_steady_vectors(struct row *row, struct expr *start, struct expr *end)
 {
@@ -115,29 +219,12 @@ static void emit_steady_vectors(struct row *row, struct expr *start, struct expr
 
 	if (row->alternates)
 		vector.active = every_other_lane(row, start);
-	emit_set(builder, row->counter, start);
-	each (line, row->lines) {
-		struct window_of_registers *window = &(*line)->window;
-		struct expr *lowest = slides(*line) ? load_window(row, *line, window->low) : NULL;
-
-		if (!lowest)
-			continue;
-		window->before =
-			emit_let(builder, "before", slide(row, lowest, lowest, -window->low / 4));
-		window->here = load_window(row, *line, 0);
-	}
+	if (row->ends != ENDS_PARTIAL)
+		open_windows(row, start, (struct range){ 0 });
 	open_for(builder, start, start, limit, span_of(row), LOOP_SERIAL);
 	emit_set(builder, row->counter, start);
 	prefetch_next_row(row);
-	each (line, row->lines)
-		if (slides(*line))
-			(*line)->window.after = load_window(row, *line, row->isa->bytes);
-	emit_vector(&vector);
-	each (line, row->lines)
-		if (slides(*line)) {
-			emit_set(builder, (*line)->window.before, (*line)->window.here);
-			emit_set(builder, (*line)->window.here, (*line)->window.after);
-		}
+	emit_sliding(&vector, NULL);
 	builder->block = outer;
 }
 
@@ -147,8 +234,13 @@ static void emit_head(struct row *row, struct expr *start, struct range range)
 	struct pool *pool = builder->pool;
 	block *outer = open_if(builder, is_long(row, range));
 
-	emit_set(builder, start, next_aligned(row, range.first));
-	emit_edge(row, range.first, (struct range){ NULL, start });
+	if (row->ends == ENDS_PARTIAL) {
+		emit_partial(row, start, (struct range){ range.first, NULL });
+		emit_set(builder, start, offset_by(start, row->lanes));
+	} else {
+		emit_set(builder, start, next_aligned(row, range.first));
+		emit_edge(row, range.first, (struct range){ NULL, start });
+	}
 	if (row->streams) {
 		struct expr *skew =
 			binary(OP_AND, anchor_at(row, start), number(pool, row->isa->bytes - 1));
@@ -175,8 +267,11 @@ static void emit_tail(struct row *row, struct expr *start, struct range range)
 		has_windows ? open_for(builder, start, start, range.end, span_of(row), LOOP_SERIAL)
 			    : open_if(builder, binary(OP_LESS, start, range.end));
 
-	emit_edge(row, has_windows ? binary(OP_MIN, start, last) : last,
-		  (struct range){ start, NULL });
+	if (row->ends == ENDS_PARTIAL)
+		emit_partial(row, start, (struct range){ NULL, range.end });
+	else
+		emit_edge(row, has_windows ? binary(OP_MIN, start, last) : last,
+			  (struct range){ start, NULL });
 	builder->block = outer;
 }
 
@@ -290,6 +385,13 @@ void emit_vectors(struct row *row, struct range range)
 	} else {
 		if (row->may_stream)
 			row->streams = emit_let(builder, "streams", truth(builder->pool, false));
+		if (row->ends == ENDS_PARTIAL && aligns(row))
+			emit_set(builder, start,
+				 choose(is_long(row, range),
+					offset_by(next_aligned(row, range.first), -row->lanes),
+					start));
+		if (row->ends == ENDS_PARTIAL)
+			open_windows(row, start, range);
 		if (aligns(row))
 			emit_head(row, start, range);
 		emit_steady_vectors(row, start, range.end);
@@ -297,16 +399,4 @@ void emit_vectors(struct row *row, struct range range)
 	}
 	close_scalars(row);
 	emit_ordered_work(row, range);
-}
-
-void emit_partial_vector(struct row *row, struct range range)
-{
-	struct vector vector = { row, range.first, .is_partial = true };
-
-	pin_lines(row);
-	open_scalars(row);
-	vector.active =
-		let_pack(row, compare_with_lane(row, OP_LESS, minus(range.end, range.first)));
-	emit_vector(&vector);
-	close_scalars(row);
 }

@@ -112,6 +112,8 @@ enum ends {
 	ENDS_OVERLAP,
 	/* The same, but the lanes that another vector has must have no effect. */
 	ENDS_MASKED,
+	/* They have part of a vector, whose other lanes touch no memory. */
+	ENDS_PARTIAL,
 	/* Scalar code has them. */
 	ENDS_SCALAR,
 };
@@ -153,8 +155,6 @@ struct row {
 	enum ends ends;
 	/* A cell that is computed again may get another value, so idle lanes must not store. */
 	bool stores_once;
-	/* A range that fills no vector runs as part of one. */
-	bool has_partial_vector;
 	/* Operations in one pass through the steps. */
 	int size;
 
@@ -320,10 +320,9 @@ void store_transposed(struct row *row, const struct group *group, const struct p
 /* Those LANES of A and B, end to end. */
 struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int *lanes);
 
-/* vectors.c: RANGE holds at least one vector; under ENDS_SCALAR, only whole ones. */
+/* vectors.c: RANGE holds at least one vector, but under ENDS_PARTIAL; under ENDS_SCALAR, only whole
+   ones.  */
 void emit_vectors(struct row *row, struct range range);
-/* RANGE holds less than one. */
-void emit_partial_vector(struct row *row, struct range range);
 /* prefetch.c: for the vector at the row's counter. */
 void prefetch_next_row(struct row *row);
 /* The same, in an inner LOOP that meets a new page in each iteration. */

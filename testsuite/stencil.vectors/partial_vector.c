@@ -52,4 +52,4 @@ int main(void)
 }
 
 /* { dg-final { with-runs {{}} $::every_isa took-kernel-path } } */
-/* { dg-final { scan-notes "avx512 kernel.*short rows under a mask" } } */
+/* { dg-final { scan-notes "avx512 kernel.*ends under masks" } } */
