@@ -11,6 +11,12 @@ struct tuning {
 	int64_t thread_work, tile_work;
 	/* A nest with less work than this runs at once, unless it depends on queued work. */
 	int64_t queued_work;
+	/* One with less than this runs as written, if nothing is queued. */
+	int64_t checked_work;
+	/* After a batch that got neither threads nor tiles, this many times as many nests do so
+	 * too.
+	 */
+	int64_t light_batches;
 	/* Fields are cut into blocks when they fill this percentage of the second-level caches. */
 	int64_t spill_percent;
 	/* Of what the cost model gives: a block's size, and a time tile's depth. */
@@ -25,6 +31,9 @@ struct tuning {
 	int64_t profit_window;
 	/* How long a schedule runs before it is timed against others. */
 	int64_t race_nanoseconds;
+	/* The calls of a kernel on short rows before it is timed against the nest's others; or zero
+	   for never.  */
+	int64_t untimed_calls;
 	/* Cones may cost this percentage of the queued work, and so much more. */
 	int64_t cone_percent, cone_allowance;
 	/* What the host takes to visit a listed cell. */

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Beyond this cost, the portable kernel may not be vectorised. */
-enum { SHORT_ROW_BYTES = 512, SMALL_PAGE = 4096, LIGHT_POINT = 100 };
+enum { SMALL_PAGE = 4096 };
 
 void open_cpu(struct cpu *cpu, const struct stencil_region *region)
 {
@@ -127,6 +126,7 @@ void run_batch(struct cpu *cpu, struct batch batch)
 		run_in_turn(cpu, batch);
 	if (settings.profiles)
 		count_endings(cpu, batch);
+	cpu->has_used_threads |= threads > 1;
 	count_run(cpu, max(threads, 1));
 }
 
@@ -152,32 +152,4 @@ void run_once(struct cpu *cpu, const struct stage *stage)
 	}
 	if (!threads)
 		run_in_turn(cpu, batch);
-}
-
-stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
-			  const struct stencil_box *box)
-{
-	enum stencil_isa isa = settings.isa;
-	int64_t last = nest->phase->rank - 1, cells = box->high[last] - box->low[last];
-	int64_t row = cells * nest->lane_bytes, narrow = stencil_vector_bytes(STENCIL_AVX2);
-	bool is_narrow = nest->lane_bytes < 4;
-	/* Vectors of narrow cells may have to leave out a clamped or periodic one at each end. */
-	int64_t filled = is_narrow ? row - 2 * nest->lane_bytes : row;
-	bool is_short =
-		is_narrow ? filled < narrow && isa != STENCIL_AVX512
-			  : region->wide_baseline && nest->cost <= LIGHT_POINT &&
-				    !nest->state_words &&
-				    row <= (nest->has_reciprocals ? 2 * narrow : SHORT_ROW_BYTES);
-
-	/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead.
-	   Failing that, rows that fill only a narrower vector need no masks there. AVX-512 has part
-	   of a vector for narrow cells.  */
-	if (!settings.isa_is_fixed && is_short)
-		isa = STENCIL_PORTABLE;
-	else if (!settings.isa_is_fixed && isa == STENCIL_AVX512 && filled >= narrow &&
-		 filled < 2 * narrow)
-		isa = STENCIL_AVX2;
-	while (!nest->kernel[isa])
-		isa--;
-	return nest->kernel[isa];
 }

@@ -7,6 +7,7 @@
 #include "base/signals.h"
 #include "chart.h"
 #include "crew.h"
+#include "kernels.h"
 #include "schedule/schedule.h"
 
 enum { CACHED_SCHEDULES = 32 };
@@ -20,6 +21,8 @@ struct cpu {
 	struct stencil_record *record;
 	/* For the profile: why the queue would run now. */
 	struct cause cause;
+	/* Some batch has, since the caller cleared this. */
+	bool has_used_threads;
 	/* SCRATCH_BYTES for each member of the crew. */
 	char *scratch;
 	int64_t scratch_bytes, scratch_capacity;
@@ -29,6 +32,7 @@ struct cpu {
 	/* The latest first; and the signature being looked for. */
 	struct cached_schedule *schedules[CACHED_SCHEDULES];
 	int64_t *signature, signature_capacity;
+	struct trials trials;
 };
 
 /* cpu.c */
@@ -42,8 +46,6 @@ void run_batch(struct cpu *cpu, struct batch batch);
 void run_at_once(struct cpu *cpu, const struct stage *stage);
 /* For a stage whose like will not come again, so that its schedule is not kept. */
 void run_once(struct cpu *cpu, const struct stage *stage);
-stencil_kernel *kernel_of(const struct stencil_region *region, const struct stencil_nest *nest,
-			  const struct stencil_box *box);
 
 static inline char *scratch_of(const struct cpu *cpu, int member)
 {
@@ -66,7 +68,7 @@ static inline void call_kernel(const struct cpu *cpu, const struct stage *stage,
 	if (settings.profiles)
 		time_kernel(cpu, stage, block, state, scratch);
 	else
-		run_tile_of(stage, block, state, scratch);
+		run_best_kernel(stage, block, state, scratch);
 }
 
 /* execute.c: returns the threads that ran; or zero, with nothing done, if there is no memory. */

@@ -3,13 +3,13 @@
 #include "cpu.h"
 #include "schedule/group.h"
 
-static int64_t lanes_of(const struct stage *stage)
+static int64_t lanes_of(const struct stage *stage, stencil_kernel *kernel)
 {
 	const struct stencil_nest *nest = stage->nest;
 	int bytes = stage->region->wide_baseline ? 32 : 16;
 
 	for (int isa = STENCIL_AVX2; isa < STENCIL_ISAS; isa++)
-		if (stage->kernel == nest->kernel[isa])
+		if (kernel == nest->kernel[isa])
 			bytes = stencil_vector_bytes(isa);
 	return nest->lane_bytes && nest->has_vector_core ? bytes / nest->lane_bytes : 1;
 }
@@ -19,13 +19,11 @@ void time_kernel(const struct cpu *cpu, const struct stage *stage, const struct 
 {
 	struct tally *tally = tally_of(cpu->record, source_of(stage));
 	int64_t at_start = ++cpu->record->running, started = now();
-
-	run_tile_of(stage, block, state, scratch);
-
+	stencil_kernel *kernel = run_best_kernel(stage, block, state, scratch);
 	int64_t elapsed = now() - started, at_end = cpu->record->running--;
 
 	tally->nanoseconds += 2 * elapsed / (at_start + at_end);
-	raise_to(&tally->lanes, lanes_of(stage));
+	raise_to(&tally->lanes, lanes_of(stage, kernel));
 	tally->is_fused = (uintptr_t)source_of(stage) - (uintptr_t)stage->region->nests >=
 			  (size_t)stage->region->nest_count * sizeof *stage->nest;
 }

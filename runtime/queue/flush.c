@@ -48,6 +48,22 @@ static void note_time(struct stencil_frame *frame, const struct device *device, 
 		note_cpu_time(frame->region->record, frame->queue->work, nanoseconds);
 }
 
+/* A batch that gets neither threads nor tiles will most likely be followed by more of its kind. */
+static struct light_nests light_nests_after(const struct queue *queue)
+{
+	struct batch batch = batch_of(queue);
+	struct planner planner = planner_for(&queue->cpu);
+	struct light_nests light = { 0 };
+
+	planner.threads = 1;
+	if (!queue->stage_count || queue->cpu.has_used_threads || !is_trivial(batch, &planner))
+		return light;
+	light.count = queue->stage_count * settings.tuning.light_batches;
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
+		light.work = max(light.work, work_of(stage));
+	return light;
+}
+
 static void run_queue(struct stencil_frame *frame, bool is_last)
 {
 	struct queue *queue = frame->queue;
@@ -58,10 +74,13 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 
 	start_clock(&frame->profit);
 	close_cones(frame);
+	queue->cpu.has_used_threads = false;
 	if (queue->has_fusions)
 		batch = fuse_batch(&queue->fuser, &(struct fusion_request){ frame, context, batch,
 									    device, is_last });
 	run_anywhere(frame, batch, device);
+	if (!is_last)
+		queue->light = light_nests_after(queue);
 	if (started && queue->work)
 		note_time(frame, device, now() - started);
 	if (settings.verify) {

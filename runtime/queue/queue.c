@@ -91,12 +91,14 @@ struct queue *borrow_queue(const struct stencil_region *region)
 	if (queue->unloads != unloads || is_full(&queue->regridder)) {
 		queue->unloads = unloads;
 		forget_schedules(&queue->cpu);
+		queue->cpu.trials = (struct trials){ 0 };
 		forget_repeats(&queue->repeats);
 		empty_regridder(&queue->regridder);
 	}
 	queue->regridder.grid = (struct grid){ 0 };
 	queue->context.region = region;
 	queue->fuser.has_fused = false;
+	queue->light = (struct light_nests){ 0 };
 	open_cpu(&queue->cpu, region);
 	return queue;
 }
@@ -154,16 +156,17 @@ struct use *next_uses(const struct queue *queue)
 
 /* A nest that mostly calls libm has no AVX-512 kernel. Where such nests are most of the work, the
    others would slow them by more than they gain.  */
-static void choose_kernel(struct queue *queue, struct stage *stage, int64_t work)
+static void keep_to_narrow_kernels(struct queue *queue, struct stage *stage, int64_t work)
 {
 	stencil_kernel *const *kernels = stage->nest->kernel;
 
-	stage->kernel = kernel_of(stage->region, stage->nest, &stage->box);
-	if (kernels[STENCIL_AVX2] && !kernels[STENCIL_AVX512])
+	if (kernels[STENCIL_AVX2] && !kernels[STENCIL_AVX512]) {
 		queue->narrow_work = min(queue->narrow_work + work, STENCIL_FAR);
-	else if (stage->kernel == kernels[STENCIL_AVX512] && !settings.isa_is_fixed &&
-		 queue->narrow_work > (queue->work + work) / 2)
+	} else if (stage->kernel == kernels[STENCIL_AVX512] && !settings.isa_is_fixed &&
+		   queue->narrow_work > (queue->work + work) / 2) {
 		stage->kernel = kernels[STENCIL_AVX2];
+		stage->trial = NULL;
+	}
 }
 
 struct stage *enqueue(struct queue *queue)
@@ -195,7 +198,8 @@ struct stage *enqueue(struct queue *queue)
 
 	int64_t work = work_of(stage);
 
-	choose_kernel(queue, stage, work);
+	choose_kernel(&queue->cpu.trials, stage);
+	keep_to_narrow_kernels(queue, stage, work);
 	queue->stage_count++;
 	queue->word_count += words_for(nest);
 	queue->work = min(queue->work + work, STENCIL_FAR);

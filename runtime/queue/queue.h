@@ -12,6 +12,11 @@
 #include "verify.h"
 #include "schedule/cone.h"
 
+/* The next COUNT nests of at most this WORK are expected to gain nothing by waiting. */
+struct light_nests {
+	int64_t count, work;
+};
+
 struct queue {
 	struct stage *stages;
 	/* The stages' uses, extents and arguments. */
@@ -25,6 +30,7 @@ struct queue {
 	int64_t narrow_work;
 	/* Of some stage. */
 	bool has_fusions, keeps_exceptions;
+	struct light_nests light;
 
 	/* The step that is being submitted, its first nest, and its submissions so far. */
 	int64_t step, step_length;

@@ -107,12 +107,9 @@ struct repeat *note_repeat(struct repeats *repeats, const struct grid *grid,
 
 	if (!repeat)
 		return NULL;
-	repeat->stage = (struct stage){ submission->region,
-					nest,
-					kernel_of(submission->region, nest, &binding->box),
-					.chart = submission->chart,
-					.box = binding->box,
-					.extra_costs = binding->extra_costs };
+	repeat->stage = (struct stage){ submission->region, nest, .chart = submission->chart,
+					.box = binding->box, .extra_costs = binding->extra_costs };
+	choose_kernel(&claims->context->cpu->trials, &repeat->stage);
 	repeat->work = work_of(&repeat->stage);
 	repeat->source = source_of(&repeat->stage);
 	repeat->generation = claims->generation;

@@ -179,6 +179,24 @@ static bool leaves_list_to_host(struct stencil_frame *frame)
 	return suits_host(frame, capped_product(cells, settings.tuning.listed_cost));
 }
 
+static bool may_run_at_once(const struct stencil_frame *frame, const struct stencil_nest *nest)
+{
+	return regrids(frame) && !nest->fusion[0] && !nest->is_later_member[0] &&
+	       !is_forced(nest->phase) && !settings.verify && !has_replicas() && !has_holds();
+}
+
+/* With nothing queued, a tiny nest costs less as written than its checks would. But after it, row
+   tables would have to be walked again.  */
+static bool is_below_checks(const struct stencil_frame *frame)
+{
+	const struct queue *queue = frame->queue;
+	const struct stencil_nest *nest = queue->submission.nest;
+
+	return !has_work(frame) && frame->ran && nest->least_work && !nest->collective &&
+	       !queue->claims.tables.low && may_run_at_once(frame, nest) &&
+	       work_at_hand(queue) < settings.tuning.checked_work;
+}
+
 static void count_taken(struct stencil_frame *frame)
 {
 	const struct submission *submission = &frame->queue->submission;
@@ -212,15 +230,21 @@ static bool is_independent(struct stencil_frame *frame, const struct repeat *rep
 	return true;
 }
 
-/* A nest that is too small for threads or tiles gains nothing by waiting. The queued work uses the
-   first so many OPERANDS.  */
+/* Whether it is too small for threads or tiles. A result may yet be dropped unread, if it waits. */
+static bool is_light(const struct queue *queue, const struct repeat *repeat)
+{
+	/* On one thread it would take its cells out of the others' caches. */
+	int64_t share = queue->cpu.has_used_threads ? 8 : 1;
+
+	return repeat->work < settings.tuning.queued_work / share ||
+	       (queue->light.count && repeat->work <= queue->light.work &&
+		!repeat->stage.nest->defers_results);
+}
+
+/* A light nest gains nothing by waiting. The queued work uses the first so many OPERANDS. */
 static bool runs_at_once(struct stencil_frame *frame, const struct repeat *repeat, int64_t operands)
 {
-	const struct stencil_nest *nest = repeat->stage.nest;
-
-	return repeat->work < settings.tuning.queued_work && repeat->has_grid && !nest->fusion[0] &&
-	       !nest->is_later_member[0] && !is_forced(nest->phase) && !settings.verify &&
-	       !has_replicas() && !has_holds() &&
+	return is_light(frame->queue, repeat) && may_run_at_once(frame, repeat->stage.nest) &&
 	       (!has_work(frame) || is_independent(frame, repeat, operands));
 }
 
@@ -228,6 +252,7 @@ static int64_t run_repeat(struct stencil_frame *frame, struct repeat *repeat, st
 {
 	count_taken(frame);
 	hide_deferred_work(frame);
+	frame->queue->light.count -= frame->queue->light.count > 0;
 	repeat->stage.args = args;
 	run_at_once(&frame->queue->cpu, &repeat->stage);
 	finish_results(frame, &repeat->stage, args);
@@ -277,7 +302,8 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 
 	struct objection objection = check_binding(frame);
 
-	if (!objection.reason && nest->has_fences && leaves_list_to_host(frame))
+	if (!objection.reason &&
+	    (nest->has_fences ? leaves_list_to_host(frame) : is_below_checks(frame)))
 		objection = for_host;
 	if (!objection.reason)
 		repeat = find_repeat(&queue->repeats, grid_of(frame), &queue->claims, submission);

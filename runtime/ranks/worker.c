@@ -130,7 +130,7 @@ static void queue_stage(struct worker *worker, struct command *command)
 	worker->stages[worker->stage_count++] =
 		(struct stage){ .region = region,
 				.nest = nest,
-				.kernel = kernel_of(region, nest, &command->box),
+				.kernel = guess_kernel(region, nest, &command->box),
 				.args = stage->args,
 				.uses = (const struct use *)(arrays + nest->field_count),
 				.box = command->box,

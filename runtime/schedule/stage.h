@@ -25,7 +25,8 @@ static inline struct use use_of(int32_t buffer, const struct stencil_nest *nest,
 	if (field->rank < rank && footprint->bounded_axes + 1 != INT64_C(1) << rank)
 		bytes = 0;
 	for (int d = 0; d < rank; d++)
-		bytes /= max(footprint->tracks[d].spacing, 1);
+		if (footprint->tracks[d].spacing > 1)
+			bytes /= footprint->tracks[d].spacing;
 
 	return (struct use){ buffer, (int32_t)min(max(bytes, -bytes), INT32_MAX) };
 }
@@ -49,6 +50,8 @@ struct stage {
 	int64_t step;
 	/* It must not be cut. */
 	bool whole;
+	/* Null, unless the clock may choose another kernel. */
+	struct trial *trial;
 };
 
 /* Stages in the program's order. */

@@ -13,12 +13,14 @@ units: $(UNIT_TESTS:testsuite/%.c=$(BUILD)/%)
 
 check-unit: units
 	$(BUILD)/unit/contest
+	$(BUILD)/unit/kernels
 	$(BUILD)/unit/locate
 	$(BUILD)/unit/libm
 	$(BUILD)/unit/choices
 	$(BUILD)/unit/offload
 	$(BUILD)/unit/planner $(or $(SEEDS),1 500)
 
+$(BUILD)/unit/kernels: $(addprefix runtime/exec/,kernels.c chart.c speculate.c) $(wildcard runtime/exec/*.h)
 $(BUILD)/unit/offload: runtime/cuda/weigh.c $(wildcard runtime/cuda/*.h runtime/coherence/*.h)
 
 $(BUILD)/unit/%: testsuite/unit/%.c $(UNIT_SOURCES) $(UNIT_HEADERS)

@@ -1,0 +1,170 @@
+#include "kernels.h"
+#include "base/records.h"
+#include "base/settings.h"
+
+enum {
+	/* Up to these, the portable kernel is the guess; and the kernels are timed. */
+	SHORT_ROW_BYTES = 512,
+	TIMED_ROW_BYTES = 1280,
+	/* Beyond this cost, the portable kernel may not be vectorised. */
+	LIGHT_POINT = 100,
+	/* The clock is too coarse for fewer operations. */
+	TIMED_WORK = 500,
+	/* Each kernel is timed this often; or twice, if a call takes so many nanoseconds. */
+	ROUNDS = 4,
+	LONG_CALL = 50000,
+	/* Of the guess's time: what another must stay under. */
+	WINNING_PERCENT = 95,
+	PROBES = 4,
+};
+
+static int64_t row_cells(const struct stencil_nest *nest, const struct stencil_box *box)
+{
+	return box->high[nest->phase->rank - 1] - box->low[nest->phase->rank - 1];
+}
+
+/* On short rows the portable kernel, which is GCC's own plain loop, has the least overhead. Failing
+   that, rows that fill only a narrower vector need no masks there.  */
+static enum stencil_isa isa_for(const struct stencil_region *region,
+				const struct stencil_nest *nest, int64_t row)
+{
+	int64_t narrow = stencil_vector_bytes(STENCIL_AVX2);
+
+	/* AVX-512 has part of a vector for narrow cells. Other vectors may have to leave out a
+	   clamped or periodic one at each end.  */
+	if (nest->lane_bytes < 4)
+		return row - 2 * nest->lane_bytes < narrow && settings.isa != STENCIL_AVX512
+			       ? STENCIL_PORTABLE
+			       : settings.isa;
+	if (region->wide_baseline && nest->cost <= LIGHT_POINT && !nest->state_words &&
+	    row <= (nest->has_reciprocals ? 2 * narrow : SHORT_ROW_BYTES))
+		return STENCIL_PORTABLE;
+	return settings.isa == STENCIL_AVX512 && row >= narrow && row < 2 * narrow ? STENCIL_AVX2
+										   : settings.isa;
+}
+
+stencil_kernel *guess_kernel(const struct stencil_region *region, const struct stencil_nest *nest,
+			     const struct stencil_box *box)
+{
+	enum stencil_isa isa =
+		settings.isa_is_fixed
+			? settings.isa
+			: isa_for(region, nest, row_cells(nest, box) * nest->lane_bytes);
+
+	while (!nest->kernel[isa])
+		isa--;
+	return nest->kernel[isa];
+}
+
+/* No bit may depend on the clock. */
+static bool kernels_agree(const struct stencil_nest *nest)
+{
+	for (int64_t i = 0; i < nest->result_count; i++)
+		if (nest->results[i].approximate)
+			return false;
+	return nest->rounding != STENCIL_ANY_ROUNDING;
+}
+
+/* Null if there is no room. A slot is never taken back, since queued stages point to it. */
+static struct trial *find_trial(struct trials *trials, stencil_kernel *guess, int64_t cells)
+{
+	for (int i = 0; i < PROBES; i++) {
+		struct trial *trial =
+			&trials->at[((uintptr_t)guess / 16 + cells + i) % TRIAL_SLOTS];
+
+		if (!trial->guess) {
+			trial->guess = guess;
+			trial->cells = cells;
+		}
+		if (trial->guess == guess && trial->cells == cells)
+			return trial;
+	}
+	return NULL;
+}
+
+void choose_kernel(struct trials *trials, struct stage *stage)
+{
+	const struct stencil_nest *nest = stage->nest;
+	int64_t cells = row_cells(nest, &stage->box);
+
+	stage->kernel = guess_kernel(stage->region, nest, &stage->box);
+	stage->trial = settings.tuning.untimed_calls && !settings.isa_is_fixed &&
+				       nest->lane_bytes &&
+				       cells * nest->lane_bytes <= TIMED_ROW_BYTES &&
+				       work_of(stage) >= TIMED_WORK && kernels_agree(nest)
+			       ? find_trial(trials, stage->kernel, cells)
+			       : NULL;
+	if (stage->trial && stage->trial->winner) {
+		stage->kernel = stage->trial->winner;
+		stage->trial = NULL;
+	}
+}
+
+static void end_trial(const struct stage *stage)
+{
+	struct trial *trial = stage->trial;
+	stencil_kernel *winner = trial->guess;
+	int64_t best = INT64_MAX;
+
+	for (int isa = 0; isa < STENCIL_ISAS; isa++) {
+		stencil_kernel *kernel = stage->nest->kernel[isa];
+		int64_t score = trial->pace[isa] * (kernel == trial->guess ? WINNING_PERCENT : 100);
+
+		if (score && score < best) {
+			best = score;
+			winner = kernel;
+		}
+	}
+	trial->winner = winner;
+	if (settings.report && winner != trial->guess)
+		stage->region->record->retuned++;
+}
+
+/* STAGE gets the kernel whose turn it is. Neighbouring calls have like shapes, and meet like noise.
+ */
+static void take_turn(struct stage *stage, const struct stencil_tile *tile, stencil_word *state,
+		      void *scratch)
+{
+	struct trial *trial = stage->trial;
+	int turn = trial->calls++ - (int)settings.tuning.untimed_calls, isa = turn % STENCIL_ISAS;
+	bool is_timed = turn >= 0 && isa <= (int)settings.isa && stage->nest->kernel[isa];
+	int64_t started = is_timed ? now() : 0;
+
+	if (is_timed)
+		stage->kernel = stage->nest->kernel[isa];
+	run_tile_of(stage, tile, state, scratch);
+	if (!is_timed)
+		return;
+
+	int64_t elapsed = now() - started,
+		pace = 1 + 1024 * elapsed / max(volume_of(&tile->box, rank_of(stage)), 1);
+
+	/* The portable kernel, which every nest has, begins each round. */
+	trial->pace[isa] = trial->pace[isa] ? min(trial->pace[isa], pace) : pace;
+	if (!isa && turn / STENCIL_ISAS >= (elapsed < LONG_CALL ? ROUNDS : 2))
+		end_trial(stage);
+}
+
+stencil_kernel *run_on_trial(const struct stage *stage, const struct stencil_tile *tile,
+			     stencil_word *state, void *scratch)
+{
+	struct trial *trial = stage->trial;
+	stencil_kernel *winner = trial->winner;
+
+	if (winner == stage->kernel) {
+		run_tile_of(stage, tile, state, scratch);
+		return winner;
+	}
+
+	struct stage entrant = *stage;
+
+	/* A cold tile would time the memory. */
+	if (winner || tile->cold || atomic_exchange(&trial->is_busy, true)) {
+		entrant.kernel = winner ? winner : stage->kernel;
+		run_tile_of(&entrant, tile, state, scratch);
+	} else {
+		take_turn(&entrant, tile, state, scratch);
+		trial->is_busy = false;
+	}
+	return entrant.kernel;
+}

@@ -1,0 +1,47 @@
+/* Chooses among a nest's kernels. On long rows the widest wins. On short ones that depends on the
+   processor and on the row's ends, so the kernels take turns for a few calls, and are timed.  */
+#ifndef STENCIL_KERNELS_H
+#define STENCIL_KERNELS_H
+
+#include "chart.h"
+
+enum { TRIAL_SLOTS = 128 };
+
+/* Of one nest, on rows of one length. */
+struct trial {
+	stencil_kernel *guess;
+	int64_t cells;
+	/* Null until the trial is over. */
+	_Atomic(stencil_kernel *) winner;
+	/* One thread at a time has the rest. */
+	atomic_bool is_busy;
+	int calls;
+	/* By instruction set: the least time for a point, in 1024ths of a nanosecond; or zero. */
+	int64_t pace[STENCIL_ISAS];
+};
+
+/* All zeros is an empty one. */
+struct trials {
+	struct trial at[TRIAL_SLOTS];
+};
+
+/* The likeliest to be the fastest. */
+stencil_kernel *guess_kernel(const struct stencil_region *region, const struct stencil_nest *nest,
+			     const struct stencil_box *box);
+/* Sets STAGE's kernel; and its trial, if that is in doubt. */
+void choose_kernel(struct trials *trials, struct stage *stage);
+/* As run_tile_of, for a stage that has a trial. Returns the kernel that ran. */
+stencil_kernel *run_on_trial(const struct stage *stage, const struct stencil_tile *tile,
+			     stencil_word *state, void *scratch);
+
+static inline stencil_kernel *run_best_kernel(const struct stage *stage,
+					      const struct stencil_tile *tile, stencil_word *state,
+					      void *scratch)
+{
+	if (stage->trial)
+		return run_on_trial(stage, tile, state, scratch);
+	run_tile_of(stage, tile, state, scratch);
+	return stage->kernel;
+}
+
+#endif
