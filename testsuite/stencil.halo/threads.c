@@ -22,9 +22,11 @@ static void *sweep(void *argument)
 	GRID(v) = job->v;
 
 #pragma omp parallel
+	{
 #pragma stencil halo(u) comm(cart)
 #pragma omp for
-	EACH_OWNED(i, j) v[i][j] = u[i - 1][j] + u[i + 1][j];
+		EACH_OWNED(i, j) v[i][j] = u[i - 1][j] + u[i + 1][j];
+	}
 	return NULL;
 }
 
