@@ -266,6 +266,8 @@ static inline unsigned cut_axes(const struct sweep *sweep)
 bool runs_in_slabs(const struct sweep *sweep);
 /* Whether it sweeps a grid whose steps then share time tiles, and threads, as a pipeline. */
 bool runs_in_pipeline(const struct sweep *sweep);
+/* A new statement that runs in every iteration of LOOP, to ask the model about those. */
+struct stmt *stmt_in(struct loop *loop);
 /* At least as many iterations as LOOP ever has in one run. */
 struct expr *most_trips(struct sweep *sweep, struct loop *loop);
 struct survey survey_sweep(struct plan *plan, struct sweep *sweep);

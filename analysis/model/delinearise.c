@@ -166,7 +166,14 @@ static int trend_of(const struct poly *subscript)
 	return trend;
 }
 
-/* Moves whole rows between subscript D and the one outside it: a[i + 1][-1] is a[i][n - 1]. */
+/* Moves ROWS, of EXTENT each, from subscript D to the one outside it: a[i][n] is a[i + 1][0]. */
+static void move_rows(struct split *split, int d, const struct poly *extent, int64_t rows)
+{
+	split->subscript[d] = poly_add(split->subscript[d], extent, -rows);
+	split->subscript[d - 1] = poly_offset(split->subscript[d - 1], rows);
+}
+
+/* Moves a row if subscript D seems to leave its own. */
 static void keep_in_row(const struct shape *shape, struct split *split, int d)
 {
 	const struct poly *rest, *subscript = split->subscript[d];
@@ -191,8 +198,7 @@ static void keep_in_row(const struct shape *shape, struct split *split, int d)
 		rows = constant >= length - (length / 2 < reach ? length / 2 : reach);
 	else
 		rows = trend < 0 && constant <= 1 ? -1 : !trend && constant >= length;
-	split->subscript[d] = poly_add(subscript, extent, -rows);
-	split->subscript[d - 1] = poly_offset(split->subscript[d - 1], rows);
+	move_rows(split, d, extent, rows);
 }
 
 /* The size in bytes of a variable-length array, which GCC divides by its alignment; from GCC 15,
@@ -319,10 +325,8 @@ void move_to_row_before(struct split *split, const struct shape *shape)
 	const struct poly *rest,
 		*extent = poly_divide(shape->stride[last - 1], shape->stride[last], &rest);
 
-	if (rest->terms.count)
-		return;
-	split->subscript[last] = poly_add(split->subscript[last], extent, 1);
-	split->subscript[last - 1] = poly_offset(split->subscript[last - 1], -1);
+	if (!rest->terms.count)
+		move_rows(split, last, extent, -1);
 }
 
 bool is_mirror_image(const struct poly *image, const struct poly *offset, const struct loop *loop,

@@ -83,10 +83,8 @@ bool looks_like_perimeter(struct plan *plan, const struct sweep *sweep, int rank
 
 bool spares_large_grids(struct plan *plan, struct sweep *sweep, __isl_keep isl_set *sizes)
 {
-	struct stmt *large = make(plan->arena, struct stmt);
+	struct stmt *large = stmt_in(sweep->band[sweep->band_depth - 1]);
 
-	*large = (struct stmt){ .parent = sweep->band[sweep->band_depth - 1],
-				.when = truth(plan->pool, true) };
 	for (int d = 0; d < sweep->band_depth; d++) {
 		const struct loop *loop = sweep->band[d];
 		struct expr *counter = widen(loop->counter);

@@ -45,7 +45,7 @@ struct loop *loop_along(const struct sweep *sweep, const struct poly *subscript)
 	return sweep->band[atom->value - 1];
 }
 
-static struct stmt *stmt_in(struct loop *loop)
+struct stmt *stmt_in(struct loop *loop)
 {
 	struct stmt *always = make(loop->counter->pool->arena, struct stmt);
 

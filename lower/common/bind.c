@@ -342,9 +342,10 @@ static struct expr *extra_costs(struct builder *builder)
 	stmt_list statements = statements_in(builder->arena, &sweep->nest->top);
 	struct expr *extra = number(builder->pool, 0);
 
+	if (sweep->is_perimeter)
+		return extra;
 	for (int d = 0; d < sweep->phase->rank; d++)
-		if (sweep->is_perimeter ||
-		    (sweep->axis[d].loop && sweep->axis[d].loop->depth == sweep->nest->depth))
+		if (sweep->axis[d].loop && sweep->axis[d].loop->depth == sweep->nest->depth)
 			return extra;
 	each (stmt, statements) {
 		const struct loop *loop = (*stmt)->loop;
