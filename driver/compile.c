@@ -25,6 +25,9 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 
 	if (calls_for_each_cell(plan->region, nest->layout->sweep))
 		isas &= ~(1U << STENCIL_AVX512);
+	/* `routines` compiles many nests that never run, and these would seldom use AVX2. */
+	else if (plan->region->is_quiet && plan->region->widest_baseline)
+		isas &= ~(1U << STENCIL_AVX2);
 	for (int isa = 0; isa < STENCIL_ISAS; isa++) {
 		/* Wider vectors are of use only to a nest that has some. */
 		if (isa == STENCIL_PORTABLE || (isas >> isa & 1 && nest->lane_bytes))

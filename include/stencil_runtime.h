@@ -445,9 +445,11 @@ STENCIL_API void stencil_output(struct stencil_frame *frame);
 STENCIL_API void stencil_flush_together(struct stencil_frame *frame);
 /* A value of WRITES: they are sure to be stored, and are not read. */
 enum { STENCIL_OVERWRITES = 2 };
-/* Precedes a host statement that touches only these bytes. */
+/* Precedes a host statement that touches only these bytes. STATEMENT is as for stencil_blame, or
+ * null.
+ */
 STENCIL_API void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes,
-			       int64_t writes);
+			       int64_t writes, const char *statement);
 /* Begins each turn of a host loop whose accesses have fences. If that is no longer worth their
    cost, it flushes and returns zero, and the loop goes on in a copy that has none.  */
 STENCIL_API int64_t stencil_keeps_fences(struct stencil_frame *frame);

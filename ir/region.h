@@ -203,8 +203,8 @@ struct region {
 	int begin, end;
 	/* It stands in an OpenMP construct, which shares only the variables that its code names. */
 	bool in_construct;
-	/* The user's options vectorise the loops as written; and allow AVX2. */
-	bool vectorises, wide_baseline;
+	/* The user's options vectorise the loops as written; allow AVX2; and allow AVX-512. */
+	bool vectorises, wide_baseline, widest_baseline;
 	/* They allow fused multiply-add; or any inexact arithmetic. */
 	bool contracts, fast_math;
 	enum contraction contraction;

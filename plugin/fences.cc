@@ -124,7 +124,7 @@ void touch(writer &out, tree frame, tree ref, int writes)
 	if (is_memory(ref))
 		out.call("stencil_touch", void_type_node,
 			 { frame, out.address_of(ref), word(int_size_in_bytes(TREE_TYPE(ref))),
-			   word(writes) });
+			   word(writes), out.statement });
 }
 
 bool can_touch_operands(gimple *stmt)
@@ -167,7 +167,7 @@ void rewriter::add_call_fence(writer &out, tree frame, const core::region &regio
 	} else if (instr.callee == core::CALLS_CLOCK) {
 		for (tree pointer : pointers_of(call))
 			out.call("stencil_touch", void_type_node,
-				 { frame, pointer, word(clock_bytes), word(true) });
+				 { frame, pointer, word(clock_bytes), word(true), out.statement });
 		out.call("stencil_clock", void_type_node, { frame, names_text(region, fence.at) });
 	} else if (region.clauses.residents.count) {
 		out.call("stencil_trust", void_type_node, { names_text(region, fence.at) });
@@ -199,13 +199,19 @@ void rewriter::add_fence(tree frame, const core::region &region, const core::hos
 	/* Not one that only stands for a whole loop. */
 	bool is_call = instr.callee && (instr.callee != core::CALLS_REGION || fence.joins) &&
 		       can_touch_operands(stmt);
+	bool is_access = !is_call && fence.fence == core::FENCE_TOUCH && is_gimple_assign(stmt) &&
+			 can_touch_operands(stmt);
 
+	/* Most fences are these, and a test for a profile at each would double GCC's time. */
+	if (is_access) {
+		out.statement = string_of(core::host_statement_text(&region, fence.at));
+		edit_at(instr.site).names_statement = true;
+	}
 	if (fence.fence == core::FENCE_OUTPUT && instr.callee != core::CALLS_NOWAIT)
 		out.call("stencil_output", void_type_node, { frame });
 	else if (is_call)
 		add_call_fence(out, frame, region, fence);
-	else if (fence.fence == core::FENCE_TOUCH && is_gimple_assign(stmt) &&
-		 can_touch_operands(stmt))
+	else if (is_access)
 		touch_operands(out, frame, stmt);
 	else
 		out.call(fence.fence == core::FENCE_FLUSH_TOGETHER ? "stencil_flush_together"

@@ -116,7 +116,7 @@ void fence_message(writer &out, tree frame, gcall *call)
 				 { frame, argument(out, call, i, ptr_type_node),
 				   out.compute(word, MULT_EXPR, is_list ? count : one,
 					       build_int_cst(word, target_bytes(call, i))),
-				   one });
+				   one, out.statement });
 	}
 	for (const message &part : form.messages)
 		out.call("stencil_message", void_type_node,

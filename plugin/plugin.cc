@@ -70,6 +70,7 @@ core::region region_in(exported &function, const core::clauses &clauses)
 	region.vectorises = optimize >= 3;
 #ifdef TARGET_AVX2
 	region.wide_baseline = TARGET_AVX2;
+	region.widest_baseline = TARGET_AVX512BW && TARGET_AVX512DQ && TARGET_AVX512VL;
 #endif
 	region.contracts = flag_fp_contract_mode == FP_CONTRACT_FAST;
 	region.contraction = contraction_in_force();

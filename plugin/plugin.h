@@ -338,6 +338,8 @@ private:
 		gbind *replacement;
 		/* Both the statement and what precedes it use this. */
 		tree variable;
+		/* Its fence itself tells a profile whose it is. */
+		bool names_statement;
 	};
 
 	exported &function;

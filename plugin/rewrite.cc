@@ -119,6 +119,15 @@ tree call_builtin(writer &out, built_in_function code, tree arg = NULL_TREE)
 	return gimple_call_lhs(call);
 }
 
+void blame(writer &out, const host_frame &host, const char *statement)
+{
+	tree not_profiled = out.unless(out.load(TREE_TYPE(word(0)), out.address_of(host.descriptor),
+						offsetof(core::stencil_region, is_profiled)));
+
+	out.call("stencil_blame", void_type_node, { host.frame, string_of(statement) });
+	out.place(not_profiled);
+}
+
 /* Threads that a region starts each need the frame. */
 tree share_frame(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
 {
@@ -245,13 +254,9 @@ void rewriter::guard_fences(const host_frame &host, const core::region &region)
 		writer out(gimple_location(function.sites[instr.site].stmt));
 		gimple_seq &before = edit_at(instr.site).before;
 		tree not_entered = unless_entered(out, host);
-		tree not_profiled =
-			out.unless(out.load(TREE_TYPE(word(0)), out.address_of(host.descriptor),
-					    offsetof(core::stencil_region, is_profiled)));
 
-		out.call("stencil_blame", void_type_node,
-			 { host.frame, string_of(core::host_statement_text(&region, fence->at)) });
-		out.place(not_profiled);
+		if (!edit_at(instr.site).names_statement)
+			blame(out, host, core::host_statement_text(&region, fence->at));
 		out.add(gimple_build_bind(NULL_TREE, before, NULL_TREE));
 		out.place(not_entered);
 		before = gimple_seq_alloc_with_stmt(out.finish());

@@ -9,6 +9,8 @@ tree memory_at(tree type, tree address, int64_t offset);
 class writer {
 public:
 	location_t where;
+	/* What a profile calls the statement whose accesses are being fenced, or a null pointer. */
+	tree statement = null_pointer_node;
 
 	explicit writer(location_t where) : where(where)
 	{

@@ -65,7 +65,8 @@ static void await_span(struct stencil_frame *frame, struct span span, int64_t wr
 	await_bytes(frame, &bytes, writes);
 }
 
-void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes, int64_t writes)
+void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes, int64_t writes,
+		   const char *statement)
 {
 	struct span span = { (char *)address, (char *)address + bytes };
 
@@ -75,6 +76,8 @@ void stencil_touch(struct stencil_frame *frame, const void *address, int64_t byt
 		return;
 	}
 	lock_frame(frame);
+	if (statement)
+		blame(&frame->queue->cpu, statement, NULL);
 	await_span(frame, span, writes);
 	if (writes && !frame->awaited) {
 		forget_requests_in(&frame->requests, span);

@@ -263,7 +263,7 @@ struct stencil_future *stencil_load_future(struct stencil_frame *frame, const vo
 	if (store && store->address == address && store->future->type.bytes == bytes &&
 	    store->future->type.scalar == STENCIL_REAL)
 		return share(store->future);
-	stencil_touch(frame, address, bytes, false);
+	stencil_touch(frame, address, bytes, false, NULL);
 	return NULL;
 }
 

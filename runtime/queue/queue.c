@@ -99,6 +99,7 @@ struct queue *borrow_queue(const struct stencil_region *region)
 	queue->context.region = region;
 	queue->fuser.has_fused = false;
 	queue->light = (struct light_nests){ 0 };
+	queue->heaviest = 0;
 	open_cpu(&queue->cpu, region);
 	return queue;
 }
@@ -162,8 +163,8 @@ static void keep_to_narrow_kernels(struct queue *queue, struct stage *stage, int
 
 	if (kernels[STENCIL_AVX2] && !kernels[STENCIL_AVX512]) {
 		queue->narrow_work = min(queue->narrow_work + work, STENCIL_FAR);
-	} else if (stage->kernel == kernels[STENCIL_AVX512] && !settings.isa_is_fixed &&
-		   queue->narrow_work > (queue->work + work) / 2) {
+	} else if (kernels[STENCIL_AVX2] && stage->kernel == kernels[STENCIL_AVX512] &&
+		   !settings.isa_is_fixed && queue->narrow_work > (queue->work + work) / 2) {
 		stage->kernel = kernels[STENCIL_AVX2];
 		stage->trial = NULL;
 	}
@@ -200,6 +201,7 @@ struct stage *enqueue(struct queue *queue)
 
 	choose_kernel(&queue->cpu.trials, stage);
 	keep_to_narrow_kernels(queue, stage, work);
+	queue->heaviest = max(queue->heaviest, work);
 	queue->stage_count++;
 	queue->word_count += words_for(nest);
 	queue->work = min(queue->work + work, STENCIL_FAR);

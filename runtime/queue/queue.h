@@ -31,6 +31,8 @@ struct queue {
 	/* Of some stage. */
 	bool has_fusions, keeps_exceptions;
 	struct light_nests light;
+	/* The most work of any nest that the region has run. */
+	int64_t heaviest;
 
 	/* The step that is being submitted, its first nest, and its submissions so far. */
 	int64_t step, step_length;
