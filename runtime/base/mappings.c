@@ -46,18 +46,17 @@ static void keep_shared_files(struct mappings *mappings)
 	mappings->count = kept;
 }
 
-int64_t read_mappings(struct mappings *mappings)
+void read_mappings(struct mappings *mappings)
 {
 	int error = errno;
 	FILE *file = fopen("/proc/self/maps", "re");
 	uintptr_t program = getauxval(AT_PHDR);
 	char *line = NULL;
 	struct mapping mapping;
-	int64_t lines = 0;
 
 	mappings->count = 0;
 	mappings->data = mappings->stack = (struct span){ 0 };
-	for (size_t size = 0; file && getline(&line, &size, file) > 0; lines++) {
+	for (size_t size = 0; file && getline(&line, &size, file) > 0;) {
 		const char *name = parse_line(line, &mapping);
 
 		if ((uintptr_t)mapping.span.low <= program &&
@@ -78,7 +77,6 @@ int64_t read_mappings(struct mappings *mappings)
 	if (file)
 		fclose(file);
 	errno = error;
-	return lines;
 }
 
 static bool lies_in(struct span inner, struct span outer)

@@ -20,8 +20,8 @@ struct mappings {
 	struct span stack, data;
 };
 
-/* From /proc/self/maps. Returns the lines, each of which takes a microsecond or two. */
-int64_t read_mappings(struct mappings *mappings);
+/* From /proc/self/maps. It takes tens of microseconds. */
+void read_mappings(struct mappings *mappings);
 /* This one holds however long ago they were read. */
 bool stays_private(const struct mappings *mappings, struct span span);
 bool is_shared(const struct mappings *mappings, struct span span);

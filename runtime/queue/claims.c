@@ -7,8 +7,8 @@
 enum {
 	/* Buffers on record beyond the operands. */
 	MOST_IDLE = 256,
-	/* Operations between two readings of the mappings, for each that the process has. */
-	MAPPING_WORK = 500000,
+	/* Operations between two readings of the mappings. */
+	MAPPING_WORK = 20000000,
 };
 
 static const struct objection no_objection = { 0 };
@@ -98,7 +98,8 @@ static struct span hull_of_data(const struct buffer *buffer)
 static bool knows_mappings(struct claims *claims)
 {
 	if (!claims->has_current_mappings && !claims->work_to_mappings) {
-		claims->work_to_mappings = MAPPING_WORK * read_mappings(&claims->mappings);
+		read_mappings(&claims->mappings);
+		claims->work_to_mappings = MAPPING_WORK;
 		claims->has_current_mappings = true;
 	}
 	return claims->has_current_mappings;

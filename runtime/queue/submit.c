@@ -185,16 +185,16 @@ static bool may_run_at_once(const struct stencil_frame *frame, const struct sten
 	       !is_forced(nest->phase) && !settings.verify && !has_replicas() && !has_holds();
 }
 
-/* With nothing queued, a tiny nest costs less as written than its checks would. But after it, row
-   tables would have to be walked again.  */
+/* With nothing queued, a tiny nest beside the sweeps costs less as written than its checks would.
+   But after it, row tables would have to be walked again.  */
 static bool is_below_checks(const struct stencil_frame *frame)
 {
 	const struct queue *queue = frame->queue;
 	const struct stencil_nest *nest = queue->submission.nest;
 
-	return !has_work(frame) && frame->ran && nest->least_work && !nest->collective &&
+	return !has_work(frame) && nest->least_work && !nest->collective &&
 	       !queue->claims.tables.low && may_run_at_once(frame, nest) &&
-	       work_at_hand(queue) < settings.tuning.checked_work;
+	       work_at_hand(queue) < min(settings.tuning.checked_work, queue->heaviest / THIN);
 }
 
 static void count_taken(struct stencil_frame *frame)
@@ -253,6 +253,7 @@ static int64_t run_repeat(struct stencil_frame *frame, struct repeat *repeat, st
 	count_taken(frame);
 	hide_deferred_work(frame);
 	frame->queue->light.count -= frame->queue->light.count > 0;
+	frame->queue->heaviest = max(frame->queue->heaviest, repeat->work);
 	repeat->stage.args = args;
 	run_at_once(&frame->queue->cpu, &repeat->stage);
 	finish_results(frame, &repeat->stage, args);
