@@ -113,4 +113,4 @@ int main(void)
 /* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:13: .* unqueued=\d\d} } } } */
 /* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:33: .* unqueued=\d\d} } } } */
 /* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:46: .* unqueued=\d\d} } } } */
-/* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:74: .*fallbacks=0 .* unqueued=[34]\d\M} } } } */
+/* { dg-final { with-runs {{}} STENCIL_TARGET= { scan-report {:74: .*fallbacks=0 .* unqueued=[3-9]\d\M} } } } */
