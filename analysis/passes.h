@@ -43,6 +43,13 @@ bool check_threads(struct plan *plan, struct sweep *sweep);
 bool interchange_loops(struct plan *plan, struct sweep *sweep);
 /* Whether the loops may stand in any order. */
 bool may_interchange(const struct sweep *sweep);
+/* Whether they are perfectly nested, but for loads, and have bounds that do not vary. */
+bool is_rectangular(const struct sweep *sweep);
+/* Moves the loads of the outer loops into the innermost, and their assumptions to the top. CHANGES
+   gets the loads' new results.  */
+void sink_loads(struct plan *plan, struct sweep *sweep, struct table *changes);
+/* align.c */
+bool align_stores(struct plan *plan, struct sweep *sweep);
 /* phases.c */
 void form_phases(struct plan *plan);
 /* A lone store that shares no tiles goes back to the host. */

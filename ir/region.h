@@ -131,6 +131,8 @@ struct nest {
 	bool is_slice;
 	/* Its one loop runs on through the rows of its arrays, which it therefore sees as flat. */
 	bool crosses_rows;
+	/* Its points gather what the source's iterations add to their neighbours. */
+	bool is_aligned;
 	/* Its loop as written has fences of its own. */
 	bool has_fences;
 };

@@ -110,6 +110,9 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 		if ((*field)->private_array)
 			remark(log, REMARK_DECISION, where, "each thread has its own '%s'",
 			       (*field)->name);
+	if (sweep->nest->is_aligned)
+		remark(log, REMARK_DECISION, where,
+		       "loops aligned: each cell gathers what its neighbours add to it");
 	if (sweep->interchanged)
 		remark(log, REMARK_DECISION, where, "loops interchanged to follow memory order");
 	if (sweep->nest->outermost)

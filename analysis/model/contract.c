@@ -162,7 +162,8 @@ bool contract_products(struct plan *plan, struct sweep *sweep)
 {
 	struct contractor contractor = { .arena = plan->arena, .region = plan->region };
 
-	if (plan->region->contraction == CONTRACT_NONE || sweep->interchanged)
+	if (plan->region->contraction == CONTRACT_NONE || sweep->interchanged ||
+	    sweep->nest->is_aligned)
 		return true;
 	find_uses(&contractor, sweep->nest);
 	if (contractor.nodes.count)

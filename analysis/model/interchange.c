@@ -24,9 +24,9 @@ static bool is_movable(const struct sweep *sweep, const struct loop *loop)
 	return true;
 }
 
-bool may_interchange(const struct sweep *sweep)
+bool is_rectangular(const struct sweep *sweep)
 {
-	if (sweep->band_depth < 2 || sweep->band_depth != sweep->nest->depth || sweep->ordered)
+	if (sweep->band_depth != sweep->nest->depth)
 		return false;
 	each (field, sweep->fields)
 		if ((*field)->private_array)
@@ -34,11 +34,16 @@ bool may_interchange(const struct sweep *sweep)
 	for (int d = 0; d < sweep->band_depth; d++)
 		if (!is_movable(sweep, sweep->band[d]))
 			return false;
-	return is_fully_permutable(sweep);
+	return true;
 }
 
-/* Moves the loads of the outer loops into the innermost, and their assumptions to the top. */
-static void sink_loads(struct plan *plan, struct sweep *sweep, struct table *changes)
+bool may_interchange(const struct sweep *sweep)
+{
+	return sweep->band_depth > 1 && !sweep->ordered && is_rectangular(sweep) &&
+	       is_fully_permutable(sweep);
+}
+
+void sink_loads(struct plan *plan, struct sweep *sweep, struct table *changes)
 {
 	struct loop *innermost = sweep->band[sweep->band_depth - 1];
 	stmt_list body = { 0 };

@@ -14,7 +14,7 @@ NARROW = ["unsigned char", "signed char", "short", "unsigned short", "_Bool"]
 MIXES = [["float"], ["double"], REALS, NARROW, [*REALS, "int"], [*REALS, *NARROW, "int", "long"]]
 LAYOUTS = ["flat", "flat", "vla", "table", "interleaved", "struct", "transposed"]
 SHAPES = ["plain"] * 5 + ["down", "every-other", "taps", "taps", "lines", "lines", "scratch"]
-SHAPES += ["in-place"] * 3 + ["in-place-back"]
+SHAPES += ["in-place"] * 3 + ["in-place-back"] + ["scatter"] * 3
 SCALARS = {
     "sum": ("double", "sum += {};"),
     "single": ("float", "single += (float)({});"),
@@ -26,6 +26,7 @@ SCALARS = {
     "decay": ("double", "decay = decay * 0.5 + ({});"),
 }
 BOUND = 128
+Cell = tuple[str, str]
 
 
 @dataclass
@@ -133,7 +134,8 @@ class Writer:
 
     def load(self) -> Value:
         chance = self.chance
-        array = chance.choice(self.inputs * 3 + self.outputs)
+        is_pure = self.program.shape == "scatter" and chance.random() < 0.98
+        array = chance.choice(self.inputs * 3 + ([] if is_pure else self.outputs))
         row, column = "i", "j"
         if array in self.outputs and self.program.shape.startswith("in-place"):
             row, column = f"i + {chance.randint(-1, 1)}", f"j + {chance.randint(-PAD, PAD)}"
@@ -214,14 +216,14 @@ class Writer:
                 result = Value(text, is_real, a.bound + b.bound)
         return result if result.bound < 20000 else reduced(result)
 
-    def store(self, array: Array, member: int, value: Value) -> str:
+    def store(self, array: Array, member: int, value: Value, cell: Cell = ("i", "j")) -> str:
         value = reduced(value)
         text = value.text
         if array.ctype not in REALS:
             text = f"(int){text}" if value.is_real else text
         if array.ctype.startswith(("unsigned", "_Bool")):
             text = f"{text} & {1 if array.ctype == '_Bool' else 63}"
-        return f"{array.at('i', 'j', member)} = {text};"
+        return f"{array.at(*cell, member)} = {text};"
 
     def stores(self, array: Array) -> str:
         members = range(array.members)
@@ -263,6 +265,23 @@ class Writer:
         store = self.store(self.outputs[0], 0, Value("acc", is_real, 7 * 8 * BOUND))
         return f"{{ {source.ctype if is_real else 'int'} acc = 0; if ({guard}) {loop} {store} }}"
 
+    def scatter(self, array: Array) -> str:
+        """Gives one value to several cells, each of which shows the order of what it gets."""
+        chance = self.chance
+        is_real = array.ctype in REALS
+        given = reduced(self.value(2))
+        updates = []
+        for _ in range(chance.choice([2, 2, 3, 4])):
+            cell = f"i + {chance.choice([-1, 0, 0, 0, 1])}", f"j + {chance.randint(-1, PAD)}"
+            member = chance.randrange(min(array.members, 2))
+            text = f"({array.at(*cell, member)} / 3 {chance.choice('+-')} given)"
+            value = Value(chance.choice([text] * 4 + ["given"]), is_real, 2 * BOUND)
+            guard = chance.choice(["", "", "", f"if ({self.condition(1)}) "])
+            updates.append(guard + self.store(array, member, value, cell))
+        return (
+            f"{{ {array.ctype if is_real else 'int'} given = {given.text}; {' '.join(updates)} }}"
+        )
+
     def recurrence(self) -> str:
         fresh = reduced(self.value(2)).text
         if self.program.shape == "scratch":
@@ -303,6 +322,8 @@ def generate_rows(seed: int) -> Case:
         program.statements.append(writer.taps())
     if program.shape in ("lines", "scratch", "in-place", "in-place-back"):
         program.statements.append(writer.recurrence())
+    if program.shape == "scatter":
+        program.statements += map(writer.scatter, writer.outputs[: chance.randint(1, 2)])
     for array in writer.outputs[len(program.statements) :]:
         program.statements.append(writer.statement(array))
     for name in chance.sample(sorted(SCALARS), chance.choice([0, 0, 0, 1, 1, 2])):
