@@ -25,7 +25,8 @@ enum code_kind {
 
 enum loop_tag {
 	LOOP_SERIAL,
-	/* No iteration touches memory that another writes. */
+	/* No iteration touches memory that another writes. Nor do two accesses of one meet, unless
+	   their addresses are spelled alike: GCC would reorder them.  */
 	LOOP_VECTOR,
 };
 

@@ -100,6 +100,23 @@ const struct dependence *carried_by(const struct sweep *sweep, const struct loop
 	return NULL;
 }
 
+bool may_alias_within(const struct sweep *sweep, const struct loop *loop)
+{
+	each (dependence, sweep->dependences) {
+		const struct access *a = dependence->source, *b = dependence->sink;
+
+		if (dependence->carrier || a->stmt->parent != loop || b->stmt->parent != loop)
+			continue;
+		for (int d = 0; d < a->field->rank; d++)
+			if (poly_add(a->subscript[d], b->subscript[d], -1)->terms.count)
+				return true;
+		if (a->member.offset != b->member.offset ||
+		    !same_type(a->member.type, b->member.type))
+			return true;
+	}
+	return false;
+}
+
 bool is_fully_permutable(const struct sweep *sweep)
 {
 	for (int d = 0; d < sweep->band_depth; d++)

@@ -128,7 +128,10 @@ static void emit_fast(const struct cutter *cutter, struct range range)
 		emit_vectors(cutter->row, range);
 	} else {
 		builder->routine->needs_vectoriser |= is_independent;
-		emit_plain(cutter, range, is_independent ? LOOP_VECTOR : LOOP_SERIAL);
+		emit_plain(cutter, range,
+			   is_independent && !may_alias_within(builder->sweep, cutter->loop)
+				   ? LOOP_VECTOR
+				   : LOOP_SERIAL);
 	}
 	builder->walk.rewrites = NULL;
 }

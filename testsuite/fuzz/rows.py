@@ -14,7 +14,7 @@ NARROW = ["unsigned char", "signed char", "short", "unsigned short", "_Bool"]
 MIXES = [["float"], ["double"], REALS, NARROW, [*REALS, "int"], [*REALS, *NARROW, "int", "long"]]
 LAYOUTS = ["flat", "flat", "vla", "table", "interleaved", "struct", "transposed"]
 SHAPES = ["plain"] * 5 + ["down", "every-other", "taps", "taps", "lines", "lines", "scratch"]
-SHAPES += ["in-place"] * 3 + ["in-place-back"] + ["scatter"] * 3
+SHAPES += ["in-place"] * 3 + ["in-place-back"] + ["scatter"] * 3 + ["sponge"] * 2
 SCALARS = {
     "sum": ("double", "sum += {};"),
     "single": ("float", "single += (float)({});"),
@@ -63,6 +63,8 @@ class Rows:
     arrays: list[Array]
     statements: list[str] = field(default_factory=list)
     is_hostile: bool = False
+    # Where the loop of a sponge ends.
+    depth: str = ""
 
     @property
     def idioms(self) -> set[str]:
@@ -76,6 +78,7 @@ class Rows:
             "down": f"int j = w - {PAD + 1}; j >= {PAD}; j--",
             "in-place-back": f"int j = w - {PAD + 1}; j >= {PAD}; j--",
             "every-other": f"int j = {PAD} + i % 2; j < w - {PAD}; j += 2",
+            "sponge": f"int j = {PAD}; j < {self.depth}; j++",
         }.get(self.shape, f"int j = {PAD}; j < w - {PAD}; j++")
         loops = [f"for (int i = {PAD}; i < h - {PAD}; i++) {{", f"for ({columns}) {{"]
         closing = ["}", "}"]
@@ -92,7 +95,7 @@ class Rows:
         lines = [
             "int steps = argument(argc, argv, 1, 0, 3), flag = steps > 1, radius = steps;",
             f"int h = argument(argc, argv, 2, 1, 99) + {2 * PAD};",
-            f"int w = argument(argc, argv, 3, 1, 3000) + {2 * PAD};",
+            f"int w = argument(argc, argv, 3, 1, 3000) + {2 * PAD + 3 * bool(self.depth)};",
             "int width = next_input() % (w / 2) + steps;",
             'double gap = 0.3 + steps, *shared = NEW_ARRAY("shared", double, w);',
             "double modulus = 0.7;",
@@ -134,7 +137,7 @@ class Writer:
 
     def load(self) -> Value:
         chance = self.chance
-        is_pure = self.program.shape == "scatter" and chance.random() < 0.98
+        is_pure = self.program.shape in ("scatter", "sponge") and chance.random() < 0.98
         array = chance.choice(self.inputs * 3 + ([] if is_pure else self.outputs))
         row, column = "i", "j"
         if array in self.outputs and self.program.shape.startswith("in-place"):
@@ -273,6 +276,8 @@ class Writer:
         updates = []
         for _ in range(chance.choice([2, 2, 3, 4])):
             cell = f"i + {chance.choice([-1, 0, 0, 0, 1])}", f"j + {chance.randint(-1, PAD)}"
+            if depth := self.program.depth:
+                cell = "i", chance.choice(["j", "w - 1 - j", f"w - ({depth}) + j", f"{depth} - j"])
             member = chance.randrange(min(array.members, 2))
             text = f"({array.at(*cell, member)} / 3 {chance.choice('+-')} given)"
             value = Value(chance.choice([text] * 4 + ["given"]), is_real, 2 * BOUND)
@@ -322,7 +327,9 @@ def generate_rows(seed: int) -> Case:
         program.statements.append(writer.taps())
     if program.shape in ("lines", "scratch", "in-place", "in-place-back"):
         program.statements.append(writer.recurrence())
-    if program.shape == "scatter":
+    if program.shape == "sponge":
+        program.depth = chance.choice(["4", "5", "width - steps"])
+    if program.shape in ("scatter", "sponge"):
         program.statements += map(writer.scatter, writer.outputs[: chance.randint(1, 2)])
     for array in writer.outputs[len(program.statements) :]:
         program.statements.append(writer.statement(array))
@@ -344,5 +351,7 @@ def generate_rows(seed: int) -> Case:
             ((1, 140), {"STENCIL_ISA": "portable"}),
         ]
     ]
+    if program.depth:
+        runs[0] = Run(runs[0].steps, [21, chance.randint(1, 3)], runs[0].environment)
     runs[2].must_use_kernels = True
     return Case(seed, program, [chance.choice(["-O1", "-O2", "-O2"])], runs)
