@@ -34,7 +34,8 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->lane_bytes);
 		add_routine(plan, module, nest->kernel[isa]);
 	}
-	if (nest->lane_bytes && nest->layout->sweep->has_vector_core)
+	if (nest->lane_bytes && nest->layout->sweep->has_vector_core &&
+	    !nest->layout->sweep->nest->keeps_exceptions)
 		nest->layout->sweep->lanes = (isas >> STENCIL_AVX512 & 1 ? 64
 					      : is_x86			 ? 32
 									 : 16) /

@@ -107,6 +107,10 @@ struct obstacle obstacle_to_vectors(struct arena *arena, const struct sweep *swe
 
 	if (sweep->lanes || !anchor || !anchor->stmt->parent->depth)
 		return (struct obstacle){ 0 };
+	if (sweep->nest->keeps_exceptions)
+		return (struct obstacle){ anchor->stmt->where,
+					  "this file tests errno or the floating-point flags",
+					  NULL };
 
 	struct obstacle found = from_loop(arena, sweep, anchor->stmt->parent);
 

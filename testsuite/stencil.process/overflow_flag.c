@@ -26,3 +26,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	}
 	printf("stopped at step %d\n", t);
 }
+
+/* { dg-final { scan-notes "gets no vectors: this file tests" } } */
