@@ -266,6 +266,8 @@ static inline unsigned cut_axes(const struct sweep *sweep)
 bool runs_in_slabs(const struct sweep *sweep);
 /* Whether it sweeps a grid whose steps then share time tiles, and threads, as a pipeline. */
 bool runs_in_pipeline(const struct sweep *sweep);
+/* perimeters.c: the axes, on a grid of RANK, along which it updates thin layers at both ends. */
+unsigned sponge_axes(const struct sweep *sweep, int rank);
 /* A new statement that runs in every iteration of LOOP, to ask the model about those. */
 struct stmt *stmt_in(struct loop *loop);
 /* At least as many iterations as LOOP ever has in one run. */

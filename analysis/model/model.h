@@ -71,7 +71,8 @@ struct range {
 
 enum { MAX_PARTS = 32 };
 
-/* perimeters.c: whether the nest's stores run along different axes of a grid of RANK. */
+/* perimeters.c: whether the nest's stores run along different axes of a grid of RANK, or along
+   opposite sides.  */
 bool looks_like_perimeter(struct plan *plan, const struct sweep *sweep, int rank);
 /* Whether SIZES has none at which all the nest's loops are long. */
 bool spares_large_grids(struct plan *plan, struct sweep *sweep, __isl_keep isl_set *sizes);

@@ -6,7 +6,9 @@
        }
 
    No axis then has a loop of its own. Each part has its counters among its coordinates, and the
-   kernel runs the loops once for each part. That needs parts that do not depend on each other.  */
+   kernel runs the loops once for each part. That needs parts that do not depend on each other.
+
+   A sponge that damps opposite sides, u[i][k] *= w[k] and u[i][n - 1 - k] *= w[k], is one too.  */
 #include "model.h"
 #include "analysis/passes.h"
 
@@ -64,6 +66,50 @@ static bool has_several_courses(const struct sweep *sweep, int rank)
 	return differ;
 }
 
+/* Whether LOOP's length has nothing to do with SPAN, as a sponge's has not with the grid's. */
+static bool is_short_of(const struct loop *loop, const struct poly *span)
+{
+	struct expr *trips = minus(loop->end, loop->first);
+
+	each (term, span->terms)
+		for (int i = 0; i < term->degree; i++)
+			if (!contains(trips, term->factor[i]))
+				return true;
+	return poly_is_constant(span) && poly_is_constant(poly_of(trips)) &&
+	       4 * llabs(constant_term(poly_of(trips))) < llabs(constant_term(span));
+}
+
+unsigned sponge_axes(const struct sweep *sweep, int rank)
+{
+	const struct access *first = NULL;
+	unsigned axes = 0;
+	int stores = 0, sign;
+
+	each (item, sweep->accesses) {
+		const struct access *store = *item;
+
+		if (store->stmt->kind != STMT_STORE)
+			continue;
+		first = first ? first : store;
+		if (!store->field->read || ++stores > MAX_PARTS || sweep->nest->depth != rank ||
+		    !course_of(sweep, store, rank) ||
+		    course_of(sweep, store, rank) != course_of(sweep, first, rank))
+			return 0;
+		for (int d = 0; d < rank; d++) {
+			const struct poly *span =
+				poly_add(store->subscript[d], first->subscript[d], 1);
+
+			if (poly_varies_at(span, 0))
+				continue;
+			if (!is_short_of(loop_of_coordinate(sweep, first->subscript[d], &sign),
+					 span))
+				return 0;
+			axes |= 1U << d;
+		}
+	}
+	return axes;
+}
+
 bool looks_like_perimeter(struct plan *plan, const struct sweep *sweep, int rank)
 {
 	stmt_list statements = statements_in(plan->arena, &sweep->nest->top);
@@ -78,7 +124,8 @@ bool looks_like_perimeter(struct plan *plan, const struct sweep *sweep, int rank
 	}
 	return may_have_seams(plan->region) && !sweep->nest->private_arrays.count &&
 	       !sweep->inspections.count && sweep->band_depth == sweep->nest->depth &&
-	       sweep->nest->depth < rank && has_several_courses(sweep, rank);
+	       (sweep->nest->depth < rank ? has_several_courses(sweep, rank)
+					  : sponge_axes(sweep, rank) != 0);
 }
 
 bool spares_large_grids(struct plan *plan, struct sweep *sweep, __isl_keep isl_set *sizes)

@@ -188,7 +188,17 @@ static bool check_parts(struct plan *plan, struct sweep *sweep)
 	}
 	crossing = isl_set_coalesce(isl_set_remove_divs(crossing));
 	sweep->whole = set_to_expr(plan->pool, crossing);
-	return sweep->whole && (!sweep->is_perimeter || spares_large_grids(plan, sweep, crossing));
+	if (!sweep->whole || !sweep->is_perimeter)
+		return sweep->whole;
+	if (sweep->nest->depth < sweep->axis_count)
+		return spares_large_grids(plan, sweep, crossing);
+	/* A sponge's sides meet only where the grid is too small for it. */
+	each (dependence, sweep->dependences)
+		if (__builtin_popcount(dependence->source->parts) > 1 ||
+		    __builtin_popcount(dependence->sink->parts) > 1 ||
+		    (dependence->carrier && dependence->source->parts == dependence->sink->parts))
+			return false;
+	return true;
 }
 
 static bool span_parts(struct sweep *sweep, int d)
@@ -219,6 +229,15 @@ static bool span_parts(struct sweep *sweep, int d)
 	return true;
 }
 
+/* Ghosts that mirror the cells beside them are better left to the runtime, which knows how far. */
+static bool keeps_to_its_cells(const struct sweep *sweep, int rank)
+{
+	each (field, sweep->fields)
+		if ((*field)->written && (*field)->footprint.bounded_axes + 1 != INT64_C(1) << rank)
+			return false;
+	return true;
+}
+
 static bool place_perimeter(struct plan *plan, struct sweep *sweep, const struct access *anchor)
 {
 	int rank = anchor->field->rank;
@@ -234,12 +253,13 @@ static bool place_perimeter(struct plan *plan, struct sweep *sweep, const struct
 
 	for (int d = 0; d < rank; d++)
 		is_placed = is_placed && span_parts(sweep, d);
-	if (!is_placed || !check_parts(plan, sweep)) {
-		clear_placement(plan, sweep, rank);
-		return false;
+	if (is_placed && check_parts(plan, sweep)) {
+		measure_footprints(sweep);
+		if (sweep->nest->depth < rank || keeps_to_its_cells(sweep, rank))
+			return true;
 	}
-	measure_footprints(sweep);
-	return true;
+	clear_placement(plan, sweep, rank);
+	return false;
 }
 
 bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)

@@ -167,7 +167,8 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	struct table seen = { 0 };
 	expr_list nodes = { 0 };
 	int64_t cost = sweep->accesses.count;
-	int hidden = sweep->is_perimeter ? 0 : sweep->nest->depth;
+	int hidden = sweep->is_perimeter ? __builtin_popcount(sponge_axes(sweep, sweep->axis_count))
+					 : sweep->nest->depth;
 
 	each (stmt, statements)
 		collect_usual((*stmt)->value, &seen, &nodes);
@@ -183,13 +184,14 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	return cost;
 }
 
-/* A perimeter has as many points as the faces across its first axes. */
+/* A perimeter has as many points as the faces across its first axes; a sponge, across its own. */
 static int64_t gap_axes_of(const struct sweep *sweep)
 {
 	int64_t axes = 0;
 
 	if (sweep->is_perimeter)
-		return (INT64_C(1) << (sweep->axis_count - sweep->nest->depth)) - 1;
+		return ((INT64_C(1) << (sweep->axis_count - sweep->nest->depth)) - 1) |
+		       sponge_axes(sweep, sweep->axis_count);
 	for (int d = 0; d < sweep->axis_count && sweep->parts.count > 1; d++)
 		axes |= (int64_t)(sweep->parts.at->coordinate[d] != NULL) << d;
 	return axes;
