@@ -74,7 +74,7 @@ enum { MAX_PARTS = 32 };
 /* perimeters.c: whether the nest's stores run along different axes of a grid of RANK, or along
    opposite sides.  */
 bool looks_like_perimeter(struct plan *plan, const struct sweep *sweep, int rank);
-/* Whether SIZES has none at which all the nest's loops are long. */
+/* Whether SIZES, at which the parts depend on each other, are only those of small grids. */
 bool spares_large_grids(struct plan *plan, struct sweep *sweep, __isl_keep isl_set *sizes);
 
 /* domains.c. NULL means a refusal in the sweep, or an error in ISL. */

@@ -14,8 +14,9 @@
 
 #include <stdlib.h>
 
-/* Loops of up to so many iterations may have walls that touch. */
-enum { THIN_GRID = 16 };
+/* Loops of up to so many iterations may have walls that touch. A sponge this thin says nothing of
+   whether its sides do.  */
+enum { THIN_GRID = 16, THIN_SPONGE = 1 };
 
 struct loop *loop_of_coordinate(const struct sweep *sweep, const struct poly *coordinate, int *sign)
 {
@@ -128,25 +129,47 @@ bool looks_like_perimeter(struct plan *plan, const struct sweep *sweep, int rank
 					  : sponge_axes(sweep, rank) != 0);
 }
 
-bool spares_large_grids(struct plan *plan, struct sweep *sweep, __isl_keep isl_set *sizes)
+/* The sizes at which each of the nest's loops has an iteration more than STEPS from its first. */
+static __isl_give isl_set *sizes_beyond(struct plan *plan, struct sweep *sweep, int64_t steps)
 {
-	struct stmt *large = stmt_in(sweep->band[sweep->band_depth - 1]);
+	struct stmt *far = stmt_in(sweep->band[sweep->band_depth - 1]);
 
 	for (int d = 0; d < sweep->band_depth; d++) {
 		const struct loop *loop = sweep->band[d];
 		struct expr *counter = widen(loop->counter);
 
-		large->when =
-			both(large->when, binary(OP_LESS, number(plan->pool, THIN_GRID),
-						 loop->step > 0 ? minus(counter, loop->first)
-								: minus(loop->first, counter)));
+		far->when = both(far->when, binary(OP_LESS, number(plan->pool, steps),
+						   loop->step > 0 ? minus(counter, loop->first)
+								  : minus(loop->first, counter)));
 	}
+
+	const struct domain *domain = domain_of(sweep->model, far);
+
+	return domain ? isl_set_params(isl_set_copy(domain->set)) : NULL;
+}
+
+/* Whether some access serves several parts, or one part's iterations depend on each other. */
+static bool has_tied_parts(const struct sweep *sweep)
+{
+	each (dependence, sweep->dependences)
+		if (__builtin_popcount(dependence->source->parts) > 1 ||
+		    __builtin_popcount(dependence->sink->parts) > 1 ||
+		    (dependence->carrier && dependence->source->parts == dependence->sink->parts))
+			return true;
+	return false;
+}
+
+bool spares_large_grids(struct plan *plan, struct sweep *sweep, __isl_keep isl_set *sizes)
+{
 	if (isl_set_is_empty(sizes) == isl_bool_true)
 		return true;
 
-	const struct domain *domain = domain_of(sweep->model, large);
-	own(set) large_sizes = domain ? isl_set_params(isl_set_copy(domain->set)) : NULL;
+	bool is_sponge = sweep->nest->depth == sweep->axis_count;
+	own(set) large = sizes_beyond(plan, sweep, is_sponge ? THIN_SPONGE : THIN_GRID);
 
-	return isl_set_is_empty(large_sizes) == isl_bool_false &&
-	       isl_set_is_disjoint(large_sizes, sizes) == isl_bool_true;
+	/* A sponge may be as wide as it likes, if the grid is wider. */
+	if (is_sponge)
+		return !has_tied_parts(sweep) && isl_set_is_subset(large, sizes) == isl_bool_false;
+	return isl_set_is_empty(large) == isl_bool_false &&
+	       isl_set_is_disjoint(large, sizes) == isl_bool_true;
 }

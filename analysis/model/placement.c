@@ -188,17 +188,7 @@ static bool check_parts(struct plan *plan, struct sweep *sweep)
 	}
 	crossing = isl_set_coalesce(isl_set_remove_divs(crossing));
 	sweep->whole = set_to_expr(plan->pool, crossing);
-	if (!sweep->whole || !sweep->is_perimeter)
-		return sweep->whole;
-	if (sweep->nest->depth < sweep->axis_count)
-		return spares_large_grids(plan, sweep, crossing);
-	/* A sponge's sides meet only where the grid is too small for it. */
-	each (dependence, sweep->dependences)
-		if (__builtin_popcount(dependence->source->parts) > 1 ||
-		    __builtin_popcount(dependence->sink->parts) > 1 ||
-		    (dependence->carrier && dependence->source->parts == dependence->sink->parts))
-			return false;
-	return true;
+	return sweep->whole && (!sweep->is_perimeter || spares_large_grids(plan, sweep, crossing));
 }
 
 static bool span_parts(struct sweep *sweep, int d)

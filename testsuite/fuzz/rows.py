@@ -353,5 +353,6 @@ def generate_rows(seed: int) -> Case:
     ]
     if program.depth:
         runs[0] = Run(runs[0].steps, [21, chance.randint(1, 3)], runs[0].environment)
-    runs[2].must_use_kernels = True
+    # A flat array's rows may be guessed wrongly from offsets that only the run shows.
+    runs[2].must_use_kernels = "width" not in program.depth
     return Case(seed, program, [chance.choice(["-O1", "-O2", "-O2"])], runs)
