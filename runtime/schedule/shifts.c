@@ -153,15 +153,8 @@ struct stencil_box slice_of(const struct trapezoid *trapezoid, const struct stag
 {
 	struct stencil_box box = stage->box;
 
-	for (int d = 0; d < rank_of(stage); d++) {
-		bool is_wedge = has_axis(trapezoid->wedge_axes, d);
-
-		box.low[d] = max(box.low[d], trapezoid->base.low[d] +
-						     (is_wedge ? -shift->lag[d] : shift->lead[d]));
-		box.high[d] =
-			min(box.high[d],
-			    trapezoid->base.high[d] + (is_wedge ? shift->lead[d] : -shift->lag[d]));
-	}
+	for (int d = 0; d < rank_of(stage); d++)
+		slice_along(&box, d, trapezoid, stage, shift);
 	return box;
 }
 

@@ -31,6 +31,18 @@ struct trapezoid {
 	int64_t wedge_axes;
 };
 
+/* Sets axis D of BOX to that of slice_of. */
+static inline void slice_along(struct stencil_box *box, int d, const struct trapezoid *trapezoid,
+			       const struct stage *stage, const struct shift *shift)
+{
+	bool is_wedge = has_axis(trapezoid->wedge_axes, d);
+
+	box->low[d] = max(stage->box.low[d],
+			  trapezoid->base.low[d] + (is_wedge ? -shift->lag[d] : shift->lead[d]));
+	box->high[d] = min(stage->box.high[d],
+			   trapezoid->base.high[d] + (is_wedge ? shift->lead[d] : -shift->lag[d]));
+}
+
 /* The points of STAGE in TRAPEZOID. */
 struct stencil_box slice_of(const struct trapezoid *trapezoid, const struct stage *stage,
 			    const struct shift *shift);

@@ -78,19 +78,25 @@ void walk_block(const struct stage *stages, int64_t number, const struct stencil
 		visit(context, number, block);
 }
 
-/* A quick test, since most blocks miss a border's stage. */
-static bool misses_block(const struct walk *walk, int64_t number, const int64_t *origin,
-			 int64_t joined)
+/* Sets BOX to the points of stage NUMBER in SHAPE's block at ORIGIN, and returns whether it has
+   any. Blocks take less than a microsecond, so no box is copied.  */
+static bool find_block(struct stencil_box *box, const struct walk *walk, int64_t number,
+		       const struct trapezoid *shape, const int64_t *origin)
 {
-	const struct stencil_box *box = &walk->stages[number].box;
-	const int64_t *lag = walk->schedule->shifts[number].lag, *block = walk->band->tiling.block;
+	const struct shift *shift = &walk->schedule->shifts[number];
+	const int64_t *block = walk->band->tiling.block;
+	int64_t joined = walk->end_axes & walk->band->periodic_axes;
 
-	for (int d = 0; d < walk->rank; d++)
-		if (!has_axis(joined, d) && block[d] != STENCIL_FAR &&
-		    (box->high[d] + lag[d] <= origin[d] ||
-		     box->low[d] + lag[d] >= origin[d] + block[d]))
-			return true;
-	return false;
+	for (int d = 0; d < walk->rank; d++) {
+		slice_along(box, d, shape, &walk->stages[number], shift);
+		if (!has_axis(joined, d) && block[d] != STENCIL_FAR) {
+			box->low[d] = max(box->low[d], origin[d] - shift->lag[d]);
+			box->high[d] = min(box->high[d], origin[d] + block[d] - shift->lag[d]);
+		}
+		if (box->low[d] >= box->high[d])
+			return false;
+	}
+	return true;
 }
 
 /* The two ends of a periodic axis depend on each other, so each stage runs both, uncut. */
@@ -98,31 +104,21 @@ static void run_block(const struct walk *walk, const struct trapezoid *shape, co
 {
 	const struct band *band = walk->band;
 	int64_t joined = walk->end_axes & band->periodic_axes;
+	struct stencil_tile block = { .streams = band->tiling.streams };
 
 	for (int64_t i = band->first; i < band->end; i++) {
-		if (misses_block(walk, i, origin, joined))
-			continue;
+		/* The kernels have pushed these out of the first-level cache. */
+		__builtin_prefetch(&walk->schedule->shifts[i + 1]);
+		__builtin_prefetch(&walk->stages[i + 1].box);
+		block.cold = walk->schedule->placements[i].cold;
+		if (find_block(&block.box, walk, i, shape, origin))
+			walk_block(walk->stages, i, &block, walk->visit, walk->context);
+		for (int64_t ends = 0; (ends = next_subset(ends, joined));) {
+			struct trapezoid end = at_high_ends(walk, *shape, ends);
 
-		const struct shift *shift = &walk->schedule->shifts[i];
-		struct stencil_tile block = { .cold = walk->schedule->placements[i].cold,
-					      .streams = band->tiling.streams };
-		int64_t ends = 0;
-
-		do {
-			struct trapezoid end = ends ? at_high_ends(walk, *shape, ends) : *shape;
-
-			block.box = slice_of(&end, &walk->stages[i], shift);
-			for (int d = 0; d < walk->rank; d++) {
-				if (has_axis(joined, d) || band->tiling.block[d] == STENCIL_FAR)
-					continue;
-				block.box.low[d] = max(block.box.low[d], origin[d] - shift->lag[d]);
-				block.box.high[d] =
-					min(block.box.high[d],
-					    origin[d] + band->tiling.block[d] - shift->lag[d]);
-			}
-			if (!is_empty(&block.box, walk->rank))
+			if (find_block(&block.box, walk, i, &end, origin))
 				walk_block(walk->stages, i, &block, walk->visit, walk->context);
-		} while ((ends = next_subset(ends, joined)));
+		}
 	}
 }
 

@@ -15,8 +15,8 @@ static void run(int inner, int width, float *memory, const float *weight)
 
 		EACH(i, 1, n - 1)
 		EACH(j, 1, n - 1)
-		EACH(k, 1, n - 1) v[i][j][k] =
-			0.3f * (u[i - 1][j][k] + u[i][j + 1][k] + u[i][j][k - 1]);
+		EACH(k, 1, n - 1)
+		v[i][j][k] = 0.3f * (u[i - 1][j][k] + u[i][j + 1][k] + u[i][j][k - 1]);
 		EACH(i, 0, n) EACH(j, 0, n) EACH(k, 0, width)
 		{
 			v[i][j][k] *= weight[k];
