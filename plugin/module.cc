@@ -87,6 +87,9 @@ tree attributes_for(const core::routine &routine, user_options user)
 		if (hurries)
 			options.insert(options.end(),
 				       { "no-tree-ter", "no-ivopts", "ira-region=one" });
+		/* A short loop runs a tenth slower where it lies across one more cache line. */
+		if (routine.isa && !hurries)
+			options.insert(options.end(), { "align-loops=64", "align-jumps=64" });
 		if (routine.keeps_order)
 			options.push_back("no-tree-ter");
 		if (!routine.needs_vectoriser || hurries)

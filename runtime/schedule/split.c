@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-/* In cells: what a cut across the rows costs, since each row then begins twice more. */
-#define ROW_CUT 32.0
+/* In cells: what a cut across the rows costs, since each row then begins twice more, and the
+   processor prefetches past the cut into another thread's cells.  */
+#define ROW_CUT 128.0
 /* In shares of the time: parts that are not contiguous, or that straddle NUMA nodes. */
 #define INNER_AXIS 0.02
 #define ACROSS_NODES 0.01
