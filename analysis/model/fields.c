@@ -331,13 +331,17 @@ static struct split split_route(const struct route *route, route_list routes, in
 	const struct poly *offset = route->offset[level];
 	struct split split;
 
-	for (const struct loop *loop = route->stmt->parent; loop->depth; loop = loop->stmt->parent)
+	for (const struct loop *loop = route->stmt->parent; loop->depth; loop = loop->stmt->parent) {
+		/* A large stencil has millions of pairs, and each takes memory to compare. */
+		if (constant_term(coefficient_of(offset, loop->counter)) >= 0)
+			continue;
 		each (other, routes)
 			if (other->stmt->parent == route->stmt->parent &&
 			    is_mirror_image(offset, other->offset[level], loop, shape)) {
 				split_image(offset, other->offset[level], shape, &split);
 				return split;
 			}
+	}
 	split_offset(offset, shape, &split);
 	return split;
 }
