@@ -331,7 +331,8 @@ static struct split split_route(const struct route *route, route_list routes, in
 	const struct poly *offset = route->offset[level];
 	struct split split;
 
-	for (const struct loop *loop = route->stmt->parent; loop->depth; loop = loop->stmt->parent) {
+	for (const struct loop *loop = route->stmt->parent; loop->depth;
+	     loop = loop->stmt->parent) {
 		/* A large stencil has millions of pairs, and each takes memory to compare. */
 		if (constant_term(coefficient_of(offset, loop->counter)) >= 0)
 			continue;
