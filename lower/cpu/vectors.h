@@ -320,8 +320,8 @@ void store_transposed(struct row *row, const struct group *group, const struct p
 /* Those LANES of A and B, end to end. */
 struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int *lanes);
 
-/* vectors.c: RANGE holds at least one vector, but under ENDS_PARTIAL; under ENDS_SCALAR, only whole
-   ones.  */
+/* vectors.c: RANGE holds at least one vector, and under ENDS_SCALAR only whole ones. Under
+   ENDS_PARTIAL, one cell is enough.  */
 void emit_vectors(struct row *row, struct range range);
 /* prefetch.c: for the vector at the row's counter. */
 void prefetch_next_row(struct row *row);

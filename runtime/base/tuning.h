@@ -13,9 +13,7 @@ struct tuning {
 	int64_t queued_work;
 	/* One with less than this runs as written, if nothing is queued. */
 	int64_t checked_work;
-	/* After a batch that got neither threads nor tiles, this many times as many nests do so
-	 * too.
-	 */
+	/* After a batch with neither threads nor tiles, so many batches' nests run at once. */
 	int64_t light_batches;
 	/* Fields are cut into blocks when they fill this percentage of the second-level caches. */
 	int64_t spill_percent;

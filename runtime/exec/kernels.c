@@ -66,17 +66,19 @@ static bool kernels_agree(const struct stencil_nest *nest)
 }
 
 /* Null if there is no room. A slot is never taken back, since queued stages point to it. */
-static struct trial *find_trial(struct trials *trials, stencil_kernel *guess, int64_t cells)
+static struct trial *find_trial(struct trials *trials, const struct stage *stage, int64_t cells)
 {
-	for (int i = 0; i < PROBES; i++) {
-		struct trial *trial =
-			&trials->at[((uintptr_t)guess / 16 + cells + i) % TRIAL_SLOTS];
+	const struct stencil_nest *nest = source_of(stage);
 
-		if (!trial->guess) {
-			trial->guess = guess;
+	for (int i = 0; i < PROBES; i++) {
+		struct trial *trial = &trials->at[((uintptr_t)nest / 8 + cells + i) % TRIAL_SLOTS];
+
+		if (!trial->nest) {
+			trial->nest = nest;
+			trial->guess = stage->kernel;
 			trial->cells = cells;
 		}
-		if (trial->guess == guess && trial->cells == cells)
+		if (trial->nest == nest && trial->guess == stage->kernel && trial->cells == cells)
 			return trial;
 	}
 	return NULL;
@@ -92,7 +94,7 @@ void choose_kernel(struct trials *trials, struct stage *stage)
 				       nest->lane_bytes &&
 				       cells * nest->lane_bytes <= TIMED_ROW_BYTES &&
 				       work_of(stage) >= TIMED_WORK && kernels_agree(nest)
-			       ? find_trial(trials, stage->kernel, cells)
+			       ? find_trial(trials, stage, cells)
 			       : NULL;
 	if (stage->trial && stage->trial->winner) {
 		stage->kernel = stage->trial->winner;

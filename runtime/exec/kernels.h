@@ -9,6 +9,8 @@ enum { TRIAL_SLOTS = 128 };
 
 /* Of one nest, on rows of one length. */
 struct trial {
+	/* As it was compiled. Null in a free slot. */
+	const struct stencil_nest *nest;
 	stencil_kernel *guess;
 	int64_t cells;
 	/* Null until the trial is over. */
