@@ -226,7 +226,7 @@ static void copy_slice(const struct aligner *aligner, stmt_list old, const struc
 bool align_stores(struct plan *plan, struct sweep *sweep)
 {
 	struct aligner aligner = { plan, sweep, .count = 0 };
-	struct expr *points[MAX_LOOP_DEPTH];
+	struct expr *points[MAX_LOOP_DEPTH] = { 0 };
 	struct shift widest = { 0 };
 	struct table changes = { 0 };
 

@@ -13,6 +13,7 @@ void open_cpu(struct cpu *cpu, const struct stencil_region *region)
 	cpu->record = region->record;
 	blame(cpu, "host code", NULL);
 	cpu->scratch_bytes = 0;
+	cpu->has_used_threads = false;
 	cpu->signals.team_size =
 		cpu->crew.uses_libgomp || (region->team == STENCIL_INNER_TEAM && !settings.forked)
 			? cpu->crew.threads

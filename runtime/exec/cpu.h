@@ -21,7 +21,7 @@ struct cpu {
 	struct stencil_record *record;
 	/* For the profile: why the queue would run now. */
 	struct cause cause;
-	/* Some batch has, since the caller cleared this. */
+	/* Some batch of this region has. */
 	bool has_used_threads;
 	/* SCRATCH_BYTES for each member of the crew. */
 	char *scratch;

@@ -74,7 +74,6 @@ static void run_queue(struct stencil_frame *frame, bool is_last)
 
 	start_clock(&frame->profit);
 	close_cones(frame);
-	queue->cpu.has_used_threads = false;
 	if (queue->has_fusions)
 		batch = fuse_batch(&queue->fuser, &(struct fusion_request){ frame, context, batch,
 									    device, is_last });

@@ -26,7 +26,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 				b[i][j] = b[i + 1][j] + a[i][j];
 		/* { dg-note {'i' sequential \(output dependence on 'a'\)} .+1 } */
 		for (int i = 0; i < n - 1; i++)
-			for (int j = 0; j < n; j++) {
+			for (int j = n - 1; j >= 0; j--) {
 				a[i][j] = b[i][j];
 				a[i + 1][j] = 1;
 			}
