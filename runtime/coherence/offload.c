@@ -103,6 +103,20 @@ static bool find_all_replicas(const struct offload *offload, struct context *con
 	return found;
 }
 
+/* A border often sees its grid in another shape than the sweeps do. Only its cells then move. */
+static void recall_for(const struct offload *offload, const struct replica *replica)
+{
+	if (!replica->space->holds_reaches || replica->buffer.tables) {
+		recall_aliases(replica, NULL, replica->buffer.written);
+		return;
+	}
+	for (const struct task *task = offload->tasks; task < offload->end; task++)
+		each_reach (reach, task)
+			if (task->replicas[reach->field] == replica &&
+			    !is_empty(&reach->box, replica->buffer.rank))
+				recall_aliases(replica, &reach->box, reach->flags & STENCIL_STORES);
+}
+
 bool open_offload(struct offload *offload, struct context *context, struct batch batch,
 		  const struct memory_space *space)
 {
@@ -118,8 +132,8 @@ bool open_offload(struct offload *offload, struct context *context, struct batch
 	if (evict_folded_replicas() || !found)
 		return false;
 	for (const struct replica *replica = replicas; replica; replica = replica->next)
-		if (replica->last_offload == offload_count)
-			recall_aliases(replica, replica->buffer.written);
+		if (replica->last_offload == offload_count && has_aliases(replica))
+			recall_for(offload, replica);
 	return true;
 }
 
@@ -132,7 +146,8 @@ void close_offload(struct offload *offload)
 
 bool overwrites_box(const struct task *task, const struct stencil_reach *reach)
 {
-	return reach->flags & STENCIL_FILLS &&
+	/* A twin reads the box first. */
+	return reach->flags & STENCIL_FILLS && !task->stage->chart &&
 	       task->stage->nest->fields[reach->field].element_bytes ==
 		       task->replicas[reach->field]->buffer.element_bytes;
 }

@@ -106,13 +106,48 @@ static bool are_one_grid(const struct buffer *a, const struct buffer *b)
 			    &b->view);
 }
 
-void recall_aliases(const struct replica *replica, bool writes)
+static bool is_alias_of(const struct replica *replica, const struct replica *other)
 {
-	for (struct replica *other = replicas; other; other = other->next)
-		if (other->space->remote <= replica->space->remote &&
-		    !are_one_grid(&other->buffer, &replica->buffer) &&
-		    spans_meet(&other->buffer.data, &replica->buffer.data))
-			recall(other, &other->buffer.view.box, writes);
+	return other->space->remote <= replica->space->remote &&
+	       !are_one_grid(&other->buffer, &replica->buffer) &&
+	       spans_meet(&other->buffer.data, &replica->buffer.data);
+}
+
+bool has_aliases(const struct replica *replica)
+{
+	const struct replica *other = replicas;
+
+	while (other && !is_alias_of(replica, other))
+		other = other->next;
+	return other;
+}
+
+/* The elements of OTHER that share bytes with BOX of BUFFER, which has no row tables. */
+static struct stencil_box box_in(const struct buffer *other, const struct buffer *buffer,
+				 const struct stencil_box *box)
+{
+	struct stencil_field field = { .rank = buffer->rank,
+				       .element_bytes = buffer->element_bytes };
+	struct stencil_view view = buffer->view;
+
+	view.box = *box;
+
+	struct strided bytes = bytes_of(&field, &view);
+
+	return box_around(other, &bytes);
+}
+
+void recall_aliases(const struct replica *replica, const struct stencil_box *box, bool writes)
+{
+	for (struct replica *other = replicas; other; other = other->next) {
+		if (!is_alias_of(replica, other))
+			continue;
+
+		struct stencil_box part = box ? box_in(&other->buffer, &replica->buffer, box)
+					      : other->buffer.view.box;
+
+		recall(other, &part, writes);
+	}
 }
 
 /* Ranks come first, as what they send outdates a device's copy. */

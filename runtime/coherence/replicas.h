@@ -19,6 +19,8 @@ struct memory_space {
 	/* From now on only the host's copy of BOX counts. */
 	void (*forget)(struct replica *replica, const struct stencil_box *box);
 	void (*release)(struct replica *replica);
+	/* It takes from the host only the boxes that stages reach, and not whole grids. */
+	bool holds_reaches;
 };
 
 struct replica {
@@ -48,8 +50,10 @@ void evict_replica(struct replica *replica);
 /* The replica of this grid, grown to cover VIEW. Null if its rows cannot be listed. */
 struct replica *replica_for(const struct memory_space *space, const struct stencil_field *field,
 			    const struct stencil_view *view);
-/* Brings home what other shapes of the same memory hold. */
-void recall_aliases(const struct replica *replica, bool writes);
+/* Whether its memory has replicas in other shapes too. */
+bool has_aliases(const struct replica *replica);
+/* Brings home what those hold of its BOX; or all that they hold, if BOX is null. */
+void recall_aliases(const struct replica *replica, const struct stencil_box *box, bool writes);
 bool has_replicas(void);
 void recall_all(void);
 void recall_bytes(const struct strided *bytes, bool writes);

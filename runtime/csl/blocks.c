@@ -196,4 +196,5 @@ static void release(struct replica *replica)
 	bring_home_for(replica);
 }
 
-const struct memory_space block_space = { sizeof(struct block), false, fetch, forget, release };
+const struct memory_space block_space = { sizeof(struct block),	 false, fetch, forget, release,
+					  .holds_reaches = false };

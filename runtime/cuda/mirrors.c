@@ -56,7 +56,8 @@ static void release(struct replica *replica)
 	free_boxes(&mirror->supplied);
 }
 
-const struct memory_space mirror_space = { sizeof(struct mirror), false, fetch, forget, release };
+const struct memory_space mirror_space = { sizeof(struct mirror), false, fetch, forget, release,
+					   .holds_reaches = true };
 
 struct array array_for(const struct stencil_box *box, int64_t rank, int64_t pitch)
 {

@@ -303,7 +303,7 @@ bool choose_stream(struct stream *best, const struct task *first, const struct t
 	double toll = 1;
 
 	for (const struct task *end = first + 1;
-	     end <= last && end <= first + MOST_STAGES && cuda_nest_of(end - 1)->windows; end++) {
+	     end <= last && end <= first + MOST_STAGES && may_stream(end - 1); end++) {
 		const struct stage *stage = end[-1].stage;
 		int64_t steps = stage->step - first->stage->step + 1;
 
@@ -312,7 +312,7 @@ bool choose_stream(struct stream *best, const struct task *first, const struct t
 		/* Streams end where steps do, so that the same few kernels serve again and again.
 		 * Strips may end them sooner. */
 		if (end < last && !writes_strips(end - 1) && end->stage->step == stage->step &&
-		    may_share_stream(stage, end->stage) && cuda_nest_of(end)->windows)
+		    may_share_stream(stage, end->stage) && may_stream(end))
 			continue;
 		if ((asked && steps > asked) ||
 		    !plan_pipeline(&candidate.pipeline, first, end, last))

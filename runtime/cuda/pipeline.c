@@ -150,8 +150,7 @@ static bool open_windows(struct pipeline *pipeline)
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
 		const struct stage *stage = task->stage;
 
-		if (!cuda_nest_of(task)->windows ||
-		    !may_share_stream(pipeline->first->stage, stage) ||
+		if (!may_stream(task) || !may_share_stream(pipeline->first->stage, stage) ||
 		    !is_near(&stage->box, stage->nest->phase->rank))
 			return false;
 		for (int64_t i = 0; i < stage->nest->field_count; i++)

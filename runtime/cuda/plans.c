@@ -124,7 +124,7 @@ void sign_offload(const struct offload *offload)
 
 struct stream *plan_launch(const struct task *first, const struct task *last)
 {
-	if (!cuda_nest_of(first)->windows)
+	if (!may_stream(first))
 		return NULL;
 	latest = intern(signatures + (first - first_task), min(last - first, HORIZON));
 

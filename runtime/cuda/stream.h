@@ -86,6 +86,12 @@ static inline bool is_void(const struct area *area)
 	       area->low[2] >= area->high[2];
 }
 
+/* A stream takes each field of a stage for an array of its own, which a twin is not. */
+static inline bool may_stream(const struct task *task)
+{
+	return cuda_nest_of(task)->windows && !task->stage->chart;
+}
+
 /* pipeline.c */
 struct area area_of(const struct stencil_box *box, int64_t rank);
 bool may_share_stream(const struct stage *a, const struct stage *b);

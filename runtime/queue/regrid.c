@@ -131,6 +131,33 @@ static struct derived_nest *keep_draft(struct regridder *regridder)
 	return regridder->nests = kept;
 }
 
+static void adopt_draft(struct regridder *regridder, struct claims *claims,
+			struct submission *submission)
+{
+	struct derived_nest *draft = regridder->draft;
+	struct stencil_binding *binding = regridder->binding;
+	struct derived_nest *kept =
+		shares_safely(draft, submission->binding->views, binding->views) &&
+				reserve_scratch(claims->context->cpu, binding->scratch_bytes)
+			? keep_draft(regridder)
+			: NULL;
+
+	if (!kept)
+		return;
+	memcpy(submission->binding, binding, binding_bytes_for(submission->nest));
+	submission->nest = &kept->nest;
+	submission->chart = &kept->chart;
+}
+
+/* It leaves every point where it is. */
+static struct chart plain_chart(const struct submission *submission)
+{
+	return (struct chart){ submission->nest,
+			       { 0, 1, 2, 3, 4 },
+			       { 1, 1, 1, 1, 1 },
+			       .twins = find_twins(submission) };
+}
+
 void regrid(struct regridder *regridder, struct claims *claims, struct submission *submission)
 {
 	const struct stencil_nest *source = submission->nest;
@@ -138,9 +165,7 @@ void regrid(struct regridder *regridder, struct claims *claims, struct submissio
 	if (is_empty(&submission->binding->box, source->phase->rank))
 		return;
 
-	struct chart chart = {
-		source, { 0, 1, 2, 3, 4 }, { 1, 1, 1, 1, 1 }, .twins = find_twins(submission)
-	};
+	struct chart chart = plain_chart(submission);
 	struct grid *grid = &regridder->grid;
 	int64_t pitch[RANK];
 	bool scales = needs_scaling(grid, submission, pitch),
@@ -171,18 +196,16 @@ void regrid(struct regridder *regridder, struct claims *claims, struct submissio
 		scale_nest(draft, pitch, binding);
 	forget_far_offsets(draft);
 	grid->has_levels |= !folds && has_scaled_track(source, draft->fields);
+	adopt_draft(regridder, claims, submission);
+}
 
-	struct derived_nest *kept =
-		shares_safely(draft, submission->binding->views, binding->views) &&
-				reserve_scratch(claims->context->cpu, binding->scratch_bytes)
-			? keep_draft(regridder)
-			: NULL;
+void pair_twins(struct regridder *regridder, struct claims *claims, struct submission *submission)
+{
+	struct chart chart = plain_chart(submission);
 
-	if (!kept)
-		return;
-	memcpy(submission->binding, regridder->binding, binding_bytes_for(source));
-	submission->nest = &kept->nest;
-	submission->chart = &kept->chart;
+	if (chart.twins && !is_empty(&submission->binding->box, submission->nest->phase->rank) &&
+	    begin_draft(regridder, submission, chart))
+		adopt_draft(regridder, claims, submission);
 }
 
 bool is_full(const struct regridder *regridder)

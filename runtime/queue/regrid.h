@@ -38,6 +38,8 @@ struct regridder {
 
 /* May give SUBMISSION a chart, with another nest and binding. */
 void regrid(struct regridder *regridder, struct claims *claims, struct submission *submission);
+/* The same, but only for an array that is both an input and an output. A GPU can take that. */
+void pair_twins(struct regridder *regridder, struct claims *claims, struct submission *submission);
 /* Whether it has no room for more. */
 bool is_full(const struct regridder *regridder);
 /* No stage or schedule may still use its nests. */

@@ -158,6 +158,8 @@ static struct objection claim(struct stencil_frame *frame, struct repeat **repea
 	}
 	if (regrids(frame))
 		regrid(&queue->regridder, &queue->claims, submission);
+	else if (frame->region->target == STENCIL_ON_CUDA && !frame->region->ranks)
+		pair_twins(&queue->regridder, &queue->claims, submission);
 
 	struct objection objection = claim_anew(frame);
 

@@ -195,7 +195,8 @@ static void release(struct replica *replica)
 	free(spread->holdings);
 }
 
-const struct memory_space rank_space = { sizeof(struct spread), true, fetch, forget, release };
+const struct memory_space rank_space = { sizeof(struct spread), true, fetch, forget, release,
+					 .holds_reaches = false };
 
 static void open_spread(struct spread *spread)
 {
