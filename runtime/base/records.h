@@ -44,6 +44,8 @@ struct stencil_record {
 	atomic_bool offloaded;
 	/* As work_of counts it, in the latest batches that stayed on the CPU; or zero. */
 	_Atomic double cpu_seconds_per_work;
+	/* The stays on the device that lost time. Each doubles what the next must promise. */
+	int failed_moves;
 	atomic_llong compile_nanoseconds, kernel_nanoseconds, bytes_to_device, bytes_from_device;
 	/* The most steps that one kernel on the device has run. */
 	atomic_llong depth;

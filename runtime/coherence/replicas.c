@@ -168,6 +168,19 @@ bool has_replicas(void)
 	return replica_count;
 }
 
+int64_t bytes_on_devices(void)
+{
+	int64_t bytes = 0;
+
+	lock_replicas();
+	for (const struct replica *replica = replicas; replica; replica = replica->next)
+		if (!replica->space->remote)
+			bytes += volume_of(&replica->buffer.view.box, replica->buffer.rank) *
+				 replica->buffer.element_bytes;
+	unlock_replicas();
+	return bytes;
+}
+
 void recall_all(void)
 {
 	if (replica_count)

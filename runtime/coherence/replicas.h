@@ -55,6 +55,7 @@ bool has_aliases(const struct replica *replica);
 /* Brings home what those hold of its BOX; or all that they hold, if BOX is null. */
 void recall_aliases(const struct replica *replica, const struct stencil_box *box, bool writes);
 bool has_replicas(void);
+int64_t bytes_on_devices(void);
 void recall_all(void);
 void recall_bytes(const struct strided *bytes, bool writes);
 void recall_span(struct span span, bool writes);

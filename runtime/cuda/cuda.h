@@ -38,6 +38,9 @@ struct mirror {
 	struct boxes valid, dirty;
 	/* While a batch is prepared: what is valid by the time of the stage at hand. */
 	struct boxes supplied;
+	/* Since a stage last stored to it: the fetches that had to copy, and their hull. */
+	int64_t fetches;
+	struct stencil_box fetched;
 };
 
 static inline struct mirror *mirror_of(const struct task *task, int64_t field)
@@ -75,6 +78,10 @@ bool upload(struct mirror *mirror, const struct stencil_box *box);
 bool download(struct mirror *mirror, const struct stencil_box *box);
 /* Adds COUNT states at RESULTS, in order, and leaves the total in STAGE's arguments. */
 bool merge_results(const struct stage *stage, device_address results, int64_t count);
+
+/* weigh.c. The link moves so many bytes in the time that any copy takes to start and end. */
+enum { BYTES_IN_WAIT = 300000 };
+void note_copy(int64_t bytes);
 
 /* arguments.c: what the struct of a nest holds besides its task. */
 struct workspace {

@@ -3,14 +3,48 @@
 
 /* Rows start at multiples of this many cells, so that a thread's cells load as one vector. */
 enum { LONG_ROW_CELLS = 16, SHORT_ROW_CELLS = 4, MOST_BOXES = 512 };
+/* Borders need about so many fetches in a step; and a receiver may read so many cells beside its
+ * own. */
+enum { FEW_FETCHES = 16, NEIGHBOURS = 8 };
 
-static void fetch(struct replica *replica, const struct stencil_box *box)
+/* A host loop over receivers asks for one cell after another, and waits for each. Once those waits
+   would have paid for it, it gets the whole line, plane or grid in which its cells have lain.  */
+static struct stencil_box widen_fetch(struct mirror *mirror, const struct stencil_box *box)
+{
+	const struct buffer *buffer = &mirror->replica.buffer;
+	struct stencil_box wide = mirror->fetched =
+		mirror->fetches++ ? hull_of(&mirror->fetched, box, buffer->rank) : *box;
+
+	for (int d = 0; d < buffer->rank; d++)
+		if (wide.high[d] - wide.low[d] > box->high[d] - box->low[d] + NEIGHBOURS) {
+			wide.low[d] = mirror->box.low[d];
+			wide.high[d] = mirror->box.high[d];
+		}
+	return mirror->fetches > FEW_FETCHES &&
+			       volume_of(&wide, buffer->rank) * buffer->element_bytes <=
+				       mirror->fetches * BYTES_IN_WAIT
+		       ? wide
+		       : *box;
+}
+
+static bool is_dirty_in(const struct mirror *mirror, const struct stencil_box *box)
+{
+	each_box (part, mirror->dirty)
+		if (boxes_meet(part, box, mirror->dirty.rank))
+			return true;
+	return false;
+}
+
+static void fetch(struct replica *replica, const struct stencil_box *asked)
 {
 	struct mirror *mirror = (struct mirror *)replica;
-	struct boxes wanted = part_inside(box, &mirror->dirty);
 
-	if (!wanted.count)
+	if (!is_dirty_in(mirror, asked))
 		return;
+
+	struct stencil_box box = widen_fetch(mirror, asked);
+	struct boxes wanted = part_inside(&box, &mirror->dirty);
+
 	if (was_reset())
 		quit("%s:%lld: '%s' is lost: the program has reset the GPU while it was resident there",
 		     replica->record->file, (long long)replica->record->line, replica->buffer.name);
@@ -20,7 +54,7 @@ static void fetch(struct replica *replica, const struct stencil_box *box)
 			quit("%s:%lld: '%s' is lost: %s", replica->record->file,
 			     (long long)replica->record->line, replica->buffer.name, card.error);
 	leave_context();
-	remove_box(&mirror->dirty, box);
+	remove_box(&mirror->dirty, &box);
 	free_boxes(&wanted);
 }
 
@@ -176,6 +210,7 @@ void note_stores(const struct task *task)
 		if (mirror && reach->flags & STENCIL_STORES) {
 			add_box(&mirror->valid, &reach->box);
 			add_box(&mirror->dirty, &reach->box);
+			mirror->fetches = 0;
 		}
 	}
 }

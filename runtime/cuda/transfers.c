@@ -94,6 +94,7 @@ bool upload(struct mirror *mirror, const struct stencil_box *box)
 		    !copy_box(&mirror->array, &packed, &piece, buffer->element_bytes))
 			return false;
 		mirror->replica.record->bytes_to_device += packed.bytes;
+		note_copy(packed.bytes);
 	}
 	return true;
 }
@@ -121,6 +122,7 @@ bool download(struct mirror *mirror, const struct stencil_box *box)
 			    !request(&lanes[turn], landing, packed.bytes))
 				return false;
 			mirror->replica.record->bytes_from_device += packed.bytes;
+			note_copy(packed.bytes);
 		}
 		if (is_empty(&earlier, buffer->rank))
 			continue;

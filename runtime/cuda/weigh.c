@@ -1,6 +1,7 @@
 /* Decides between the GPU and the CPU. The CPU's rate is the one that it has shown on this region;
    the GPU's comes from counted work, corrected by what it has shown. Nothing tells how many steps
-   will follow, so the CPU runs until the time that it has lost would have paid for the move.  */
+   will follow, so the CPU runs until the time that it has lost would have paid for the move. Copies
+   that the host then forces count against the GPU, which is left by the same rule.  */
 #include "stream.h"
 
 #include <math.h>
@@ -21,6 +22,14 @@ enum { FLAT_DEPTH = 6, SOLID_DEPTH = 2 };
 
 /* The card's time over the counted one. */
 static double correction = 1;
+/* Since the latest batch was weighed: its verdict, and the bytes that copies have cost. */
+static bool is_on_card;
+static int64_t copied;
+
+void note_copy(int64_t bytes)
+{
+	copied += BYTES_IN_WAIT + bytes;
+}
 
 const char *obstacle_to(const struct stage *stage)
 {
@@ -107,14 +116,27 @@ const char *weigh_batch(struct context *context, struct batch batch)
 		work += (double)work_of(stage);
 	}
 
+	struct stencil_record *record = context->region->record;
 	/* Until the CPU has run a batch, it counts as taking no time. */
-	double saving = work * context->region->record->cpu_seconds_per_work -
-			correction * counted_batch(batch);
+	double saving = work * record->cpu_seconds_per_work - correction * counted_batch(batch);
 	double price = price_of(context, false), leaving = price_of(context, true);
+	/* The price has covered the copies that end a stay. */
+	bool stays = is_on_card && has_replicas();
 
-	context->forgone = fmax(context->forgone + saving, -leaving);
-	if (context->forgone + leaving <= price)
+	context->forgone = fmax(
+		context->forgone + saving - (stays ? (double)copied / LINK_RATE : 0), -leaving);
+	copied = 0;
+	is_on_card = false;
+	if (context->forgone + leaving <= ldexp(price, stays ? 0 : record->failed_moves)) {
+		record->failed_moves += stays && context->forgone < 0;
 		return too_small();
+	}
 	lost_before_start += fmax(fmin(saving, context->forgone - price), 0);
-	return card.context || lost_before_start >= START_TIME ? NULL : too_small();
+	if (!card.context && lost_before_start < START_TIME)
+		return too_small();
+	/* A stay must repay itself: the wait for it is no credit. */
+	if (!stays && record->failed_moves)
+		context->forgone = fmin(context->forgone, price);
+	is_on_card = true;
+	return NULL;
 }

@@ -5,8 +5,9 @@
 
 #include <errno.h>
 
-/* Fetching more places than this from a device, one by one, is unlikely to gain. */
-enum { MOST_IDLE_TURNS = 256 };
+/* A host loop keeps its fences for so many turns; and for one more for each so many bytes on
+   devices, which would otherwise have to move.  */
+enum { MOST_IDLE_TURNS = 256, BYTES_FOR_TURN = 64 << 10 };
 
 static void forget_written(struct queue *queue, const struct strided *bytes)
 {
@@ -137,7 +138,8 @@ static bool repays_fences(struct stencil_frame *frame)
 {
 	if (frame->region->target || frame->region->ranks)
 		return (has_work(frame) || has_replicas()) &&
-		       frame->cones.idle_turns++ < MOST_IDLE_TURNS;
+		       frame->cones.idle_turns++ <
+			       MOST_IDLE_TURNS + bytes_on_devices() / BYTES_FOR_TURN;
 	return has_work(frame) && may_run_cones(frame) && charge_cones(frame, TURN_COST);
 }
 

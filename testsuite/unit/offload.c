@@ -1,4 +1,5 @@
-/* When Jacobi sweeps leave the CPU for the GPU. The CPU's rate is made up, and there is no card. */
+/* When Jacobi sweeps go to the GPU, and come back. The CPU's rate is made up, and there is no card.
+ */
 #include "cuda/stream.h"
 
 enum { SWEEPS = 64, LONG_RUN = 1000, THREADS = 128 };
@@ -8,6 +9,7 @@ enum { SWEEPS = 64, LONG_RUN = 1000, THREADS = 128 };
 
 struct settings settings;
 struct card card;
+static bool has_moved;
 
 bool find_driver(void)
 {
@@ -17,7 +19,12 @@ bool find_driver(void)
 bool is_mirrored(const struct buffer *buffer)
 {
 	(void)buffer;
-	return false;
+	return has_moved;
+}
+
+bool has_replicas(void)
+{
+	return has_moved;
 }
 
 int64_t argument_words(const struct stencil_nest *nest)
@@ -32,8 +39,14 @@ void count_trips(const struct stage *stage, int64_t *trips)
 	trips[2] = 1;
 }
 
-/* The seconds that the CPU runs before the move, or -1 if none comes in a long run. */
-static double seconds_on_cpu(int side, int threads)
+struct outcome {
+	/* The seconds that the CPU runs before the first move, or -1 if none comes. */
+	double delay;
+	int batches_on_card;
+};
+
+/* In each batch on the card, the host forces so many TRIPS of a grid over the link. */
+static struct outcome play(int side, int threads, int trips)
 {
 	static const struct stencil_cuda_window window;
 	const struct stencil_phase phase = { .rank = 2, .repeats = 1 };
@@ -54,24 +67,38 @@ static double seconds_on_cpu(int side, int threads)
 	struct context context = { &region, .operands = operands, .operand_count = 2 };
 	static struct stage stages[SWEEPS];
 	double sweep_seconds = (double)side * side / (THREAD_RATE * threads);
+	struct outcome outcome = { -1, 0 };
 
+	has_moved = false;
 	for (int t = 0; t < SWEEPS; t++)
 		stages[t] = (struct stage){ .nest = &nest, .box = box, .step = t };
 	for (int batch = 0; batch < LONG_RUN; batch++) {
-		if (!weigh_batch(&context, (struct batch){ stages, stages + SWEEPS }))
-			return batch * SWEEPS * sweep_seconds;
+		bool was_there = has_moved;
+
+		has_moved = !weigh_batch(&context, (struct batch){ stages, stages + SWEEPS });
+		if (has_moved && !outcome.batches_on_card++)
+			outcome.delay = batch * SWEEPS * sweep_seconds;
+		if (has_moved)
+			note_copy((trips + 2 * !was_there) * volume_of(&box, 2) *
+				  field.element_bytes);
 		record.cpu_seconds_per_work = sweep_seconds / (double)work_of(stages);
 	}
-	return -1;
+	return outcome;
 }
 
 int main(void)
 {
-	if (seconds_on_cpu(256, THREADS) >= 0)
+	if (play(256, THREADS, 0).batches_on_card)
 		quit("a small grid went to the GPU");
 
-	double seconds = seconds_on_cpu(16384, THREADS);
+	struct outcome large = play(16384, THREADS, 0), fetched = play(16384, 4, 1),
+		       copied = play(16384, 4, 2 * SWEEPS);
 
-	if (seconds < 1 || seconds > 5)
-		quit("a large grid went to the GPU after %g s", seconds);
+	if (large.delay < 1 || large.delay > 5)
+		quit("a large grid went to the GPU after %g s", large.delay);
+	if (fetched.batches_on_card < LONG_RUN - 2)
+		quit("a grid left the GPU over copies that it had repaid");
+	if (copied.batches_on_card < 1 || copied.batches_on_card > 12)
+		quit("a grid that each sweep copies had %d batches on the GPU",
+		     copied.batches_on_card);
 }
