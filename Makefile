@@ -22,6 +22,8 @@ WARNINGS = -Wall -Wextra $(WERROR)
 CORE_SOURCES := $(wildcard ir/*.c pragmas/*.c driver/*.c analysis/*/*.c lower/*/*.c report/*.c \
 	report/*/*.c)
 CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -I. -Iruntime -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
+# Where GNU libiconv is installed, as beside conda's Open MPI, its header hides the C library's.
+CORE_LIBRARIES = -lisl $(filter /%,$(shell $(HOST_CC) -print-file-name=libiconv.so))
 MPI_SOURCES := $(wildcard runtime/mpi/*.c)
 RUNTIME_SOURCES := $(filter-out $(MPI_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
 RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -I. -Iruntime -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
@@ -49,7 +51,7 @@ $(BUILD)/stencil.so: $(LOADER_OBJECT) $(BUILD)/stencil-body.so
 	$(HOST_CXX) -shared -Wl,--build-id=0x$$(sha1sum <$(lastword $^) | cut -c-40) $(LDFLAGS) -o $@ $< -ldl
 
 $(BUILD)/stencil-body.so: $(filter-out $(LOADER_OBJECT),$(PLUGIN_OBJECTS)) $(CORE_OBJECTS) $(PLANNER_OBJECTS)
-	$(HOST_CXX) -shared $(LDFLAGS) -o $@ $^ -lisl
+	$(HOST_CXX) -shared $(LDFLAGS) -o $@ $^ $(CORE_LIBRARIES)
 
 # It changes, and the plugin is rebuilt, when CC names another GCC.
 $(BUILD)/gcc-version: always

@@ -47,7 +47,7 @@ sanitized: $(BUILD)/stencil.so
 	@$(MAKE) --no-print-directory BUILD='$(BUILD)/sanitized' CFLAGS='-O0 -g $(SANITIZERS)' \
 		LDFLAGS='$(SANITIZERS)' $(SANITIZED_CORE) $(BUILD)/sanitized/libstencil.so
 	$(CXX) -shared $(SANITIZERS) -o $(BUILD)/sanitized/stencil-body.so \
-		$(filter-out $(LOADER_OBJECT),$(PLUGIN_OBJECTS)) $(SANITIZED_CORE) -lisl
+		$(filter-out $(LOADER_OBJECT),$(PLUGIN_OBJECTS)) $(SANITIZED_CORE) $(CORE_LIBRARIES)
 	cp $< $(BUILD)/sanitized/
 
 check-sanitized:
