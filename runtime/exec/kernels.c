@@ -59,10 +59,7 @@ stencil_kernel *guess_kernel(const struct stencil_region *region, const struct s
 /* No bit may depend on the clock. */
 static bool kernels_agree(const struct stencil_nest *nest)
 {
-	for (int64_t i = 0; i < nest->result_count; i++)
-		if (nest->results[i].approximate)
-			return false;
-	return nest->rounding != STENCIL_ANY_ROUNDING;
+	return !reorders_sums(nest) && nest->rounding != STENCIL_ANY_ROUNDING;
 }
 
 /* Null if there is no room. A slot is never taken back, since queued stages point to it. */

@@ -42,9 +42,8 @@ static bool may_race(struct batch batch)
 	int64_t work = 0;
 
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
-		for (int64_t i = 0; i < stage->nest->result_count; i++)
-			if (stage->nest->results[i].approximate)
-				return false;
+		if (reorders_sums(stage->nest))
+			return false;
 		work = min(work + work_of(stage), LEAST_WORK);
 	}
 	return work == LEAST_WORK;

@@ -164,10 +164,13 @@ static const struct stage *bind_fusion(struct pass *pass, const struct stencil_f
 	return fused;
 }
 
-/* The operand behind a link of FUSED, or -1. Not every member need touch it. */
-static int operand_behind(const struct pass *pass, const struct stencil_link *link,
-			  const struct stage *fused)
+/* The operand behind a link that FUSED leaves unstored, or -1. Not every member need touch it. */
+static int unstored_operand(const struct pass *pass, const struct stencil_link *link,
+			    const struct stage *fused)
 {
+	if (!(link->flags & STENCIL_UNSTORED))
+		return -1;
+
 	const struct stage *first = pass->request->batch.first + (fused - pass->trials);
 	const struct stencil_link *end =
 		end_of_links(first->nest->fusion[pass->request->on_device]);
@@ -194,8 +197,7 @@ static bool loses_nothing(const struct pass *pass, const struct stencil_fusion *
 			  const struct stage *fused)
 {
 	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++) {
-		int operand =
-			link->flags & STENCIL_UNSTORED ? operand_behind(pass, link, fused) : -1;
+		int operand = unstored_operand(pass, link, fused);
 
 		if (operand >= 0 && pass->liveness[operand].wanted &&
 		    !overwrites(fusion, link, pass->liveness[operand].rewriter, fused))
@@ -224,8 +226,7 @@ static void note_unstored(const struct pass *pass, const struct stencil_fusion *
 			  const struct stage *fused, bool runs)
 {
 	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++) {
-		int operand =
-			link->flags & STENCIL_UNSTORED ? operand_behind(pass, link, fused) : -1;
+		int operand = unstored_operand(pass, link, fused);
 
 		if (operand < 0)
 			continue;

@@ -22,8 +22,7 @@ struct pace first_pace(const struct stencil_region *region)
 
 	for (const struct stencil_nest *nest = region->nests;
 	     nest < region->nests + region->nest_count; nest++)
-		for (int64_t i = 0; i < nest->result_count; i++)
-			is_measured &= !nest->results[i].approximate;
+		is_measured &= !reorders_sums(nest);
 	return (struct pace){ .limit = is_measured ? FIRST_LIMIT : FIXED_LIMIT,
 			      .is_measured = is_measured };
 }

@@ -89,11 +89,8 @@ static struct objection weigh_tables(struct stencil_frame *frame, int64_t work)
 
 static bool may_contest(const struct stencil_frame *frame, const struct stencil_nest *nest)
 {
-	for (int64_t i = 0; i < nest->result_count; i++)
-		if (nest->results[i].approximate)
-			return false;
-	return nest->rounding == STENCIL_SAME_ROUNDING && !is_forced(nest->phase) &&
-	       !frame->region->target && !has_replicas();
+	return !reorders_sums(nest) && nest->rounding == STENCIL_SAME_ROUNDING &&
+	       !is_forced(nest->phase) && !frame->region->target && !has_replicas();
 }
 
 static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work)

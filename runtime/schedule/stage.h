@@ -86,6 +86,15 @@ static inline bool is_forced(const struct stencil_phase *phase)
 	return phase->tile_steps || has_own_sizes(phase);
 }
 
+/* Whether it has a sum that the user lets us reorder. The clock must then decide nothing. */
+static inline bool reorders_sums(const struct stencil_nest *nest)
+{
+	for (int64_t i = 0; i < nest->result_count; i++)
+		if (nest->results[i].approximate)
+			return true;
+	return false;
+}
+
 static inline int64_t steps_in(struct batch batch)
 {
 	return batch.end[-1].step - batch.first->step + 1;
