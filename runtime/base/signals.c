@@ -3,8 +3,10 @@
    stands in for the handler and passes the signal back to it.  */
 #include "signals.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <omp.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -29,6 +31,16 @@ static bool is_handler(const struct sigaction *action)
 	return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
+/* UCX, which lies under most clusters' MPI, takes SIGHUP as it loads, only to raise its log level.
+ */
+static bool is_for_ucx(int number, const struct sigaction *action)
+{
+	Dl_info owner;
+
+	return number == SIGHUP && dladdr((void *)action->sa_handler, &owner) && owner.dli_fname &&
+	       strstr(owner.dli_fname, "/libucs.so");
+}
+
 static void scan_handlers(struct signal_hold *hold)
 {
 	int error = errno;
@@ -40,7 +52,7 @@ static void scan_handlers(struct signal_hold *hold)
 	hold->has_caught = false;
 	for (int number = 1; number < NSIG; number++)
 		if (sigismember(&hold->caught, number) == 1 && !sigaction(number, NULL, &action) &&
-		    is_handler(&action))
+		    is_handler(&action) && !is_for_ucx(number, &action))
 			hold->has_caught = true;
 		else
 			sigdelset(&hold->caught, number);

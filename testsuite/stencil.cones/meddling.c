@@ -59,7 +59,7 @@ enum event {
 #define MEDDLE                                      \
 	if (event == ALTERNATES)                    \
 		weight = -weight;                   \
-	if (t % 11 == 10) {                         \
+	if (t % 7 == 6) {                           \
 		if (event == LOOKS)                 \
 			total += u[3][2] - v[2][3]; \
 		if (event == CALLS)                 \
