@@ -211,6 +211,8 @@ struct stencil_link {
 struct stencil_fusion {
 	const struct stencil_nest *nest;
 	int64_t member_count, link_count;
+	/* So many links come first, and are all those to the words that hold a base. */
+	int64_t base_count;
 	const struct stencil_link *links;
 };
 

@@ -292,6 +292,26 @@ static int64_t field_based_at(struct layout *layout, int64_t word)
 	return -1;
 }
 
+static int linked_field(const struct nest_routines *members, const struct fusion_link *link)
+{
+	struct layout *layout = members[link->member].layout;
+
+	return field_based_at(layout, linked_word(layout, link));
+}
+
+/* Returns the place of the next. */
+static struct word *describe_link(struct word *at, const struct nest_routines *members,
+				  struct layout *fused, const struct fusion_link *link)
+{
+	WORD(at, stencil_link, member)->integer = link->member;
+	WORD(at, stencil_link, from)->integer = linked_word(members[link->member].layout, link);
+	WORD(at, stencil_link, to)->integer = word_for(fused, link->input);
+	WORD(at, stencil_link, bytes)->integer = link->input->type.bytes;
+	WORD(at, stencil_link, flags)->integer = link->flags;
+	WORD(at, stencil_link, field)->integer = linked_field(members, link);
+	return at + WORDS(stencil_link);
+}
+
 /* MEMBERS is where the fusion's members begin among the region's nests. */
 static const struct datum *describe_fusion(struct describer *describer,
 					   const struct nest_routines *members,
@@ -303,18 +323,19 @@ static const struct datum *describe_fusion(struct describer *describer,
 	struct datum *nest = new_datum(describer->plan, WORDS(stencil_nest));
 	struct datum *links = new_datum(describer->plan, fusion->links.count * WORDS(stencil_link));
 	struct word *at = links->words;
+	struct table bases = { 0 };
 
-	each (link, fusion->links) {
-		WORD(at, stencil_link, member)->integer = link->member;
-		WORD(at, stencil_link, from)->integer =
-			linked_word(members[link->member].layout, link);
-		WORD(at, stencil_link, to)->integer = word_for(layout, link->input);
-		WORD(at, stencil_link, bytes)->integer = link->input->type.bytes;
-		WORD(at, stencil_link, flags)->integer = link->flags;
-		WORD(at, stencil_link, field)->integer = field_based_at(
-			members[link->member].layout, WORD(at, stencil_link, from)->integer);
-		at += WORDS(stencil_link);
-	}
+	each (link, fusion->links)
+		if (linked_field(members, link) >= 0)
+			table_put(describer->plan->arena, &bases, link->input, link->input);
+	each (link, fusion->links)
+		if (table_get(&bases, link->input))
+			at = describe_link(at, members, layout, link);
+	WORD(datum->words, stencil_fusion, base_count)->integer =
+		(at - links->words) / WORDS(stencil_link);
+	each (link, fusion->links)
+		if (!table_get(&bases, link->input))
+			at = describe_link(at, members, layout, link);
 	describe_nest(describer, nest->words, fused);
 	WORD(datum->words, stencil_fusion, nest)->datum = add(describer, nest);
 	WORD(datum->words, stencil_fusion, member_count)->integer = fusion->member_count;

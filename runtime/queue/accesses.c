@@ -54,6 +54,9 @@ void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool 
 
 static void await_span(struct stencil_frame *frame, struct span span, int64_t writes)
 {
+	if (!writes && !has_work(frame) && !has_replicas())
+		return;
+
 	struct later_store *store =
 		writes == STENCIL_OVERWRITES ? find_store(&frame->queue->futures, span) : NULL;
 	struct strided bytes;

@@ -31,6 +31,11 @@ static const struct stencil_link *end_of_links(const struct stencil_fusion *fusi
 	return fusion->links + fusion->link_count;
 }
 
+static const struct stencil_link *end_of_bases(const struct stencil_fusion *fusion)
+{
+	return fusion->links + fusion->base_count;
+}
+
 /* Whether the stages from FIRST, and before END, are all the members of FUSION. */
 static bool has_members(const struct stencil_fusion *fusion, const struct stage *first,
 			const struct stage *end)
@@ -60,10 +65,11 @@ static bool link_arguments(const struct stencil_fusion *fusion, const struct sta
 	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++) {
 		const stencil_word *from = first[link->member].args + link->from;
 
-		if (link->flags & STENCIL_REPEATS && !are_equal(link, args + link->to, from))
+		if (!(link->flags & STENCIL_REPEATS))
+			for (int64_t i = 0; i * (int64_t)sizeof *from < link->bytes; i++)
+				args[link->to + i] = from[i];
+		else if (!are_equal(link, args + link->to, from))
 			return false;
-		for (int64_t i = 0; i * (int64_t)sizeof *from < link->bytes; i++)
-			args[link->to + i] = from[i];
 	}
 	return true;
 }
@@ -102,7 +108,7 @@ static int linked_operand(const struct stencil_link *link, const struct stage *f
 static bool keeps_arrays_apart(const struct pass *pass, const struct stencil_fusion *fusion,
 			       const struct stage *first)
 {
-	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++) {
+	for (const struct stencil_link *link = fusion->links; link < end_of_bases(fusion); link++) {
 		int operand = linked_operand(link, first);
 
 		if (operand < 0)
@@ -173,7 +179,7 @@ static int unstored_operand(const struct pass *pass, const struct stencil_link *
 
 	const struct stage *first = pass->request->batch.first + (fused - pass->trials);
 	const struct stencil_link *end =
-		end_of_links(first->nest->fusion[pass->request->on_device]);
+		end_of_bases(first->nest->fusion[pass->request->on_device]);
 	int operand = -1;
 
 	for (const struct stencil_link *other = link; other < end && operand < 0; other++)
@@ -196,7 +202,7 @@ static bool overwrites(const struct stencil_fusion *fusion, const struct stencil
 static bool loses_nothing(const struct pass *pass, const struct stencil_fusion *fusion,
 			  const struct stage *fused)
 {
-	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++) {
+	for (const struct stencil_link *link = fusion->links; link < end_of_bases(fusion); link++) {
 		int operand = unstored_operand(pass, link, fused);
 
 		if (operand >= 0 && pass->liveness[operand].wanted &&
@@ -225,7 +231,7 @@ static void note_uses(const struct pass *pass, const struct stage *stage, const 
 static void note_unstored(const struct pass *pass, const struct stencil_fusion *fusion,
 			  const struct stage *fused, bool runs)
 {
-	for (const struct stencil_link *link = fusion->links; link < end_of_links(fusion); link++) {
+	for (const struct stencil_link *link = fusion->links; link < end_of_bases(fusion); link++) {
 		int operand = unstored_operand(pass, link, fused);
 
 		if (operand < 0)
