@@ -41,6 +41,8 @@ bool check_hoisting(struct plan *plan, struct sweep *sweep);
 bool check_threads(struct plan *plan, struct sweep *sweep);
 /* interchange.c */
 bool interchange_loops(struct plan *plan, struct sweep *sweep);
+/* Whether the order that read/untile.c has given the points is as good as the source's. */
+bool check_untiling(struct plan *plan, struct sweep *sweep);
 /* Whether the loops may stand in any order. */
 bool may_interchange(const struct sweep *sweep);
 /* Whether they are perfectly nested, but for loads, and have bounds that do not vary. */

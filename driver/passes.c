@@ -29,6 +29,7 @@ static const struct pass passes[] = {
 	{ "guards", .on_nest = derive_guards },
 	{ "privatise", .on_nest = find_scratch_rows },
 	{ "dependences", .on_nest = find_dependences },
+	{ "untiled", .on_nest = check_untiling },
 	{ "align", .on_nest = align_stores },
 	{ "checks", .on_nest = check_hoisting },
 	{ "threads", .on_nest = check_threads },

@@ -74,6 +74,9 @@ struct loop {
 	int depth;
 	/* The source has one loop for this and those inside it. */
 	bool is_implied;
+	/* COUNTER numbers the source's steps, whose size is a variable. Only the reader sees one.
+	 */
+	bool has_variable_step;
 	struct expr *counter, *first, *end;
 	int64_t step;
 	stmt_list body;
@@ -131,6 +134,10 @@ struct nest {
 	bool is_slice;
 	/* Its one loop runs on through the rows of its arrays, which it therefore sees as flat. */
 	bool crosses_rows;
+	/* The source's loops over blocks are gone. So many outer loops now take their points in
+	   another order, and have yet to be checked.  */
+	bool is_untiled;
+	int reordered_depth;
 	/* Its points gather what the source's iterations add to their neighbours. */
 	bool is_aligned;
 	/* Its loop as written has fences of its own. */

@@ -110,6 +110,9 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 		if ((*field)->private_array)
 			remark(log, REMARK_DECISION, where, "each thread has its own '%s'",
 			       (*field)->name);
+	if (sweep->nest->is_untiled)
+		remark(log, REMARK_DECISION, where,
+		       "loops over blocks removed: tiles take their place");
 	if (sweep->nest->is_aligned)
 		remark(log, REMARK_DECISION, where,
 		       "loops aligned: each cell gathers what its neighbours add to it");

@@ -43,6 +43,30 @@ bool may_interchange(const struct sweep *sweep)
 	       is_fully_permutable(sweep);
 }
 
+/* Blocks and whole loops give the same result where the loops may stand in any order. */
+bool check_untiling(struct plan *plan, struct sweep *sweep)
+{
+	int depth = sweep->nest->reordered_depth;
+
+	(void)plan;
+	if (!depth)
+		return true;
+	if (sweep->band_depth < depth || sweep->ordered)
+		return false;
+	each (field, sweep->fields)
+		if ((*field)->outlives)
+			return false;
+	for (int d = 0; d < depth; d++) {
+		if (!facts_of(sweep, sweep->band[d])->tileable)
+			return false;
+		each (carried, sweep->band[d]->carried)
+			if ((*carried)->ordered)
+				return false;
+	}
+	sweep->nest->reordered_depth = 0;
+	return true;
+}
+
 void sink_loads(struct plan *plan, struct sweep *sweep, struct table *changes)
 {
 	struct loop *innermost = sweep->band[sweep->band_depth - 1];

@@ -189,6 +189,7 @@ static void deepen(struct splitter *splitter, stmt_list statements)
 	each (array, splitter->nest->private_arrays)
 		array->depth++;
 	splitter->nest->depth++;
+	splitter->nest->reordered_depth += splitter->nest->reordered_depth > 0;
 }
 
 /* A loop that begins or ends within a row has a shorter first or last one. */

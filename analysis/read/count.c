@@ -12,6 +12,7 @@ struct counting {
 	struct frame *frame;
 	struct expr *when;
 	struct phi *tested;
+	/* It is 1 for a variable one, which is assumed to be positive. */
 	int64_t step;
 	/* The loop goes on while the tested value has moved less than this from its first. */
 	struct expr *distance;
@@ -38,6 +39,15 @@ static struct expr *start_of(struct counting *counting)
 	return poly_expr(index_poly(counting->tested->first));
 }
 
+/* A step that is a variable may be the size of a block: see untile.c. */
+static bool has_usable_step(const struct counting *counting, const struct phi *phi)
+{
+	return phi->step &&
+	       (poly_is_constant(phi->step) ||
+		(counting->reader->has_variable_step && !poly_expr(phi->step)->varies &&
+		 is_integer(phi->symbol->type) && has_inner_loop(counting->frame->loop)));
+}
+
 /* The sign with which the tested phi stands in GAP, the only thing there that moves; or zero. */
 static int64_t find_tested(struct counting *counting, const struct poly *gap)
 {
@@ -49,12 +59,12 @@ static int64_t find_tested(struct counting *counting, const struct poly *gap)
 
 		struct phi *phi = table_get(&counting->reader->phi_of, term->varying);
 
-		if (sign || term->degree || llabs(term->coefficient) != 1 || !phi || !phi->step ||
-		    phi->symbol != term->varying || !poly_is_constant(phi->step) ||
+		if (sign || term->degree || llabs(term->coefficient) != 1 || !phi ||
+		    phi->symbol != term->varying || !has_usable_step(counting, phi) ||
 		    (counting->tested && counting->tested != phi))
 			return 0;
 		counting->tested = phi;
-		counting->step = constant_term(phi->step);
+		counting->step = poly_is_constant(phi->step) ? constant_term(phi->step) : 1;
 		sign = term->coefficient;
 	}
 	return counting->step && counting->step > -MAX_STEP && counting->step < MAX_STEP ? sign : 0;
@@ -79,7 +89,7 @@ static bool add_test(struct counting *counting, struct expr *test, bool holds)
 
 	int64_t sign = find_tested(counting, gap), pace = sign * counting->step;
 
-	if (!sign || (pace < 0 && !unequal))
+	if (!sign || (unequal ? !poly_is_constant(counting->tested->step) : pace < 0))
 		return false;
 
 	struct expr *distance = simplify_index(with_tested(
@@ -132,7 +142,7 @@ static bool assume_no_wrap(struct counting *counting, struct expr *trips)
 {
 	struct pool *pool = trips->pool;
 	struct expr *symbol = counting->tested->symbol, *start = start_of(counting);
-	struct expr *last = plus(start, multiply(trips, number(pool, counting->step)));
+	struct expr *last = plus(start, multiply(trips, poly_expr(counting->tested->step)));
 	const struct poly *first = index_poly(counting->tested->first);
 	bool cannot_wrap = symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 &&
 			   counting->tested->step->exact;
@@ -169,6 +179,17 @@ static bool outer_loop_walks_on(struct counting *counting)
 	return false;
 }
 
+static struct expr *count_passes(struct counting *counting)
+{
+	struct expr *step = poly_expr(counting->tested->step);
+
+	if (step->op == OP_INTEGER)
+		return divide_up(counting->distance, llabs(counting->step));
+	counting->frame->loop->has_variable_step = *counting->reader->has_variable_step = true;
+	assume(counting, within(step, number(step->pool, 1), number(step->pool, INT64_C(1) << 31)));
+	return binary(OP_FLOOR_DIV, offset_by(plus(counting->distance, step), -1), step);
+}
+
 bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,
 		struct count *count)
 {
@@ -181,10 +202,10 @@ bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, str
 		return false;
 
 	struct expr *place = counting.tested->slot->place;
-	struct expr *passes = divide_up(counting.distance, llabs(counting.step));
+	struct expr *passes = count_passes(&counting);
 	struct expr *trips = binary(OP_MAX, passes, none);
-	bool is_pointer = place->type.kind == KIND_POINTER;
-	struct expr *distance = is_pointer ? passes : counting.distance;
+	bool numbers_steps = place->type.kind == KIND_POINTER || loop->has_variable_step;
+	struct expr *distance = numbers_steps ? passes : counting.distance;
 
 	if (outer_loop_walks_on(&counting)) {
 		assume(&counting, binary(OP_AT_MOST, none, passes));
@@ -192,14 +213,15 @@ bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, str
 	}
 	if (!assume_no_wrap(&counting, trips))
 		return false;
-	loop->step = is_pointer ? 1 : counting.step;
+	loop->step = numbers_steps ? 1 : counting.step;
 	if (tests_last) {
 		distance = offset_by(multiply(trips, number(pool, llabs(loop->step))), 1);
 		trips = offset_by(trips, 1);
 	}
-	loop->counter = leaf(pool, OP_COUNTER, is_pointer ? index_type : place->type, loop->depth,
-			     place->op == OP_CELL || place->name ? expr_text(place) : "element");
-	loop->first = is_pointer ? none : start_of(&counting);
+	loop->counter =
+		leaf(pool, OP_COUNTER, numbers_steps ? index_type : place->type, loop->depth,
+		     place->op == OP_CELL || place->name ? expr_text(place) : "element");
+	loop->first = numbers_steps ? none : start_of(&counting);
 	loop->end = simplify_index(binary(loop->step > 0 ? OP_ADD : OP_SUB, loop->first, distance));
 	*count = (struct count){ counting.tested, trips,
 				 plus(loop->first, multiply(trips, number(pool, loop->step))) };

@@ -98,7 +98,8 @@ static void add_closed_forms(struct reader *reader, struct frame *frame, const s
 	done = binary(OP_FLOOR_DIV, done, number(reader->pool, llabs(loop->step)));
 	each (item, frame->phis) {
 		const struct phi *phi = *item;
-		bool counts = phi == count->tested && is_integer(phi->symbol->type);
+		bool counts = phi == count->tested && is_integer(phi->symbol->type) &&
+			      !loop->has_variable_step;
 
 		if (!phi->step)
 			continue;

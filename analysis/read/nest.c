@@ -120,7 +120,7 @@ static bool finish_nest(struct reader *reader)
 }
 
 static struct nest *read_passes(struct region *region, struct flow *flow, int begin, int end,
-				bool reads_check, struct refusal *refusal)
+				bool reads_check, bool *has_variable_step, struct refusal *refusal)
 {
 	struct lessons lessons = { 0 };
 
@@ -131,7 +131,8 @@ static struct nest *read_passes(struct region *region, struct flow *flow, int be
 					 .pool = region->pool,
 					 .arena = region->pool->arena,
 					 .lessons = &lessons,
-					 .reads_check = reads_check };
+					 .reads_check = reads_check,
+					 .has_variable_step = has_variable_step };
 		bool ok = run_pass(&reader, begin, end);
 
 		if (lessons.learned && pass >= MAX_PASSES)
@@ -154,10 +155,18 @@ static struct nest *read_passes(struct region *region, struct flow *flow, int be
 	}
 }
 
-struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end,
+struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end, bool untiles,
 		       struct refusal *refusal)
 {
-	struct nest *nest = read_passes(region, flow, begin, end, false, refusal);
+	bool has_variable_step = false;
+	struct nest *nest = read_passes(region, flow, begin, end, false,
+					untiles ? &has_variable_step : NULL, refusal);
+
+	if (untiles && nest && untile_nest(region->pool->arena, nest))
+		return nest;
+	if (has_variable_step)
+		nest = read_passes(region, flow, begin, end, false, NULL, refusal);
+
 	stmt_list statements =
 		nest ? statements_in(region->pool->arena, &nest->top) : (stmt_list){ 0 };
 
@@ -165,7 +174,7 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 		if (!checks_data(*stmt))
 			continue;
 
-		struct nest *check = read_passes(region, flow, begin, end, true, refusal);
+		struct nest *check = read_passes(region, flow, begin, end, true, NULL, refusal);
 
 		if (!check)
 			return NULL;

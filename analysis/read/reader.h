@@ -123,6 +123,8 @@ struct reader {
 	struct expr *checked;
 	/* Only what the error checks need is kept. */
 	bool reads_check;
+	/* Unless null, a loop around others may have a variable step, and then sets this. */
+	bool *has_variable_step;
 	const struct instr *instr;
 	int steps;
 	/* Those that the pool had made before this pass. */
@@ -147,8 +149,10 @@ struct reader {
 };
 
 /* The loop, the OpenMP construct or the lone store from BEGIN to before END, or NULL. */
-struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end,
+struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end, bool untiles,
 		       struct refusal *refusal);
+/* untile.c: false if NEST must be read again, should it have a variable step. */
+bool untile_nest(struct arena *arena, struct nest *nest);
 
 /* preamble.c */
 struct expr *entry_value(const struct region *region, const struct nest *nest,

@@ -128,7 +128,10 @@ static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end,
 		return attempt;
 	}
 
-	struct nest *nest = read_nest(region, skeleton->flow, begin, end, &attempt->refusal);
+	bool untiles = !region->placements.count &&
+		       !table_get(&skeleton->keeps_blocks, instr_at(skeleton, end - 1));
+	struct nest *nest =
+		read_nest(region, skeleton->flow, begin, end, untiles, &attempt->refusal);
 
 	if (nest && has_gain(region, nest, &attempt->refusal) &&
 	    !(may_be_time && is_time_loop(arena, nest)))
@@ -138,9 +141,15 @@ static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end,
 
 void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal)
 {
-	struct attempt *attempt = table_get(&skeleton->attempts, instr_at(skeleton, nest->end - 1));
+	struct arena *arena = skeleton->region->pool->arena;
+	const struct instr *last = instr_at(skeleton, nest->end - 1);
+	struct attempt *attempt = table_get(&skeleton->attempts, last);
 
 	*attempt = (struct attempt){ .refusal = refusal };
+	if (!nest->is_untiled)
+		return;
+	table_put(arena, &skeleton->attempts, last, NULL);
+	table_put(arena, &skeleton->keeps_blocks, last, attempt);
 }
 
 static void add_own_fence(struct skeleton *skeleton, int at, struct place place)

@@ -10,6 +10,8 @@ struct skeleton {
 	struct flow *flow;
 	/* What came of reading each candidate, keyed by its last instruction. */
 	struct table attempts;
+	/* Likewise, those that were refused once untiled. */
+	struct table keeps_blocks;
 	/* What first_end_of_tiles has found. */
 	struct table ends_of_tiles;
 	/* Why there are no nests, if that lies with the whole region. */
@@ -18,7 +20,8 @@ struct skeleton {
 
 /* Sets the region's nests, fences and refusals afresh. Nests that were read before are reused. */
 void find_nests(struct skeleton *skeleton);
-/* Makes find_nests look for nests inside NEST instead. REFUSAL may have no reason. */
+/* Makes find_nests look for nests inside NEST instead; or first, if it was untiled, read it as it
+   stands. REFUSAL may have no reason.  */
 void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal);
 /* host_loops.c */
 void add_fence(struct skeleton *skeleton, int at, enum fence fence);

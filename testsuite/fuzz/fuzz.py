@@ -55,6 +55,7 @@ def parse_options():
     add("--jobs", type=positive, default=1, help="programs tried at once (default: 1)")
     add("--pipelines", action="store_true", help="chains of nests, in place of mixed idioms")
     add("--rows", action="store_true", help="single nests with all that vector kernels handle")
+    add("--blocks", action="store_true", help="with --rows: their loops cut into blocks")
     add("--solvers", action="store_true", help="host accesses, reductions and tests, in two files")
     add("--flows", action="store_true", help="routines that are given views, tables and levels")
     add_idioms("--only", help="use no idiom but these")
@@ -185,7 +186,7 @@ def main():
                 case if options.target == "cpu" and not options.distribute else without_openmp(case)
             )
         if options.rows:
-            return generate_rows(seed)
+            return generate_rows(seed, options.blocks)
         case = generate_pipeline(seed) if options.pipelines else generate_case(seed, selection)
         return for_wafer(case) if options.target == "csl" else case
 

@@ -6,6 +6,7 @@ Every value has a known bound, and is scaled down before it could overflow.
 import random
 from dataclasses import dataclass, field
 
+from blocks import blocked_loops
 from spec import Case, Run
 
 PAD = 2
@@ -15,6 +16,7 @@ MIXES = [["float"], ["double"], REALS, NARROW, [*REALS, "int"], [*REALS, *NARROW
 LAYOUTS = ["flat", "flat", "vla", "table", "interleaved", "struct", "transposed"]
 SHAPES = ["plain"] * 5 + ["down", "every-other", "taps", "taps", "lines", "lines", "scratch"]
 SHAPES += ["in-place"] * 3 + ["in-place-back"] + ["scatter"] * 3 + ["sponge"] * 2
+BLOCKED_SHAPES = ["plain", "plain", "plain", "taps", "in-place", "scatter"]
 SCALARS = {
     "sum": ("double", "sum += {};"),
     "single": ("float", "single += (float)({});"),
@@ -65,6 +67,7 @@ class Rows:
     is_hostile: bool = False
     # Where the loop of a sponge ends.
     depth: str = ""
+    blocked_loops: list[str] = field(default_factory=list)
 
     @property
     def idioms(self) -> set[str]:
@@ -81,7 +84,8 @@ class Rows:
             "sponge": f"int j = {PAD}; j < {self.depth}; j++",
         }.get(self.shape, f"int j = {PAD}; j < w - {PAD}; j++")
         loops = [f"for (int i = {PAD}; i < h - {PAD}; i++) {{", f"for ({columns}) {{"]
-        closing = ["}", "}"]
+        loops = self.blocked_loops or loops
+        closing = ["}"] * len(loops)
         if self.shape == "in-place-back":
             loops[0] = f"for (int i = h - {PAD + 1}; i >= {PAD}; i--) {{"
         if self.shape == "scratch":
@@ -312,11 +316,13 @@ def reduced(value: Value) -> Value:
     return Value(f"({value.text} % 101)", False, 100)
 
 
-def generate_rows(seed: int) -> Case:
+def generate_rows(seed: int, is_blocked: bool = False) -> Case:
     chance = random.Random(seed)
     types, outputs = chance.choice(MIXES), chance.randint(1, 2)
     layouts = chance.choice([["flat", "vla", "table"], ["interleaved", "struct"], LAYOUTS])
-    program = Rows(chance.choice(SHAPES), [])
+    program = Rows(chance.choice(BLOCKED_SHAPES if is_blocked else SHAPES), [])
+    if is_blocked:
+        program.blocked_loops, program.is_hostile = blocked_loops(chance, PAD), True
     for name in "abce"[: outputs + chance.randint(1, 2)]:
         layout = chance.choice(layouts)
         is_record = layout in ("interleaved", "struct")

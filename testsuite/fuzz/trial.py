@@ -48,6 +48,7 @@ PASS_NOTES = {
     "k-cache": "k-cache of",
     "demotion": "in scratch memory",
     "strips": "in strips of",
+    "untiled": "loops over blocks removed",
     "vectors": " lanes across ",
     "interleaved": " interleaved",
     "strided": " strided",
