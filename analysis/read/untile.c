@@ -203,11 +203,11 @@ static bool follows_points(struct untiler *untiler, struct expr *e)
 
 static bool stmt_follows_points(struct untiler *untiler, const struct stmt *stmt)
 {
-	const struct loop *loop = stmt->loop == untiler->points ? NULL : stmt->loop;
+	const struct loop *loop = stmt->loop;
 
 	return follows_points(untiler, stmt->when) && follows_points(untiler, stmt->address) &&
 	       follows_points(untiler, stmt->value) &&
-	       (!loop ||
+	       (!loop || loop == untiler->points ||
 		(follows_points(untiler, loop->first) && follows_points(untiler, loop->end)));
 }
 
@@ -298,7 +298,8 @@ static void remove_blocks(struct untiler *untiler, stmt_list statements)
 
 	if (loads_between(untiler, statements))
 		stmt->when = both(stmt->when, binary(OP_LESS, blocks->first, blocks->end));
-	if (inner != untiler->points && untiler->points->depth > nest->reordered_depth)
+	if (untiler->points->depth > blocks->depth + 1 &&
+	    untiler->points->depth > nest->reordered_depth)
 		nest->reordered_depth = untiler->points->depth;
 	nest->reordered_depth -= nest->reordered_depth > blocks->depth;
 	untiler->points->first = untiler->first;
