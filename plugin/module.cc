@@ -70,8 +70,9 @@ tree attributes_for(const core::routine &routine, user_options user)
 		bool hurries = routine.longest_body > core::SMALL_ROW && available_isas();
 
 		options[0] = hurries && routine.longest_body > core::LARGE_ROW ? "O1" : "O3";
-		if (!routine.keeps_exceptions)
-			options.push_back("no-math-errno");
+		/* GCC 15 would take a guarded square root in all lanes, and raise a flag. */
+		options.push_back(routine.keeps_exceptions ? "no-tree-loop-if-convert"
+							   : "no-math-errno");
 		/* Without traps, GCC 12 takes (double)(int)x for trunc(x), which may be -0. */
 		if (!routine.keeps_exceptions && !routine.truncates)
 			options.push_back("no-trapping-math");
