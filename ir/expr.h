@@ -80,6 +80,8 @@ struct expr {
 	/* Bit D: it uses the counter of, or a result computed in, the loop at depth D. Bit 0 stands
 	   for results outside all loops. Zero means invariant in the nest.  */
 	unsigned varies;
+	/* The last call of `contains` that came here. A table for each would fill the arena. */
+	int64_t last_search;
 };
 
 typedef LIST(struct expr *) expr_list;
@@ -88,6 +90,7 @@ struct pool {
 	struct arena *arena;
 	struct expr **buckets;
 	int count, bucket_count, temp_count;
+	int64_t searches;
 	/* Signed arithmetic wraps, as under -fwrapv. */
 	bool wraps;
 	struct table polys, decisions;

@@ -46,18 +46,16 @@ void collect_usual(struct expr *e, struct table *seen, expr_list *nodes)
 	push(e->pool->arena, *nodes, e);
 }
 
-static bool search(struct expr *e, struct expr *part, struct table *seen)
+static bool search(struct expr *e, struct expr *part)
 {
-	if (!e || e->id <= part->id || table_get(seen, e))
+	if (!e || e->id <= part->id || e->last_search == e->pool->searches)
 		return e == part;
-	table_put(e->pool->arena, seen, e, e);
-	return search(e->arg[0], part, seen) || search(e->arg[1], part, seen) ||
-	       search(e->arg[2], part, seen);
+	e->last_search = e->pool->searches;
+	return search(e->arg[0], part) || search(e->arg[1], part) || search(e->arg[2], part);
 }
 
 bool contains(struct expr *e, struct expr *part)
 {
-	struct table seen = { 0 };
-
-	return search(e, part, &seen);
+	part->pool->searches++;
+	return search(e, part);
 }

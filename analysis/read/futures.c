@@ -23,6 +23,8 @@ struct follower {
 	const struct instr *instrs;
 	/* The variables that have slots. */
 	struct table held;
+	/* The variables whose values may reach a comparison. */
+	struct table compared;
 	/* The instructions that are looked at one by one. */
 	LIST(int) steps;
 	/* A result may wait to be stored. */
@@ -149,21 +151,31 @@ static struct expr *comparison_in(const struct instr *instr)
 		       : NULL;
 }
 
-static bool reaches_comparison(const struct follower *follower, struct expr *variable, int depth)
+static void add_operands(struct follower *follower, const struct expr *e)
 {
-	const struct variable *facts = &follower->region->listing->variables.at[variable->value];
+	for (int i = 0; i < MAX_OPERANDS && e->arg[i]; i++)
+		if (e->arg[i]->op == OP_VARIABLE)
+			table_put(follower->region->pool->arena, &follower->compared, e->arg[i],
+				  e->arg[i]);
+}
 
-	for (int at = facts->first; at <= facts->last && depth < MAX_DERIVATIONS; at++) {
-		const struct instr *instr = &follower->instrs[at];
+/* Goes back from each comparison through the operations that a future can pass. */
+static void find_compared(struct follower *follower)
+{
+	for (int round = 0; round < MAX_DERIVATIONS; round++)
+		for (int step = follower->steps.count - 1; step >= 0; step--) {
+			const struct instr *instr = &follower->instrs[follower->steps.at[step]];
 
-		if (at < follower->region->begin || at >= follower->region->end)
-			continue;
-		if ((comparison_in(instr) && contains(instr->value, variable)) ||
-		    (passes_on(follower, instr, variable) && instr->result != variable &&
-		     reaches_comparison(follower, instr->result, depth + 1)))
-			return true;
-	}
-	return false;
+			if (comparison_in(instr))
+				add_operands(follower, comparison_in(instr));
+			else if (!instr->result || !table_get(&follower->compared, instr->result))
+				continue;
+			else if (is_copy(instr))
+				table_put(follower->region->pool->arena, &follower->compared,
+					  instr->value, instr->value);
+			else if (operation_of(follower, instr) >= 0)
+				add_operands(follower, instr->value);
+		}
 }
 
 static struct host_fence *fence_at(const struct region *region, int at)
@@ -191,7 +203,7 @@ static bool may_load_future(const struct follower *follower, int at)
 	return instr->kind == INSTR_LOAD && follower->has_later_stores &&
 	       instr->result->type.kind == KIND_REAL && !instr->is_packed && is_alone(instr) &&
 	       instr->fence == FENCE_TOUCH && fence_at(follower->region, at) &&
-	       reaches_comparison(follower, instr->result, 0);
+	       table_get(&follower->compared, instr->result);
 }
 
 static bool stores_variable(const struct instr *instr)
@@ -233,7 +245,7 @@ static void find_holders(struct follower *follower)
 			bool gets = may_load_future(follower, *at) ||
 				    (calls_routine(follower, *at) &&
 				     (instr->result->type.kind == KIND_REAL ||
-				      reaches_comparison(follower, instr->result, 0)));
+				      table_get(&follower->compared, instr->result)));
 
 			each (variable, region->futures.variables)
 				gets |= passes_on(follower, instr, *variable);
@@ -431,6 +443,7 @@ void find_futures(struct skeleton *skeleton)
 	for (int at = region->begin, end; at < region->end; at = end ? end : at + 1)
 		if (!(end = end_of_whole(&follower, at)))
 			push(arena, follower.steps, at);
+	find_compared(&follower);
 	find_holders(&follower);
 	follower.prints_future = !region->keeps_errno && prints_future(&follower);
 	for (int at = region->begin, end; at < region->end && region->futures.variables.count;
