@@ -11,7 +11,9 @@ const std::set<std::string> flag_readers = { "fetestexcept",	 "fegetexceptflag",
 					     "ia32_fnstsw",	 "ia32_fnstenv",
 					     "aarch64_get_fpsr", "_MM_GET_EXCEPTION_STATE" };
 
-const std::set<std::string> errno_printers = { "perror", "strerror", "strerror_r", "err", "warn" };
+const std::set<std::string> errno_printers = { "perror", "strerror", "strerror_r" };
+/* Many programs have functions of their own by the names of <err.h>. */
+const std::set<std::string> bsd_printers = { "err", "warn" };
 
 /* After one of these, a look at errno is taken to ask why it failed. */
 const std::set<std::string> errno_setters = {
@@ -74,7 +76,8 @@ void scan::visit_call(tree call)
 {
 	std::string name = name_called(call);
 	tree callee = get_callee_fndecl(call);
-	bool prints = errno_printers.count(name);
+	bool prints =
+		errno_printers.count(name) || (bsd_printers.count(name) && is_library(callee));
 
 	printing += prints;
 	for (int i = 0; i < call_expr_nargs(call); i++)

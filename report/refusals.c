@@ -112,6 +112,19 @@ static void tell_of_clock(const struct plan *plan)
 	}
 }
 
+static void tell_of_observers(const struct plan *plan)
+{
+	struct region *region = plan->region;
+	const struct instr *call = busiest_call(plan);
+
+	if ((region->keeps_errno || region->keeps_flags) && region->options->routines && call &&
+	    call->callee == CALLS_USER && call->may_sweep)
+		remark(region->log, REMARK_DECISION, region->where,
+		       "this file tests %s, so routines of other files do not join this region; move that test to another file",
+		       region->keeps_errno ? "errno" : "the floating-point flags")
+			->is_urgent = true;
+}
+
 void tell_refusals(struct plan *plan)
 {
 	struct region *region = plan->region;
@@ -134,6 +147,7 @@ void tell_refusals(struct plan *plan)
 			       "stencil region", main_refusal(plan));
 		remark(region->log, REMARK_HINT, region->where, "the region begins here");
 	}
+	tell_of_observers(plan);
 	each (refusal, region->refusals)
 		tell_once(plan,
 			  needs_all || options->strict_for_all ? REMARK_ERROR : REMARK_WARNING,
