@@ -41,6 +41,22 @@ struct strided bytes_of(const struct stencil_field *field, const struct stencil_
 	return bytes;
 }
 
+struct strided take_even_spans(const struct span **next, const struct span *end)
+{
+	const struct span *first = (*next)++;
+	struct strided bytes = { .first = *first };
+
+	while (*next < end && (*next)->high - (*next)->low == first->high - first->low &&
+	       (*next)->low - (*next)[-1].low == first[1].low - first->low)
+		++*next;
+	if (*next - first > 1) {
+		bytes.count[0] = *next - first;
+		bytes.stride[0] = first[1].low - first->low;
+		bytes.rank = 1;
+	}
+	return bytes;
+}
+
 /* Drops the repetitions that lie wholly outside WINDOW. False if that is all of them. */
 static bool clip(struct strided *bytes, struct span window)
 {

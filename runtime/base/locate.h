@@ -17,5 +17,8 @@ struct span span_around(const struct strided *bytes);
 struct strided bytes_of(const struct stencil_field *field, const struct stencil_view *view);
 /* A box that holds all elements of BUFFER that share one of BYTES. */
 struct stencil_box box_around(const struct buffer *buffer, const struct strided *bytes);
+/* The sorted spans from *NEXT on, as far as they are equally long and evenly spaced. Moves *NEXT
+   past them.  */
+struct strided take_even_spans(const struct span **next, const struct span *end);
 
 #endif

@@ -8,6 +8,8 @@
 /* A host loop keeps its fences for so many turns; and for one more for each so many bytes on
    devices, which would otherwise have to move.  */
 enum { MOST_IDLE_TURNS = 256, BYTES_FOR_TURN = 64 << 10 };
+/* Each costs a cone. */
+enum { MOST_ROW_RUNS = 16 };
 
 static void forget_written(struct queue *queue, const struct strided *bytes)
 {
@@ -113,20 +115,45 @@ bool has_thin_fields(const struct stencil_frame *frame)
 	return elements <= most / THIN / 4;
 }
 
+/* Rows mostly lie evenly, in one allocation or in consecutive ones. */
+static bool await_rows(struct stencil_frame *frame, const struct stencil_field *field,
+		       const struct stencil_view *view)
+{
+	struct buffer rows = buffer_for(field, view);
+
+	rows.speculative = field->flags & STENCIL_SPECULATIVE;
+
+	bool is_known = map_buffer(&rows);
+	const struct span *next = rows.data.at, *end = next + rows.data.count;
+
+	for (int64_t i = 0; i < rows.table_spans.count; i++)
+		is_known &= !awaits_work(&frame->queue->claims, rows.table_spans.at[i], false);
+	for (int runs = 0; is_known && next < end && runs < MOST_ROW_RUNS; runs++) {
+		struct strided bytes = take_even_spans(&next, end);
+
+		await_bytes(frame, &bytes, field->flags & STENCIL_WRITTEN);
+	}
+	is_known &= next == end;
+	free_buffer(&rows);
+	return is_known;
+}
+
 bool await_fields(struct stencil_frame *frame)
 {
 	const struct submission *submission = &frame->queue->submission;
 	const struct stencil_nest *nest = submission->nest;
 
-	for (int64_t i = 0; i < nest->field_count; i++)
-		if (nest->fields[i].tables)
-			return false;
 	for (int64_t i = 0; i < nest->field_count; i++) {
 		const struct stencil_field *field = &nest->fields[i];
 		const struct stencil_view *view = &submission->binding->views[i];
 
 		if (is_empty(&view->box, field->rank))
 			continue;
+		if (field->tables) {
+			if (!await_rows(frame, field, view))
+				return false;
+			continue;
+		}
 
 		struct strided bytes = bytes_of(field, view);
 
