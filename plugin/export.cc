@@ -302,6 +302,7 @@ void exporter::export_sequence(gimple_seq statements)
 	location_t outer_where = where;
 	bool is_straight = false;
 
+	separate_loop_exits(statements);
 	sequence = ++sequence_count;
 	for (gimple_stmt_iterator at = gsi_start(statements); !gsi_end_p(at); gsi_next(&at)) {
 		gimple *stmt = gsi_stmt(at);

@@ -255,6 +255,9 @@ void keep_for_search(void *function, void *);
 /* export.cc */
 void export_function(core::pool *pool, exported &result);
 
+/* loop_exits.cc */
+void separate_loop_exits(gimple_seq statements);
+
 /* module.cc: defines the routines and data, and returns the variable of the stencil_region. */
 tree define_module(const core::module &module);
 unsigned available_isas();
