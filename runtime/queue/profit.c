@@ -64,7 +64,9 @@ static bool is_too_small(struct stencil_frame *frame, int64_t work)
 		if (window->surplus < 0)
 			leave_to_caller(frame->region,
 					least + ENTRY_WORK * window->entries / window->seen);
-		*window = (struct window){ .resting = window->surplus < 0 };
+		/* A step may have a few large nests, and then thousands of tiny ones. */
+		*window = (struct window){ .resting = window->surplus < 0,
+					   .surplus = min(max(window->surplus, 0), INT32_MAX) };
 	}
 	window->skips = window->resting ? SAMPLE - 1 : 0;
 	return window->resting;
