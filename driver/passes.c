@@ -44,6 +44,7 @@ static const struct pass passes[] = {
 	{ "halos", .on_region = derive_halos, .file = "04-phases.txt", dump_phases },
 	{ "lists", .on_region = fence_lists },
 	{ "futures", .on_region = follow_results },
+	{ "steps", .on_region = mark_steps },
 	{ "neighbours", .on_region = find_neighbours },
 	{ "explain", .on_region = explain_plan },
 };

@@ -463,6 +463,10 @@ STENCIL_API void stencil_message(struct stencil_frame *frame, const void *addres
 /* Precedes one that may complete these requests. */
 STENCIL_API void stencil_complete(struct stencil_frame *frame, const void *handles, int64_t count,
 				  int64_t handle_bytes);
+/* Follows either kind of call. */
+STENCIL_API void stencil_passed(struct stencil_frame *frame);
+/* Begins each step of a time loop that may pass messages. */
+STENCIL_API void stencil_step(struct stencil_frame *frame);
 /* For bind, which is about to read this part of a field. */
 STENCIL_API void stencil_inspect(struct stencil_frame *frame, const struct stencil_view *view,
 				 int64_t rank, int64_t tables);

@@ -243,6 +243,9 @@ struct region {
 	/* Of the loops that stay as written: those that store to arrays, and the others. */
 	LIST(struct refusal) refusals, host_loops;
 	bool inner_team, outer_team;
+	/* The head of the loop whose steps all ranks count, if the region may pass messages; or
+	 * zero. */
+	int step_head;
 	/* For the report, once the passes have run. Its ISL objects are freed by then. */
 	const struct plan *plan;
 };

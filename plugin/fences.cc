@@ -160,7 +160,11 @@ void rewriter::add_call_fence(writer &out, tree frame, const core::region &regio
 			 { frame, string_of(instr.subject + std::string(" ")) });
 	} else if (instr.callee == core::CALLS_MESSAGE && fence.fence == core::FENCE_TOUCH &&
 		   !region.clauses.residents.count) {
+		writer after(gimple_location(call));
+
 		fence_message(out, frame, call);
+		after.call("stencil_passed", void_type_node, { frame });
+		gimple_seq_add_stmt(&edit_at(instr.site).after, after.finish());
 	} else if (fence.fence == core::FENCE_TOUCH) {
 		for (tree pointer : pointers_of(call))
 			expose(out, frame, pointer);

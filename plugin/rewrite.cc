@@ -307,6 +307,16 @@ void rewriter::add_skeleton(const marked_region &marked, writer &enter, const ho
 						 GIMPLE_TRY_FINALLY)));
 }
 
+void rewriter::add_step(const host_frame &host, int head)
+{
+	writer out(function.listing.instrs.at[head].where);
+	tree not_entered = unless_entered(out, host);
+
+	out.call("stencil_step", void_type_node, { host.frame });
+	out.place(not_entered);
+	gimple_seq_add_stmt(&edit_at(function.listing.instrs.at[head].site).after, out.finish());
+}
+
 void rewriter::enclose(const marked_region &marked, writer &enter, writer &leave)
 {
 	gbind *cleanup = leave.finish();
@@ -337,6 +347,8 @@ void rewriter::add_region(const marked_region &marked, const core::region &regio
 		enter.call("stencil_own_block", void_type_node,
 			   { host.frame, store_inputs(enter, function, module.entry) });
 	add_skeleton(marked, enter, host, region, module);
+	if (region.step_head)
+		add_step(host, region.step_head);
 
 	tree not_entered = unless_entered(leave, host);
 

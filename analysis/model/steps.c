@@ -66,6 +66,11 @@ void follow_results(struct plan *plan)
 	find_futures(plan->skeleton);
 }
 
+void mark_steps(struct plan *plan)
+{
+	plan->region->step_head = find_step_head(plan->skeleton);
+}
+
 bool has_stores(const struct sweep *sweep)
 {
 	each (field, sweep->fields)

@@ -46,6 +46,8 @@ bool is_time_loop(struct arena *arena, const struct nest *nest);
 /* Whether the counter of the host loop at SPAN picks the place at which each of its NESTS works. */
 bool moves_through_grids(const struct skeleton *skeleton, const struct span *span,
 			 struct nest *const *nests, int count);
+/* For region.step_head, once the nests and the fences are final. */
+int find_step_head(const struct skeleton *skeleton);
 /* Whether NEST stores to anything but small local arrays. */
 bool stores_to_grid(const struct region *region, const struct nest *nest);
 

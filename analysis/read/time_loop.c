@@ -154,3 +154,33 @@ bool moves_through_grids(const struct skeleton *skeleton, const struct span *spa
 	}
 	return true;
 }
+
+static const struct span *outer_of(const struct skeleton *skeleton, const struct span *loop, int at)
+{
+	const struct span *holder = skeleton->flow->holders[at];
+
+	return holder && holder->begin >= skeleton->region->begin &&
+			       (!loop || holder->end - holder->begin > loop->end - loop->begin)
+		       ? holder
+		       : loop;
+}
+
+/* It is the longest loop that has work outside its inner loops. One around it may only write
+   output, and one within it may visit each rank's own neighbours.  */
+int find_step_head(const struct skeleton *skeleton)
+{
+	const struct region *region = skeleton->region;
+	const struct span *loop = NULL;
+	bool may_pass = false;
+
+	each (nest, region->nests)
+		loop = outer_of(skeleton, loop, (*nest)->begin);
+	each (fence, region->fences) {
+		const struct instr *call = &region->listing->instrs.at[fence->at];
+
+		may_pass |= fence->joins || call->callee == CALLS_MESSAGE;
+		if (fence->joins && call->may_sweep && call->odds_of_sweeping > ODDS_OF_OUTPUT)
+			loop = outer_of(skeleton, loop, fence->at);
+	}
+	return loop && may_pass && !region->inner_team && !region->outer_team ? loop->head : 0;
+}

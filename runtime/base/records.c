@@ -174,6 +174,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		fprintf(out, " speculated=%lld redone=%lld", record->speculated, record->redone);
 	if (record->cones)
 		fprintf(out, " cones=%lld", record->cones);
+	if (record->cadence)
+		fprintf(out, " cadence=%lld", record->cadence);
 	if (record->probed_tests)
 		fprintf(out, " probed_tests=%lld", record->probed_tests);
 	if (record->dropped_sweeps)

@@ -50,7 +50,10 @@ bool may_run_cones(struct stencil_frame *frame)
 		return false;
 	if (!cones->may_run || cones->judged_step != queue->step + 1) {
 		cones->judged_step = queue->step + 1;
-		cones->may_run = may_gain_by_tiles(frame) && !holds_tile(queue, LEAST_STEPS - 1);
+		/* A step or two more than a tile holds cost less than running out of turn. */
+		cones->may_run =
+			may_gain_by_tiles(frame) && (frame->cadence.depth == LEAST_CADENCE ||
+						     !holds_tile(queue, LEAST_STEPS - 1));
 	}
 	return cones->may_run;
 }

@@ -41,6 +41,7 @@ static void note_time(struct stencil_frame *frame, const struct device *device, 
 {
 	if (!frame->region->target) {
 		note_pace(&frame->pace, frame->queue->work, nanoseconds);
+		note_run(&frame->cadence, nanoseconds);
 		return;
 	}
 	note_place(&frame->pace, device);

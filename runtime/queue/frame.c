@@ -75,6 +75,7 @@ bool open_frame(struct stencil_frame *frame)
 	frame->missed = frame->trusted = NULL;
 	frame->started = settings.report ? now() : 0;
 	frame->checked_epoch = 0;
+	restart_cadence(&frame->cadence);
 	frame->queue->step_first = frame->queue->latest = NULL;
 	begin_epoch(frame);
 	frame->queue->context.forgone = frame->forgone;

@@ -9,6 +9,7 @@
 #include "probes.h"
 #include "profit.h"
 #include "queue.h"
+#include "schedule/cadence.h"
 
 /* What keeps the host from running far ahead of the work, where someone could tell. */
 struct pace {
@@ -78,6 +79,9 @@ struct stencil_frame {
 	struct cones cones;
 	struct probes probes;
 	struct requests requests;
+	struct cadence cadence;
+	/* When the program's call of MPI began, if its wait counts; or zero. */
+	int64_t passing_since;
 };
 
 static inline bool has_work(const struct stencil_frame *frame)
@@ -131,7 +135,7 @@ void await_bytes(struct stencil_frame *frame, const struct strided *bytes, bool 
 bool suits_host(struct stencil_frame *frame, int64_t operations);
 /* Whether the boxes of the nest at hand hold only a few planes of the queued grids. */
 bool has_thin_fields(const struct stencil_frame *frame);
-/* Readies what the nest at hand touches. False, with nothing done, if that is not known. */
+/* Readies what the nest at hand touches. False if that is not known. */
 bool await_fields(struct stencil_frame *frame);
 
 /* messages.c: the host is about to overwrite SPAN. */

@@ -13,6 +13,7 @@ static bool may_defer(struct stencil_frame *frame)
 {
 	return frame && !frame->region->ranks && !is_shared_frame(frame) &&
 	       !frame->queue->futures.print_count &&
+	       (frame->cadence.depth != 1 || !frame->pace.is_measured) &&
 	       (has_replicas() ||
 		(has_work(frame) && (frame->region->target || may_run_cones(frame)))) &&
 	       only_passes_messages() && !catches_signals(&frame->queue->cpu.signals) &&
@@ -28,6 +29,39 @@ static void flush_for_message(struct stencil_frame *frame)
 	stencil_flush(frame);
 	if (keeps_mappings)
 		frame->queue->claims.has_current_mappings = true;
+}
+
+/* The clock must not decide where a reordered sum's queue ends. */
+static void begin_passing(struct stencil_frame *frame)
+{
+	if (frame->pace.is_measured && counts_waits(&frame->cadence))
+		frame->passing_since = now();
+}
+
+void stencil_passed(struct stencil_frame *frame)
+{
+	if (!frame || !frame->passing_since)
+		return;
+	if (counts_waits(&frame->cadence))
+		frame->cadence.waited += now() - frame->passing_since;
+	frame->passing_since = 0;
+}
+
+void stencil_step(struct stencil_frame *frame)
+{
+	if (!frame || !frame->pace.is_measured || !begin_step(&frame->cadence))
+		return;
+
+	int error = errno;
+
+	end_watch();
+	blame(&frame->queue->cpu, "keeping time with the other ranks", NULL);
+	if (has_work(frame))
+		flush_queue(frame);
+	if (settings.report)
+		frame->region->record->cadence = frame->cadence.depth;
+	admit_signals(frame);
+	errno = error;
 }
 
 static void forget_request(struct requests *requests, struct request_note *note)
@@ -77,6 +111,7 @@ void stencil_message(struct stencil_frame *frame, const void *address, int64_t c
 			request, writes && layout_count ? layouts[0] : (struct strided){ .rank = 0 }
 		};
 	admit_signals(frame);
+	begin_passing(frame);
 	errno = error;
 }
 
@@ -107,6 +142,7 @@ void stencil_complete(struct stencil_frame *frame, const void *handles, int64_t 
 					     (const char *)handles + i * handle_bytes))
 				recall_all();
 		admit_signals(frame);
+		begin_passing(frame);
 	}
 	errno = error;
 }

@@ -12,6 +12,7 @@ UNIT_HEADERS := $(wildcard runtime/schedule/*.h runtime/base/*.h runtime/libm/*.
 units: $(UNIT_TESTS:testsuite/%.c=$(BUILD)/%)
 
 check-unit: units
+	$(BUILD)/unit/cadence
 	$(BUILD)/unit/contest
 	$(BUILD)/unit/kernels
 	$(BUILD)/unit/locate
