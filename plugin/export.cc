@@ -346,7 +346,9 @@ void exporter::note_mentions(expr *e, int at)
 
 void exporter::run()
 {
+	add_label(new_label());
 	export_sequence(gimple_body(current_function_decl));
+	add_label(new_label());
 	for (int jump : computed_jumps)
 		for (auto &label : labels)
 			if (FORCED_LABEL(label.first))
