@@ -24,6 +24,7 @@ static void print_code(FILE *out, const struct code *code, int indent)
 		fprintf(out, "pin %s = %s\n", expr_text(code->local), expr_text(code->value));
 		break;
 	case CODE_LOAD:
+	case CODE_EXTEND:
 		fprintf(out, "%s = *(%s)\n", expr_text(code->local), expr_text(code->address));
 		break;
 	case CODE_STORE:

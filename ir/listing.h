@@ -151,7 +151,8 @@ struct object {
 struct listing {
 	struct pool *pool;
 	const char *function;
-	/* The first and the last are labels of no statement, so that each other has two neighbours. */
+	/* The first and the last are labels of no statement, so that each other has two neighbours.
+	 */
 	LIST(struct instr) instrs;
 	LIST(struct variable) variables;
 	LIST(struct object) objects;

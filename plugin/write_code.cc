@@ -349,6 +349,8 @@ void code_writer::write(const core::code &code)
 
 		return set(target(code.local), result);
 	}
+	case core::CODE_EXTEND:
+		return write_extending_load(code);
 	case core::CODE_STORE: {
 		if (code.mask)
 			return write_special_store(code);

@@ -201,6 +201,16 @@ void code_writer::write_masked_load(const core::code &code)
 	set(target(code.local), result);
 }
 
+void code_writer::write_extending_load(const core::code &code)
+{
+	tree result = variable(to_tree_type(code.local->type)),
+	     bytes = build_vector_type(unsigned_char_type_node, code.amount);
+
+	assembly(spelled(code.callee, { "%0", "%1" }), operand("=v", result),
+		 { operand("m", memory_at(bytes, value(code.address), 0)) });
+	set(target(code.local), result);
+}
+
 void code_writer::write_special_store(const core::code &code)
 {
 	tree vector = value(code.value), address = value(code.address);

@@ -106,6 +106,7 @@ private:
 	tree vector_value(core::expr *e, tree type);
 	void write_join(const core::code &code);
 	void write_masked_load(const core::code &code);
+	void write_extending_load(const core::code &code);
 	void write_special_store(const core::code &code);
 };
 

@@ -44,6 +44,9 @@ static bool find_lookup(const struct sweep *sweep, const struct poly *subscript,
 	if (poly_offset(subscript, -constant_term(subscript))->terms.count != 1 || !term->varying ||
 	    term->degree || term->coefficient != 1 || term->varying->op != OP_TEMP)
 		return false;
+	/* Bytes are materials rather than subscripts, and may be as many as the nest's points. */
+	if (term->varying->type.bits <= 8)
+		return false;
 	each (load, sweep->accesses)
 		if ((*load)->stmt->result == term->varying && !(*load)->field->written &&
 		    !(*load)->field->private_array) {

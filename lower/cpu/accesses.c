@@ -61,12 +61,14 @@ struct walker {
 	struct expr *first;
 	/* The loaded values that a gather's subscripts use. */
 	expr_list indices;
+	/* Those that lie in memory are loaded from there. */
+	bool reloads;
 };
 
 static struct walker walk_lanes(struct vector *vector, const struct action *action)
 {
 	struct builder *builder = vector->row->builder;
-	struct walker walker = { vector, action, NULL, { 0 } };
+	struct walker walker = { .vector = vector, .action = action };
 
 	if (action->kind == ACCESS_GATHERED) {
 		struct action bare = { .access = action->access, .kind = action->kind };
@@ -87,6 +89,19 @@ static struct expr *scalar_in(struct row *row, struct pack pack, int lane)
 	return convert(pack.type, lane_of(convert_pack(row, pack, in_memory(pack.type)), lane));
 }
 
+/* The counter is at LANE. To load the index again is cheaper than to take a register apart. */
+static struct expr *index_in_lane(const struct walker *walker, struct expr *index, int lane)
+{
+	struct row *row = walker->vector->row;
+	const struct action *source = table_get(&row->source_of, index);
+
+	if (walker->reloads && source->does == STMT_LOAD && source->kind == ACCESS_CONTIGUOUS &&
+	    source->stmt->parent == row->loop && !source->access->field->written &&
+	    is_constant(source->when, 1) && same_type(source->type, index->type))
+		return emit_load(row->builder, index->type, NULL, first_address(row, source));
+	return scalar_in(row, pack_of(walker->vector, index), lane);
+}
+
 static struct expr *lane_address(const struct walker *walker, int lane)
 {
 	const struct action *action = walker->action;
@@ -100,8 +115,7 @@ static struct expr *lane_address(const struct walker *walker, int lane)
 	emit_set(row->builder, row->counter, offset_by(vector->at, lane * row->step));
 	each (index, walker->indices)
 		if (differs_by_lane(row, *index))
-			emit_set(row->builder, *index,
-				 scalar_in(row, pack_of(vector, *index), lane));
+			emit_set(row->builder, *index, index_in_lane(walker, *index, lane));
 	return address_of(row->builder, action->access);
 }
 
@@ -119,10 +133,11 @@ static void end_walk(const struct walker *walker)
 		emit_set(vector->row->builder, vector->row->counter, vector->at);
 }
 
-static struct pack load_lanes(struct vector *vector, const struct action *action, struct pack mask)
+static struct pack load_lanes(struct walker walker, struct pack mask)
 {
+	struct vector *vector = walker.vector;
+	const struct action *action = walker.action;
 	struct builder *builder = vector->row->builder;
-	struct walker walker = walk_lanes(vector, action);
 	struct expr *lanes[MAX_LANES];
 
 	for (int lane = 0; lane < vector->row->lanes; lane++) {
@@ -138,6 +153,33 @@ static struct pack load_lanes(struct vector *vector, const struct action *action
 	}
 	end_walk(&walker);
 	return join_lanes(vector->row, action->type, lanes);
+}
+
+/* Neighbouring cells are mostly of one material, as in ca[material[i][j]]. One load then serves. */
+static struct pack look_up(struct walker walker, struct pack mask)
+{
+	struct vector *vector = walker.vector;
+	const struct action *action = walker.action;
+	struct row *row = vector->row;
+	struct builder *builder = row->builder;
+	struct pack alike = mask;
+
+	each (index, walker.indices)
+		if (differs_by_lane(row, *index))
+			alike = both_masks(like_first_lane(pack_of(vector, *index)), alike);
+
+	struct pack result = new_pack(row, action->type, NULL);
+	block *outer = open_if(builder, any_lane(invert_mask(alike)));
+	struct walker apart = walker;
+
+	apart.reloads = true;
+	set_pack(row, result, load_lanes(apart, mask));
+	open_else(builder, outer);
+	set_pack(row, result,
+		 broadcast(row, emit_load(builder, action->type, NULL, lane_address(&walker, 0))));
+	end_walk(&walker);
+	builder->block = outer;
+	return result;
 }
 
 static void store_lanes(struct vector *vector, const struct action *action, struct pack value,
@@ -192,7 +234,10 @@ static struct pack load_alone(struct vector *vector, const struct action *action
 		return from_window(row, action);
 	if (is_whole(row, action, mask))
 		return load_pack(row, action->type, first_address(row, action), mask);
-	return load_lanes(vector, action, mask);
+
+	struct walker walker = walk_lanes(vector, action);
+
+	return is_lookup(row, action) ? look_up(walker, mask) : load_lanes(walker, mask);
 }
 
 /* Most vectors of a masked row have no idle lane, and take the faster way. */

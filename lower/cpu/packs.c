@@ -222,6 +222,17 @@ struct pack select_pack(struct pack mask, struct pack yes, struct pack no)
 	return yes;
 }
 
+struct pack like_first_lane(struct pack pack)
+{
+	struct type type = pack.part[0]->type;
+	struct expr *first = splat(type, part_of(scalar_of(type), pack.part[0], 0));
+
+	pack.type = truth_type;
+	for (int i = 0; i < pack.count; i++)
+		pack.part[i] = compare_lanes(OP_EQUAL, pack.part[i], first);
+	return pack;
+}
+
 struct expr *any_lane(struct pack mask)
 {
 	struct expr *any = mask.part[0];
@@ -329,10 +340,30 @@ bool can_mask(const struct row *row, struct type type)
 	       (type.bytes >= 4 || row->isa->has_mask_registers);
 }
 
+/* GCC converts lane by lane where the width grows more than twofold. */
+static struct expr *load_extended(struct row *row, struct type type, struct type whole,
+				  struct expr *address)
+{
+	struct expr *local = new_local(row->builder, whole, NULL);
+
+	emit(row->builder,
+	     (struct code){ CODE_EXTEND, .local = local, .address = address,
+			    .amount = (int64_t)whole.lanes * type.bytes,
+			    .callee = arena_printf(row->builder->arena, "vpmov%cx%c%c",
+						   type.kind == KIND_SIGNED ? 's' : 'z',
+						   type.bytes == 1 ? 'b' : 'w',
+						   whole.bytes == 4 ? 'd' : 'q') });
+	return local;
+}
+
 struct expr *load_register(struct row *row, struct type type, struct expr *address,
 			   struct expr *mask)
 {
 	struct type whole = register_type(row, type);
+
+	if (whole.bytes > 2 * type.bytes && !mask && row->isa->has_extending_loads)
+		return load_extended(row, type, whole, address);
+
 	bool extends = whole.bytes > type.bytes;
 	struct expr *local = new_local(
 		row->builder, extends ? lanes_of(type.kind, type.bytes, whole.lanes) : whole, NULL);

@@ -253,6 +253,31 @@ static bool plan_strip(struct row *row)
 	return true;
 }
 
+bool is_lookup(struct row *row, const struct action *action)
+{
+	struct builder *builder = row->builder;
+	struct table zeros = { 0 };
+	expr_list indices = { 0 };
+	bool holds = true, differs = false;
+
+	if (action->kind != ACCESS_GATHERED || action->does != STMT_LOAD ||
+	    action->access->field->private_array)
+		return false;
+	add_operands(row, action, &indices);
+	each (index, indices) {
+		if (!differs_by_lane(row, *index))
+			continue;
+		differs = true;
+		holds &= is_integer((*index)->type) && (*index)->type.bits > 1;
+		table_put(builder->arena, &zeros, *index, zero(builder->pool, (*index)->type));
+	}
+	for (int d = 0; holds && d < action->access->field->rank; d++)
+		holds = !differs_by_lane(
+			row,
+			substitute(poly_expr(subscripts_of(builder, action->access)[d]), &zeros));
+	return holds && differs;
+}
+
 static int access_cost(struct row *row, const struct action *action)
 {
 	bool is_masked = differs_by_lane(row, action->when);
@@ -266,7 +291,9 @@ static int access_cost(struct row *row, const struct action *action)
 		return parts * (1 + (action->pitch < row->lanes ? action->pitch : row->lanes) / 2);
 	if (action->pitch == 1 && (!is_masked || can_mask(row, action->type)))
 		return parts;
-	return row->lanes * (1 + (action->kind == ACCESS_GATHERED) + is_masked) + row->lanes / 2;
+	/* Half of the vectors are taken to need only one load. */
+	return (row->lanes * (1 + (action->kind == ACCESS_GATHERED) + is_masked) + row->lanes / 2) /
+	       (1 + is_lookup(row, action));
 }
 
 /* Sets the row's size, and returns whether its vectors are clearly less work than scalars. */

@@ -213,6 +213,8 @@ struct row *plan_row(struct kernel *kernel, const struct instruction_set *isa, s
 bool differs_by_lane(struct row *row, struct expr *e);
 /* Appends the expressions that ACTION itself uses, but for its condition. */
 void add_operands(const struct row *row, const struct action *action, expr_list *operands);
+/* Whether ACTION is a gather whose lanes only loaded integers tell apart. */
+bool is_lookup(struct row *row, const struct action *action);
 const char *describe_row(const struct row *row);
 /* plan_accesses.c */
 void classify_access(struct row *row, struct action *action, struct table *lines);
@@ -270,6 +272,8 @@ struct pack resize_mask(struct pack mask, int bytes);
 struct pack both_masks(struct pack a, struct pack b);
 struct pack invert_mask(struct pack mask);
 struct pack select_pack(struct pack mask, struct pack yes, struct pack no);
+/* The mask of the lanes that equal the first. */
+struct pack like_first_lane(struct pack pack);
 /* A condition for open_if: that MASK holds in some lane. */
 struct expr *any_lane(struct pack mask);
 struct expr *lane_of(struct pack pack, int lane);

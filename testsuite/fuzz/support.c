@@ -130,12 +130,14 @@ void *new_table(const char *name, struct cell_type type, const size_t *extents)
 	return table;
 }
 
+/* An odd count gets long runs, as materials have. */
 int *new_indices(size_t count)
 {
 	int *indices = NEW_ARRAY("indices", int, count);
 
 	for (size_t i = 0; i < count; i++)
-		indices[i] = random_below(count);
+		indices[i] = i && count % 2 && random_below(24) ? indices[i - 1]
+								: (int)random_below(count);
 	return indices;
 }
 
