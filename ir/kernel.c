@@ -28,6 +28,7 @@ static void print_code(FILE *out, const struct code *code, int indent)
 		fprintf(out, "%s = *(%s)\n", expr_text(code->local), expr_text(code->address));
 		break;
 	case CODE_STORE:
+	case CODE_TRUNCATE:
 		fprintf(out, "*(%s) = %s\n", expr_text(code->address), expr_text(code->value));
 		break;
 	case CODE_STREAM:

@@ -8,13 +8,15 @@
 #include "stencil_runtime.h"
 
 enum code_kind {
-	CODE_SET,  /* local = value */
-	CODE_PIN,  /* the same, and the optimiser may not see where it came from */
-	CODE_JOIN, /* local = a vector of ARGS, which are scalars or shorter vectors */
-	CODE_LOAD, /* local = *address; with a MASK, zero in the other lanes, which are not read */
-	CODE_EXTEND, /* local = the AMOUNT bytes at address, in wider lanes, by the instruction
-			CALLEE */
-	CODE_STORE,  /* *address = value; with a MASK, only its lanes */
+	CODE_SET,   /* local = value */
+	CODE_PIN,   /* the same, and the optimiser may not see where it came from */
+	CODE_JOIN,  /* local = a vector of ARGS, which are scalars or shorter vectors */
+	CODE_LOAD,  /* local = *address; with a MASK, zero in the other lanes, which are not read */
+	CODE_STORE, /* *address = value; with a MASK, only its lanes */
+	/* Like CODE_LOAD and CODE_STORE, where the lanes are narrower in memory and fill AMOUNT
+	   bytes. CALLEE is the instruction.  */
+	CODE_EXTEND,
+	CODE_TRUNCATE,
 	CODE_STREAM, /* the same for an aligned vector, past the caches */
 	CODE_ARRAY,  /* local = the address of AMOUNT new bytes on the stack, aligned for any vector
 		      */

@@ -351,6 +351,8 @@ void code_writer::write(const core::code &code)
 	}
 	case core::CODE_EXTEND:
 		return write_extending_load(code);
+	case core::CODE_TRUNCATE:
+		return write_truncating_store(code);
 	case core::CODE_STORE: {
 		if (code.mask)
 			return write_special_store(code);

@@ -37,6 +37,11 @@ internal_fn function_called(const char *name)
 	gcc_unreachable();
 }
 
+tree bytes_at(tree address, int64_t count)
+{
+	return memory_at(build_vector_type(unsigned_char_type_node, count), address, 0);
+}
+
 bool in_mask_register(tree mask)
 {
 	return !VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask)));
@@ -203,12 +208,25 @@ void code_writer::write_masked_load(const core::code &code)
 
 void code_writer::write_extending_load(const core::code &code)
 {
-	tree result = variable(to_tree_type(code.local->type)),
-	     bytes = build_vector_type(unsigned_char_type_node, code.amount);
+	tree result = variable(to_tree_type(code.local->type));
+	tree memory = operand("m", bytes_at(value(code.address), code.amount));
 
-	assembly(spelled(code.callee, { "%0", "%1" }), operand("=v", result),
-		 { operand("m", memory_at(bytes, value(code.address), 0)) });
+	if (code.mask)
+		assembly(spelled(code.callee, { "%0%{%1%}%{z%}", "%2" }), operand("=v", result),
+			 { operand("Yk", value(code.mask)), memory });
+	else
+		assembly(spelled(code.callee, { "%0", "%1" }), operand("=v", result), { memory });
 	set(target(code.local), result);
+}
+
+void code_writer::write_truncating_store(const core::code &code)
+{
+	tree vector = value(code.value), address = value(code.address), mask = value(code.mask);
+
+	assembly(spelled(code.callee, { "%0%{%1%}", "%2" }),
+		 operand("=m", bytes_at(address, code.amount)),
+		 { operand("Yk", mask), operand("v", vector),
+		   operand("m", bytes_at(address, code.amount)) });
 }
 
 void code_writer::write_special_store(const core::code &code)

@@ -107,6 +107,7 @@ private:
 	void write_join(const core::code &code);
 	void write_masked_load(const core::code &code);
 	void write_extending_load(const core::code &code);
+	void write_truncating_store(const core::code &code);
 	void write_special_store(const core::code &code);
 };
 

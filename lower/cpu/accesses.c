@@ -223,7 +223,21 @@ struct expr *slide(const struct row *row, struct expr *low, struct expr *high, i
 /* Whether the lanes of ACTION are one block of memory, which MASK can be applied to. */
 static bool is_whole(const struct row *row, const struct action *action, struct pack mask)
 {
-	return action->pitch == 1 && (!mask.count || can_mask(row, action->type));
+	return action->pitch == 1 && (!mask.count || can_mask_alone(row, action->type));
+}
+
+/* Where the row has no masked load. Most vectors have no idle lane. */
+static struct pack load_if_all(struct walker walker, struct pack mask)
+{
+	struct row *row = walker.vector->row;
+	struct pack result = new_pack(row, walker.action->type, NULL);
+	block *outer = open_if(row->builder, any_lane(invert_mask(mask)));
+
+	set_pack(row, result, load_lanes(walker, mask));
+	open_else(row->builder, outer);
+	set_pack(row, result, load_pack(row, walker.action->type, walker.first, all_lanes));
+	row->builder->block = outer;
+	return result;
 }
 
 static struct pack load_alone(struct vector *vector, const struct action *action, struct pack mask)
@@ -237,6 +251,8 @@ static struct pack load_alone(struct vector *vector, const struct action *action
 
 	struct walker walker = walk_lanes(vector, action);
 
+	if (action->kind == ACCESS_CONTIGUOUS)
+		return load_if_all(walker, mask);
 	return is_lookup(row, action) ? look_up(walker, mask) : load_lanes(walker, mask);
 }
 
@@ -431,8 +447,8 @@ void emit_vector_store(struct vector *vector, const struct action *action, struc
 	action_list members = members_of(builder->arena, action);
 	struct pack *values = make_many(builder->arena, struct pack, members.count);
 	bool has_fast_masks = (action->group && action->group->scatters) ||
-			      (row->isa->has_mask_registers && can_mask(row, action->type) &&
-			       (action->group || action->pitch == 1));
+			      (row->isa->has_mask_registers &&
+			       (action->group ? can_mask(row, action->type) : action->pitch == 1));
 	block *outer = builder->block;
 
 	for (int i = 0; i < members.count; i++)

@@ -15,7 +15,7 @@ struct instruction_set {
 	bool has_masks, has_streaming_stores;
 	/* Masked accesses are as fast as plain ones, and exist for lanes of every size. */
 	bool has_mask_registers;
-	/* It loads bytes into lanes of four and eight bytes, and shorts into the latter. */
+	/* It loads integers into lanes of any greater width. */
 	bool has_extending_loads;
 	/* The runtime has exp, log and pow for it; and reads its floating-point flags. */
 	bool has_libm, has_flags;

@@ -340,19 +340,29 @@ bool can_mask(const struct row *row, struct type type)
 	       (type.bytes >= 4 || row->isa->has_mask_registers);
 }
 
-/* GCC converts lane by lane where the width grows more than twofold. */
-static struct expr *load_extended(struct row *row, struct type type, struct type whole,
-				  struct expr *address)
+bool can_mask_alone(const struct row *row, struct type type)
 {
+	return can_mask(row, type) || row->isa->has_mask_registers;
+}
+
+/* As x86's mnemonics have it. */
+static char size_letter(struct type type)
+{
+	return "bwdq"[__builtin_ctz((unsigned)type.bytes)];
+}
+
+static struct expr *load_extended(struct row *row, struct type type, struct expr *address,
+				  struct expr *mask)
+{
+	struct type whole = register_type(row, type);
 	struct expr *local = new_local(row->builder, whole, NULL);
 
 	emit(row->builder,
-	     (struct code){ CODE_EXTEND, .local = local, .address = address,
+	     (struct code){ CODE_EXTEND, .local = local, .address = address, .mask = mask,
 			    .amount = (int64_t)whole.lanes * type.bytes,
 			    .callee = arena_printf(row->builder->arena, "vpmov%cx%c%c",
 						   type.kind == KIND_SIGNED ? 's' : 'z',
-						   type.bytes == 1 ? 'b' : 'w',
-						   whole.bytes == 4 ? 'd' : 'q') });
+						   size_letter(type), size_letter(whole)) });
 	return local;
 }
 
@@ -361,8 +371,9 @@ struct expr *load_register(struct row *row, struct type type, struct expr *addre
 {
 	struct type whole = register_type(row, type);
 
-	if (whole.bytes > 2 * type.bytes && !mask && row->isa->has_extending_loads)
-		return load_extended(row, type, whole, address);
+	/* GCC converts lane by lane where the width grows more than twofold. */
+	if (whole.bytes > (mask ? 1 : 2) * type.bytes && row->isa->has_extending_loads)
+		return load_extended(row, type, address, mask);
 
 	bool extends = whole.bytes > type.bytes;
 	struct expr *local = new_local(
@@ -378,6 +389,15 @@ void store_register(struct row *row, struct type type, struct expr *address, str
 {
 	int lanes = value->type.lanes;
 
+	if (mask && value->type.bytes > type.bytes) {
+		emit(row->builder,
+		     (struct code){ CODE_TRUNCATE, .address = address, .value = value, .mask = mask,
+				    .amount = (int64_t)lanes * type.bytes,
+				    .callee = arena_printf(row->builder->arena, "vpmov%c%c",
+							   size_letter(value->type),
+							   size_letter(type)) });
+		return;
+	}
 	while (value->type.bytes > type.bytes)
 		value = vector_op(OP_PACK, with_bytes(value->type, value->type.bytes / 2), value,
 				  value);

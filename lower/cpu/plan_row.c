@@ -289,7 +289,7 @@ static int access_cost(struct row *row, const struct action *action)
 		return row->lanes + parts;
 	if (action->group)
 		return parts * (1 + (action->pitch < row->lanes ? action->pitch : row->lanes) / 2);
-	if (action->pitch == 1 && (!is_masked || can_mask(row, action->type)))
+	if (action->pitch == 1 && (!is_masked || can_mask_alone(row, action->type)))
 		return parts;
 	/* Half of the vectors are taken to need only one load. */
 	return (row->lanes * (1 + (action->kind == ACCESS_GATHERED) + is_masked) + row->lanes / 2) /

@@ -287,6 +287,8 @@ struct pack load_pack(struct row *row, struct type type, struct expr *address, s
 void store_pack(struct row *row, struct expr *address, struct pack value, struct pack mask);
 /* Whether memory of TYPE has masked accesses. */
 bool can_mask(const struct row *row, struct type type);
+/* The same for a contiguous access, whose elements may be narrower than the lanes. */
+bool can_mask_alone(const struct row *row, struct type type);
 /* A truth is a byte there. */
 struct type in_memory(struct type type);
 
