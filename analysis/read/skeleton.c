@@ -336,7 +336,8 @@ static bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span
 	if (refusal.reason == REFUSE_HELPER && joins_after(region, span->begin))
 		return deepest;
 	if (deepest && ((is_sweep && deepest == 1) ||
-			(refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER))) {
+			(refusal.reason >= REFUSE_BOUND && refusal.reason <= REFUSE_GATHER &&
+			 (is_sweep || outer || refusal.reason != REFUSE_BASE)))) {
 		push(region->pool->arena, region->host_loops, refusal);
 		for (int i = 0; i < count; i++)
 			nests[i]->is_slice |= outer && deepest == 1;

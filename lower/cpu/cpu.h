@@ -77,6 +77,8 @@ void emit_loop(void *context, struct loop *loop);
 /* The same, for this range of its counter. */
 void emit_range(struct kernel *kernel, struct loop *loop, struct range whole);
 bool stands_still(const struct access *access, const struct loop *loop);
+/* unit_strides.c: emits the whole nest; twice, if its cells may or may not lie side by side. */
+void emit_by_strides(struct builder *builder);
 /* members.c: false, with nothing emitted, unless LOOP does the same to each member of its cells. */
 bool emit_members(struct kernel *kernel, struct loop *loop, struct range range);
 /* wavefront.c: false, with nothing emitted, unless OUTER's rows gain by advancing together. */

@@ -238,7 +238,7 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *l
 	if (layout->sweep->is_perimeter)
 		emit_perimeter(&kernel, &box);
 	else
-		emit_body(builder, &layout->sweep->nest->top);
+		emit_by_strides(builder);
 	each (carried, scalars)
 		close_state(&kernel, state, *carried);
 	if (kernel.lane_bytes > *lane_bytes)
