@@ -1,9 +1,17 @@
 /* The calls of a skeleton that may join the region as routines. */
 #include "skeleton.h"
 
+/* As a variable or a timer's total, `seconds[SOLVER]`, is. */
+static bool is_fixed(const struct expr *address)
+{
+	return address->op == OP_OBJECT ||
+	       (address->op == OP_ADD && address->arg[1]->op == OP_INTEGER &&
+		is_fixed(address->arg[0]));
+}
+
 static bool is_element(const struct instr *instr)
 {
-	return instr->address && !instr->struct_pointer && instr->address->op != OP_OBJECT &&
+	return instr->address && !instr->struct_pointer && !is_fixed(instr->address) &&
 	       (instr->result ? instr->result : instr->value)->type.kind != KIND_POINTER;
 }
 

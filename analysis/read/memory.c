@@ -80,7 +80,9 @@ static struct expr *safe_guard(struct reader *reader, struct expr *cell)
 	if (sibling && implies(reach, sibling))
 		return sibling;
 	if (reach->varies)
-		return later_guard(reader, cell, reach);
+		return was_just_stored(reader->region, reader->nest, cell)
+			       ? truth(reader->pool, true)
+			       : later_guard(reader, cell, reach);
 	if (pointer)
 		table_put(reader->arena, &reader->struct_guards, pointer,
 			  sibling ? either(sibling, reach) : reach);

@@ -100,13 +100,36 @@ static bool is_straight(const struct instr *instr)
 	       instr->kind == INSTR_STORE || instr->kind == INSTR_DECLARE;
 }
 
-struct expr *entry_value(const struct region *region, const struct nest *nest,
-			 struct expr *variable)
+static struct preamble preamble_of(const struct region *region, const struct nest *nest)
 {
 	struct preamble preamble = { region->listing, nest->begin, nest->begin, 0 };
 
 	while (preamble.begin > region->begin && preamble.end - preamble.begin < MAX_PREAMBLE &&
 	       is_straight(&region->listing->instrs.at[preamble.begin - 1]))
 		preamble.begin--;
+	return preamble;
+}
+
+struct expr *entry_value(const struct region *region, const struct nest *nest,
+			 struct expr *variable)
+{
+	struct preamble preamble = preamble_of(region, nest);
+
 	return value_before(&preamble, variable, preamble.end);
+}
+
+bool was_just_stored(const struct region *region, const struct nest *nest, struct expr *cell)
+{
+	struct preamble preamble = preamble_of(region, nest);
+
+	for (int at = preamble.begin; at < preamble.end; at++) {
+		const struct instr *instr = &region->listing->instrs.at[at];
+		struct expr *address = instr->kind == INSTR_STORE
+					       ? value_before(&preamble, instr->address, at)
+					       : NULL;
+
+		if (address && cell_at(simplify_address(address), instr->value->type) == cell)
+			return true;
+	}
+	return false;
 }

@@ -157,6 +157,8 @@ bool untile_nest(struct arena *arena, struct nest *nest);
 /* preamble.c */
 struct expr *entry_value(const struct region *region, const struct nest *nest,
 			 struct expr *variable);
+/* Whether the code just before NEST stores to CELL, which can then be read and written. */
+bool was_just_stored(const struct region *region, const struct nest *nest, struct expr *cell);
 
 /* execute.c */
 bool fail(struct reader *reader, enum reason reason, const char *subject);
