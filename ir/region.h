@@ -154,6 +154,8 @@ struct host_fence {
 	/* Unless zero: AT is the head of a host loop that ends before this, and has a copy with no
 	   fences.  */
 	int loop_end;
+	/* That loop needs its fences only while its calls join. */
+	bool has_calls;
 	/* Where the region has slots, a FUTURE_LOAD takes its place. */
 	bool loads_future;
 };

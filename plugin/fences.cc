@@ -188,7 +188,9 @@ void rewriter::add_loop_copy(tree frame, const core::host_fence &fence)
 	    last = function.listing.instrs.at[fence.loop_end - 1].site;
 	writer out(gimple_location(function.sites[last].stmt));
 	gimple_seq loop = copy_statements(function.sites[head].stmt, function.sites[last].stmt);
-	tree copy = out.unless(out.call("stencil_keeps_fences", TREE_TYPE(word(0)), { frame }));
+	tree copy = out.unless(
+		out.call(fence.has_calls ? "stencil_keeps_calls" : "stencil_keeps_fences",
+			 TREE_TYPE(word(0)), { frame }));
 
 	gimple_seq_add_stmt(&edit_at(head).after, out.finish());
 	gimple_seq_add_stmt(&edit_at(last).after, gimple_build_label(copy));

@@ -64,6 +64,7 @@ void fence_lists(struct plan *plan)
 void follow_results(struct plan *plan)
 {
 	find_futures(plan->skeleton);
+	copy_calling_loops(plan->skeleton);
 }
 
 void mark_steps(struct plan *plan)

@@ -33,6 +33,10 @@ void fence_host_loop(struct skeleton *skeleton, const struct span *loop, bool ea
 /* Gives the same fences to the loop of NEST as written, if it can have them. */
 void fence_nest(struct skeleton *skeleton, struct nest *nest);
 
+/* Gives a copy to each inner loop whose calls may turn out to be for single cells. The futures must
+   be final.  */
+void copy_calling_loops(struct skeleton *skeleton);
+
 /* futures.c: once the nests and the fences are final. */
 void find_futures(struct skeleton *skeleton);
 

@@ -82,6 +82,7 @@ void stencil_touch(struct stencil_frame *frame, const void *address, int64_t byt
 		return;
 	}
 	lock_frame(frame);
+	frame->tolls.total.toll += FENCE_TOLL;
 	if (statement)
 		blame(&frame->queue->cpu, statement, NULL);
 	await_span(frame, span, writes);

@@ -63,11 +63,32 @@ static bool suits_caller(const struct stencil_routine *routine, bool together)
 	       omp_get_num_threads() == 1;
 }
 
+/* The threads of a team must all take the same entry. */
+static bool keeps_accounts(const struct stencil_frame *frame)
+{
+	return frame && settings.tuning.profit_window && !is_shared_frame(frame);
+}
+
+static bool is_shunned(struct stencil_frame *frame, const void *function, const char *names)
+{
+	close_leaf(&frame->tolls);
+	frame->tolls.total.toll += CALL_TOLL;
+	if (!costs_too_much(&frame->tolls, function))
+		return false;
+	stencil_flush(frame);
+	frame->calling.has_called = true;
+	if (!frame->fell_back)
+		count_call(frame, "has too many accesses outside its nests to gain", names);
+	frame->fell_back = true;
+	return true;
+}
+
 static void *call(struct stencil_frame *frame, const void *function, const char *names,
 		  bool together)
 {
 	end_watch();
-	if (need_not_wait(frame, names))
+	if ((function && keeps_accounts(frame) && is_shunned(frame, function, names)) ||
+	    need_not_wait(frame, names))
 		return NULL;
 
 	/* A scope has no frame, but its routines fence their accesses all the same. */
@@ -77,6 +98,10 @@ static void *call(struct stencil_frame *frame, const void *function, const char 
 
 	if (routine && suits_caller(routine, together)) {
 		end_trust();
+		if (keeps_accounts(frame)) {
+			open_call(&frame->tolls, function, routine->kind == STENCIL_LEAF);
+			frame->calling = (struct calling_loop){ 0 };
+		}
 		caller = frame;
 		expected = NULL;
 		return routine->entry;
@@ -86,6 +111,8 @@ static void *call(struct stencil_frame *frame, const void *function, const char 
 		return NULL;
 	}
 	stencil_flush(frame);
+	if (keeps_accounts(frame))
+		frame->calling.has_called = true;
 	if (frame && function && !frame->region->nest_count && !frame->missed &&
 	    !is_shared_frame(frame))
 		frame->missed = names;
@@ -100,6 +127,23 @@ void *stencil_call(struct stencil_frame *frame, const void *function, const char
 void *stencil_call_together(struct stencil_frame *frame, const void *function, const char *names)
 {
 	return call(frame, function, names, true);
+}
+
+int64_t stencil_keeps_calls(struct stencil_frame *frame)
+{
+	enum { MOST_PLAIN_TURNS = 8 };
+	const void *head = __builtin_return_address(0);
+
+	if (!keeps_accounts(frame))
+		return true;
+
+	struct calling_loop *loop = &frame->calling;
+	int turns = loop->head == head ? loop->plain_turns + loop->has_called : 0;
+
+	*loop = (struct calling_loop){ head, turns % MOST_PLAIN_TURNS, false };
+	if (turns == MOST_PLAIN_TURNS)
+		stencil_flush(frame);
+	return turns < MOST_PLAIN_TURNS;
 }
 
 struct stencil_frame *stencil_caller(void)
@@ -163,4 +207,6 @@ void stencil_part(struct stencil_frame *joined, struct stencil_frame *frame,
 		stencil_leave(frame);
 	else if (frame && region->team == STENCIL_INNER_TEAM)
 		frame->team.guests--;
+	if (region->is_routine && keeps_accounts(joined))
+		close_call(&joined->tolls);
 }

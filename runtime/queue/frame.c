@@ -11,6 +11,7 @@ static void free_frame(struct stencil_frame *frame)
 		return;
 	omp_destroy_nest_lock(&frame->team.lock);
 	free_halo(frame->halo);
+	free(frame->tolls.accounts);
 	free(frame);
 }
 
@@ -75,6 +76,8 @@ bool open_frame(struct stencil_frame *frame)
 	frame->missed = frame->trusted = NULL;
 	frame->started = settings.report ? now() : 0;
 	frame->checked_epoch = 0;
+	frame->tolls.depth = 0;
+	close_leaf(&frame->tolls);
 	restart_cadence(&frame->cadence);
 	frame->queue->step_first = frame->queue->latest = NULL;
 	begin_epoch(frame);
@@ -137,11 +140,11 @@ static void note_resident_claims(const struct claims *claims)
 		note_for_watch(&claims->at[i]->buffer);
 }
 
-static void count_missed_call(const struct stencil_frame *frame)
+void count_call(const struct stencil_frame *frame, const char *reason, const char *names)
 {
-	char *name = new_text("%.*s", (int)strcspn(frame->missed, " "), frame->missed);
+	char *name = new_text("%.*s", (int)strcspn(names, " "), names);
 
-	count_fallback(frame->region->record, "is not a routine", name);
+	count_fallback(frame->region->record, reason, name);
 	free(name);
 }
 
@@ -159,7 +162,7 @@ void close_frame(struct stencil_frame *frame)
 		record->nanoseconds += now() - frame->started;
 	}
 	if (settings.report && frame->missed && !frame->ran && !frame->fell_back)
-		count_missed_call(frame);
+		count_call(frame, "is not a routine", frame->missed);
 	if (settings.verify && has_holds())
 		note_resident_claims(&queue->claims);
 

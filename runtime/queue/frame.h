@@ -10,6 +10,7 @@
 #include "profit.h"
 #include "queue.h"
 #include "schedule/cadence.h"
+#include "tolls.h"
 
 /* What keeps the host from running far ahead of the work, where someone could tell. */
 struct pace {
@@ -53,6 +54,14 @@ struct requests {
 	struct request_note at[MOST_REQUESTS];
 };
 
+/* The host loop that last began a turn with calls that may join. */
+struct calling_loop {
+	const void *head;
+	/* Since it began or a call last joined: the turns with a call, and whether this is one. */
+	int plain_turns;
+	bool has_called;
+};
+
 struct stencil_frame {
 	struct stencil_region *region;
 	struct queue *queue;
@@ -79,6 +88,8 @@ struct stencil_frame {
 	struct cones cones;
 	struct probes probes;
 	struct requests requests;
+	struct tolls tolls;
+	struct calling_loop calling;
 	struct cadence cadence;
 	/* When the program's call of MPI began, if its wait counts; or zero. */
 	int64_t passing_since;
@@ -115,6 +126,8 @@ bool open_frame(struct stencil_frame *frame);
 void attach_halo(struct stencil_frame *frame, const stencil_word *args);
 /* REGION is about to submit to FRAME. */
 void admit_guest(struct stencil_frame *frame, const struct stencil_region *region);
+/* Counts a fallback for the first function of NAMES. */
+void count_call(const struct stencil_frame *frame, const char *reason, const char *names);
 void close_frame(struct stencil_frame *frame);
 /* The program has run, or is about to run, code that we cannot see. */
 void begin_epoch(struct stencil_frame *frame);

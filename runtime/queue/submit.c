@@ -208,6 +208,8 @@ static void count_taken(struct stencil_frame *frame)
 		frame->region->record->regridded += submission->chart != NULL;
 		submission->region->record->runs += frame->guest == submission->region;
 	}
+	frame->tolls.total.work =
+		min(frame->tolls.total.work + work_at_hand(frame->queue), STENCIL_FAR);
 	frame->ran = true;
 	frame->guest = NULL;
 	frame->cones.idle_turns = 0;
@@ -333,6 +335,8 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 {
 	blame(&frame->queue->cpu, "the checks of the nest", nest);
 	start_clock(&frame->profit);
+	close_leaf(&frame->tolls);
+	frame->tolls.total.toll += SUBMISSION_TOLL;
 
 	int64_t outcome = take_nest(frame, region, nest, args);
 
