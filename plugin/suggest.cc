@@ -75,7 +75,7 @@ std::vector<core::statement> statements_of(const exported &function)
 		if (!keyword || !begins_its_macros(keyword) ||
 		    in_system_header_at(written_at(keyword)))
 			continue;
-		while (loop->begin && is_first_clause(function, loop->begin - 1, keyword))
+		while (loop->begin > 1 && is_first_clause(function, loop->begin - 1, keyword))
 			loop->begin--;
 		loop->where = written_at(keyword);
 		statements.push_back(*loop);
