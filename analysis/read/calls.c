@@ -1,17 +1,10 @@
 /* The calls of a skeleton that may join the region as routines. */
 #include "skeleton.h"
 
-/* As a variable or a timer's total, `seconds[SOLVER]`, is. */
-static bool is_fixed(const struct expr *address)
+/* Not a result behind a pointer, nor a timer's total. */
+static bool is_element(const struct instr *instr, struct table *moving)
 {
-	return address->op == OP_OBJECT ||
-	       (address->op == OP_ADD && address->arg[1]->op == OP_INTEGER &&
-		is_fixed(address->arg[0]));
-}
-
-static bool is_element(const struct instr *instr)
-{
-	return instr->address && !instr->struct_pointer && !is_fixed(instr->address) &&
+	return instr->address && !instr->struct_pointer && moves(instr->address, moving) &&
 	       (instr->result ? instr->result : instr->value)->type.kind != KIND_POINTER;
 }
 
@@ -49,18 +42,26 @@ bool loop_joins_calls(const struct skeleton *skeleton, const struct span *loop,
 		sweeps |= call->may_sweep;
 		acts |= call->may_sweep && !call->result;
 	}
+	if (!calls)
+		return false;
+
+	struct table moving = moving_variables(skeleton, loop);
+	bool has_loops = false;
+
 	for (int at = loop->head + 1; at < loop->end; at++) {
 		const struct instr *instr = &listing->instrs.at[at];
 
+		has_loops |= skeleton->flow->spans[at] != NULL;
 		if (skeleton->flow->spans[at])
 			at = skeleton->flow->spans[at]->end - 1;
-		else if (is_element(instr))
+		else if (is_element(instr, &moving))
 			*(instr->result ? &loads : &stores) = true;
 	}
-	if (!calls || !sweeps)
-		return calls && !stores && !loads;
+	if (!sweeps)
+		return !stores && !loads;
 	/* A time loop may log its steps, but v[i] = f(context, u[i]) is a sweep. */
-	return !stores || (!outer && !region->clauses.is_routine && (acts || !loads));
+	return !stores || (acts && (has_loops || region->clauses.is_routine)) ||
+	       (!outer && !region->clauses.is_routine && (acts || !loads));
 }
 
 const struct instr *first_joined_call(const struct region *region, enum callee least)

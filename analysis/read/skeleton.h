@@ -47,6 +47,10 @@ bool loop_joins_calls(const struct skeleton *skeleton, const struct span *loop,
 		      const struct span *outer);
 /* Whether NEST's outermost loop repeats sweeps, rather than being part of one. */
 bool is_time_loop(struct arena *arena, const struct nest *nest);
+/* The variables that the loop at SPAN steps outside its inner loops, and those that follow them. */
+struct table moving_variables(const struct skeleton *skeleton, const struct span *span);
+/* Whether E moves with one of the variables in MOVING, other than in a short cycle. */
+bool moves(struct expr *e, struct table *moving);
 /* Whether the counter of the host loop at SPAN picks the place at which each of its NESTS works. */
 bool moves_through_grids(const struct skeleton *skeleton, const struct span *span,
 			 struct nest *const *nests, int count);

@@ -88,8 +88,7 @@ bool stores_to_grid(const struct region *region, const struct nest *nest)
 	return false;
 }
 
-/* Whether E moves with one of the variables in MOVING, other than in a short cycle. */
-static bool moves(struct expr *e, struct table *moving)
+bool moves(struct expr *e, struct table *moving)
 {
 	if (!e || is_cyclic(e))
 		return false;
@@ -104,8 +103,7 @@ static bool moves(struct expr *e, struct table *moving)
 	return known && known->value;
 }
 
-/* The variables that the loop at SPAN steps outside its inner loops, and those that follow them. */
-static struct table moving_variables(const struct skeleton *skeleton, const struct span *span)
+struct table moving_variables(const struct skeleton *skeleton, const struct span *span)
 {
 	const struct listing *listing = skeleton->region->listing;
 	struct expr *yes = truth(listing->pool, true);

@@ -1,4 +1,5 @@
-/* A routine's loop adds to its timers, which does not make it a sweep over cells. */
+/* A routine's loop adds to its timers and keeps a log, which does not make it a sweep over cells.
+ */
 /* { dg-additional-sources "other/advance.c other/tray.c" } */
 /* { dg-options "-O2 -fplugin-arg-stencil-routines" } */
 #include "harness.h"
@@ -11,6 +12,7 @@ __attribute__((noipa)) void advance_often(struct tray *tray, int times)
 	for (int i = 0; i < times; i++) {
 		advance(tray);
 		counts[2] += 1;
+		counts[i > 3] = i;
 	}
 }
 
