@@ -157,6 +157,8 @@ struct stencil_result {
 	/* It may differ from what the loops as written give: a reordered sum, or one thread's
 	 * share. */
 	int64_t approximate;
+	/* It is the flag of an error check, which the loops as written do not compute. */
+	int64_t is_check;
 	/* It is not known before the points have run. */
 	int64_t needs_state;
 	/* The argument from which the caller fetches its future, which may be null; or -1. */

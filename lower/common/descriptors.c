@@ -129,8 +129,8 @@ static const struct datum *describe_results(struct describer *describer,
 		WORD(at, stencil_result, scalar)->integer = result->scalar;
 		WORD(at, stencil_result, address_word)->integer = result->address_word;
 		WORD(at, stencil_result, old_word)->integer = result->old_word;
-		WORD(at, stencil_result, approximate)->integer =
-			result->approximate || layout->sweep->nest->is_check;
+		WORD(at, stencil_result, approximate)->integer = result->approximate;
+		WORD(at, stencil_result, is_check)->integer = layout->sweep->nest->is_check;
 		WORD(at, stencil_result, needs_state)->integer = result->needs_state;
 		WORD(at, stencil_result, future_word)->integer = result->future_word;
 		WORD(at, stencil_result, trend)->integer = result->trend;

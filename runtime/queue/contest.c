@@ -166,6 +166,18 @@ void count_entrant(struct contest *contest, const struct entrant *entrant)
 		min(lap->vector_work + entrant->has_vectors * entrant->work, STENCIL_FAR);
 }
 
+int64_t pass_over(struct contest *contest, int64_t most)
+{
+	if (!contest->is_between_laps || !contest->lap.nests)
+		return 0;
+
+	int64_t usual = max(contest->lap.work / contest->lap.nests, 1),
+		count = min(contest->wait / usual / 2, most);
+
+	contest->wait -= count * usual;
+	return count;
+}
+
 void settle_lap(struct contest *contest)
 {
 	contest->lap.done_work = contest->lap.work;

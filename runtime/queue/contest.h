@@ -66,6 +66,8 @@ enum contestant choose_contestant(struct contest *contest, const struct entrant 
 				  bool is_empty);
 /* ENTRANT has been queued, or has been left to the loops as written. */
 void count_entrant(struct contest *contest, const struct entrant *entrant);
+/* How many of the next entrants, up to MOST, may be left to the winner unseen. Counts them. */
+int64_t pass_over(struct contest *contest, int64_t most);
 /* All that has been counted has run. */
 void settle_lap(struct contest *contest);
 

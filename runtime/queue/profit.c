@@ -132,6 +132,8 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 		return on_trial;
 	if (contest->streak > 1 && contest->largest < NOTICEABLE_WORK)
 		leave_to_caller(frame->region, contest->largest + 1);
+	/* To bind a nest may take as long as to run it, if its subscripts must be inspected. */
+	profit->window.skips = pass_over(contest, SAMPLE - 1);
 	return slower;
 }
 

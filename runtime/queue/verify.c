@@ -285,7 +285,7 @@ void compare_results(const struct verifier *verifier, const struct stencil_regio
 			at.replayed = (const char *)(verifier->replayed + result->word);
 		if (result->address_word >= 0)
 			memcpy(&at.written, stage->args + result->address_word, sizeof at.written);
-		if (at.written && !result->approximate &&
+		if (at.written && !result->approximate && !result->is_check &&
 		    !is_same(scalar, at.written, at.generated))
 			judge(&(struct comparison){ region, verifier->awaited_rounding,
 						    .name = result->name },

@@ -18,9 +18,19 @@ int main(void)
 			v[i] = 0.5 * v[i - 1] + 0.25 * v[i] * v[i] - 0.125 * u[i];
 			sum += v[i] > 0;
 		}
+		/* The flag of an error check is no sum. */
+#pragma stencil
+	for (int t = 0; t < 6; t++)
+		for (int i = 1; i < CELLS; i++) {
+			if (v[i] > 100)
+				abort();
+			u[i] = 0.5 * u[i - 1] + 0.25 * u[i] * u[i] - 0.125 * v[i];
+		}
+	PRINT_ARRAY(u, CELLS);
 	printf("%a\n", sum);
 	PRINT_ARRAY(v, CELLS);
 }
 
 /* { dg-final { scan-report {:11: target=cpu runs=1 .* timed_speedup=} } } */
 /* { dg-final { scan-report-not {:15: .*timed} } } */
+/* { dg-final { scan-report {:22: target=cpu runs=1 .* timed_speedup=} } } */
