@@ -66,14 +66,14 @@ static bool suits_caller(const struct stencil_routine *routine, bool together)
 /* The threads of a team must all take the same entry. */
 static bool keeps_accounts(const struct stencil_frame *frame)
 {
-	return frame && settings.tuning.profit_window && !is_shared_frame(frame);
+	return frame && !is_shared_frame(frame);
 }
 
 static bool is_shunned(struct stencil_frame *frame, const void *function, const char *names)
 {
 	close_leaf(&frame->tolls);
 	frame->tolls.total.toll += CALL_TOLL;
-	if (!costs_too_much(&frame->tolls, function))
+	if (!settings.tuning.profit_window || !costs_too_much(&frame->tolls, function))
 		return false;
 	stencil_flush(frame);
 	frame->calling.has_called = true;
