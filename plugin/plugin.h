@@ -361,8 +361,8 @@ private:
 	void add_future_edit(future_slots &slots, const core::future_edit &change);
 	void add_skeleton(const marked_region &marked, writer &enter, const host_frame &host,
 			  const core::region &region, const core::module &module);
-	/* ENTER precedes the statements of MARKED, and LEAVE follows them however they end. */
 	void add_step(const host_frame &host, int head);
+	/* ENTER precedes the statements of MARKED, and LEAVE follows them however they end. */
 	void enclose(const marked_region &marked, writer &enter, writer &leave);
 	tree submit(writer &out, tree frame, tree descriptor, int number, tree words,
 		    const core::dispatch &dispatch);

@@ -115,10 +115,12 @@ static void tell_of_clock(const struct plan *plan)
 static void tell_of_observers(const struct plan *plan)
 {
 	struct region *region = plan->region;
-	const struct instr *call = busiest_call(plan);
+	const struct instr *call =
+		(region->keeps_errno || region->keeps_flags) && region->options->routines
+			? busiest_call(plan)
+			: NULL;
 
-	if ((region->keeps_errno || region->keeps_flags) && region->options->routines && call &&
-	    call->callee == CALLS_USER && call->may_sweep)
+	if (call && call->callee == CALLS_USER && call->may_sweep)
 		remark(region->log, REMARK_DECISION, region->where,
 		       "this file tests %s, so routines of other files do not join this region; move that test to another file",
 		       region->keeps_errno ? "errno" : "the floating-point flags")

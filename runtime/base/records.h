@@ -30,7 +30,9 @@ struct stencil_record {
 	atomic_llong threads, tile_steps, retuned;
 	/* The times that only part of the queue ran, that a probe answered a test, and that nobody
 	   wanted the result of a sweep.  */
-	atomic_llong regridded, unqueued, cones, cadence, probed_tests, dropped_sweeps;
+	atomic_llong regridded, unqueued, cones, probed_tests, dropped_sweeps;
+	/* The latest depth of a rank that keeps time with others; or zero. */
+	atomic_llong cadence;
 	/* The tiles whose unchecked reciprocals were right, and those that ran again. */
 	atomic_llong speculated, redone;
 	/* The loops' time over the kernels', when they were last timed; or zero. */

@@ -54,13 +54,10 @@ void stencil_step(struct stencil_frame *frame)
 
 	int error = errno;
 
-	end_watch();
-	blame(&frame->queue->cpu, "keeping time with the other ranks", NULL);
-	if (has_work(frame))
-		flush_queue(frame);
 	if (settings.report)
 		frame->region->record->cadence = frame->cadence.depth;
-	admit_signals(frame);
+	stencil_blame(frame, "keeping time with the other ranks");
+	stencil_wait(frame);
 	errno = error;
 }
 

@@ -199,7 +199,7 @@ static bool is_below_checks(const struct stencil_frame *frame)
 	       work_at_hand(queue) < min(settings.tuning.checked_work, queue->heaviest / THIN);
 }
 
-static void count_taken(struct stencil_frame *frame)
+static void count_taken(struct stencil_frame *frame, int64_t work)
 {
 	const struct submission *submission = &frame->queue->submission;
 
@@ -208,8 +208,7 @@ static void count_taken(struct stencil_frame *frame)
 		frame->region->record->regridded += submission->chart != NULL;
 		submission->region->record->runs += frame->guest == submission->region;
 	}
-	frame->tolls.total.work =
-		min(frame->tolls.total.work + work_at_hand(frame->queue), STENCIL_FAR);
+	frame->tolls.total.work = min(frame->tolls.total.work + work, STENCIL_FAR);
 	frame->ran = true;
 	frame->guest = NULL;
 	frame->cones.idle_turns = 0;
@@ -254,7 +253,7 @@ static bool runs_at_once(struct stencil_frame *frame, const struct repeat *repea
 
 static int64_t run_repeat(struct stencil_frame *frame, struct repeat *repeat, stencil_word *args)
 {
-	count_taken(frame);
+	count_taken(frame, repeat->work);
 	hide_deferred_work(frame);
 	frame->queue->light.count -= frame->queue->light.count > 0;
 	frame->queue->heaviest = max(frame->queue->heaviest, repeat->work);
@@ -270,7 +269,7 @@ static int64_t queue_nest(struct stencil_frame *frame, stencil_word *args)
 	struct queue *queue = frame->queue;
 	struct stage *stage = enqueue(queue);
 
-	count_taken(frame);
+	count_taken(frame, work_at_hand(frame->queue));
 	if (settings.verify) {
 		redirect_to_shadows(&queue->verifier, &queue->context, stage,
 				    queue->submission.binding->views);
