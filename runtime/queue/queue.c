@@ -135,12 +135,29 @@ bool prepare_submission(struct queue *queue, const struct stencil_nest *nest)
 		       sizeof *submission->cells);
 }
 
+/* As reserve does, but without copying the items. */
+static bool replace(void *array, int64_t *capacity, int64_t count, size_t size)
+{
+	void *items = NULL, *old;
+	int64_t room = 0;
+
+	if (count <= *capacity)
+		return true;
+	if (!reserve(&items, &room, max(count, 2 * *capacity), size))
+		return false;
+	memcpy(&old, array, sizeof old);
+	free(old);
+	memcpy(array, &items, sizeof items);
+	*capacity = room;
+	return true;
+}
+
 bool grow_queue(struct queue *queue, int64_t stages, const struct stencil_nest *nest)
 {
 	assert(!queue->stage_count);
 	queue->stage_limit = stages;
-	return reserve(&queue->stages, &queue->stage_capacity, stages, sizeof *queue->stages) &&
-	       reserve(&queue->words, &queue->word_capacity, stages * words_for(nest),
+	return replace(&queue->stages, &queue->stage_capacity, stages, sizeof *queue->stages) &&
+	       replace(&queue->words, &queue->word_capacity, stages * words_for(nest),
 		       sizeof *queue->words);
 }
 
@@ -170,7 +187,7 @@ static void keep_to_narrow_kernels(struct queue *queue, struct stage *stage, int
 	}
 }
 
-struct stage *enqueue(struct queue *queue)
+struct stage *enqueue(struct queue *queue, const struct repeat *repeat, int64_t work)
 {
 	const struct submission *submission = &queue->submission;
 	const struct stencil_nest *nest = submission->nest;
@@ -196,10 +213,12 @@ struct stage *enqueue(struct queue *queue)
 	queue->submissions++;
 	if (is_empty(&stage->box, rank_of(stage)))
 		return stage;
-
-	int64_t work = work_of(stage);
-
-	choose_kernel(&queue->cpu.trials, stage);
+	if (repeat && !repeat->stage.trial) {
+		stage->kernel = repeat->stage.kernel;
+		stage->trial = NULL;
+	} else {
+		choose_kernel(&queue->cpu.trials, stage);
+	}
 	keep_to_narrow_kernels(queue, stage, work);
 	queue->heaviest = max(queue->heaviest, work);
 	queue->stage_count++;

@@ -76,8 +76,9 @@ bool grow_queue(struct queue *queue, int64_t stages, const struct stencil_nest *
 bool has_room(const struct queue *queue, int64_t stages, const struct stencil_nest *nest);
 /* Where the next stage's uses go. */
 struct use *next_uses(const struct queue *queue);
-/* Returns the stage, with its own copy of the arguments. One with no points does not join. */
-struct stage *enqueue(struct queue *queue);
+/* Returns the stage, with its own copy of the arguments. One with no points does not join.
+   REPEAT is the submission's, or null.  */
+struct stage *enqueue(struct queue *queue, const struct repeat *repeat, int64_t work);
 /* The later stages move down. Its arguments stay where they are. */
 void drop_stage(struct queue *queue, struct stage *stage);
 /* Whether a time tile could hold no more steps. An obstacle in the last OPEN_STEPS does not count.

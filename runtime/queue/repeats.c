@@ -10,7 +10,7 @@ static struct stencil_binding *binding_in(struct repeat *repeat, const struct st
 			is_regridded * binding_bytes_for(nest));
 }
 
-static struct repeat **slot_of(struct repeats *repeats, const struct submission *submission)
+static struct repeat **pair_of(struct repeats *repeats, const struct submission *submission)
 {
 	const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
 	const struct stencil_binding *binding = submission->binding;
@@ -18,7 +18,7 @@ static struct repeat **slot_of(struct repeats *repeats, const struct submission 
 
 	for (int64_t i = 0; i < submission->nest->field_count; i++)
 		hash = 31 * hash + (uintptr_t)binding->views[i].base;
-	return &repeats->at[hash * golden / (UINT64_MAX / REPEAT_SLOTS + 1)];
+	return repeats->at[hash * golden / (UINT64_MAX / REPEAT_PAIRS + 1)];
 }
 
 static bool is_same_state(const struct grid *a, const struct grid *b)
@@ -31,9 +31,13 @@ static bool matches(struct repeat *repeat, const struct grid *grid, const struct
 		    const struct submission *submission)
 {
 	const struct stencil_nest *nest = submission->nest;
+
+	if (!repeat || repeat->source != nest)
+		return false;
+
 	const struct chart *chart = repeat->stage.chart;
 
-	return repeat->source == nest && repeat->generation == claims->generation &&
+	return repeat->generation == claims->generation &&
 	       repeat->has_grid == (grid != NULL) &&
 	       (!grid || is_same_state(grid, &repeat->earlier_grid)) &&
 	       /* A folded nest may claim whole rows, which only this epoch is known to have. */
@@ -85,11 +89,17 @@ static struct repeat *open_repeat(struct repeat **slot, const struct grid *grid,
 struct repeat *find_repeat(struct repeats *repeats, struct grid *grid, struct claims *claims,
 			   struct submission *submission)
 {
-	struct repeat **slot = slot_of(repeats, submission), *repeat = *slot;
+	struct repeat **pair = pair_of(repeats, submission), *repeat = pair[0];
+	bool is_found = matches(repeat, grid, claims, submission);
 
-	if (!repeat || !matches(repeat, grid, claims, submission) ||
-	    !replay(repeat, claims, submission)) {
-		repeats->open = open_repeat(slot, grid, submission);
+	if (!is_found) {
+		repeat = pair[1];
+		pair[1] = pair[0];
+		pair[0] = repeat;
+		is_found = matches(repeat, grid, claims, submission);
+	}
+	if (!is_found || !replay(repeat, claims, submission)) {
+		repeats->open = open_repeat(pair, grid, submission);
 		return NULL;
 	}
 	if (grid)
@@ -131,7 +141,9 @@ struct repeat *note_repeat(struct repeats *repeats, const struct grid *grid,
 
 void forget_repeats(struct repeats *repeats)
 {
-	for (int i = 0; i < REPEAT_SLOTS; i++)
-		free(repeats->at[i]);
+	for (int i = 0; i < REPEAT_PAIRS; i++) {
+		free(repeats->at[i][0]);
+		free(repeats->at[i][1]);
+	}
 	*repeats = (struct repeats){ 0 };
 }

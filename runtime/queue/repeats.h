@@ -5,7 +5,7 @@
 
 #include "regrid.h"
 
-enum { REPEAT_SLOTS = 512 };
+enum { REPEAT_PAIRS = 512 };
 
 struct repeat {
 	/* The key, with the binding that bind gave. SOURCE is null until the rest is noted. */
@@ -25,7 +25,8 @@ struct repeat {
 
 /* All zeros is an empty one. */
 struct repeats {
-	struct repeat *at[REPEAT_SLOTS];
+	/* By hash, the later used first. Two nests of one step often share a hash. */
+	struct repeat *at[REPEAT_PAIRS][2];
 	/* The one that waits for note_repeat, or null. */
 	struct repeat *open;
 };

@@ -264,12 +264,13 @@ static int64_t run_repeat(struct stencil_frame *frame, struct repeat *repeat, st
 	return STENCIL_TAKEN;
 }
 
-static int64_t queue_nest(struct stencil_frame *frame, stencil_word *args)
+static int64_t queue_nest(struct stencil_frame *frame, const struct repeat *repeat, stencil_word *args)
 {
 	struct queue *queue = frame->queue;
-	struct stage *stage = enqueue(queue);
+	int64_t work = repeat ? repeat->work : work_at_hand(queue);
+	struct stage *stage = enqueue(queue, repeat, work);
 
-	count_taken(frame, work_at_hand(frame->queue));
+	count_taken(frame, work);
 	if (settings.verify) {
 		redirect_to_shadows(&queue->verifier, &queue->context, stage,
 				    queue->submission.binding->views);
@@ -324,7 +325,7 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 		return decline(frame, objection);
 	operands = has_work(frame) ? operands : 0;
 	if (!repeat || !runs_at_once(frame, repeat, operands))
-		return queue_nest(frame, args);
+		return queue_nest(frame, repeat, args);
 	release_operands(&queue->claims, operands);
 	return run_repeat(frame, repeat, args);
 }
