@@ -194,15 +194,22 @@ static struct expr *fit_piece(const struct row *row, struct expr *from, struct e
 	return plus(from, length);
 }
 
+/* Whether the fast code can run PIECE, which is not empty. */
+static struct expr *is_long_enough(const struct cutter *cutter, struct range piece)
+{
+	const struct row *row = cutter->row;
+
+	return row && row->ends != ENDS_PARTIAL
+		       ? binary(OP_AT_MOST, offset_by(piece.first, row->lanes * row->step),
+				piece.end)
+		       : truth(cutter->builder->pool, true);
+}
+
 static void emit_piece(const struct cutter *cutter, struct range piece, struct expr *is_inside)
 {
 	struct builder *builder = cutter->builder;
-	const struct row *row = cutter->row;
 
-	if (row && row->ends != ENDS_PARTIAL)
-		is_inside = both(is_inside,
-				 binary(OP_AT_MOST, offset_by(piece.first, row->lanes * row->step),
-					piece.end));
+	is_inside = both(is_inside, is_long_enough(cutter, piece));
 
 	block *outer = open_if(builder, is_inside);
 
@@ -230,6 +237,32 @@ static void emit_pieces(const struct cutter *cutter)
 		emit_set(builder, to, fit_piece(cutter->row, from, to));
 	emit_piece(cutter, (struct range){ from, to }, within(from, fast.first, fast.end));
 	emit_set(builder, from, offset_by(to, -1));
+	builder->block = outer;
+}
+
+/* The usual case, with no search for the next piece: a border, the interior, and a border. */
+static void emit_three_pieces(const struct cutter *cutter)
+{
+	struct builder *builder = cutter->builder;
+	struct range fast = fast_range(cutter);
+	struct expr *end = cutter->range.end, *side = new_local(builder, index_type, "side");
+	struct expr *has_middle =
+		both(binary(OP_LESS, fast.first, fast.end), is_long_enough(cutter, fast));
+	struct range border = { new_local(builder, index_type, "from"),
+				new_local(builder, index_type, "to") };
+
+	emit_set(builder, border.first, cutter->range.first);
+	emit_set(builder, border.end, choose(has_middle, fast.first, end));
+
+	block *outer = open_for(builder, side, number(builder->pool, 0), number(builder->pool, 2), 1,
+				LOOP_SERIAL);
+
+	emit_remainder(cutter, border);
+	emit_set(builder, border.first, end);
+	open_if(builder, binary(OP_LESS, border.end, end));
+	emit_fast(cutter, fast);
+	emit_set(builder, border.first, fast.end);
+	emit_set(builder, border.end, end);
 	builder->block = outer;
 }
 
@@ -326,9 +359,11 @@ static void emit_cut(struct cutter *cutter)
 
 	if (row && cutter->step > 1)
 		round_range(cutter);
-	if (cutter->interior ||
+	if ((cutter->interior && cutter->interior->splits.count) ||
 	    (row && (row->ends == ENDS_SCALAR || row->has_private_arrays || has_ordered_work(row))))
 		emit_pieces(cutter);
+	else if (cutter->interior)
+		emit_three_pieces(cutter);
 	else if (row)
 		emit_piece(cutter, cutter->range, truth(cutter->builder->pool, true));
 	else
