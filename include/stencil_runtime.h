@@ -238,6 +238,8 @@ struct stencil_tile {
 	struct stencil_box box;
 	/* The fields there are probably not in the cache. */
 	int64_t cold;
+	/* They are, but for its lowest planes and rows, into which a time tile has just moved. */
+	int64_t creeps;
 	/* What it stores would leave the caches unread. The caller fences stores that pass them. */
 	int64_t streams;
 	/* See may_speculate. */

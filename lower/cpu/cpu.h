@@ -33,7 +33,7 @@ struct kernel {
 	struct builder *builder;
 	const struct instruction_set *isa;
 	/* The tile, and its flags of these names. */
-	struct expr *tile, *cold, *streams;
+	struct expr *tile, *cold, *creeps, *streams;
 	/* By loop: the box's edges, as an axis. By accumulator: its array of lanes. */
 	struct table edges_of, lanes_of;
 	/* By divisor: those that all rows share. */
@@ -42,8 +42,8 @@ struct kernel {
 	int lane_bytes;
 	/* The code in hand runs only the few iterations that an outer loop's vectors leave. */
 	bool in_remainder;
-	/* It runs a plane and the next. */
-	bool has_two_planes;
+	/* It runs a plane and the next; or the one that such pairs leave. */
+	bool has_two_planes, has_odd_plane;
 };
 
 /* A loop's counter runs from FIRST to before END. */

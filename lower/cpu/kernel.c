@@ -228,6 +228,7 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *l
 
 	builder->scratch = new_param(builder, "scratch");
 	kernel.cold = read_flag(&kernel, "cold", offsetof(struct stencil_tile, cold));
+	kernel.creeps = read_flag(&kernel, "creeps", offsetof(struct stencil_tile, creeps));
 	kernel.streams = read_flag(&kernel, "streams", offsetof(struct stencil_tile, streams));
 
 	struct edges box = read_box(&kernel);

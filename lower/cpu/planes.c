@@ -156,6 +156,7 @@ struct range emit_pairs_of_planes(struct kernel *kernel, const struct loop *plan
 	kernel->has_two_planes = true;
 	emit_body(builder, planes);
 	kernel->has_two_planes = false;
+	kernel->has_odd_plane = true;
 	row->body = body;
 	builder->block = outer;
 	return (struct range){ emit_let(builder, "first", counter), range.end };

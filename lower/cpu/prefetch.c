@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* How far along a row to look where the next row's address is not at hand; and how far back. */
-enum { AHEAD_BYTES = 2048, BEHIND_BYTES = 96, MAX_STREAMS = 12, LINE_BYTES = 64 };
+enum { AHEAD_BYTES = 2048, BEHIND_BYTES = 96, MAX_STREAMS = 12 };
 enum { ROWS_AHEAD = 12, MAX_FIELD_STREAMS = 3, FAR_BYTES = 128 << 10 };
 
 /* The bytes from ACCESS's element to the one that the next iteration of OUTER touches. */
@@ -112,17 +112,26 @@ static void prefetch_stream(struct row *row, const struct action *leader, bool a
 	builder->block = always;
 }
 
-static void prefetch_fields(struct row *row, bool ahead)
+action_list leaders_of_streams(struct row *row)
 {
-	int streams = 0;
+	action_list all = { 0 };
 
 	each (field, row->builder->sweep->fields) {
 		action_list leaders = leaders_of(row, *field);
 
 		each (leader, leaders)
-			if (!(*field)->private_array && ++streams <= MAX_STREAMS)
-				prefetch_stream(row, *leader, ahead);
+			if (!(*field)->private_array && all.count < MAX_STREAMS)
+				push(row->builder->arena, all, *leader);
 	}
+	return all;
+}
+
+static void prefetch_fields(struct row *row, bool ahead)
+{
+	action_list leaders = leaders_of_streams(row);
+
+	each (leader, leaders)
+		prefetch_stream(row, *leader, ahead);
 }
 
 void prefetch_next_row(struct row *row)

@@ -254,8 +254,8 @@ static void emit_three_pieces(const struct cutter *cutter)
 	emit_set(builder, border.first, cutter->range.first);
 	emit_set(builder, border.end, choose(has_middle, fast.first, end));
 
-	block *outer = open_for(builder, side, number(builder->pool, 0), number(builder->pool, 2), 1,
-				LOOP_SERIAL);
+	block *outer = open_for(builder, side, number(builder->pool, 0), number(builder->pool, 2),
+				1, LOOP_SERIAL);
 
 	emit_remainder(cutter, border);
 	emit_set(builder, border.first, end);
@@ -389,10 +389,13 @@ void emit_range(struct kernel *kernel, struct loop *loop, struct range whole)
 	cutter.interior = cutter.step == 1 ? find_interior(builder->sweep, loop) : NULL;
 	plan_vectors(&cutter);
 	if (!cutter.row && !is_innermost(&cutter)) {
+		bool had_odd_plane = kernel->has_odd_plane;
+
 		if (!emit_wavefront(kernel, loop))
 			emit_plain(&as_written,
 				   emit_pairs_of_planes(kernel, loop, as_written.range),
 				   LOOP_SERIAL);
+		kernel->has_odd_plane = had_odd_plane;
 		return;
 	}
 

@@ -200,6 +200,25 @@ static void emit_partial(struct row *row, struct expr *at, struct range range)
 	emit_sliding(&vector, range.end);
 }
 
+/* If WHEN holds, moves VECTOR up to LIMIT. What is emitted next runs otherwise. */
+static void emit_steady_loop(struct vector vector, struct expr *limit, struct expr *when,
+			     void (*prefetch)(struct row *))
+{
+	struct row *row = vector.row;
+
+	if (is_constant(when, 0))
+		return;
+
+	block *outer = open_if(row->builder, when);
+
+	open_for(row->builder, vector.at, vector.at, limit, span_of(row), LOOP_SERIAL);
+	emit_set(row->builder, row->counter, vector.at);
+	prefetch(row);
+	emit_sliding(&vector, NULL);
+	if (!is_constant(when, 1))
+		open_else(row->builder, outer);
+}
+
 /* Moves START over the vectors that need no care for the ends. */
 static void emit_steady_vectors(struct row *row, struct expr *start, struct expr *end)
 {
@@ -221,10 +240,9 @@ static void emit_steady_vectors(struct row *row, struct expr *start, struct expr
 		vector.active = every_other_lane(row, start);
 	if (row->ends != ENDS_PARTIAL)
 		open_windows(row, start, (struct range){ 0 });
-	open_for(builder, start, start, limit, span_of(row), LOOP_SERIAL);
-	emit_set(builder, row->counter, start);
-	prefetch_next_row(row);
-	emit_sliding(&vector, NULL);
+	emit_steady_loop(vector, limit, is_in_low_rows(row), prefetch_below_rows);
+	emit_steady_loop(vector, limit, is_in_low_plane(row), prefetch_in_low_plane);
+	emit_steady_loop(vector, limit, truth(builder->pool, true), prefetch_next_row);
 	builder->block = outer;
 }
 

@@ -10,7 +10,7 @@
 
 #include "cpu.h"
 
-enum { MAX_PARTS = 8 };
+enum { MAX_PARTS = 8, LINE_BYTES = 64 };
 
 /* A value of TYPE in every lane, in one register or several. An integer that is narrower than the
    row's lanes is extended to fill one, and a truth is a mask. With no parts, it is absent.  */
@@ -329,7 +329,9 @@ struct expr *shuffle(struct row *row, struct expr *a, struct expr *b, const int 
 /* vectors.c: RANGE holds at least one vector, and under ENDS_SCALAR only whole ones. Under
    ENDS_PARTIAL, one cell is enough.  */
 void emit_vectors(struct row *row, struct range range);
-/* prefetch.c: for the vector at the row's counter. */
+/* prefetch.c: for each stream of memory that the row runs through, the access that comes first. */
+action_list leaders_of_streams(struct row *row);
+/* For the vector at the row's counter. */
 void prefetch_next_row(struct row *row);
 /* The same, in an inner LOOP that meets a new page in each iteration. */
 void prefetch_down_columns(struct row *row, const struct action *loop);
@@ -339,5 +341,12 @@ void prefetch_scattered(struct row *row, const struct group *group, struct expr 
 void prefetch_before_row(struct row *row);
 /* The same, for the vectors at both ends. The counter is at the first, before and after. */
 void prefetch_next_ends(struct row *row, struct range range);
+/* creep.c: whether the row is among the lowest of a tile that creeps, or in its lowest plane.
+   Either is constantly false if the row has no such prefetches.  */
+struct expr *is_in_low_rows(struct row *row);
+struct expr *is_in_low_plane(struct row *row);
+/* For the vector at the row's counter, in those two cases. */
+void prefetch_below_rows(struct row *row);
+void prefetch_in_low_plane(struct row *row);
 
 #endif

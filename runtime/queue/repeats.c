@@ -37,8 +37,7 @@ static bool matches(struct repeat *repeat, const struct grid *grid, const struct
 
 	const struct chart *chart = repeat->stage.chart;
 
-	return repeat->generation == claims->generation &&
-	       repeat->has_grid == (grid != NULL) &&
+	return repeat->generation == claims->generation && repeat->has_grid == (grid != NULL) &&
 	       (!grid || is_same_state(grid, &repeat->earlier_grid)) &&
 	       /* A folded nest may claim whole rows, which only this epoch is known to have. */
 	       (!chart || !chart->stride[0] || repeat->epoch == claims->epoch) &&

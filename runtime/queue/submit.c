@@ -264,7 +264,8 @@ static int64_t run_repeat(struct stencil_frame *frame, struct repeat *repeat, st
 	return STENCIL_TAKEN;
 }
 
-static int64_t queue_nest(struct stencil_frame *frame, const struct repeat *repeat, stencil_word *args)
+static int64_t queue_nest(struct stencil_frame *frame, const struct repeat *repeat,
+			  stencil_word *args)
 {
 	struct queue *queue = frame->queue;
 	int64_t work = repeat ? repeat->work : work_at_hand(queue);

@@ -161,10 +161,12 @@ static bool is_first_turn(struct batch batch, const struct stage *stage)
 static void place_stages(struct builder *builder, struct band *band, struct batch batch)
 {
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
-		builder->schedule->placements[stage - builder->stages] = (struct placement){
-			band->state_words, band->tiling.stays_cold || (band->tiling.begins_cold &&
-								       is_first_turn(batch, stage))
-		};
+		bool cold = band->tiling.stays_cold ||
+			    (band->tiling.begins_cold && is_first_turn(batch, stage));
+
+		builder->schedule->placements[stage - builder->stages] =
+			(struct placement){ band->state_words, cold,
+					    band->tiling.begins_cold && !cold };
 		band->state_words += stage->nest->state_words;
 	}
 }

@@ -26,8 +26,8 @@ struct band {
 struct placement {
 	/* Of its accumulators, in words from those of the tile. */
 	int64_t state;
-	/* Its fields are probably not in the cache. */
-	bool cold;
+	/* As in a stencil_tile. */
+	bool cold, creeps;
 };
 
 struct tile {

@@ -111,6 +111,7 @@ static void run_block(const struct walk *walk, const struct trapezoid *shape, co
 		__builtin_prefetch(&walk->schedule->shifts[i + 1]);
 		__builtin_prefetch(&walk->stages[i + 1].box);
 		block.cold = walk->schedule->placements[i].cold;
+		block.creeps = walk->schedule->placements[i].creeps;
 		if (find_block(&block.box, walk, i, shape, origin))
 			walk_block(walk->stages, i, &block, walk->visit, walk->context);
 		for (int64_t ends = 0; (ends = next_subset(ends, joined));) {
