@@ -139,7 +139,7 @@ struct sweep {
 	 */
 	bool has_vector_core;
 	/* As its descriptor has them. */
-	bool has_wavefront, has_reciprocals, may_speculate;
+	bool has_scattered_lanes, has_wavefront, has_reciprocals, may_speculate;
 	int lanes;
 	LIST(struct inspection) inspections;
 	/* The run-time check that bounds and subscripts do not wrap. */

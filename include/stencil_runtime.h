@@ -288,6 +288,9 @@ struct stencil_nest {
 	int64_t cost, lane_bytes;
 	/* The deepest loops are among those, and not only some that prepare for them. */
 	int64_t has_vector_core;
+	/* The lanes of some vector do not lie side by side, so the portable kernel may be faster.
+	 */
+	int64_t has_scattered_lanes;
 	/* Along these axes its points lie at a few places, as two faces do, and COST covers all of
 	 * those. */
 	int64_t gap_axes;

@@ -135,8 +135,8 @@ struct nest {
 	/* Its one loop runs on through the rows of its arrays, which it therefore sees as flat. */
 	bool crosses_rows;
 	/* The source's loops over blocks are gone. So many outer loops now take their points in
-	   another order, and have yet to be checked.  */
-	bool is_untiled;
+	   another order, and have yet to be checked. It may not be untiled once that has failed. */
+	bool is_untiled, may_untile;
 	int reordered_depth;
 	/* Its points gather what the source's iterations add to their neighbours. */
 	bool is_aligned;

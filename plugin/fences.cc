@@ -182,7 +182,7 @@ void rewriter::add_call_fence(writer &out, tree frame, const core::region &regio
 }
 
 /* The copy follows the loop's last jump, and is entered at its head. No edit has been applied. */
-void rewriter::add_loop_copy(tree frame, const core::host_fence &fence)
+void rewriter::add_loop_copy(tree frame, const core::host_fence &fence, future_slots *slots)
 {
 	int head = function.listing.instrs.at[fence.at].site,
 	    last = function.listing.instrs.at[fence.loop_end - 1].site;
@@ -194,6 +194,12 @@ void rewriter::add_loop_copy(tree frame, const core::host_fence &fence)
 
 	gimple_seq_add_stmt(&edit_at(head).after, out.finish());
 	gimple_seq_add_stmt(&edit_at(last).after, gimple_build_label(copy));
+	if (slots) {
+		writer entrance(gimple_location(function.sites[last].stmt));
+
+		slots->resolve_within(entrance, fence.at, fence.loop_end);
+		gimple_seq_add_stmt(&edit_at(last).after, entrance.finish());
+	}
 	gimple_seq_add_seq_without_update(&edit_at(last).after, loop);
 }
 
@@ -226,7 +232,7 @@ void rewriter::add_fence(tree frame, const core::region &region, const core::hos
 	gimple_seq_add_stmt(&edit_at(instr.site).before, out.finish());
 }
 
-void rewriter::add_fences(tree frame, const core::region &region, bool has_slots)
+void rewriter::add_fences(tree frame, const core::region &region, future_slots *slots)
 {
 	std::map<int, core::host_fence> strongest;
 
@@ -239,8 +245,8 @@ void rewriter::add_fences(tree frame, const core::region &region, bool has_slots
 	/* A fence may change its call, so the copies come first. */
 	for (auto &fence : strongest)
 		if (fence.second.loop_end)
-			add_loop_copy(frame, fence.second);
+			add_loop_copy(frame, fence.second, slots);
 	for (auto &fence : strongest)
-		if (!fence.second.loop_end && !(has_slots && fence.second.loads_future))
+		if (!fence.second.loop_end && !(slots && fence.second.loads_future))
 			add_fence(frame, region, fence.second);
 }

@@ -169,6 +169,18 @@ void future_slots::write(writer &out, const core::future_edit &edit, gimple *stm
 	}
 }
 
+void future_slots::resolve_within(writer &out, int begin, int end)
+{
+	std::set<int> used;
+
+	each (edit, region.futures.edits)
+		for (core::expr *e : { edit->variable, edit->operands[0], edit->operands[1] })
+			if (edit->at >= begin && edit->at < end && numbers.count(e))
+				used.insert(numbers[e]);
+	for (int number : used)
+		ask(out, region.futures.variables.at[number], "stencil_resolve", {});
+}
+
 tree future_slots::future_in(writer &out, tree operand)
 {
 	each (variable, region.futures.variables)

@@ -269,6 +269,8 @@ class future_slots {
 public:
 	/* ENTER gets the code that precedes the region. */
 	future_slots(exported &function, const core::region &region, writer &enter, tree frame);
+	/* Empties the slots that the instructions from BEGIN to before END use. */
+	void resolve_within(writer &out, int begin, int end);
 	/* STMT is the one that EDIT precedes. */
 	void write(writer &out, const core::future_edit &edit, gimple *stmt);
 	/* Returns the label, for the caller to place after CALL, to which control goes if that is
@@ -352,9 +354,9 @@ private:
 
 	edit &edit_at(int site);
 	/* fences.cc */
-	void add_fences(tree frame, const core::region &region, bool has_slots = false);
+	void add_fences(tree frame, const core::region &region, future_slots *slots = nullptr);
 	void add_fence(tree frame, const core::region &region, const core::host_fence &fence);
-	void add_loop_copy(tree frame, const core::host_fence &fence);
+	void add_loop_copy(tree frame, const core::host_fence &fence, future_slots *slots);
 	void add_call_fence(writer &out, tree frame, const core::region &region,
 			    const core::host_fence &fence);
 	void guard_fences(const host_frame &host, const core::region &region);

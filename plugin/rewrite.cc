@@ -290,7 +290,7 @@ void rewriter::add_skeleton(const marked_region &marked, writer &enter, const ho
 	future_slots slots(function, region, enter, host.frame);
 	writer leave(marked.source->where);
 
-	add_fences(host.frame, region, true);
+	add_fences(host.frame, region, &slots);
 	guard_fences(host, region);
 	each (edit, region.futures.edits)
 		add_future_edit(slots, *edit);

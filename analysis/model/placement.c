@@ -105,10 +105,24 @@ static void clear_placement(struct plan *plan, struct sweep *sweep, int axis_cou
 		(*access)->parts = 1;
 }
 
+/* The depths of the loops that move both ends of LOOP, as one over blocks does. */
+static unsigned sliders_of(const struct loop *loop)
+{
+	unsigned depths = 0;
+
+	each (term, index_poly(loop->first)->terms)
+		if (term->varying && term->varying->op == OP_COUNTER)
+			depths |= term->varying->varies;
+	return depths & loop->end->varies;
+}
+
 void place_alone(struct plan *plan, struct sweep *sweep)
 {
-	int loops = sweep->band_depth < MAX_RANK ? sweep->band_depth : MAX_RANK;
+	int loops = 0;
 
+	/* With the points of a block as axes too, the box would be almost empty. */
+	while (loops < sweep->band_depth && loops < MAX_RANK && !sliders_of(sweep->band[loops]))
+		loops++;
 	clear_placement(plan, sweep, loops ? loops : 1);
 	for (int d = 0; d < loops; d++)
 		follow_loop(sweep, d, sweep->band[d], number(plan->pool, 0));
@@ -281,6 +295,10 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 			first.coordinate[d] = subscript;
 		}
 	}
+	/* Each tile would visit all the blocks, to find its own few. */
+	for (int d = 0; d < rank; d++)
+		if (sweep->axis[d].loop && sliders_of(sweep->axis[d].loop) & ~placed)
+			return false;
 	push(plan->arena, sweep->parts, first);
 	find_parts(plan, sweep, rank);
 	for (int d = 0; d < rank; d++)

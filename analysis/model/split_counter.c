@@ -6,6 +6,7 @@
 
    The pass then runs again on the new outer counter, for grids of more axes.  */
 #include "analysis/passes.h"
+#include "analysis/read/reader.h"
 
 /* A smaller constant picks a colour or a component, not a column. */
 enum { SHORTEST_ROW = 8 };
@@ -264,6 +265,9 @@ bool split_counter(struct plan *plan, struct sweep *sweep)
 	table_put(plan->arena, &splitter.changes, flat,
 		  plus(multiply(splitter.row, convert(flat->type, size)), splitter.column));
 	deepen(&splitter, statements);
+	/* The counter may have numbered blocks. */
+	if (nest->may_untile)
+		untile_nest(plan->arena, nest);
 	learn_shapes(plan, nest);
 	sweep->is_stale = true;
 	return true;

@@ -140,34 +140,30 @@ static bool may_leave_calls(const struct skeleton *skeleton, const struct span *
 {
 	const struct region *region = skeleton->region;
 	const struct span *outer = skeleton->flow->holders[loop->begin];
-	bool may = outer && outer->begin >= region->begin && may_have_copies(skeleton, loop);
+	bool may = (region->clauses.is_routine || (outer && outer->begin >= region->begin)) &&
+		   may_have_copies(skeleton, loop);
 
-	for (int at = loop->head + 1; at < loop->end; at++)
-		may &= !skeleton->flow->spans[at];
 	each (nest, region->nests)
 		may &= (*nest)->end <= loop->begin || (*nest)->begin >= loop->end;
-	/* The copy knows nothing of futures. */
-	each (edit, region->futures.edits)
-		may &= edit->at < loop->begin || edit->at >= loop->end;
 	each (fence, region->fences)
 		if (fence->at >= loop->begin && fence->at < loop->end)
-			may &= !fence->loop_end && region->listing->instrs.at[fence->at].callee <=
-							   CALLS_PERHAPS_ROUTINE;
+			may &= region->listing->instrs.at[fence->at].callee <=
+			       CALLS_PERHAPS_ROUTINE;
 	return may;
 }
 
 void copy_calling_loops(struct skeleton *skeleton)
 {
 	struct region *region = skeleton->region;
-	const struct span *latest = NULL;
+	struct table seen = { 0 };
 
 	for (int i = 0; i < region->fences.count && !region->inner_team && !region->outer_team;
 	     i++) {
 		const struct span *loop = skeleton->flow->holders[region->fences.at[i].at];
 
-		if (!region->fences.at[i].joins || !loop || loop == latest)
+		if (!region->fences.at[i].joins || !loop || table_get(&seen, loop))
 			continue;
-		latest = loop;
+		table_put(region->pool->arena, &seen, loop, region);
 		if (may_leave_calls(skeleton, loop))
 			push(region->pool->arena, region->fences,
 			     (struct host_fence){ loop->head, FENCE_TOUCH, .loop_end = loop->end,

@@ -162,8 +162,10 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 	struct nest *nest = read_passes(region, flow, begin, end, false,
 					untiles ? &has_variable_step : NULL, refusal);
 
-	if (untiles && nest && untile_nest(region->pool->arena, nest))
+	if (untiles && nest && untile_nest(region->pool->arena, nest)) {
+		nest->may_untile = true;
 		return nest;
+	}
 	if (has_variable_step)
 		nest = read_passes(region, flow, begin, end, false, NULL, refusal);
 

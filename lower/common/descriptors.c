@@ -252,6 +252,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 		least_work(describer->plan->region, sweep->nest);
 	WORD(at, stencil_nest, lane_bytes)->integer = nest->lane_bytes;
 	WORD(at, stencil_nest, has_vector_core)->integer = sweep->has_vector_core;
+	WORD(at, stencil_nest, has_scattered_lanes)->integer = sweep->has_scattered_lanes;
 	WORD(at, stencil_nest, has_wavefront)->integer = sweep->has_wavefront;
 	WORD(at, stencil_nest, gap_axes)->integer = gap_axes_of(sweep);
 	WORD(at, stencil_nest, has_reciprocals)->integer = sweep->has_reciprocals;

@@ -180,7 +180,7 @@ static int count_kind(const struct row *row, enum access_kind kind)
 	return count;
 }
 
-static bool is_all_contiguous(const struct row *row)
+bool is_all_contiguous(const struct row *row)
 {
 	return !count_kind(row, ACCESS_INTERLEAVED) && !count_kind(row, ACCESS_STRIDED) &&
 	       !count_kind(row, ACCESS_GATHERED) && count_kind(row, ACCESS_CONTIGUOUS);

@@ -211,6 +211,7 @@ enum { CHUNK_CELLS = 1024 };
 struct row *plan_row(struct kernel *kernel, const struct instruction_set *isa, struct loop *loop,
 		     int64_t step);
 bool differs_by_lane(struct row *row, struct expr *e);
+bool is_all_contiguous(const struct row *row);
 /* Appends the expressions that ACTION itself uses, but for its condition. */
 void add_operands(const struct row *row, const struct action *action, expr_list *operands);
 /* Whether ACTION is a gather whose lanes only loaded integers tell apart. */

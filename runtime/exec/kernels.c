@@ -89,7 +89,8 @@ void choose_kernel(struct trials *trials, struct stage *stage)
 	stage->kernel = guess_kernel(stage->region, nest, &stage->box);
 	stage->trial = settings.tuning.untimed_calls && !settings.isa_is_fixed &&
 				       nest->lane_bytes &&
-				       cells * nest->lane_bytes <= TIMED_ROW_BYTES &&
+				       (cells * nest->lane_bytes <= TIMED_ROW_BYTES ||
+					nest->has_scattered_lanes) &&
 				       work_of(stage) >= TIMED_WORK && kernels_agree(nest)
 			       ? find_trial(trials, stage, cells)
 			       : NULL;
@@ -119,13 +120,28 @@ static void end_trial(const struct stage *stage)
 		stage->region->record->retuned++;
 }
 
+/* A cold tile among warm ones would time the memory, and a small one its edges. */
+static bool is_typical(struct trial *trial, const struct stencil_tile *tile, int64_t points)
+{
+	if (trial->calls >= settings.tuning.untimed_calls)
+		return trial->has_warm_calls != (tile->cold != 0) && points >= trial->points / 2;
+	trial->calls++;
+	trial->has_warm_calls |= !tile->cold;
+	trial->points = max(trial->points, points);
+	return false;
+}
+
 /* STAGE gets the kernel whose turn it is. Neighbouring calls have like shapes, and meet like noise.
  */
 static void take_turn(struct stage *stage, const struct stencil_tile *tile, stencil_word *state,
 		      void *scratch)
 {
 	struct trial *trial = stage->trial;
-	int turn = trial->calls++ - (int)settings.tuning.untimed_calls, isa = turn % STENCIL_ISAS;
+	int64_t points = max(volume_of(&tile->box, rank_of(stage)), 1);
+	int turn = is_typical(trial, tile, points)
+			   ? trial->calls++ - (int)settings.tuning.untimed_calls
+			   : -1;
+	int isa = turn % STENCIL_ISAS;
 	bool is_timed = turn >= 0 && isa <= (int)settings.isa && stage->nest->kernel[isa];
 	int64_t started = is_timed ? now() : 0;
 
@@ -135,8 +151,7 @@ static void take_turn(struct stage *stage, const struct stencil_tile *tile, sten
 	if (!is_timed)
 		return;
 
-	int64_t elapsed = now() - started,
-		pace = 1 + 1024 * elapsed / max(volume_of(&tile->box, rank_of(stage)), 1);
+	int64_t elapsed = now() - started, pace = 1 + 1024 * elapsed / points;
 
 	/* The portable kernel, which every nest has, begins each round. */
 	trial->pace[isa] = trial->pace[isa] ? min(trial->pace[isa], pace) : pace;
@@ -157,8 +172,7 @@ stencil_kernel *run_on_trial(const struct stage *stage, const struct stencil_til
 
 	struct stage entrant = *stage;
 
-	/* A cold tile would time the memory. */
-	if (winner || tile->cold || atomic_exchange(&trial->is_busy, true)) {
+	if (winner || atomic_exchange(&trial->is_busy, true)) {
 		entrant.kernel = winner ? winner : stage->kernel;
 		run_tile_of(&entrant, tile, state, scratch);
 	} else {

@@ -1,5 +1,6 @@
-/* Chooses among a nest's kernels. On long rows the widest wins. On short ones that depends on the
-   processor and on the row's ends, so the kernels take turns for a few calls, and are timed.  */
+/* Chooses among a nest's kernels. On long plain rows the widest wins. On short ones, and where
+   lanes are scattered, that depends on the processor. The kernels then take turns for a few calls,
+   and are timed.  */
 #ifndef STENCIL_KERNELS_H
 #define STENCIL_KERNELS_H
 
@@ -18,6 +19,10 @@ struct trial {
 	/* One thread at a time has the rest. */
 	atomic_bool is_busy;
 	int calls;
+	/* Of the untimed calls: whether any was warm, and the most points. Only like ones are
+	 * timed. */
+	bool has_warm_calls;
+	int64_t points;
 	/* By instruction set: the least time for a point, in 1024ths of a nanosecond; or zero. */
 	int64_t pace[STENCIL_ISAS];
 };

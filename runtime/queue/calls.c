@@ -76,7 +76,7 @@ static bool is_shunned(struct stencil_frame *frame, const void *function, const 
 	if (!settings.tuning.profit_window || !costs_too_much(&frame->tolls, function))
 		return false;
 	stencil_flush(frame);
-	frame->calling.has_called = true;
+	frame->plain_calls.count++;
 	if (!frame->fell_back)
 		count_call(frame, "has too many accesses outside its nests to gain", names);
 	frame->fell_back = true;
@@ -100,7 +100,7 @@ static void *call(struct stencil_frame *frame, const void *function, const char 
 		end_trust();
 		if (keeps_accounts(frame)) {
 			open_call(&frame->tolls, function, routine->kind == STENCIL_LEAF);
-			frame->calling = (struct calling_loop){ 0 };
+			frame->plain_calls.loop_count = 0;
 		}
 		caller = frame;
 		expected = NULL;
@@ -112,7 +112,7 @@ static void *call(struct stencil_frame *frame, const void *function, const char 
 	}
 	stencil_flush(frame);
 	if (keeps_accounts(frame))
-		frame->calling.has_called = true;
+		frame->plain_calls.count++;
 	if (frame && function && !frame->region->nest_count && !frame->missed &&
 	    !is_shared_frame(frame))
 		frame->missed = names;
@@ -129,21 +129,34 @@ void *stencil_call_together(struct stencil_frame *frame, const void *function, c
 	return call(frame, function, names, true);
 }
 
+static struct calling_loop *loop_at(struct plain_calls *calls, const void *head)
+{
+	for (int64_t i = 0; i < min(calls->loop_count, MOST_CALLING_LOOPS); i++)
+		if (calls->loops[i].head == head)
+			return &calls->loops[i];
+
+	struct calling_loop *loop = &calls->loops[calls->loop_count++ % MOST_CALLING_LOOPS];
+
+	*loop = (struct calling_loop){ head, 0, calls->count };
+	return loop;
+}
+
 int64_t stencil_keeps_calls(struct stencil_frame *frame)
 {
 	enum { MOST_PLAIN_TURNS = 8 };
-	const void *head = __builtin_return_address(0);
 
 	if (!keeps_accounts(frame))
 		return true;
 
-	struct calling_loop *loop = &frame->calling;
-	int turns = loop->head == head ? loop->plain_turns + loop->has_called : 0;
+	struct calling_loop *loop = loop_at(&frame->plain_calls, __builtin_return_address(0));
 
-	*loop = (struct calling_loop){ head, turns % MOST_PLAIN_TURNS, false };
-	if (turns == MOST_PLAIN_TURNS)
-		stencil_flush(frame);
-	return turns < MOST_PLAIN_TURNS;
+	loop->turns += frame->plain_calls.count > loop->earlier_calls;
+	loop->earlier_calls = frame->plain_calls.count;
+	if (loop->turns < MOST_PLAIN_TURNS)
+		return true;
+	loop->turns = 0;
+	stencil_flush(frame);
+	return false;
 }
 
 struct stencil_frame *stencil_caller(void)

@@ -54,12 +54,16 @@ struct requests {
 	struct request_note at[MOST_REQUESTS];
 };
 
-/* The host loop that last began a turn with calls that may join. */
-struct calling_loop {
-	const void *head;
-	/* Since it began or a call last joined: the turns with a call, and whether this is one. */
-	int plain_turns;
-	bool has_called;
+enum { MOST_CALLING_LOOPS = 4 };
+
+/* The calls that have not joined since one last did, and the host loops that made them. */
+struct plain_calls {
+	int64_t count, loop_count;
+	struct calling_loop {
+		const void *head;
+		/* The turns with such a call, and the count when the latest turn began. */
+		int64_t turns, earlier_calls;
+	} loops[MOST_CALLING_LOOPS];
 };
 
 struct stencil_frame {
@@ -89,7 +93,7 @@ struct stencil_frame {
 	struct probes probes;
 	struct requests requests;
 	struct tolls tolls;
-	struct calling_loop calling;
+	struct plain_calls plain_calls;
 	struct cadence cadence;
 	/* When the program's call of MPI began, if its wait counts; or zero. */
 	int64_t passing_since;
