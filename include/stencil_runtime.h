@@ -273,6 +273,8 @@ enum stencil_rounding {
 struct stencil_nest {
 	const char *file;
 	int64_t line;
+	/* The function that its loops call under a switch, which must be off; or null. */
+	const char *avoided_call;
 	const struct stencil_phase *phase;
 	/* Bit D: no dependence within it crosses a cut of axis D, so tiles may run in any order. */
 	int64_t parallel_axes;
@@ -459,6 +461,10 @@ enum { STENCIL_OVERWRITES = 2 };
  */
 STENCIL_API void stencil_touch(struct stencil_frame *frame, const void *address, int64_t bytes,
 			       int64_t writes, const char *statement);
+/* The host is about to read the string at TEXT, up to LIMIT bytes as an unsigned number. Returns
+   those that it has, with its end.  */
+STENCIL_API int64_t stencil_touch_string(struct stencil_frame *frame, const char *text,
+					 int64_t limit, const char *statement);
 /* Begins each turn of a host loop whose accesses have fences. If that is no longer worth their
    cost, it flushes and returns zero, and the loop goes on in a copy that has none.  */
 STENCIL_API int64_t stencil_keeps_fences(struct stencil_frame *frame);

@@ -58,6 +58,8 @@ enum callee {
 	CALLS_CLOCK,
 	/* A function of MPI that touches only what its arguments name. */
 	CALLS_MESSAGE,
+	/* One of <string.h>, likewise. */
+	CALLS_STRINGS,
 	CALLS_NOWAIT,
 	CALLS_USER,
 	/* The runtime finds out. */

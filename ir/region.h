@@ -130,6 +130,8 @@ struct nest {
 	/* The read-only nest that precedes it, and finds whether one of its error checks fails. */
 	struct nest *check;
 	bool is_check;
+	/* A call that a switch guards, which the kernels take to be off; or NULL. */
+	const struct instr *avoided_call;
 	/* It is a row or a plane of a sweep whose outer loop stays on the host. */
 	bool is_slice;
 	/* Its one loop runs on through the rows of its arrays, which it therefore sees as flat. */

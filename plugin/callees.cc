@@ -105,6 +105,8 @@ core::callee kind_of_callee(gcall *call)
 		return core::CALLS_CLOCK;
 	if (passes_message(call))
 		return core::CALLS_MESSAGE;
+	if (touches_only_strings(call))
+		return core::CALLS_STRINGS;
 	if (gimple_call_internal_p(call) ||
 	    (callee &&
 	     (is_library(callee) || fndecl_built_in_p(callee) || DECL_ARTIFICIAL(callee) ||

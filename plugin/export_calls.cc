@@ -180,7 +180,7 @@ void exporter::describe_callee(core::instr &host, gcall *call)
 	host.callee = is_nowait(call) ? core::CALLS_NOWAIT : kind_of_callee(call);
 	if (result.routine_calls.count(place_of(call)) && core::may_join(&host))
 		host.callee = core::CALLS_ROUTINE;
-	if (host.callee == core::CALLS_MESSAGE)
+	if (host.callee == core::CALLS_MESSAGE || host.callee == core::CALLS_STRINGS)
 		host.fence = core::FENCE_TOUCH;
 	if (cleanup_depth && core::may_join(&host))
 		host.callee = core::CALLS_USER;

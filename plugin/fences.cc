@@ -165,6 +165,8 @@ void rewriter::add_call_fence(writer &out, tree frame, const core::region &regio
 		fence_message(out, frame, call);
 		after.call("stencil_passed", void_type_node, { frame });
 		gimple_seq_add_stmt(&edit_at(instr.site).after, after.finish());
+	} else if (instr.callee == core::CALLS_STRINGS && fence.fence == core::FENCE_TOUCH) {
+		fence_strings(out, frame, call);
 	} else if (fence.fence == core::FENCE_TOUCH) {
 		for (tree pointer : pointers_of(call))
 			expose(out, frame, pointer);

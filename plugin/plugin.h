@@ -231,6 +231,10 @@ bool can_touch_operands(gimple *stmt);
 bool passes_message(gcall *call);
 void fence_message(writer &out, tree frame, gcall *call);
 
+/* strings.cc */
+bool touches_only_strings(gcall *call);
+void fence_strings(writer &out, tree frame, gcall *call);
+
 /* obstacles.cc: for a call that is not to a helper. Its subject is null if the call is indirect. */
 core::refusal obstacle_in_call(core::arena *arena, gcall *call);
 /* A guess from its arguments and its name, which only chooses what a message names. */

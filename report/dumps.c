@@ -53,7 +53,8 @@ void dump_region(FILE *out, struct plan *plan)
 		fprintf(out, "host statement at line %d %s\n",
 			plan->region->listing->line_of(
 				plan->region->listing->instrs.at[fence->at].where),
-			fence->joins		       ? "may join the phase"
+			fence->loop_end ? "begins a loop that may go on without fences"
+			: fence->joins	? "may join the phase"
 			: fence->fence == FENCE_FLUSH  ? "ends the phase"
 			: fence->fence == FENCE_OUTPUT ? "only prints"
 						       : "ends the phase if it touches a field");

@@ -110,6 +110,11 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 		if ((*field)->private_array)
 			remark(log, REMARK_DECISION, where, "each thread has its own '%s'",
 			       (*field)->name);
+	if (sweep->nest->avoided_call)
+		remark_briefly(
+			log, sweep->nest->avoided_call->where,
+			"whenever this call of '%s' is switched on, its loop runs as written",
+			sweep->nest->avoided_call->subject);
 	if (sweep->nest->is_untiled)
 		remark(log, REMARK_DECISION, where,
 		       "loops over blocks removed: tiles take their place");

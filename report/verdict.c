@@ -31,7 +31,7 @@ struct path_to_routine {
 };
 
 const char no_obstacle[] =
-	"nothing in the source blocks it; run with STENCIL_REPORT=2 to see where the time goes";
+	"nothing in this file blocks it; run with STENCIL_REPORT=2 to see where the time goes";
 
 static struct obstacle first_of(struct obstacle a, struct obstacle b)
 {
@@ -315,10 +315,7 @@ static void judge_region(struct report *report, struct region_summary *region)
 /* Not the second entry of a function with regions, nor one that only has fences. */
 static bool has_own_lines(const struct region_summary *routine)
 {
-	each (loop, routine->loops)
-		if (loop->is_accepted)
-			return true;
-	return routine->is_asked_for;
+	return routine->loops.count || routine->is_asked_for;
 }
 
 void judge_regions(struct report *report)

@@ -390,6 +390,42 @@ struct habits {
 	bool mirrors_rows, stores_both_ends;
 };
 
+/* Whether the region has computed ATOM from the strides of SHAPE, as it may the offset of a whole
+   component, or that of an array whose indices do not start at zero.  */
+static bool counts_rows(struct finder *finder, struct expr *atom, const struct shape *shape)
+{
+	struct meanings *meanings = finder->plan->meanings;
+	const struct poly *row = shape->stride[shape->rank - 2];
+	const struct poly *length =
+		row ? poly_of(meaning_of(meanings, finder->nest, poly_expr(row))) : NULL;
+
+	if (!length || poly_is_constant(length))
+		return false;
+	each (term, poly_of(meaning_of(meanings, finder->nest, atom))->terms)
+		for (int i = 0; term->degree > 1 && i < term->degree; i++)
+			if (contains(poly_expr(length), term->factor[i]))
+				return true;
+	return false;
+}
+
+/* Such offsets belong to the base, and not to the column. */
+static void take_out_rows(struct finder *finder, struct split *split, const struct shape *shape)
+{
+	const struct poly **column = &split->subscript[shape->rank - 1], *whole = *column;
+
+	each (term, whole->terms) {
+		if (shape->rank < 2 || term->varying || term->degree != 1 ||
+		    !counts_rows(finder, term->factor[0], shape))
+			continue;
+
+		const struct poly *part = poly_term(whole->pool, *term);
+
+		*column = poly_add(*column, part, -1);
+		split->leftover = poly_add(split->leftover, part,
+					   constant_term(shape->stride[shape->rank - 1]));
+	}
+}
+
 static bool add_level(struct finder *finder, struct route *route, route_list routes, int level,
 		      const struct shape *shape, struct habits habits, int first)
 {
@@ -399,6 +435,8 @@ static bool add_level(struct finder *finder, struct route *route, route_list rou
 	if (habits.stores_both_ends && ends_row_before(&split, route->stmt->parent, shape))
 		move_to_row_before(&split, shape);
 	if (!level) {
+		take_out_rows(finder, &split, shape);
+
 		const struct poly *plane =
 			plane_in(finder, route, split.subscript[0], habits.mirrors_rows);
 		const struct poly *bytes =

@@ -286,6 +286,13 @@ static struct bounds near_zero(struct bounds remainder, isl_pw_aff *dividend, is
 	return remainder;
 }
 
+/* It has the lowest bit of E, in which an exclusive or is a sum. */
+static const struct poly *with_parity_of(struct expr *e)
+{
+	return e->op == OP_XOR ? poly_add(with_parity_of(e->arg[0]), with_parity_of(e->arg[1]), 1)
+			       : exact_poly(e);
+}
+
 /* A remainder by an invariant, or a mask with one, lies below it whatever the other operand is. */
 static struct bounds remainder_of(struct translation *translation, struct expr *atom,
 				  isl_set *where)
@@ -295,7 +302,9 @@ static struct bounds remainder_of(struct translation *translation, struct expr *
 	int64_t modulus = b->op == OP_INTEGER ? b->value + masks : 0;
 	bool linear =
 		modulus > 0 && modulus < MAX_COEFFICIENT && !(masks && modulus & (modulus - 1));
-	own(pw_aff) value = linear || !masks ? if_linear(translation, exact_poly(a), where) : NULL;
+	const struct poly *dividend_poly =
+		masks && modulus == 2 ? with_parity_of(a) : exact_poly(a);
+	own(pw_aff) value = linear || !masks ? if_linear(translation, dividend_poly, where) : NULL;
 
 	if (linear && value && masks)
 		return exactly(

@@ -109,6 +109,17 @@ static bool is_unlikely(const struct reader *reader, enum handler handler, struc
 		(!taken->varies || uses_load(reader, taken)));
 }
 
+void assume_passing(struct reader *reader, struct expr *passes)
+{
+	struct expr *holds = either(negation(nest_condition(reader)), passes);
+
+	if (!holds->varies)
+		reader->checked = both(reader->checked, holds);
+	add_stmt_to(reader, reader->frame->loop,
+		    (struct stmt){ STMT_ASSUME, .when = local_condition(reader), .value = passes,
+				   .is_check = true });
+}
+
 int read_check(struct reader *reader, const struct instr *branch, struct expr *test)
 {
 	if (!reader->innermost || test->op == OP_INTEGER)
@@ -121,14 +132,7 @@ int read_check(struct reader *reader, const struct instr *branch, struct expr *t
 	if (!yes == !no ||
 	    !is_unlikely(reader, yes ? yes : no, both(local_condition(reader), negation(passes))))
 		return -1;
-
-	struct expr *holds = either(negation(nest_condition(reader)), passes);
-
-	if (!holds->varies)
-		reader->checked = both(reader->checked, holds);
-	add_stmt_to(reader, reader->frame->loop,
-		    (struct stmt){ STMT_ASSUME, .when = local_condition(reader), .value = passes,
-				   .is_check = true });
+	assume_passing(reader, passes);
 	return yes ? branch->other_label : branch->label;
 }
 

@@ -244,6 +244,8 @@ static bool branch(struct reader *reader, const struct instr *instr, struct expr
 
 	int way_on = read_check(reader, instr, test);
 
+	if (way_on < 0)
+		way_on = read_switch(reader, instr, test);
 	if (way_on >= 0)
 		test = truth(reader->pool, way_on == instr->label);
 
@@ -339,6 +341,8 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 			return true;
 		/* fall through */
 	default:
+		if (instr->reason)
+			blame_switch(reader, instr);
 		return !instr->reason || fail(reader, instr->reason, culprit_of(instr));
 	}
 	assign(reader, &reader->state, slot_for(reader, instr->result), value);

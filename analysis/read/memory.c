@@ -250,6 +250,52 @@ bool uses_load(const struct reader *reader, struct expr *e)
 	return false;
 }
 
+static bool has_term(const struct poly *p, const struct term *wanted)
+{
+	each (term, p->terms)
+		if (same_monomial(term, wanted) && term->varying == wanted->varying &&
+		    term->coefficient == wanted->coefficient)
+			return true;
+	return false;
+}
+
+/* A choice between two cells of one row, as in i + 1 < n ? c + 1 : c + 1 - n, becomes one between
+   their columns. Apart, the far one would seem to lie in the next row.  */
+static struct expr *with_common_row(struct reader *reader, struct expr *address, struct type type)
+{
+	struct expr *choice = choice_in(address, type), *test = choice ? choice->arg[0] : NULL;
+
+	if (!choice || uses_load(reader, choice))
+		return address;
+
+	const struct poly *side[] = { index_poly(replace(address, choice, choice->arg[1])),
+				      index_poly(replace(address, choice, choice->arg[2])) };
+	const struct poly *row = poly_constant(reader->pool, 0), *cell = NULL, *member[2];
+	struct expr *column[2], *root = root_of(side[0]);
+
+	each (term, side[0]->terms)
+		if (term->varying && !term->degree && contains(test, term->varying))
+			cell = poly_constant(reader->pool, term->coefficient);
+		else if (has_term(side[1], term) && (term->varying || term->degree))
+			row = poly_add(row, poly_term(reader->pool, *term), 1);
+	if (!cell || !root || root != root_of(side[1]) || !spans_rows(poly_expr(row)))
+		return address;
+	for (int i = 0; i < 2; i++) {
+		const struct poly *rest = poly_add(side[i], row, -1);
+		int64_t bytes = llabs(constant_term(cell));
+
+		member[i] =
+			poly_constant(reader->pool, (constant_term(rest) % bytes + bytes) % bytes);
+		column[i] = poly_expr(poly_divide(poly_add(rest, member[i], -1), cell, &rest));
+		if (side[i]->fits.count || rest->terms.count || spans_rows(column[i]) ||
+		    constant_term(member[i]) != constant_term(member[0]))
+			return address;
+	}
+	row = poly_add(poly_add(row, member[0], 1), poly_of(root), -1);
+	return plus(root, plus(poly_expr(row),
+			       multiply(choose(test, column[0], column[1]), poly_expr(cell))));
+}
+
 /* The data picks one of two neighbours, as in u[wind[i] > 0 ? i - 1 : i + 1]. Two loads under
    conditions get whole vectors, and one at a computed place would not.  */
 static struct expr *upwind_choice_in(struct reader *reader, struct expr *address)
@@ -299,7 +345,7 @@ static void remember_load(struct reader *reader, struct expr *cell, struct expr 
 
 struct expr *read_memory(struct reader *reader, struct expr *address, struct type type)
 {
-	address = as_choice_of_elements(reader, address);
+	address = with_common_row(reader, as_choice_of_elements(reader, address), type);
 
 	const struct listing *listing = reader->region->listing;
 	struct expr *cell = cell_at(simplify_address(address), type),
@@ -422,8 +468,8 @@ static bool write_chosen(struct reader *reader, struct expr *address, struct exp
 
 bool write_memory(struct reader *reader, struct expr *address, struct expr *value)
 {
-	return write_chosen(reader, as_choice_of_elements(reader, address), value,
-			    reader->state.path);
+	address = with_common_row(reader, as_choice_of_elements(reader, address), value->type);
+	return write_chosen(reader, address, value, reader->state.path);
 }
 
 void read_cells_in(struct reader *reader, struct expr *e)

@@ -86,6 +86,15 @@ struct cell_store {
 	int at;
 };
 
+/* A branch in a loop on an invariant TEST. Once known: the CALL that it guards, and on which side.
+ */
+struct run_switch {
+	const struct instr *branch;
+	struct expr *test;
+	const struct instr *call;
+	bool calls_if;
+};
+
 /* What outlasts a pass. */
 struct lessons {
 	/* Keyed by span. */
@@ -101,6 +110,8 @@ struct lessons {
 	 */
 	struct table later_guards;
 	LIST(struct cell_store) cell_stores;
+	/* By branch: the run_switch that is taken to be off. */
+	struct table switches;
 	bool learned, unrolls_more;
 };
 
@@ -121,6 +132,8 @@ struct reader {
 	const struct span *innermost;
 	/* The invariant error checks so far pass. */
 	struct expr *checked;
+	/* Those met so far, and not known to guard a call. */
+	LIST(struct run_switch) switches;
 	/* Only what the error checks need is kept. */
 	bool reads_check;
 	/* Unless null, a loop around others may have a variable step, and then sets this. */
@@ -194,8 +207,15 @@ bool check_cells(struct reader *reader);
 
 /* checks.c: if BRANCH is an error check, the label at which the sweep goes on; or -1. */
 int read_check(struct reader *reader, const struct instr *branch, struct expr *test);
+/* The kernels run only if PASSES holds wherever control is here. */
+void assume_passing(struct reader *reader, struct expr *passes);
 /* CHECK is a second reading of NEST. It comes to tell NEST whether to run. */
 void link_check(struct region *region, struct nest *nest, struct nest *check);
+
+/* switches.c: as read_check, for a switch that is taken to be off. */
+int read_switch(struct reader *reader, const struct instr *branch, struct expr *test);
+/* CALL cannot be read. If a switch guards it, the next pass goes the other way. */
+void blame_switch(struct reader *reader, const struct instr *call);
 
 /* bit_flags.c: false, with nothing changed, unless all of FLAG's updates are `and`s and `or`s. */
 bool respell_flag(struct arena *arena, struct nest *nest, const struct carried *flag);

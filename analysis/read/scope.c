@@ -19,8 +19,8 @@ static enum fence fence_in_scope(const struct listing *listing, const struct ins
 	    (instr->address && names_scalar(listing, instr)) || instr->fence < FENCE_TOUCH)
 		return FENCE_NONE;
 	if (instr->callee == CALLS_LIBRARY || instr->callee == CALLS_CLOCK ||
-	    instr->callee == CALLS_MESSAGE || instr->reason == REFUSE_VOLATILE ||
-	    instr->reason == REFUSE_ATOMIC)
+	    instr->callee == CALLS_MESSAGE || instr->callee == CALLS_STRINGS ||
+	    instr->reason == REFUSE_VOLATILE || instr->reason == REFUSE_ATOMIC)
 		return FENCE_TOUCH;
 	return instr->fence;
 }

@@ -28,6 +28,16 @@ static unsigned moving_depths(struct expr *address, const struct table *load_of)
 	return depths;
 }
 
+/* As in for (j = k % across * 16; ...), where k numbers the blocks of a plane. */
+static bool starts_at_block(const struct loop *loop, struct expr *counter)
+{
+	each (term, index_poly(loop->first)->terms)
+		if (term->varying && term->varying->op == OP_MOD && !is_cyclic(term->varying) &&
+		    term->varying->arg[0] == counter && loop->end->varies)
+			return true;
+	return false;
+}
+
 bool is_time_loop(struct arena *arena, const struct nest *nest)
 {
 	stmt_list statements = statements_in(arena, &nest->top);
@@ -36,7 +46,9 @@ bool is_time_loop(struct arena *arena, const struct nest *nest)
 	int rank = -1, moved = 0, unmoved = 0, kept = 0;
 
 	each (stmt, statements)
-		if ((*stmt)->kind == STMT_LOAD)
+		if ((*stmt)->loop && starts_at_block((*stmt)->loop, nest->outermost->counter))
+			return false;
+		else if ((*stmt)->kind == STMT_LOAD)
 			table_put(arena, &load_of, (*stmt)->result, *stmt);
 		else if ((*stmt)->kind == STMT_STORE)
 			telling = STMT_STORE;

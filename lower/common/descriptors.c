@@ -242,6 +242,8 @@ static void describe_nest(struct describer *describer, struct word *at,
 		describer->plan->region->listing->file_of(sweep->nest->where);
 	WORD(at, stencil_nest, line)->integer =
 		describer->plan->region->listing->line_of(sweep->nest->where);
+	if (sweep->nest->avoided_call)
+		WORD(at, stencil_nest, avoided_call)->text = sweep->nest->avoided_call->subject;
 	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);
 	WORD(at, stencil_nest, parallel_axes)->integer = sweep->free_axes;
 	WORD(at, stencil_nest, runs_in_slabs)->integer = runs_in_slabs(sweep);

@@ -173,7 +173,7 @@ static struct type with_bytes(struct type type, int bytes)
 			      type.lanes * type.bytes / bytes };
 }
 
-/* Integers are extended or cut in the same way. */
+/* Integers are extended or cut in the same way, and reals converted. */
 struct pack resize_mask(struct pack mask, int bytes)
 {
 	while (mask.count && mask.part[0]->type.bytes != bytes) {
@@ -262,6 +262,12 @@ static struct pack convert_reals(struct row *row, struct pack pack, struct type 
 	struct type from = pack.part[0]->type, to = register_type(row, type);
 	struct type half_from = from, half_to = to;
 
+	/* GCC would widen a half in quarters. */
+	if (from.kind == KIND_REAL && to.kind == KIND_REAL) {
+		pack = resize_mask(pack, to.bytes);
+		pack.type = type;
+		return pack;
+	}
 	half_from.lanes = to.lanes;
 	half_to.lanes = from.lanes;
 	for (int i = 0; i < result.count; i++) {

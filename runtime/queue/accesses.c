@@ -4,6 +4,7 @@
 #include "frame.h"
 
 #include <errno.h>
+#include <string.h>
 
 /* A host loop keeps its fences for so many turns; and for one more for each so many bytes on
    devices, which would otherwise have to move.  */
@@ -92,6 +93,27 @@ void stencil_touch(struct stencil_frame *frame, const void *address, int64_t byt
 	}
 	admit_signals(frame);
 	unlock_frame(frame);
+}
+
+/* Stale bytes may lack an end, so they give only a guess, and only within a page. */
+int64_t stencil_touch_string(struct stencil_frame *frame, const char *text, int64_t limit,
+			     const char *statement)
+{
+	enum { LEAST_PAGE = 4096 };
+	size_t known = 0;
+
+	while (known < (size_t)limit) {
+		const char *rest = text + known;
+		size_t room = LEAST_PAGE - (uintptr_t)rest % LEAST_PAGE,
+		       left = (size_t)limit - known;
+		size_t guess = strnlen(rest, (left < room ? left : room) - 1) + 1;
+
+		stencil_touch(frame, rest, (int64_t)guess, false, statement);
+		known += strnlen(rest, guess);
+		if (known < (size_t)(rest - text) + guess)
+			return (int64_t)known + 1;
+	}
+	return limit;
 }
 
 bool suits_host(struct stencil_frame *frame, int64_t operations)

@@ -66,6 +66,9 @@ static struct objection check_binding(struct stencil_frame *frame)
 
 	if (objection.reason)
 		return objection;
+	if (submission->binding->verdict == STENCIL_UNSAFE && submission->nest->avoided_call)
+		return (struct objection){ "may be called in a sweep",
+					   submission->nest->avoided_call };
 	if (submission->binding->verdict == STENCIL_UNSAFE)
 		return (struct objection){ "a bound or subscript may wrap or collide", NULL };
 	if (!reserve_scratch(&frame->queue->cpu, submission->binding->scratch_bytes))
