@@ -358,7 +358,7 @@ struct expr *rebuild(struct expr *e, struct expr *const *args)
 {
 	if (!memcmp(e->arg, args, sizeof e->arg))
 		return e;
-	if (e->type.lanes || e->op == OP_PART)
+	if (e->type.lanes || e->op == OP_PART || e->op == OP_BITS)
 		return operation((struct expr){ .op = e->op,
 						.type = e->type,
 						.name = e->name,

@@ -46,8 +46,8 @@ extern const struct type truth_type, index_type, pointer_type;
 	X(AT_MOST, "<=")                                                                       \
 	X(EQUAL, "==")                                                                         \
 	X(SELECT, "?")                                                                         \
+	X(BITS, "bits") /* the same bits in another type */                                    \
 	/* Only in kernels, on vectors. */                                                     \
-	X(BITS, "bits")	      /* the same bits in another type */                              \
 	X(PART, "part")	      /* one lane, or a shorter vector, from lane VALUE on */          \
 	X(UNPACK, "unpack")   /* half number VALUE of the lanes, each twice as wide */         \
 	X(PACK, "pack")	      /* the lanes of both operands, each half as wide */              \

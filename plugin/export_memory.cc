@@ -96,7 +96,8 @@ const char *exporter::member_text(tree ref)
 	const char *member = IDENTIFIER_POINTER(DECL_NAME(TREE_OPERAND(ref, 1)));
 
 	if (is_this(owner) && !callers.empty() && !(receiver && !strcmp(receiver, "this")))
-		return core::arena_printf(pool->arena, "%s.%s", receiver ? receiver : "?", member);
+		return receiver ? core::arena_printf(pool->arena, "%s.%s", receiver, member)
+				: member;
 	if (!is_named(owner))
 		return member;
 	return core::arena_printf(pool->arena, "%s%s%s", IDENTIFIER_POINTER(DECL_NAME(owner)),

@@ -144,6 +144,8 @@ tree code_writer::instruction(expr *e, tree type)
 
 tree code_writer::vector_value(expr *e, tree type)
 {
+	if (!e->type.lanes && e->op == core::OP_BITS)
+		return evaluate(build1(VIEW_CONVERT_EXPR, type, value(e->arg[0])));
 	if (!e->type.lanes && e->op != core::OP_PART)
 		return NULL_TREE;
 	if (e->op == core::OP_MACHINE)

@@ -114,8 +114,10 @@ static bool finish_nest(struct reader *reader)
 	each (slot, reader->slots)
 		if ((*slot)->carried && !(*slot)->place->varies)
 			find_clauses(reader, (*slot)->carried, (*slot)->place);
-	if (reader->nest->outermost && !reader->reads_check)
+	if (reader->nest->outermost && !reader->reads_check) {
+		settle_last_values(reader->region, reader->nest);
 		find_accumulators(reader->region, reader->nest);
+	}
 	return true;
 }
 

@@ -217,6 +217,9 @@ int read_switch(struct reader *reader, const struct instr *branch, struct expr *
 /* CALL cannot be read. If a switch guards it, the next pass goes the other way. */
 void blame_switch(struct reader *reader, const struct instr *call);
 
+/* last_values.c: makes plain accumulators of the scalars that every point overwrites. */
+void settle_last_values(struct region *region, struct nest *nest);
+
 /* bit_flags.c: false, with nothing changed, unless all of FLAG's updates are `and`s and `or`s. */
 bool respell_flag(struct arena *arena, struct nest *nest, const struct carried *flag);
 

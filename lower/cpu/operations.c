@@ -242,6 +242,14 @@ static struct pack selection(struct vector *vector, struct expr *e)
 	return yes;
 }
 
+static struct pack bits_in(const struct row *row, struct pack pack, struct type type)
+{
+	pack.type = type;
+	for (int i = 0; i < pack.count; i++)
+		pack.part[i] = reinterpret(register_type(row, type), pack.part[i]);
+	return pack;
+}
+
 struct pack operate(struct vector *vector, struct expr *e)
 {
 	struct row *row = vector->row;
@@ -253,6 +261,8 @@ struct pack operate(struct vector *vector, struct expr *e)
 		return convert_pack(row, pack_of(vector, e->arg[0]), e->type);
 	if (e->op == OP_SELECT)
 		return selection(vector, e);
+	if (e->op == OP_BITS)
+		return bits_in(row, pack_of(vector, e->arg[0]), e->type);
 	if (is_call(e, "fmin") || is_call(e, "fmax"))
 		return extreme(vector, e);
 	if (e->op != OP_CALL && e->value)

@@ -38,5 +38,6 @@ int main(int argc, char **argv)
 	return 0;
 }
 
+/* { dg-args "" } */
 /* { dg-final { took-kernel-path; scan-notes {whenever this call of '\w+' is switched on} } } */
 /* { dg-final { with-runs {0 4 "100 1"} {{}} {fell-back "may be called in a sweep"} } } */

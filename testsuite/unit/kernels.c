@@ -17,13 +17,13 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 	return 0;
 }
 
-#define KERNEL(name, isa)                                                           \
-	static void name(const stencil_word *args, const struct stencil_tile *tile, \
-			 stencil_word *state, void *scratch)                        \
-	{                                                                           \
-		(void)args, (void)state, (void)scratch;                             \
-		nanoseconds += costs[isa] * volume_of(&tile->box, 2) / 100;         \
-		nanoseconds += ++calls[isa] == stalled_call ? 1000000 : 0;          \
+#define KERNEL(name, isa)                                                                       \
+	static void name(const stencil_word *args, const struct stencil_tile *tile,             \
+			 stencil_word *state, void *scratch)                                    \
+	{                                                                                       \
+		(void)args, (void)state, (void)scratch;                                         \
+		nanoseconds += costs[isa] * volume_of(&tile->box, 2) / (tile->cold ? 10 : 100); \
+		nanoseconds += ++calls[isa] == stalled_call ? 1000000 : 0;                      \
 	}
 KERNEL(portable, STENCIL_PORTABLE)
 KERNEL(avx2, STENCIL_AVX2)
@@ -37,7 +37,9 @@ static const struct scenario {
 	enum stencil_isa winner;
 	/* Others may run this often in all. */
 	int others;
-	bool reorders, is_cold, lacks_avx512;
+	bool reorders, lacks_avx512, has_scattered_lanes;
+	/* Of four tiles: those that are cold, and ten times as slow. */
+	int cold_tiles;
 	/* Each kernel's call of this number is interrupted. */
 	int stalled_call;
 } scenarios[] = {
@@ -48,7 +50,12 @@ static const struct scenario {
 	{ "an interruption misleads nothing", 60, 80, 70, 40, STENCIL_AVX512, 45,
 	  .stalled_call = 2 },
 	{ "long rows are not timed", 1000, 30, 70, 40, STENCIL_AVX512, .others = 0 },
-	{ "nor are cold tiles", 100, 30, 70, 40, STENCIL_AVX512, .is_cold = true },
+	{ "unless their lanes are scattered", 1000, 30, 70, 40, STENCIL_PORTABLE, 45,
+	  .has_scattered_lanes = true },
+	{ "tiles that are all cold are timed", 100, 30, 70, 40, STENCIL_PORTABLE, 45,
+	  .cold_tiles = 4 },
+	{ "cold ones among warm ones are not", 100, 30, 70, 40, STENCIL_PORTABLE, 60,
+	  .cold_tiles = 1 },
 	{ "the clock moves no sum", 100, 30, 70, 40, STENCIL_AVX512, .reorders = true },
 	{ "only what the processor has", 60, 80, 70, 40, STENCIL_AVX2, 45, .lacks_avx512 = true },
 };
@@ -60,14 +67,14 @@ static bool holds(const struct scenario *scenario)
 		.phase = &(struct stencil_phase){ .rank = 2 },
 		.cost = 10,
 		.lane_bytes = 8,
+		.has_scattered_lanes = scenario->has_scattered_lanes,
 		.kernel = { [STENCIL_PORTABLE] = portable,
 			    [STENCIL_AVX2] = avx2,
 			    [STENCIL_AVX512] = avx512 },
 		.result_count = 1,
 		.results = &(struct stencil_result){ .approximate = scenario->reorders },
 	};
-	struct stencil_tile tile = { .box.high = { ROWS, scenario->cells },
-				     .cold = scenario->is_cold };
+	struct stencil_tile tile = { .box.high = { ROWS, scenario->cells } };
 	struct stage stage = { &(struct stencil_region){ .wide_baseline = true }, &nest,
 			       .box = tile.box };
 
@@ -81,6 +88,7 @@ static bool holds(const struct scenario *scenario)
 	for (int i = 0; i < CALLS; i++) {
 		if (i % (CALLS / 2) == 0)
 			choose_kernel(&trials, &stage);
+		tile.cold = i % 4 < scenario->cold_tiles;
 		run_best_kernel(&stage, &tile, NULL, NULL);
 	}
 	return calls[STENCIL_PORTABLE] + calls[STENCIL_AVX2] + calls[STENCIL_AVX512] == CALLS &&
