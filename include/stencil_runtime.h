@@ -468,7 +468,8 @@ STENCIL_API int64_t stencil_touch_string(struct stencil_frame *frame, const char
 /* Begins each turn of a host loop whose accesses have fences. If that is no longer worth their
    cost, it flushes and returns zero, and the loop goes on in a copy that has none.  */
 STENCIL_API int64_t stencil_keeps_fences(struct stencil_frame *frame);
-/* The same for a loop with calls, which goes on in its copy once they have ceased to join. */
+/* The same for a loop with calls or short nests, which goes on in its copy once they have ceased to
+ * join. */
 STENCIL_API int64_t stencil_keeps_calls(struct stencil_frame *frame);
 /* Precedes a call of MPI, for each of its buffers. PEER is the other rank, or zero if there are
  * several. REQUEST is null if the call blocks. */

@@ -232,6 +232,27 @@ gbind *inline_copy(gcall *call, tree callee)
 	return gimple_build_bind(self.variables, body, NULL_TREE);
 }
 
+/* GCC crashes as it sizes a cleanup that holds a `noexcept` body. An empty exception specification
+   ends the program in the same way.  */
+void suit_to_cleanup(gbind *copy)
+{
+	walk_stmt_info info = {};
+	auto respell = [](gimple_stmt_iterator *at, bool *handled, walk_stmt_info *) {
+		if (auto *barrier = dyn_cast<geh_mnt *>(gsi_stmt(*at))) {
+			gcall *end = gimple_build_call(gimple_eh_must_not_throw_fndecl(barrier), 0);
+
+			gsi_replace(
+				at,
+				gimple_build_eh_filter(NULL_TREE, gimple_seq_alloc_with_stmt(end)),
+				false);
+			*handled = true;
+		}
+		return NULL_TREE;
+	};
+
+	walk_gimple_seq_mod(gimple_bind_body_ptr(copy), respell, nullptr, &info);
+}
+
 tree declare_clone(tree function)
 {
 	static unsigned count;

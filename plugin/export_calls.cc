@@ -43,6 +43,19 @@ bool only_prints(gcall *call)
 	       (!result || is_gimple_reg(result));
 }
 
+/* A number, a literal, or one of the library's manipulators. */
+bool is_plain_output(tree arg)
+{
+	tree type = TYPE_MAIN_VARIANT(TREE_TYPE(arg));
+
+	if (TREE_CODE(arg) == ADDR_EXPR && TREE_CODE(TREE_OPERAND(arg, 0)) == FUNCTION_DECL)
+		return is_library(TREE_OPERAND(arg, 0));
+	if (TREE_CODE(type) == RECORD_TYPE)
+		return VAR_P(arg) && DECL_ARTIFICIAL(arg) && TYPE_IDENTIFIER(type) &&
+		       startswith(IDENTIFIER_POINTER(TYPE_IDENTIFIER(type)), "_Set");
+	return is_gimple_val(arg) && !points_to_data(arg);
+}
+
 /* Against a constant other than zero, fmin and fmax are selections, which vectorise. */
 expr *as_clamp(const char *name, expr *value, expr *limit, tree constant)
 {
@@ -59,6 +72,29 @@ tree element_pointed_to(tree pointer)
 	return strip_array_types(TREE_TYPE(TREE_TYPE(pointer)));
 }
 } // namespace
+
+/* As `std::cout << t << std::endl` does. Any other stream may well be set to throw. */
+bool exporter::prints_to_console(gcall *call)
+{
+	static const std::set<std::string> consoles = { "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog" };
+	tree callee = gimple_call_fndecl(call), rest = gimple_call_lhs(call);
+
+	if (!callee || !is_library(callee) || !gimple_call_num_args(call) ||
+	    (strcmp(callee_name(call), "operator<<") != 0 &&
+	     strcmp(callee_name(call), "flush") != 0))
+		return false;
+
+	tree stream = gimple_call_arg(call, 0),
+	     object = TREE_CODE(stream) == ADDR_EXPR ? TREE_OPERAND(stream, 0) : stream;
+
+	if (!console_streams.count(stream) &&
+	    !(VAR_P(object) && DECL_EXTERNAL(object) && consoles.count(symbol_of(object))))
+		return false;
+	if (rest && (TREE_CODE(rest) == SSA_NAME || (VAR_P(rest) && DECL_ARTIFICIAL(rest))))
+		console_streams.insert(rest);
+	return (!rest || is_gimple_reg(rest)) &&
+	       (gimple_call_num_args(call) == 1 || is_plain_output(gimple_call_arg(call, 1)));
+}
 
 bool exporter::export_pure_call(gcall *call)
 {
@@ -214,6 +250,8 @@ bool exporter::export_helper(gcall *call, tree callee)
 	int outer = caller;
 	const char *outer_receiver = receiver;
 
+	if (cleanup_depth)
+		suit_to_cleanup(copy);
 	result.sites[site].copy = copy;
 	caller = site;
 	if (callers.empty())
@@ -317,6 +355,8 @@ void exporter::export_call(gcall *call)
 		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
 	} else if (is_nowait(call)) {
 		add_host_call(call, { core::REFUSE_CALL, 0, nullptr }, core::FENCE_OUTPUT);
+	} else if (prints_to_console(call)) {
+		add_host_call(call, obstacle_in_call(pool->arena, call), core::FENCE_OUTPUT);
 	} else if (export_indirect_call(call) || export_vector_assignment(call)) {
 		return;
 	} else if (tree helper = helper_of(call)) {

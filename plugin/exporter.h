@@ -40,6 +40,8 @@ private:
 	std::set<tree> unused_temporaries;
 	/* Indirect calls that remain for the targets that have not been guessed. */
 	std::set<gimple *> last_resorts;
+	/* The temporaries that pass std::cout, or its like, along a chain of insertions. */
+	std::set<tree> console_streams;
 	/* The label at which an exception would be caught, or -1. */
 	int handler = -1;
 	int site = -1, caller = -1, sequence = 0, sequence_count = 0;
@@ -130,6 +132,7 @@ private:
 	/* export_calls.cc */
 	void export_call(gcall *call);
 	bool export_builtin(gcall *call);
+	bool prints_to_console(gcall *call);
 	bool export_pure_call(gcall *call);
 	bool is_too_large(gcall *call, tree helper);
 	bool export_helper(gcall *call, tree helper);

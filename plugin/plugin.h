@@ -127,6 +127,8 @@ const char *obstacle_to_clone(tree function);
 void assign_result(gimple_seq *body, tree to, tree from, location_t where);
 /* Statements for the current function that do what CALL does. */
 gbind *inline_copy(gcall *call, tree callee);
+/* For a copy that is to stand in a cleanup. */
+void suit_to_cleanup(gbind *copy);
 /* A local function of FUNCTION's type and options. */
 tree declare_clone(tree function);
 /* Gives CLONE a copy of FUNCTION's body, inside a try statement, which it returns. */

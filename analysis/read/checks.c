@@ -109,12 +109,17 @@ static bool is_unlikely(const struct reader *reader, enum handler handler, struc
 		(!taken->varies || uses_load(reader, taken)));
 }
 
-void assume_passing(struct reader *reader, struct expr *passes)
+void guard_later_cells(struct reader *reader, struct expr *assumed)
 {
-	struct expr *holds = either(negation(nest_condition(reader)), passes);
+	struct expr *holds = either(negation(nest_condition(reader)), assumed);
 
 	if (!holds->varies)
 		reader->checked = both(reader->checked, holds);
+}
+
+void assume_passing(struct reader *reader, struct expr *passes)
+{
+	guard_later_cells(reader, passes);
 	add_stmt_to(reader, reader->frame->loop,
 		    (struct stmt){ STMT_ASSUME, .when = local_condition(reader), .value = passes,
 				   .is_check = true });

@@ -332,6 +332,7 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 	case INSTR_BRANCH:
 		return branch(reader, instr, value);
 	case INSTR_ASSUME:
+		guard_later_cells(reader, value);
 		add_stmt_to(reader, reader->frame->loop,
 			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader),
 					   .value = value });

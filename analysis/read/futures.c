@@ -280,10 +280,12 @@ static void edit_comparison(struct follower *follower, int at, const struct expr
 								    comparison->op != OP_EQUAL });
 }
 
+/* The runtime can make later only the calls of C's library. */
 static bool only_prints(const struct instr *instr)
 {
 	return instr->kind == INSTR_HOST && instr->prints && instr->fence == FENCE_OUTPUT &&
-	       instr->callee == CALLS_LIBRARY && !instr->result && !instr->exits.count;
+	       strcmp(instr->subject, "operator<<") != 0 && instr->callee == CALLS_LIBRARY &&
+	       !instr->result && !instr->exits.count;
 }
 
 static bool prints_future(const struct follower *follower)

@@ -11,7 +11,7 @@
 
 #include "reader.h"
 
-/* A loop with none inside it is copied only once, so it may be longer. */
+/* A loop that is copied only once, and not again with each loop inside it, may be longer. */
 enum { MAX_COPIED_INSTRS = 600, MAX_LONE_INSTRS = 12000, MAX_COPIED_LOOPS = 4 };
 
 void add_fence(struct skeleton *skeleton, int at, enum fence fence)
@@ -136,15 +136,30 @@ void fence_nest(struct skeleton *skeleton, struct nest *nest)
 	fence_host_loop(skeleton, loop, false);
 }
 
-static bool may_leave_calls(const struct skeleton *skeleton, const struct span *loop)
+static const struct span *loop_around(const struct skeleton *skeleton, const struct span *loop)
+{
+	const struct span *outer = loop ? skeleton->flow->holders[loop->begin] : NULL;
+
+	return outer && outer->begin >= skeleton->region->begin ? outer : NULL;
+}
+
+/* Whether LOOP may be one over cells, as it lies in at least so many others; and can be copied. */
+static bool may_leave(const struct skeleton *skeleton, const struct span *loop, int depth)
 {
 	const struct region *region = skeleton->region;
-	const struct span *outer = skeleton->flow->holders[loop->begin];
-	bool may = (region->clauses.is_routine || (outer && outer->begin >= region->begin)) &&
-		   may_have_copies(skeleton, loop);
+	const struct span *outer = loop;
 
+	for (depth -= region->clauses.is_routine; depth > 0; depth--)
+		outer = loop_around(skeleton, outer);
+
+	bool may = outer && loop->end - loop->begin <= MAX_LONE_INSTRS &&
+		   can_copy(skeleton, loop) && !region->clauses.halos.count;
+
+	for (int at = loop->begin; at < loop->end; at++)
+		may &= region->listing->instrs.at[at].kind != INSTR_OPEN;
 	each (nest, region->nests)
-		may &= (*nest)->end <= loop->begin || (*nest)->begin >= loop->end;
+		may &= (*nest)->end <= loop->begin || (*nest)->begin >= loop->end ||
+		       ((*nest)->depth < 2 && (*nest)->begin > loop->head && !(*nest)->check);
 	each (fence, region->fences)
 		if (fence->at >= loop->begin && fence->at < loop->end)
 			may &= region->listing->instrs.at[fence->at].callee <=
@@ -152,21 +167,34 @@ static bool may_leave_calls(const struct skeleton *skeleton, const struct span *
 	return may;
 }
 
+static void offer_copy(struct skeleton *skeleton, struct table *copied, int at, int depth)
+{
+	struct region *region = skeleton->region;
+	const struct span *loop = skeleton->flow->holders[at];
+
+	if (!loop || loop->begin < region->begin ||
+	    table_get2(copied, loop, number(region->pool, depth)))
+		return;
+	table_put2(region->pool->arena, copied, loop, number(region->pool, depth), region);
+	if (may_leave(skeleton, loop, depth))
+		push(region->pool->arena, region->fences,
+		     (struct host_fence){ loop->head, FENCE_TOUCH, .loop_end = loop->end,
+					  .has_calls = true });
+}
+
 void copy_calling_loops(struct skeleton *skeleton)
 {
 	struct region *region = skeleton->region;
-	struct table seen = { 0 };
+	struct table copied = { 0 };
 
-	for (int i = 0; i < region->fences.count && !region->inner_team && !region->outer_team;
-	     i++) {
-		const struct span *loop = skeleton->flow->holders[region->fences.at[i].at];
-
-		if (!region->fences.at[i].joins || !loop || table_get(&seen, loop))
-			continue;
-		table_put(region->pool->arena, &seen, loop, region);
-		if (may_leave_calls(skeleton, loop))
-			push(region->pool->arena, region->fences,
-			     (struct host_fence){ loop->head, FENCE_TOUCH, .loop_end = loop->end,
-						  .has_calls = true });
-	}
+	if (region->inner_team || region->outer_team)
+		return;
+	for (int i = 0; i < region->fences.count; i++)
+		if (region->fences.at[i].joins)
+			offer_copy(skeleton, &copied, region->fences.at[i].at, 1);
+	/* A short loop of each cell, such as over its variables, may have become a nest. */
+	each (nest, region->nests)
+		if ((*nest)->depth == 1 && region->clauses.target == TARGET_ON_CPU &&
+		    !region->clauses.distribute)
+			offer_copy(skeleton, &copied, (*nest)->begin, 2);
 }

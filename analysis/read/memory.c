@@ -259,6 +259,30 @@ static bool has_term(const struct poly *p, const struct term *wanted)
 	return false;
 }
 
+static const struct poly *lengths_in(const struct poly *offset)
+{
+	const struct poly *fixed = coefficient_of(offset, NULL);
+
+	return poly_offset(fixed, -constant_term(fixed));
+}
+
+/* The whole rows that two offsets have in common, or NULL. One of them steps to a neighbour, and
+   the other then goes back by a row's length.  */
+static const struct poly *rows_in_both(const struct poly *const *offset)
+{
+	const struct poly *lengths[] = { lengths_in(offset[0]), lengths_in(offset[1]) };
+	const struct poly *gap = poly_add(lengths[0], lengths[1], -1), *rows = NULL;
+
+	for (int i = 2; i-- && gap->terms.count;)
+		if (constant_term(offset[i]) &&
+		    (constant_term(offset[i]) > 0) == (gap->terms.at->coefficient > 0 ? !i : i) &&
+		    (!rows || rows->terms.count))
+			rows = lengths[i];
+	if (!rows && !(lengths[0]->terms.count && lengths[1]->terms.count))
+		return poly_constant(gap->pool, 0);
+	return rows;
+}
+
 /* A choice between two cells of one row, as in i + 1 < n ? c + 1 : c + 1 - n, becomes one between
    their columns. Apart, the far one would seem to lie in the next row.  */
 static struct expr *with_common_row(struct reader *reader, struct expr *address, struct type type)
@@ -280,6 +304,13 @@ static struct expr *with_common_row(struct reader *reader, struct expr *address,
 			row = poly_add(row, poly_term(reader->pool, *term), 1);
 	if (!cell || !root || root != root_of(side[1]) || !spans_rows(poly_expr(row)))
 		return address;
+
+	const struct poly *more = rows_in_both(
+		(const struct poly *[]){ poly_add(side[0], row, -1), poly_add(side[1], row, -1) });
+
+	if (!more)
+		return address;
+	row = poly_add(row, more, 1);
 	for (int i = 0; i < 2; i++) {
 		const struct poly *rest = poly_add(side[i], row, -1);
 		int64_t bytes = llabs(constant_term(cell));

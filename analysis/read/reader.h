@@ -130,7 +130,7 @@ struct reader {
 	struct frame *frame;
 	/* The innermost loop, rolled or not; NULL outside all. */
 	const struct span *innermost;
-	/* The invariant error checks so far pass. */
+	/* The invariant error checks and assumptions so far hold. */
 	struct expr *checked;
 	/* Those met so far, and not known to guard a call. */
 	LIST(struct run_switch) switches;
@@ -207,6 +207,8 @@ bool check_cells(struct reader *reader);
 
 /* checks.c: if BRANCH is an error check, the label at which the sweep goes on; or -1. */
 int read_check(struct reader *reader, const struct instr *branch, struct expr *test);
+/* What follows may be valid only where ASSUMED holds, so its cells are not read otherwise. */
+void guard_later_cells(struct reader *reader, struct expr *assumed);
 /* The kernels run only if PASSES holds wherever control is here. */
 void assume_passing(struct reader *reader, struct expr *passes);
 /* CHECK is a second reading of NEST. It comes to tell NEST whether to run. */

@@ -150,7 +150,8 @@ int64_t stencil_keeps_calls(struct stencil_frame *frame)
 
 	struct calling_loop *loop = loop_at(&frame->plain_calls, __builtin_return_address(0));
 
-	loop->turns += frame->plain_calls.count > loop->earlier_calls;
+	loop->turns +=
+		frame->plain_calls.count > loop->earlier_calls || frame->profit.window.resting;
 	loop->earlier_calls = frame->plain_calls.count;
 	if (loop->turns < MOST_PLAIN_TURNS)
 		return true;

@@ -70,7 +70,8 @@ static int64_t expected_loss(const struct contest *contest, const struct entrant
 
 	if (loops)
 		return max(100 * max(kernels, loops) / min(kernels, loops) - 100, 10);
-	if (has_no_edge(&contest->lap, entrant))
+	if (has_no_edge(&contest->lap, entrant) ||
+	    contest->lap.check_nanoseconds > contest->lap.nanoseconds / 2)
 		return 0;
 	loops = USUAL_PACE / entrant->threads[LOOPS] +
 		capped_product(contest->lap.teams, TEAM_NANOSECONDS << 20) / contest->lap.work;

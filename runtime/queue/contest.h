@@ -30,6 +30,8 @@ struct lap {
 	/* Until a nest first came round. */
 	int64_t step_work;
 	int64_t nanoseconds, done_nanoseconds;
+	/* Of those: in checking nests that were then queued. */
+	int64_t check_nanoseconds;
 	int64_t page_faults;
 };
 

@@ -56,12 +56,13 @@ struct requests {
 
 enum { MOST_CALLING_LOOPS = 4 };
 
-/* The calls that have not joined since one last did, and the host loops that made them. */
+/* The calls that have not joined since one did or a nest was taken, and the host loops since. */
 struct plain_calls {
 	int64_t count, loop_count;
 	struct calling_loop {
 		const void *head;
-		/* The turns with such a call, and the count when the latest turn began. */
+		/* The turns with such a call, or with nests too small to look at; and the count
+		 * when the latest began. */
 		int64_t turns, earlier_calls;
 	} loops[MOST_CALLING_LOOPS];
 };

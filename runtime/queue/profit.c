@@ -187,8 +187,10 @@ void stop_clock(struct profit *profit, bool is_settled)
 {
 	int64_t time = profit->since ? now() : 0;
 
-	if (time && times_kernels(profit))
+	if (time && times_kernels(profit)) {
 		profit->contest.lap.nanoseconds += time - profit->since;
+		profit->contest.lap.check_nanoseconds += is_settled ? 0 : time - profit->since;
+	}
 	profit->since = --profit->depth ? time : 0;
 	if (is_settled && profit->earlier_faults) {
 		profit->contest.lap.page_faults += page_faults() - profit->earlier_faults;

@@ -17,7 +17,8 @@ static char **allocate_spans(const struct spans *spans)
 	return copies;
 }
 
-/* A row may be shorter than the box, so its span may have pages that cannot be read. */
+/* A row, or what guarded accesses reach, may be shorter than the box. So its span may have pages
+ * that cannot be read. */
 static void read_row(char *copy, struct span span)
 {
 	int error = errno;
@@ -76,7 +77,7 @@ void fill_copy(struct copy *copy, const struct buffer *buffer, const struct copy
 	for (int64_t i = 0; i < buffer->data.count; i++) {
 		struct span span = buffer->data.at[i];
 
-		if (buffer->tables && !source)
+		if ((buffer->tables || buffer->speculative) && !source)
 			read_row(copy->data[i], span);
 		else
 			memcpy(copy->data[i], source ? source->data[i] : span.low,

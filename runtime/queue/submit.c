@@ -214,7 +214,7 @@ static void count_taken(struct stencil_frame *frame, int64_t work)
 	frame->tolls.total.work = min(frame->tolls.total.work + work, STENCIL_FAR);
 	frame->ran = true;
 	frame->guest = NULL;
-	frame->cones.idle_turns = 0;
+	frame->cones.idle_turns = frame->plain_calls.loop_count = 0;
 	note_taken(&frame->profit);
 }
 

@@ -26,6 +26,9 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		for (int j = 0; j < n; j++)
 			for (int i = 0; i < n; i++)
 				u[EAST] = *(i ? &v[HERE - 1] : &v[HERE + n - 1]) + 0.1 * v[HERE];
+		for (int j = 0; j < n - 1; j++)
+			for (int i = 0; i < n; i++)
+				v[HERE] += u[i + 1 < n ? HERE + n + 1 : HERE + 1];
 	}
 	free(cells);
 }
