@@ -35,4 +35,4 @@ int main()
 	return 0;
 }
 
-/* { dg-final { took-kernel-path; with-runs {{}} {OMP_NUM_THREADS=1} {scan-report {:14: .* tile_steps=8}} } } */
+/* { dg-final { took-kernel-path; with-runs {{}} {OMP_NUM_THREADS=1} {scan-report {:15: .* tile_steps=8}} } } */
