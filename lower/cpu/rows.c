@@ -343,7 +343,7 @@ static void plan_vectors(struct cutter *cutter)
 	if (!kernel->isa->bytes || builder->sweep->nest->keeps_exceptions)
 		return;
 	cutter->row = row;
-	builder->sweep->has_scattered_lanes |= !is_all_contiguous(row);
+	builder->sweep->has_scattered_lanes |= !is_all_contiguous(row) && !row->solves_lines;
 	builder->sweep->has_reciprocals |= row->divisions.count > 0;
 	builder->sweep->may_speculate |= row->speculates;
 	remark(builder->layout->plan->region->log, REMARK_DECISION, cutter->loop->stmt->where,

@@ -15,6 +15,8 @@ enum {
 	LONG_CALL = 50000,
 	/* Of the guess's time: what another must stay under. */
 	WINNING_PERCENT = 95,
+	/* Of another's time: from where on a kernel gets no second long call. */
+	LOSING_PERCENT = 150,
 	PROBES = 4,
 };
 
@@ -131,6 +133,19 @@ static bool is_typical(struct trial *trial, const struct stencil_tile *tile, int
 	return false;
 }
 
+/* Whether one long call has shown the kernel of ISA to be far behind another. */
+static bool is_outclassed(const struct stage *stage, int isa)
+{
+	const struct trial *trial = stage->trial;
+
+	for (int other = 0; other < STENCIL_ISAS && stage->nest->kernel[isa] != trial->guess;
+	     other++)
+		if (trial->pace[other] &&
+		    trial->pace[isa] > trial->pace[other] * LOSING_PERCENT / 100)
+			return trial->has_long_calls;
+	return false;
+}
+
 /* STAGE gets the kernel whose turn it is. Neighbouring calls have like shapes, and meet like noise.
  */
 static void take_turn(struct stage *stage, const struct stencil_tile *tile, stencil_word *state,
@@ -142,20 +157,21 @@ static void take_turn(struct stage *stage, const struct stencil_tile *tile, sten
 			   ? trial->calls++ - (int)settings.tuning.untimed_calls
 			   : -1;
 	int isa = turn % STENCIL_ISAS;
-	bool is_timed = turn >= 0 && isa <= (int)settings.isa && stage->nest->kernel[isa];
+	bool is_timed = turn >= 0 && isa <= (int)settings.isa && stage->nest->kernel[isa] &&
+			!is_outclassed(stage, isa);
 	int64_t started = is_timed ? now() : 0;
 
 	if (is_timed)
 		stage->kernel = stage->nest->kernel[isa];
 	run_tile_of(stage, tile, state, scratch);
-	if (!is_timed)
-		return;
+	if (is_timed) {
+		int64_t elapsed = now() - started, pace = 1 + 1024 * elapsed / points;
 
-	int64_t elapsed = now() - started, pace = 1 + 1024 * elapsed / points;
-
-	/* The portable kernel, which every nest has, begins each round. */
-	trial->pace[isa] = trial->pace[isa] ? min(trial->pace[isa], pace) : pace;
-	if (!isa && turn / STENCIL_ISAS >= (elapsed < LONG_CALL ? ROUNDS : 2))
+		trial->pace[isa] = trial->pace[isa] ? min(trial->pace[isa], pace) : pace;
+		trial->has_long_calls = elapsed >= LONG_CALL;
+	}
+	if (turn + 1 >= STENCIL_ISAS * (trial->has_long_calls ? 2 : ROUNDS) &&
+	    isa == STENCIL_ISAS - 1)
 		end_trial(stage);
 }
 

@@ -23,6 +23,8 @@ struct trial {
 	 * timed. */
 	bool has_warm_calls;
 	int64_t points;
+	/* The latest timed call was so long that fewer will do. */
+	bool has_long_calls;
 	/* By instruction set: the least time for a point, in 1024ths of a nanosecond; or zero. */
 	int64_t pace[STENCIL_ISAS];
 };
