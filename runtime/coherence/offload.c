@@ -92,6 +92,35 @@ static bool evict_folded_replicas(void)
 	return found;
 }
 
+static bool is_in_use(const struct replica *replica, const struct memory_space *space)
+{
+	return replica->space == space && replica->last_offload == offload_count;
+}
+
+/* A space that takes whole grids would miss, in one replica, what the batch stores to another.
+   Replicas that have grown into each other start again from this batch's boxes.  */
+static bool evict_overlapping_replicas(const struct memory_space *space)
+{
+	bool found = false;
+
+	for (const struct replica *a = replicas; a && !space->holds_reaches; a = a->next)
+		for (const struct replica *b = replicas; b && a->buffer.written; b = b->next)
+			found |= is_in_use(a, space) && is_in_use(b, space) && is_alias_of(a, b);
+	for (struct replica *replica = replicas, *next; replica && found; replica = next) {
+		next = replica->next;
+		if (is_in_use(replica, space))
+			evict_replica(replica);
+	}
+	return found;
+}
+
+static bool evict_unfit_replicas(const struct memory_space *space)
+{
+	bool were_folded = evict_folded_replicas();
+
+	return evict_overlapping_replicas(space) || were_folded;
+}
+
 static bool find_all_replicas(const struct offload *offload, struct context *context,
 			      const struct memory_space *space)
 {
@@ -127,9 +156,9 @@ bool open_offload(struct offload *offload, struct context *context, struct batch
 
 	bool found = find_all_replicas(offload, context, space);
 
-	if (evict_folded_replicas())
+	if (evict_unfit_replicas(space))
 		found = find_all_replicas(offload, context, space);
-	if (evict_folded_replicas() || !found)
+	if (evict_unfit_replicas(space) || !found)
 		return false;
 	for (const struct replica *replica = replicas; replica; replica = replica->next)
 		if (replica->last_offload == offload_count && has_aliases(replica))

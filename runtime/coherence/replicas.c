@@ -106,7 +106,7 @@ static bool are_one_grid(const struct buffer *a, const struct buffer *b)
 			    &b->view);
 }
 
-static bool is_alias_of(const struct replica *replica, const struct replica *other)
+bool is_alias_of(const struct replica *replica, const struct replica *other)
 {
 	return other->space->remote <= replica->space->remote &&
 	       !are_one_grid(&other->buffer, &replica->buffer) &&

@@ -50,7 +50,8 @@ void evict_replica(struct replica *replica);
 /* The replica of this grid, grown to cover VIEW. Null if its rows cannot be listed. */
 struct replica *replica_for(const struct memory_space *space, const struct stencil_field *field,
 			    const struct stencil_view *view);
-/* Whether its memory has replicas in other shapes too. */
+/* Whether OTHER, or any replica, holds some of its memory in another shape. */
+bool is_alias_of(const struct replica *replica, const struct replica *other);
 bool has_aliases(const struct replica *replica);
 /* Brings home what those hold of its BOX; or all that they hold, if BOX is null. */
 void recall_aliases(const struct replica *replica, const struct stencil_box *box, bool writes);

@@ -32,6 +32,8 @@ EXAMPLE_SIZES = {
     "vadv": ["260 130 40 2", "3 2 300 1"],
     "wave3d": ["150 7", "9 3"],
 }
+# A card's libm may differ in the last bits, so an exact function stands in for these.
+INEXACT_CALL = re.compile(r"\b(sin|cosf|exp)\(")
 
 
 @dataclass
@@ -71,13 +73,15 @@ def random_program(seed: int, scratch: Path) -> Program:
     folder = scratch / str(seed)
     folder.mkdir()
     write_sources(case, folder)
+    source = folder / "program.c"
+    source.write_text(INEXACT_CALL.sub("rint(", source.read_text()))
     # The card's machine may have another processor.
     options = [option for option in case.options if not option.startswith("-m")]
     runs = [
         (arguments(run), {k: v for k, v in run.environment.items() if k != "STENCIL_ISA"})
         for run in case.runs
     ]
-    sources = [folder / "program.c", SUITE / "fuzz/support.c"]
+    sources = [source, SUITE / "fuzz/support.c"]
     return Program("random", f"seed-{seed}", sources, runs, options, case.plugin_options)
 
 
