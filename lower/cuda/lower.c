@@ -190,7 +190,7 @@ static void print_example_schedule(FILE *out, const struct mapping *mapping)
 
 	fprintf(out,
 		"\n// An example. At run time these follow from the queued sweeps and the card.\n"
-		"#define CELLS_X 2\n#define CELLS_Y 1\n#define WARPS %d\n#define CELL_BYTES 8\n#define UNROLLING 1\n#define BUFFERS(X)",
+		"#define CELLS_X 2\n#define CELLS_Y 1\n#define WARPS %d\n#define CELL_BYTES 8\n#define UNROLLING 1\n#define RING 1\n#define BUFFERS(X)",
 		sweep->phase->rank == STENCIL_AXES ? 16 : 1);
 	for (int i = 0; i < sweep->fields.count; i++) {
 		const struct stencil_cuda_window *window = &mapping->windows[i];

@@ -12,7 +12,7 @@ static const char reserved[] =
 	" protected public reinterpret_cast requires static_assert static_cast template this thread_local throw true"
 	" try typeid typename typeof using virtual wchar_t xor xor_eq"
 	" assert errno linux math_errhandling offsetof stderr stdin stdout unix"
-	" area area_of at batch block_in_launch box column floor_quotient followed_by greatest grid i64"
+	" area area_of at batch block_in_launch box column floor_quotient followed_by greatest grid i64 is_point"
 	" later least level loop magnitude member mine own_copy part quotient reduce rest results row scratch start"
 	" state stream sweep thread_in_block tile u64 ";
 

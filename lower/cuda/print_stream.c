@@ -147,10 +147,19 @@ static const char *choice_text(struct printer *printer, const struct access *acc
 	return text;
 }
 
+/* At the grid's edge, such a stage computes all cells and restores those that are no points. With
+   a branch around each, their arithmetic would not overlap.  */
+static bool is_masked(const struct mapping *mapping)
+{
+	return mapping->dense && !mapping->has_strips;
+}
+
 static const char *element_text(struct printer *printer, const struct access *access)
 {
 	if (!window_of(printer->mapping, access->field)->type)
-		return NULL;
+		return is_masked(printer->mapping)
+			       ? TEXT("(is_point ? %s : 0)", grid_element(printer, access))
+			       : NULL;
 
 	struct shift shift = shift_of(printer->mapping->sweep, access, printer->part);
 	int64_t offset[STENCIL_AXES] = { 0 };
@@ -188,6 +197,39 @@ static void print_counters(struct printer *printer)
 	}
 }
 
+static void print_masked_cell(struct printer *printer)
+{
+	const struct sweep *sweep = printer->mapping->sweep;
+	LIST(const char *) restores = { 0 };
+
+	print_line(printer, "const bool is_point = !AT_EDGE || at.holds(part, row, column);");
+	each (field, sweep->fields) {
+		if (!(*field)->written)
+			continue;
+
+		const char *cell = TEXT("%s[row].at[column]", layer_text(printer, *field, 0)),
+			   *old = fresh_name(printer->names,
+					     TEXT("old_%s", name_of(printer, *field)));
+
+		print_line(printer, "const auto %s = %s;", old, cell);
+		push(printer->arena, restores, TEXT("%s = is_point ? %s : %s;", cell, cell, old));
+	}
+	print_body(printer, &sweep->nest->top);
+	each (restore, restores)
+		print_line(printer, "%s", *restore);
+}
+
+static void print_guarded_cell(struct printer *printer, const char *unless)
+{
+	open_scope(printer,
+		   printer->mapping->has_strips
+			   ? "if ((%sat.holds(part, row, column)) && at.owns(LAG, row, column))"
+			   : "if (%sat.holds(part, row, column))",
+		   unless);
+	print_body(printer, &printer->mapping->sweep->nest->top);
+	close_scope(printer, "");
+}
+
 static void print_part(struct printer *printer)
 {
 	const struct sweep *sweep = printer->mapping->sweep;
@@ -207,13 +249,11 @@ static void print_part(struct printer *printer)
 	print_line(printer, "#pragma unroll");
 	open_scope(printer, "for (int column = 0; column < PLACE::COLUMNS; column++)");
 	print_counters(printer);
-	open_scope(printer,
-		   printer->mapping->has_strips
-			   ? "if ((%sat.holds(part, row, column)) && at.owns(LAG, row, column))"
-			   : "if (%sat.holds(part, row, column))",
-		   unless);
-	print_body(printer, &sweep->nest->top);
-	for (int i = 0; i < 4; i++)
+	if (is_masked(printer->mapping))
+		print_masked_cell(printer);
+	else
+		print_guarded_cell(printer, unless);
+	for (int i = 0; i < 3; i++)
 		close_scope(printer, "");
 }
 

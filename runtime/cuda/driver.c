@@ -22,6 +22,7 @@ enum attribute {
 	PROCESSOR_SHARED_BYTES = 81,
 	PROCESSOR_REGISTERS = 82,
 	SINGLES_PER_DOUBLE = 87,
+	BLOCK_SHARED_BYTES = 97,
 	PROCESSOR_BLOCKS = 106,
 };
 
@@ -97,6 +98,7 @@ static void measure_card(int device)
 	card.blocks = attribute_of(device, PROCESSOR_BLOCKS, 16);
 	card.registers = attribute_of(device, PROCESSOR_REGISTERS, 1 << 16);
 	card.shared_bytes = attribute_of(device, PROCESSOR_SHARED_BYTES, 64 << 10);
+	card.block_bytes = attribute_of(device, BLOCK_SHARED_BYTES, SHARED_BYTES);
 	card.clock = 1e3 * attribute_of(device, CLOCK_KHZ, 1500000);
 	/* Two transfers a cycle, of which a copy reaches about 85%. */
 	card.bandwidth = 0.85 * 2e3 * attribute_of(device, MEMORY_CLOCK_KHZ, 2000000) *

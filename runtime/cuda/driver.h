@@ -27,6 +27,7 @@ typedef unsigned long long device_address;
 	X(cuModuleLoadData, "", void **, const void *)                                            \
 	X(cuModuleGetFunction, "", void **, void *, const char *)                                 \
 	X(cuFuncGetAttribute, "", int *, int, void *)                                             \
+	X(cuFuncSetAttribute, "", void *, int, int)                                               \
 	X(cuLaunchKernel, "", void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
 	  unsigned, void *, void **, void **)                                                     \
 	X(cuStreamCreate, "", void **, unsigned)                                                  \
@@ -54,6 +55,8 @@ struct card {
 	int release, architecture, processors;
 	/* Of each processor. */
 	int threads, blocks, registers, shared_bytes;
+	/* The most shared memory that a block may ask for. */
+	int block_bytes;
 	/* In a second: bytes of memory, cycles, and arithmetic on doubles. */
 	double bandwidth, clock, double_rate;
 	void *started, *stopped;

@@ -12,6 +12,8 @@ enum {
 	MOST_REGISTERS = 255,
 	/* For addresses, coordinates and the arithmetic in flight. */
 	SPARE_REGISTERS = 44,
+	/* Of shared memory, which the driver takes for each block. */
+	RESERVED_BYTES = 1024,
 	/* Threads that a processor issues to in a cycle. */
 	ISSUE_WIDTH = 4 * WARP,
 	/* In cycles. */
@@ -33,10 +35,11 @@ enum {
 	LARGEST_CODE = 640,
 };
 
-static const struct shape flat_shapes[] = { { 4, 1, 1 }, { 2, 1, 1 }, { 1, 1, 1 } };
-static const struct shape solid_shapes[] = { { 4, 4, 8 },  { 4, 2, 16 }, { 4, 2, 8 }, { 4, 1, 16 },
-					     { 2, 4, 8 },  { 2, 2, 16 }, { 2, 2, 8 }, { 2, 1, 16 },
-					     { 1, 2, 16 }, { 1, 2, 8 } };
+static const struct shape flat_shapes[] = { { 4, 1, 1, 3 }, { 2, 1, 1, 3 }, { 1, 1, 1, 3 } };
+static const struct shape solid_shapes[] = { { 4, 4, 8, 2 },  { 4, 2, 16, 2 }, { 4, 2, 8, 2 },
+					     { 4, 1, 16, 2 }, { 2, 4, 8, 2 },  { 2, 2, 16, 2 },
+					     { 2, 2, 8, 2 },  { 2, 1, 16, 2 }, { 1, 2, 16, 2 },
+					     { 1, 2, 8, 2 } };
 
 /* For one layer of one thread. */
 struct effort {
@@ -127,7 +130,7 @@ static struct effort effort_of(const struct pipeline *pipeline, struct shape sha
 		const struct window *window = &pipeline->windows[i];
 
 		effort.registers +=
-			(window->front - window->back + 2) * cells * words_of(window->cell_bytes);
+			(window->front - window->back + 1) * cells * words_of(window->cell_bytes);
 	}
 	/* Each is moved once a turn of the loop, at most. */
 	effort.slots = (double)effort.registers / unrolling_of(pipeline, shape);
@@ -191,11 +194,11 @@ static double stream_seconds(struct tiles *best, const struct pipeline *pipeline
 	int64_t threads = (int64_t)WARP * shape.warps, shared = shared_bytes_of(pipeline, shape);
 	int64_t together = min(min(card.blocks, card.threads / threads),
 			       min(card.registers / (threads * effort.registers),
-				   card.shared_bytes / (shared + 1)));
+				   card.shared_bytes / (shared + RESERVED_BYTES)));
 	double seconds = INFINITY, places = (double)(together * card.processors);
 	struct tiles tiles;
 
-	if (effort.registers > MOST_REGISTERS || shared > SHARED_BYTES || !together ||
+	if (effort.registers > MOST_REGISTERS || shared > card.block_bytes || !together ||
 	    !cut_layers(&tiles, pipeline, shape))
 		return seconds;
 

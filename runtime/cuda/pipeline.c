@@ -333,9 +333,11 @@ static int widest_scalar(const struct pipeline *pipeline)
 
 int64_t shared_bytes_of(const struct pipeline *pipeline, struct shape shape)
 {
-	return shape.warps > 1 ? INT64_C(2) * WARP * shape.cells_x * shape.warps * shape.cells_y *
-					 widest_scalar(pipeline)
-			       : 0;
+	int64_t cell_bytes = shape.warps > 1 ? 2 * widest_scalar(pipeline) : 0;
+
+	for (int i = 0; i < pipeline->window_count; i++)
+		cell_bytes += (int64_t)shape.ring * pipeline->windows[i].cell_bytes;
+	return cell_bytes * WARP * shape.cells_x * shape.warps * shape.cells_y;
 }
 
 static FILE *open_text(char **text, size_t *length)
@@ -373,9 +375,9 @@ char *pipeline_text(const struct pipeline *pipeline, struct shape shape)
 	FILE *out = open_text(&text, &length);
 
 	fprintf(out,
-		"\n#define CELLS_X %d\n#define CELLS_Y %d\n#define WARPS %d\n#define CELL_BYTES %d\n#define UNROLLING %d\n#define BUFFERS(X)",
+		"\n#define CELLS_X %d\n#define CELLS_Y %d\n#define WARPS %d\n#define CELL_BYTES %d\n#define UNROLLING %d\n#define RING %d\n#define BUFFERS(X)",
 		shape.cells_x, shape.cells_y, shape.warps, widest_scalar(pipeline),
-		unrolling_of(pipeline, shape));
+		unrolling_of(pipeline, shape), shape.ring);
 	for (int i = 0; i < pipeline->window_count; i++) {
 		const struct window *window = &pipeline->windows[i];
 

@@ -52,6 +52,8 @@ struct pipeline {
 
 struct shape {
 	int cells_x, cells_y, warps;
+	/* The layers that are on their way from memory. */
+	int ring;
 };
 
 /* A stream kernel. It also serves any first few of its stages, with the others left empty. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VARIANTS = 16, LOCAL_BYTES_ATTRIBUTE = 3 };
+enum { MOST_VARIANTS = 16, LOCAL_BYTES_ATTRIBUTE = 3, SHARED_BYTES_ATTRIBUTE = 8 };
 /* A few words that spill stay in the first-level cache. */
 enum { HARMLESS_LOCAL_BYTES = 64 };
 
@@ -67,8 +67,14 @@ bool load_variant(struct variant *variant)
 
 	if (variant->kernel)
 		return true;
-	if (!(variant->kernel = kernel_in(variant->module, "run_", "stream")))
+
+	void *kernel = kernel_in(variant->module, "run_", "stream");
+
+	if (!kernel || !succeeds(cuFuncSetAttribute(kernel, SHARED_BYTES_ATTRIBUTE,
+						    (int)variant->shared_bytes),
+				 "reserve shared memory"))
 		return false;
+	variant->kernel = kernel;
 	cuFuncGetAttribute(&local_bytes, LOCAL_BYTES_ATTRIBUTE, variant->kernel);
 	variant->spills = local_bytes > HARMLESS_LOCAL_BYTES;
 	return true;
