@@ -202,7 +202,7 @@ static void print_example_schedule(FILE *out, const struct mapping *mapping)
 			sweep->fields.at[i]->written);
 		buffers = arena_printf(mapping->plan->arena, "%s, buffer_%d", buffers, i);
 	}
-	fprintf(out, "\n#define STAGES(X) X(stage_0, %s, 0%s)\n", mapping->name, buffers);
+	fprintf(out, "\n#define STAGES(X) X(stage_0, %s, 0, 0%s)\n", mapping->name, buffers);
 }
 
 static void dump_text(struct plan *plan, const char *nests, const char *sweeps,

@@ -202,7 +202,9 @@ static void print_masked_cell(struct printer *printer)
 	const struct sweep *sweep = printer->mapping->sweep;
 	LIST(const char *) restores = { 0 };
 
-	print_line(printer, "const bool is_point = !AT_EDGE || at.holds(part, row, column);");
+	print_line(
+		printer,
+		"const bool is_point = !AT_EDGE || (at.holds(part, row, column) & part.has(AXIS_Z, at.z - LAG));");
 	each (field, sweep->fields) {
 		if (!(*field)->written)
 			continue;
@@ -242,7 +244,8 @@ static void print_part(struct printer *printer)
 				axis_names[stencil_stream_axis(sweep->phase->rank, d)],
 				text_of(printer,
 					poly_expr(sweep->parts.at[printer->part].coordinate[d])));
-	open_scope(printer, "if (const area part = %s; %sat.meets(part, LAG))", area, unless);
+	open_scope(printer, "if (const area part = %s; %s%sat.meets(part, LAG))", area, unless,
+		   is_masked(printer->mapping) ? "IS_BLIND || " : "");
 	print_patches(printer);
 	print_line(printer, "#pragma unroll");
 	open_scope(printer, "for (int row = 0; row < PLACE::ROWS; row++)");
@@ -278,7 +281,8 @@ void print_stage(struct printer *printer)
 	printer->context = &stage;
 	printer->print_loop = print_loop;
 	printer->element_text = element_text;
-	print_line(printer, "template <int LAG, bool AT_EDGE, class PLACE%s>", types);
+	print_line(printer, "template <int LAG, bool AT_EDGE, bool IS_BLIND, class PLACE%s>",
+		   types);
 	open_scope(printer, "INLINE void stream(PLACE &at%s) const", parameters);
 	for (printer->part = 0; printer->part < sweep->parts.count; printer->part++)
 		print_part(printer);

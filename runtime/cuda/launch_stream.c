@@ -90,10 +90,11 @@ int64_t run_stream(const struct context *context, const struct task *first, cons
 	for (;; discard_plan()) {
 		if (!(stream = plan_launch(first, last)) || !reserve_spares(&stream->pipeline))
 			return 0;
+		if (stream->variant->kernel && !stream->variant->spills)
+			break;
+		/* The next plan knows its registers, and whether it spills. */
 		if (!load_variant(stream->variant))
 			return -1;
-		if (!stream->variant->spills)
-			break;
 	}
 
 	const struct pipeline *pipeline = &stream->pipeline;

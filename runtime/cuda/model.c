@@ -10,8 +10,11 @@
 
 enum {
 	MOST_REGISTERS = 255,
+	REGISTER_UNIT = 8,
 	/* For addresses, coordinates and the arithmetic in flight. */
 	SPARE_REGISTERS = 44,
+	/* With no barrier between them, the compiler overlaps a plane's stages, in so many more. */
+	OVERLAP_REGISTERS = 30,
 	/* Of shared memory, which the driver takes for each block. */
 	RESERVED_BYTES = 1024,
 	/* Threads that a processor issues to in a cycle. */
@@ -35,11 +38,10 @@ enum {
 	LARGEST_CODE = 640,
 };
 
-static const struct shape flat_shapes[] = { { 4, 1, 1, 3 }, { 2, 1, 1, 3 }, { 1, 1, 1, 3 } };
-static const struct shape solid_shapes[] = { { 4, 4, 8, 2 },  { 4, 2, 16, 2 }, { 4, 2, 8, 2 },
-					     { 4, 1, 16, 2 }, { 2, 4, 8, 2 },  { 2, 2, 16, 2 },
-					     { 2, 2, 8, 2 },  { 2, 1, 16, 2 }, { 1, 2, 16, 2 },
-					     { 1, 2, 8, 2 } };
+static const struct shape flat_shapes[] = { { 4, 1, 1 }, { 2, 1, 1 }, { 1, 1, 1 } };
+static const struct shape solid_shapes[] = { { 4, 4, 8 },  { 4, 2, 16 }, { 4, 2, 8 }, { 4, 1, 16 },
+					     { 2, 4, 8 },  { 2, 2, 16 }, { 2, 2, 8 }, { 2, 1, 16 },
+					     { 1, 2, 16 }, { 1, 2, 8 } };
 
 /* For one layer of one thread. */
 struct effort {
@@ -146,7 +148,7 @@ static struct effort effort_of(const struct pipeline *pipeline, struct shape sha
 								kernel->other_operations) +
 						       EXCHANGE_SLOTS * exchanged_by(task, shape));
 	}
-	effort.registers += exchanged + SPARE_REGISTERS;
+	effort.registers += exchanged + SPARE_REGISTERS + (shape.warps == 1) * OVERLAP_REGISTERS;
 	return effort;
 }
 
@@ -186,15 +188,20 @@ static bool cut_layers(struct tiles *tiles, const struct pipeline *pipeline, str
 	       extent_of(&tiles->all, STENCIL_Y) <= (double)tiles->size[STENCIL_Y] * MOST_BLOCKS_YZ;
 }
 
-/* Cuts the streamed axis so that the blocks fill the card a whole number of times. */
+/* Cuts the streamed axis so that the blocks fill the card a whole number of times. REGISTERS are a
+   loaded kernel's, or zero.  */
 static double stream_seconds(struct tiles *best, const struct pipeline *pipeline,
-			     struct shape shape)
+			     struct shape shape, int registers)
 {
 	struct effort effort = effort_of(pipeline, shape);
+
+	effort.registers = registers ? registers : effort.registers;
+
 	int64_t threads = (int64_t)WARP * shape.warps, shared = shared_bytes_of(pipeline, shape);
-	int64_t together = min(min(card.blocks, card.threads / threads),
-			       min(card.registers / (threads * effort.registers),
-				   card.shared_bytes / (shared + RESERVED_BYTES)));
+	int64_t together =
+		min(min(card.blocks, card.threads / threads),
+		    min(card.registers / (threads * round_up(effort.registers, REGISTER_UNIT)),
+			card.shared_bytes / (shared + RESERVED_BYTES)));
 	double seconds = INFINITY, places = (double)(together * card.processors);
 	struct tiles tiles;
 
@@ -258,7 +265,7 @@ static bool try_shapes(struct lead *lead, const struct candidate *candidate)
 		    !pipeline->first->stage->nest->phase->tile_steps)
 			continue;
 
-		double seconds = stream_seconds(&tiles, pipeline, *shape);
+		double seconds = stream_seconds(&tiles, pipeline, *shape, 0);
 
 		fits |= isfinite(seconds);
 		if (candidate->worth / seconds <= lead->gain || !may_have_variant(pipeline, *shape))
@@ -284,7 +291,8 @@ static void try_variants(struct lead *lead, const struct candidate *candidate)
 
 		adopt_variant(&pipeline, variant);
 
-		double seconds = stream_seconds(&tiles, &pipeline, variant->shape);
+		double seconds =
+			stream_seconds(&tiles, &pipeline, variant->shape, variant->registers);
 
 		if (candidate->worth / seconds <= lead->gain)
 			continue;

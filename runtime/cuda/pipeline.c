@@ -336,7 +336,7 @@ int64_t shared_bytes_of(const struct pipeline *pipeline, struct shape shape)
 	int64_t cell_bytes = shape.warps > 1 ? 2 * widest_scalar(pipeline) : 0;
 
 	for (int i = 0; i < pipeline->window_count; i++)
-		cell_bytes += (int64_t)shape.ring * pipeline->windows[i].cell_bytes;
+		cell_bytes += (int64_t)RING * pipeline->windows[i].cell_bytes;
 	return cell_bytes * WARP * shape.cells_x * shape.warps * shape.cells_y;
 }
 
@@ -349,6 +349,20 @@ static FILE *open_text(char **text, size_t *length)
 	return out;
 }
 
+/* Whether a stage should compute at the edge without asking if it has points there. That lets the
+   stages of a plane overlap, and wastes little unless the stage is narrow.  */
+static bool runs_blindly(const struct task *task)
+{
+	const struct stage *stage = task->stage;
+	int64_t rank = stage->nest->phase->rank;
+
+	for (int64_t i = 0; i < stage->nest->field_count; i++)
+		if (cuda_nest_of(task)->windows[i].type &&
+		    2 * volume_of(&stage->box, rank) < volume_of(&mirror_of(task, i)->box, rank))
+			return false;
+	return rank < AXES;
+}
+
 char *stages_text(const struct pipeline *pipeline)
 {
 	char *text = NULL;
@@ -356,8 +370,9 @@ char *stages_text(const struct pipeline *pipeline)
 	FILE *out = open_text(&text, &length);
 
 	for (const struct task *task = pipeline->first; task < pipeline->end; task++) {
-		fprintf(out, " X(stage_%td, %s, %d", task - pipeline->first,
-			cuda_nest_of(task)->name, pipeline->lag[task - pipeline->first]);
+		fprintf(out, " X(stage_%td, %s, %d, %d", task - pipeline->first,
+			cuda_nest_of(task)->name, pipeline->lag[task - pipeline->first],
+			runs_blindly(task));
 		for (int64_t i = 0; i < task->stage->nest->field_count; i++)
 			if (cuda_nest_of(task)->windows[i].type)
 				fprintf(out, ", buffer_%d",
@@ -377,7 +392,7 @@ char *pipeline_text(const struct pipeline *pipeline, struct shape shape)
 	fprintf(out,
 		"\n#define CELLS_X %d\n#define CELLS_Y %d\n#define WARPS %d\n#define CELL_BYTES %d\n#define UNROLLING %d\n#define RING %d\n#define BUFFERS(X)",
 		shape.cells_x, shape.cells_y, shape.warps, widest_scalar(pipeline),
-		unrolling_of(pipeline, shape), shape.ring);
+		unrolling_of(pipeline, shape), RING);
 	for (int i = 0; i < pipeline->window_count; i++) {
 		const struct window *window = &pipeline->windows[i];
 

@@ -7,6 +7,8 @@
 enum { AXES = STENCIL_AXES, MOST_STAGES = 48, MOST_WINDOWS = 24 };
 /* The stages beyond a stream that may show a buffer to be dead. */
 enum { LOOK_AHEAD = 64 };
+/* The layers that are on their way from memory. More gain nothing on an H100. */
+enum { RING = 2 };
 
 /* As in the CUDA text. A margin counts outwards on both sides. */
 struct area {
@@ -52,8 +54,6 @@ struct pipeline {
 
 struct shape {
 	int cells_x, cells_y, warps;
-	/* The layers that are on their way from memory. */
-	int ring;
 };
 
 /* A stream kernel. It also serves any first few of its stages, with the others left empty. */
@@ -68,6 +68,7 @@ struct variant {
 	struct module *module;
 	/* Once the module is loaded. One that spills is not used. */
 	void *kernel;
+	int registers;
 	bool spills;
 };
 

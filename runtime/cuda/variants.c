@@ -4,7 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VARIANTS = 16, LOCAL_BYTES_ATTRIBUTE = 3, SHARED_BYTES_ATTRIBUTE = 8 };
+enum {
+	MOST_VARIANTS = 16,
+	LOCAL_BYTES_ATTRIBUTE = 3,
+	REGISTERS_ATTRIBUTE = 4,
+	SHARED_BYTES_ATTRIBUTE = 8
+};
 /* A few words that spill stay in the first-level cache. */
 enum { HARMLESS_LOCAL_BYTES = 64 };
 
@@ -76,6 +81,7 @@ bool load_variant(struct variant *variant)
 		return false;
 	variant->kernel = kernel;
 	cuFuncGetAttribute(&local_bytes, LOCAL_BYTES_ATTRIBUTE, variant->kernel);
+	cuFuncGetAttribute(&variant->registers, REGISTERS_ATTRIBUTE, kernel);
 	variant->spills = local_bytes > HARMLESS_LOCAL_BYTES;
 	return true;
 }
