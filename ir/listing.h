@@ -119,6 +119,11 @@ static inline bool may_join(const struct instr *instr)
 	return instr->callee >= CALLS_PERHAPS_ROUTINE;
 }
 
+static inline bool probably_sweeps(const struct instr *call)
+{
+	return call->may_sweep && call->odds_of_sweeping > ODDS_OF_OUTPUT;
+}
+
 /* The instructions that stand for one call of a helper. The first assignments set its parameters.
  */
 struct copy {

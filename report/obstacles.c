@@ -153,7 +153,7 @@ static struct obstacle from_call(struct arena *arena, const struct region *regio
 	bool is_elsewhere = call->reason == REFUSE_SWEEP_ELSEWHERE && may_join(call);
 
 	/* It is probably a routine, and only a run can show whether it waits. */
-	if (may_join(call) && region->options->routines && call->odds_of_sweeping > ODDS_OF_OUTPUT)
+	if (may_join(call) && region->options->routines && probably_sweeps(call))
 		return (struct obstacle){ 0 };
 	if (call->callee == CALLS_CLOCK)
 		found.fix = arena_printf(

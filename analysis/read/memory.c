@@ -272,15 +272,14 @@ static const struct poly *rows_in_both(const struct poly *const *offset)
 {
 	const struct poly *lengths[] = { lengths_in(offset[0]), lengths_in(offset[1]) };
 	const struct poly *gap = poly_add(lengths[0], lengths[1], -1), *rows = NULL;
+	bool both_have_rows = lengths[0]->terms.count && lengths[1]->terms.count;
 
 	for (int i = 2; i-- && gap->terms.count;)
 		if (constant_term(offset[i]) &&
 		    (constant_term(offset[i]) > 0) == (gap->terms.at->coefficient > 0 ? !i : i) &&
 		    (!rows || rows->terms.count))
 			rows = lengths[i];
-	if (!rows && !(lengths[0]->terms.count && lengths[1]->terms.count))
-		return poly_constant(gap->pool, 0);
-	return rows;
+	return rows || both_have_rows ? rows : poly_constant(gap->pool, 0);
 }
 
 /* A choice between two cells of one row, as in i + 1 < n ? c + 1 : c + 1 - n, becomes one between

@@ -189,7 +189,7 @@ int find_step_head(const struct skeleton *skeleton)
 		const struct instr *call = &region->listing->instrs.at[fence->at];
 
 		may_pass |= fence->joins || call->callee == CALLS_MESSAGE;
-		if (fence->joins && call->may_sweep && call->odds_of_sweeping > ODDS_OF_OUTPUT)
+		if (fence->joins && probably_sweeps(call))
 			loop = outer_of(skeleton, loop, fence->at);
 	}
 	return loop && may_pass && !region->inner_team && !region->outer_team ? loop->head : 0;

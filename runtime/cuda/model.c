@@ -148,7 +148,8 @@ static struct effort effort_of(const struct pipeline *pipeline, struct shape sha
 								kernel->other_operations) +
 						       EXCHANGE_SLOTS * exchanged_by(task, shape));
 	}
-	effort.registers += exchanged + SPARE_REGISTERS + (shape.warps == 1) * OVERLAP_REGISTERS;
+	effort.registers +=
+		exchanged + SPARE_REGISTERS + (shape.warps == 1 ? OVERLAP_REGISTERS : 0);
 	return effort;
 }
 
