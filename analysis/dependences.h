@@ -39,6 +39,8 @@ struct loop_facts {
 const struct loop_facts *facts_of(const struct sweep *sweep, const struct loop *loop);
 /* The first dependence that LOOP carries, or NULL. */
 const struct dependence *carried_by(const struct sweep *sweep, const struct loop *loop);
+/* Whether every distance along LOOP is zero, whatever scalars it carries. */
+bool carries_no_memory(const struct sweep *sweep, const struct loop *loop);
 /* Whether two accesses with different addresses may meet within one iteration of LOOP. */
 bool may_alias_within(const struct sweep *sweep, const struct loop *loop);
 /* Whether the loops of the band may stand in any order. */

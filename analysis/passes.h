@@ -114,6 +114,9 @@ struct access *anchor_of(const struct sweep *sweep, int rank);
 /* The loop of the band whose counter is the only thing that varies in SUBSCRIPT, or NULL. */
 struct loop *loop_along(const struct sweep *sweep, const struct poly *subscript);
 
+/* tapes.c */
+void find_tapes(struct plan *plan);
+
 /* footprints.c: on the axes on which the sweep has just been placed. */
 void measure_footprints(struct sweep *sweep);
 /* Gives each load its place around the anchor, for the report. */

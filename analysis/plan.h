@@ -113,6 +113,18 @@ struct seam {
 	struct expr *below, *above;
 };
 
+/* How a nest's ordered scalars can be left for later: see tapes.c. */
+struct tape {
+	/* All the statements on them lie in one LOOP. Each of its iterations takes a place. */
+	struct loop *loop;
+	stmt_list statements;
+	/* What those take from the rest of the nest, a track for each; and the bytes of a place. */
+	expr_list terms;
+	int64_t bytes;
+	/* It does those statements. Its fields are the tracks. */
+	struct sweep *player;
+};
+
 struct sweep {
 	struct nest *nest;
 	struct refusal refusal;
@@ -132,6 +144,8 @@ struct sweep {
 	int band_depth;
 	/* Its accumulators need the points in order. */
 	bool ordered;
+	/* Or NULL. */
+	struct tape *tape;
 	bool interchanged;
 	/* Its parts run along different axes: see perimeters.c. */
 	bool is_perimeter;

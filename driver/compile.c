@@ -33,6 +33,9 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 		if (isa == STENCIL_PORTABLE || (isas >> isa & 1 && nest->lane_bytes))
 			nest->kernel[isa] = build_kernel(nest->layout, isa, &nest->lane_bytes);
 		add_routine(plan, module, nest->kernel[isa]);
+		if (nest->layout->sweep->tape && (isa == STENCIL_PORTABLE || isas >> isa & 1))
+			add_routine(plan, module,
+				    nest->player[isa] = build_player(nest->layout, isa));
 	}
 	if (nest->lane_bytes && nest->layout->sweep->has_vector_core &&
 	    !nest->layout->sweep->nest->keeps_exceptions)

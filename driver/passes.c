@@ -45,6 +45,7 @@ static const struct pass passes[] = {
 	{ "lists", .on_region = fence_lists },
 	{ "futures", .on_region = follow_results },
 	{ "steps", .on_region = mark_steps },
+	{ "tapes", .on_region = find_tapes },
 	{ "neighbours", .on_region = find_neighbours },
 	{ "explain", .on_region = explain_plan },
 };

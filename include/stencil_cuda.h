@@ -27,6 +27,9 @@ struct stencil_cuda_window {
 	int64_t reads, low[STENCIL_AXES], high[STENCIL_AXES];
 };
 
+/* Among a nest's trips: those of x, y and z come first, and then the places on its tape. */
+enum { STENCIL_PLACES = 3, STENCIL_TRIPS };
+
 struct stencil_cuda_nest {
 	/* Of its struct. Its kernel is run_NAME. */
 	const char *name;
@@ -37,6 +40,9 @@ struct stencil_cuda_nest {
 	int64_t loop_count, axis[3];
 	/* There is one such loop, and each thread must take one iteration. */
 	int64_t ordered;
+	/* If it writes a tape in place of results: each track's bytes a place, and a zero. Or null.
+	 */
+	const int64_t *tracks;
 	/* The loops cover the box, and a thread takes only the point that its number gives. */
 	int64_t one_point_each;
 	/* For each field; or null if it cannot be part of a stream. */

@@ -234,6 +234,12 @@ struct stencil_reach {
 
 struct stencil_frame;
 
+/* The terms of sums that keep their order. It has a track for each, of CAPACITY places. */
+struct stencil_tape {
+	char *memory;
+	int64_t capacity, length;
+};
+
 struct stencil_tile {
 	struct stencil_box box;
 	/* The fields there are probably not in the cache. */
@@ -244,6 +250,8 @@ struct stencil_tile {
 	int64_t streams;
 	/* See may_speculate. */
 	int64_t speculates;
+	/* Unless null, the kernel appends its terms to this, and leaves a state of no use. */
+	struct stencil_tape *tape;
 };
 
 /* Runs the nest's points inside TILE. It reads nothing but ARGS and the fields at their bases, so
@@ -266,6 +274,8 @@ enum stencil_rounding {
 	STENCIL_SAME_ROUNDING,
 	/* All alike, but GCC may choose other multiply-adds for those loops. */
 	STENCIL_OWN_ROUNDING,
+	/* The CPU's do so too, but a device has a libm of its own. */
+	STENCIL_DEVICE_ROUNDING,
 	/* Each in its own way, as under -ffast-math, or where a device's compiler contracts. */
 	STENCIL_ANY_ROUNDING,
 };
@@ -339,6 +349,10 @@ struct stencil_nest {
 	int64_t reach_count;
 	/* Its accumulators need the points in order. */
 	int64_t ordered;
+	/* Unless this is zero, its slabs may run at once if each writes a tape, with so many bytes
+	   and at most one place for each point. A player adds its tile's places to the state.  */
+	int64_t tape_bytes;
+	stencil_kernel *player[STENCIL_ISAS];
 	/* The program can tell which points have run, by the floating-point flags or errno. */
 	int64_t keeps_exceptions;
 	/* A stencil_rounding. */

@@ -51,7 +51,9 @@ static const char *loop_text(struct arena *arena, const struct sweep *sweep,
 				    dependence_name(dependence), dependence->source->field->name);
 	each (carried, loop->carried)
 		if (!(*carried)->merge || (*carried)->ordered)
-			return arena_printf(arena, "%s sequential ('%s' keeps its order)", name,
+			return arena_printf(arena, "%s %s ('%s' keeps its order)", name,
+					    sweep->tape && loop->depth == 1 ? "in slabs on threads"
+									    : "sequential",
 					    (*carried)->name);
 	return arena_printf(arena, "%s %s", name,
 			    facts->independent && !has_inner_loop(loop) ? "vector" : "sequential");

@@ -91,7 +91,7 @@ struct obstacle obstacle_to_threads(struct arena *arena, const struct plan *plan
 
 	if (refusal)
 		return from_refusal(arena, "its rows are taken one at a time", refusal);
-	if (sweep->free_axes || !nest->outermost || runs_in_pipeline(sweep))
+	if (sweep->free_axes || !nest->outermost || runs_in_pipeline(sweep) || sweep->tape)
 		return (struct obstacle){ 0 };
 
 	struct obstacle found = from_loop(arena, sweep, nest->outermost);

@@ -263,19 +263,24 @@ static bool carries_only_accumulators(const struct sweep *sweep, const struct lo
 	return loop->depth == 1 || carries_only_accumulators(sweep, loop->stmt->parent);
 }
 
+bool carries_no_memory(const struct sweep *sweep, const struct loop *loop)
+{
+	each (dependence, sweep->dependences)
+		if (dependence->depth < loop->depth || dependence->distance[loop->depth - 1].low ||
+		    dependence->distance[loop->depth - 1].high)
+			return false;
+	return true;
+}
+
 static void judge_loop(struct sweep *sweep, const struct loop *loop)
 {
 	struct loop_facts *facts = open_facts(sweep, loop);
 
-	facts->parallel = facts->tileable = carries_only_accumulators(sweep, loop);
-	each (dependence, sweep->dependences) {
-		struct distance distance = dependence->depth < loop->depth
-						   ? (struct distance){ INT64_MIN, INT64_MAX }
-						   : dependence->distance[loop->depth - 1];
-
-		facts->parallel &= !distance.low && !distance.high;
-		facts->tileable &= distance.low >= 0;
-	}
+	facts->tileable = carries_only_accumulators(sweep, loop);
+	facts->parallel = facts->tileable && carries_no_memory(sweep, loop);
+	each (dependence, sweep->dependences)
+		facts->tileable &= dependence->depth >= loop->depth &&
+				   dependence->distance[loop->depth - 1].low >= 0;
 }
 
 bool find_dependences(struct plan *plan, struct sweep *sweep)

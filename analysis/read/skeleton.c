@@ -82,12 +82,12 @@ static int with_preamble(const struct skeleton *skeleton, int floor, int begin, 
 	return first;
 }
 
-/* The CPU's kernels can keep a sum's order, and still gain. */
+/* Vectors and tapes can keep a sum's order, and still gain. */
 static bool sums_in_vectors(const struct region *region, const struct nest *nest,
 			    const struct carried *scalar)
 {
 	return scalar->is_sum && scalar->type.kind == KIND_REAL && scalar->type.bytes <= 8 &&
-	       !nest->keeps_exceptions && region->clauses.target == TARGET_ON_CPU &&
+	       !nest->keeps_exceptions && region->clauses.target != TARGET_ON_CSL &&
 	       !region->clauses.distribute;
 }
 

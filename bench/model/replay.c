@@ -97,6 +97,8 @@ int replay_schedule(struct cpu *cpu, const struct schedule *schedule, const stru
 		struct ending start = start_of(schedule, tile, endings, threads[tile->owner].free);
 
 		walk_tile(schedule, stages, tile, replay_block, &replay);
+		if (tile->plays)
+			replay.work = (double)tape_capacity(&schedule->bands[tile->band], stages);
 		endings[i] =
 			(struct ending){ start.own + replay.work, start.earliest + replay.work };
 		threads[tile->owner].free = endings[i].own;

@@ -50,8 +50,10 @@ struct statement_walk {
 	/* The code in hand seldom runs, so it had better compile fast. */
 	bool is_cold;
 	int cold_accesses;
-	/* It gets CONTEXT. */
+	/* These get CONTEXT. */
 	void (*emit_loop)(void *context, struct loop *loop);
+	/* It follows the statements of each body, if it is not null. */
+	void (*end_body)(void *context, const struct loop *loop);
 	void *context;
 };
 
@@ -148,16 +150,21 @@ struct routine *build_magnify(struct layout *layout);
    AVX-512's instructions, and wider vectors gain it little.  */
 bool calls_for_each_cell(const struct region *region, const struct sweep *sweep);
 struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes);
+/* The kernel of the nest's tape's player. */
+struct routine *build_player(struct layout *layout, enum stencil_isa isa);
 
 /* descriptors.c */
 struct nest_routines {
-	struct routine *bind, *merge, *finish, *magnify, *survey, *kernel[STENCIL_ISAS];
+	struct routine *bind, *merge, *finish, *magnify, *survey, *kernel[STENCIL_ISAS],
+		*player[STENCIL_ISAS];
 	struct layout *layout;
 	int lane_bytes, reach_count, kernel_words;
 	/* On the CPU, and on the device: for the first member of a fusion; and for the others. */
 	struct nest_routines *fused[2];
 	bool is_later_member[2];
 	const struct datum *on_device;
+	/* It calls a function there that may round otherwise than the host's. */
+	bool is_inexact_on_device;
 };
 /* NESTS has an element for each sweep. */
 void describe_region(struct plan *plan, const struct nest_routines *nests,

@@ -197,8 +197,9 @@ static int64_t gap_axes_of(const struct sweep *sweep)
 	return axes;
 }
 
-static enum stencil_rounding rounding_of(struct plan *plan, const struct sweep *sweep)
+static enum stencil_rounding rounding_of(struct plan *plan, const struct nest_routines *nest)
 {
+	const struct sweep *sweep = nest->layout->sweep;
 	const struct region *region = plan->region;
 	stmt_list statements = statements_in(plan->arena, &sweep->nest->top);
 	struct table seen = { 0 };
@@ -218,6 +219,8 @@ static enum stencil_rounding rounding_of(struct plan *plan, const struct sweep *
 	if ((has_reals && region->fast_math) ||
 	    (has_sums && region->contracts && region->clauses.target != TARGET_ON_CPU))
 		return STENCIL_ANY_ROUNDING;
+	if (nest->is_inexact_on_device)
+		return STENCIL_DEVICE_ROUNDING;
 	return has_sums && region->contraction != CONTRACT_NONE ? STENCIL_OWN_ROUNDING
 								: STENCIL_SAME_ROUNDING;
 }
@@ -263,8 +266,11 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, state_words)->integer = layout->state_words;
 	WORD(at, stencil_nest, kernel_words)->integer = nest->kernel_words;
 	WORD(at, stencil_nest, bind)->routine = nest->bind;
-	for (int isa = 0; isa < STENCIL_ISAS; isa++)
+	for (int isa = 0; isa < STENCIL_ISAS; isa++) {
 		WORD(at, stencil_nest, kernel)[isa].routine = nest->kernel[isa];
+		WORD(at, stencil_nest, player)[isa].routine = nest->player[isa];
+	}
+	WORD(at, stencil_nest, tape_bytes)->integer = sweep->tape ? sweep->tape->bytes : 0;
 	WORD(at, stencil_nest, merge)->routine = nest->merge;
 	WORD(at, stencil_nest, finish)->routine = nest->finish;
 	WORD(at, stencil_nest, magnify)->routine = nest->magnify;
@@ -279,7 +285,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, reach_count)->integer = nest->reach_count;
 	WORD(at, stencil_nest, ordered)->integer = sweep->ordered;
 	WORD(at, stencil_nest, keeps_exceptions)->integer = sweep->nest->keeps_exceptions;
-	WORD(at, stencil_nest, rounding)->integer = rounding_of(describer->plan, sweep);
+	WORD(at, stencil_nest, rounding)->integer = rounding_of(describer->plan, nest);
 	WORD(at, stencil_nest, may_scatter)->integer = may_scatter(sweep);
 	WORD(at, stencil_nest, has_fences)->integer = sweep->nest->has_fences;
 	WORD(at, stencil_nest, ghosts)->integer = sweep->ghosts;

@@ -323,4 +323,6 @@ void emit_body(struct builder *builder, const struct loop *loop)
 		if (is_emitted(builder, *stmt))
 			push(builder->arena, statements, *stmt);
 	emit_all(builder, statements.at, statements.count);
+	if (builder->walk.end_body)
+		builder->walk.end_body(builder->walk.context, loop);
 }

@@ -34,6 +34,8 @@ struct kernel {
 	const struct instruction_set *isa;
 	/* The tile, and its flags of these names. */
 	struct expr *tile, *cold, *creeps, *streams;
+	/* If the nest has a tape: the tile's, whether there is one, and its length. */
+	struct expr *tape, *has_tape, *taped;
 	/* By loop: the box's edges, as an axis. By accumulator: its array of lanes. */
 	struct table edges_of, lanes_of;
 	/* By divisor: those that all rows share. */
@@ -72,6 +74,13 @@ struct interior {
 struct range range_in_box(struct kernel *kernel, const struct loop *loop);
 /* The tile's flag at OFFSET. */
 struct expr *read_flag(const struct kernel *kernel, const char *name, size_t offset);
+/* tape.c: it sets the bases of the tracks. */
+void open_tape(struct kernel *kernel, const struct tape *tape);
+/* Of the next place. */
+struct expr *tape_address(const struct kernel *kernel, const struct field *track);
+/* Ends the scalar body of LOOP. CONTEXT is the kernel. */
+void tape_point(void *context, const struct loop *loop);
+void close_tape(struct kernel *kernel);
 /* rows.c: emits LOOP, in vectors if that gains. CONTEXT is the kernel. */
 void emit_loop(void *context, struct loop *loop);
 /* The same, for this range of its counter. */

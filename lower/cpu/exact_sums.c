@@ -80,6 +80,8 @@ static struct action *on_lanes(struct row *row, action_list *actions, struct stm
 	*own = stmt;
 	*action = (struct action){ own, stmt.kind, truth(row->builder->pool, true),
 				   .value = stmt.value };
+	if (stmt.kind == STMT_SET && writes_tape(row))
+		action->when = negation(row->kernel->has_tape);
 	if (stmt.result)
 		table_put(arena, &row->source_of, stmt.result, action);
 	return action;
@@ -215,13 +217,13 @@ static struct expr *stays_inside(const struct ordered_sum *sum, struct expr *tot
 		    either(binary(OP_EQUAL, size, none), inside));
 }
 
-block *close_exact_sums(struct row *row)
+void close_exact_sums(struct row *row)
 {
 	struct builder *builder = row->builder;
 	expr_list totals = { 0 };
 
 	if (!row->ordered.sums.count)
-		return builder->block;
+		return;
 
 	struct expr *is_exact =
 		emit_let(builder, "is_exact",
@@ -243,5 +245,4 @@ block *close_exact_sums(struct row *row)
 		emit_set(builder, carried_local(builder, row->ordered.sums.at[i]->carried),
 			 totals.at[i]);
 	open_else(builder, outer);
-	return outer;
 }

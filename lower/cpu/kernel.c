@@ -211,15 +211,18 @@ bool calls_for_each_cell(const struct region *region, const struct sweep *sweep)
 	return false;
 }
 
-struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes)
+/* The builder's sweep is its layout's, or that one's player. Returns the size of a lane. */
+static int emit_kernel(struct builder *builder, enum stencil_isa isa)
 {
-	struct builder *builder = begin_routine(layout, instruction_sets[isa].name, ROUTINE_KERNEL);
+	const struct sweep *sweep = builder->sweep;
+	const struct tape *tape = builder->layout->sweep->tape;
 	struct kernel kernel = { .builder = builder, .isa = &instruction_sets[isa] };
-	carried_list scalars = state_of(layout->sweep);
+	carried_list scalars = state_of(sweep);
 
 	builder->routine->isa = isa;
-	builder->routine->keeps_exceptions = layout->sweep->nest->keeps_exceptions;
+	builder->routine->keeps_exceptions = sweep->nest->keeps_exceptions;
 	builder->walk.emit_loop = emit_loop;
+	builder->walk.end_body = tape_point;
 	builder->walk.context = &kernel;
 	builder->args = new_param(builder, "args");
 	kernel.tile = new_param(builder, "tile");
@@ -236,13 +239,36 @@ struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *l
 	open_if(builder, flag_parts(builder, &box));
 	each (carried, scalars)
 		open_state(&kernel, state, *carried);
-	if (layout->sweep->is_perimeter)
+	if (tape)
+		open_tape(&kernel, tape);
+	if (sweep->is_perimeter)
 		emit_perimeter(&kernel, &box);
 	else
 		emit_by_strides(builder);
 	each (carried, scalars)
 		close_state(&kernel, state, *carried);
-	if (kernel.lane_bytes > *lane_bytes)
-		*lane_bytes = kernel.lane_bytes;
+	if (sweep->tape)
+		close_tape(&kernel);
+	return kernel.lane_bytes;
+}
+
+struct routine *build_kernel(struct layout *layout, enum stencil_isa isa, int *lane_bytes)
+{
+	struct builder *builder = begin_routine(layout, instruction_sets[isa].name, ROUTINE_KERNEL);
+	int own_bytes = emit_kernel(builder, isa);
+
+	if (own_bytes > *lane_bytes)
+		*lane_bytes = own_bytes;
+	return end_routine(builder);
+}
+
+struct routine *build_player(struct layout *layout, enum stencil_isa isa)
+{
+	struct builder *builder = begin_routine(
+		layout, arena_printf(layout->plan->arena, "player.%s", instruction_sets[isa].name),
+		ROUTINE_KERNEL);
+
+	builder->sweep = layout->sweep->tape->player;
+	emit_kernel(builder, isa);
 	return end_routine(builder);
 }

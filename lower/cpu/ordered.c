@@ -3,6 +3,7 @@
 
        for (j ...) sum += f(j);      becomes      for (j ...) term[j] = f(j);
 						  for (j ...) sum += term[j];  */
+#include "ir/slice.h"
 #include "vectors.h"
 
 /* Operations in a row that repay the buffers, unless all that is left is a sum. */
@@ -11,9 +12,8 @@ enum { LEAST_WORK = 8, MAX_BUFFERS = 8 };
 struct slicer {
 	struct row *row;
 	struct arena *arena;
-	/* The nodes that depend on an ordered scalar; the products that those take unrounded; and
-	   the nodes searched for inputs.  */
-	struct table tainted, unrounded, searched;
+	/* What depends on an ordered scalar. */
+	struct slice slice;
 	action_list stores;
 };
 
@@ -25,50 +25,24 @@ static bool is_ordered(const struct row *row, const struct carried *carried)
 	return false;
 }
 
-static bool is_tainted(const struct slicer *slicer, const struct expr *e)
-{
-	return e && table_get(&slicer->tainted, e);
-}
-
-/* A product that a sum takes unrounded stays with it. */
-static void keep_products(struct slicer *slicer, struct expr *sum)
-{
-	if ((sum->op != OP_ADD && sum->op != OP_SUB) || !sum->value)
-		return;
-
-	struct expr *term = sum->arg[sum->value == UNROUNDED_SECOND];
-
-	table_put(slicer->arena, &slicer->unrounded, term, term);
-	if (term->op == OP_NEGATE)
-		table_put(slicer->arena, &slicer->unrounded, term->arg[0], term);
-}
-
 /* Returns the number of nodes that are left to the vectors. */
-static int taint(struct slicer *slicer)
+static int slice_row(struct slicer *slicer)
 {
 	struct table seen = { 0 };
 	expr_list nodes = { 0 };
+	int left = 0;
 
 	each (action, slicer->row->actions) {
 		const struct stmt *stmt = (*action)->stmt;
 
 		if (stmt->kind == STMT_GET && is_ordered(slicer->row, stmt->carried))
-			table_put(slicer->arena, &slicer->tainted, stmt->result, stmt->result);
+			taint(&slicer->slice, stmt->result);
 		collect((*action)->when, &seen, &nodes);
 		collect((*action)->value, &seen, &nodes);
 	}
-
-	int left = 0;
-
-	each (node, nodes) {
-		for (int i = 0; i < MAX_OPERANDS; i++)
-			if (is_tainted(slicer, (*node)->arg[i]))
-				table_put(slicer->arena, &slicer->tainted, *node, *node);
-		left += !is_tainted(slicer, *node) && differs_by_lane(slicer->row, *node);
-	}
+	spread_taint(&slicer->slice, nodes);
 	each (node, nodes)
-		if (is_tainted(slicer, *node))
-			keep_products(slicer, *node);
+		left += !is_tainted(&slicer->slice, *node) && differs_by_lane(slicer->row, *node);
 	return left;
 }
 
@@ -88,24 +62,57 @@ static struct action *buffer(struct slicer *slicer, const struct stmt *stmt, str
 	return store;
 }
 
-static void buffer_inputs(struct slicer *slicer, const struct stmt *stmt, struct expr *e)
+/* The serial loop can load such a term again, so it needs no buffer. */
+static bool stays_in_memory(const struct action *load)
 {
-	if (!e || !varies_at(e, slicer->row->loop->depth) || table_get(&slicer->searched, e))
-		return;
-	table_put(slicer->arena, &slicer->searched, e, e);
-	if (!is_tainted(slicer, e) && !table_get(&slicer->unrounded, e)) {
-		struct action *store = buffer(slicer, stmt, e);
+	return load->does == STMT_LOAD && load->kind == ACCESS_CONTIGUOUS &&
+	       is_constant(load->when, 1) && !load->access->field->written;
+}
 
-		push(slicer->arena, slicer->row->ordered.inputs, store);
-		return;
+static void buffer_inputs(struct slicer *slicer, const struct action *action)
+{
+	expr_list inputs = { 0 };
+
+	find_inputs(&slicer->slice, action->when, slicer->row->loop->depth, &inputs);
+	find_inputs(&slicer->slice, action->value, slicer->row->loop->depth, &inputs);
+	each (input, inputs) {
+		struct action *source = table_get(&slicer->row->source_of, *input);
+
+		if (source && stays_in_memory(source))
+			source->term = *input;
+		else
+			source = buffer(slicer, action->stmt, *input);
+		push(slicer->arena, slicer->row->ordered.inputs, source);
 	}
-	for (int i = 0; i < MAX_OPERANDS; i++)
-		buffer_inputs(slicer, stmt, e->arg[i]);
+}
+
+bool writes_tape(const struct row *row)
+{
+	return row->builder->sweep->tape && row->builder->sweep->tape->loop == row->loop;
+}
+
+/* Most terms have a buffer already. */
+static void buffer_tracks(struct slicer *slicer)
+{
+	struct builder *builder = slicer->row->builder;
+	const struct tape *tape = builder->sweep->tape;
+
+	for (int i = 0; i < tape->terms.count; i++) {
+		struct expr *term = specialised(builder, tape->terms.at[i]);
+		struct action *found = NULL;
+
+		each (store, slicer->stores)
+			found = (*store)->term == term && !(*store)->track ? *store : found;
+		found = found ? found : buffer(slicer, tape->statements.at[0], term);
+		found->track = tape->player->fields.at[i];
+	}
 }
 
 bool plan_ordered_work(struct row *row)
 {
-	struct slicer slicer = { .row = row, .arena = row->builder->arena };
+	struct slicer slicer = { .row = row,
+				 .arena = row->builder->arena,
+				 .slice.arena = row->builder->arena };
 	action_list kept = { 0 };
 	bool any = false, any_real = false;
 
@@ -119,31 +126,34 @@ bool plan_ordered_work(struct row *row)
 	if (!any_real || row->loop->step != 1 || has_inner_loop(row->loop))
 		return false;
 
-	int work = taint(&slicer);
+	int work = slice_row(&slicer);
 
 	each (item, row->actions) {
 		struct action *action = *item;
 		expr_list operands = { 0 };
 
 		if (is_ordered(row, action->stmt->carried)) {
-			buffer_inputs(&slicer, action->stmt, action->when);
-			buffer_inputs(&slicer, action->stmt, action->value);
+			buffer_inputs(&slicer, action);
 			push(slicer.arena, row->ordered.serial, action);
 			continue;
 		}
 		add_operands(row, action, &operands);
 		push(slicer.arena, operands, action->when);
 		each (operand, operands)
-			if (is_tainted(&slicer, *operand))
+			if (is_tainted(&slicer.slice, *operand))
 				return false;
 		push(slicer.arena, kept, action);
 	}
+
+	int buffers = slicer.stores.count;
+
+	if (writes_tape(row))
+		buffer_tracks(&slicer);
 	each (store, slicer.stores)
 		push(slicer.arena, kept, *store);
 	row->actions = kept;
-	plan_exact_sums(row, &slicer.tainted);
-	return slicer.stores.count <= MAX_BUFFERS &&
-	       (work >= LEAST_WORK || row->ordered.sums.count);
+	plan_exact_sums(row, &slicer.slice.tainted);
+	return buffers <= MAX_BUFFERS && (work >= LEAST_WORK || row->ordered.sums.count);
 }
 
 bool has_ordered_work(const struct row *row)
@@ -177,8 +187,16 @@ static void emit_serial(struct row *row, struct range range)
 
 void emit_ordered_work(struct row *row, struct range range)
 {
-	block *outer = close_exact_sums(row);
+	struct kernel *kernel = row->kernel;
+	block *outer = row->builder->block;
 
+	if (writes_tape(row)) {
+		open_if(row->builder, kernel->has_tape);
+		emit_set(row->builder, kernel->taped,
+			 plus(kernel->taped, minus(range.end, range.first)));
+		open_else(row->builder, outer);
+	}
+	close_exact_sums(row);
 	if (has_ordered_work(row))
 		emit_serial(row, range);
 	row->builder->block = outer;

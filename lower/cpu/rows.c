@@ -346,10 +346,12 @@ static void plan_vectors(struct cutter *cutter)
 	builder->sweep->has_scattered_lanes |= !is_all_contiguous(row) && !row->solves_lines;
 	builder->sweep->has_reciprocals |= row->divisions.count > 0;
 	builder->sweep->may_speculate |= row->speculates;
-	remark(builder->layout->plan->region->log, REMARK_DECISION, cutter->loop->stmt->where,
-	       "%s%s", describe_row(row),
-	       cutter->interior && cutter->interior->splits.count ? "; in pieces between its tests"
-								  : "");
+	if (builder->sweep == builder->layout->sweep)
+		remark(builder->layout->plan->region->log, REMARK_DECISION,
+		       cutter->loop->stmt->where, "%s%s", describe_row(row),
+		       cutter->interior && cutter->interior->splits.count
+			       ? "; in pieces between its tests"
+			       : "");
 	if (row->has_private_arrays)
 		give_lanes_private_arrays(row);
 }

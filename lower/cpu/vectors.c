@@ -362,6 +362,12 @@ static void open_scalars(struct row *row)
 			action->buffer =
 				emit_array(builder, "terms",
 					   (int64_t)(CHUNK_CELLS + MAX_LANES) * action->type.bytes);
+			if (action->track)
+				action->buffer =
+					emit_let(builder, "terms",
+						 choose(row->kernel->has_tape,
+							tape_address(row->kernel, action->track),
+							action->buffer));
 		} else if (carried && !table_get(&row->carried, carried)) {
 			struct expr *array = table_get(&row->kernel->lanes_of, carried);
 			struct pack *pack = make(builder->arena, struct pack);

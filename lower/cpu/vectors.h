@@ -101,6 +101,8 @@ struct action {
 	bool in_window;
 	/* For a buffer: its memory, and its value as the ordered work knows it. */
 	struct expr *buffer, *term;
+	/* The track that is its memory if the tile has a tape; or NULL. */
+	const struct field *track;
 	/* For a loop. */
 	action_list body;
 	step_list steps;
@@ -231,13 +233,14 @@ guard conjuncts_of(struct arena *arena, struct expr *condition);
 
 /* ordered.c: moves the work on ordered scalars out of the actions. False if that cannot be done. */
 bool plan_ordered_work(struct row *row);
+bool writes_tape(const struct row *row);
 bool has_ordered_work(const struct row *row);
 void emit_ordered_work(struct row *row, struct range range);
 /* exact_sums.c. TAINTED has the nodes that depend on an ordered scalar. */
 void plan_exact_sums(struct row *row, const struct table *tainted);
 void open_exact_sums(struct row *row);
-/* Code goes where the sums have failed, until the caller puts the returned block back. */
-block *close_exact_sums(struct row *row);
+/* Code then goes where the sums have failed, until the caller puts its block back. */
+void close_exact_sums(struct row *row);
 /* divide.c */
 struct expr *rounds_to_nearest(struct builder *builder, struct type type);
 void plan_divisions(struct row *row);

@@ -20,6 +20,8 @@ struct mapping {
 	/* The loops that threads share along x, y and z. */
 	struct loop *loops[3];
 	int loop_count;
+	/* The sweep's, if its threads write that in place of a state; or NULL. */
+	const struct tape *tape;
 	/* The invariant values that the host works out. */
 	expr_list scalars;
 	struct table is_scalar;

@@ -30,6 +30,24 @@ static const char *close_text(struct arena *arena, struct text *text)
 	return kept;
 }
 
+static struct expr *places_on(const struct tape *tape)
+{
+	struct pool *pool = tape->loop->first->pool;
+	struct expr *places = number(pool, 1);
+
+	for (const struct loop *loop = tape->loop; loop->depth; loop = loop->stmt->parent) {
+		int64_t step = llabs(loop->step);
+		struct expr *span = loop->step > 0 ? minus(loop->end, loop->first)
+						   : minus(loop->first, loop->end);
+
+		places = multiply(places,
+				  binary(OP_DIV,
+					 binary(OP_MAX, offset_by(span, step - 1), number(pool, 0)),
+					 number(pool, step)));
+	}
+	return places;
+}
+
 static struct routine *build_pack(const struct mapping *mapping, struct layout *layout)
 {
 	struct builder *builder = begin_routine(layout, "pack", ROUTINE_SUPPORT);
@@ -43,6 +61,9 @@ static struct routine *build_pack(const struct mapping *mapping, struct layout *
 	for (int i = 0; i < mapping->loop_count; i++)
 		emit_store(builder, offset_by(trips, 8 * (int64_t)i),
 			   most_trips(mapping->sweep, mapping->loops[i]));
+	if (mapping->tape)
+		emit_store(builder, offset_by(trips, 8 * (int64_t)STENCIL_PLACES),
+			   places_on(mapping->tape));
 	return end_routine(builder);
 }
 
@@ -65,6 +86,16 @@ static const struct datum *describe_windows(const struct mapping *mapping, struc
 	return add_datum(mapping->plan, module, datum);
 }
 
+static const struct datum *describe_tracks(const struct mapping *mapping, struct module *module)
+{
+	int count = mapping->tape ? mapping->tape->terms.count : 0;
+	struct datum *datum = new_datum(mapping->plan, count + (count > 0));
+
+	for (int i = 0; i < count; i++)
+		datum->words[i].integer = mapping->tape->terms.at[i]->type.bytes;
+	return add_datum(mapping->plan, module, datum);
+}
+
 static const struct datum *describe_nest(const struct mapping *mapping, struct layout *layout,
 					 struct module *module)
 {
@@ -80,7 +111,8 @@ static const struct datum *describe_nest(const struct mapping *mapping, struct l
 	WORD(at, stencil_cuda_nest, loop_count)->integer = mapping->loop_count;
 	for (int i = 0; i < mapping->loop_count; i++)
 		axes[i].integer = cut_axis(mapping->sweep, mapping->loops[i]);
-	WORD(at, stencil_cuda_nest, ordered)->integer = mapping->sweep->ordered;
+	WORD(at, stencil_cuda_nest, ordered)->integer = mapping->sweep->ordered && !mapping->tape;
+	WORD(at, stencil_cuda_nest, tracks)->datum = describe_tracks(mapping, module);
 	WORD(at, stencil_cuda_nest, one_point_each)->integer = mapping->one_point_each;
 	WORD(at, stencil_cuda_nest, windows)->datum = describe_windows(mapping, module);
 	WORD(at, stencil_cuda_nest, dense)->integer = mapping->dense;
@@ -244,6 +276,7 @@ const struct datum *lower_to_cuda(struct plan *plan, nest_list nests, struct mod
 		}
 		explain_mapping(mapping, map_to_stream(mapping));
 		(*nest)->on_device = describe_nest(mapping, (*nest)->layout, module);
+		(*nest)->is_inexact_on_device = mapping->inexact_call;
 		push(plan->arena, mappings, mapping);
 		streamed = streamed || !mapping->windows ? streamed : mapping;
 	}

@@ -122,6 +122,24 @@ static void check_field(struct mapper *mapper, const struct field *field)
 	mapper->mapping->has_private |= field->private_array != NULL;
 }
 
+/* Each thread must be able to tell its own place on it. */
+static const struct tape *tape_for_threads(const struct sweep *sweep)
+{
+	for (const struct loop *loop = sweep->tape ? sweep->tape->loop : NULL; loop && loop->depth;
+	     loop = loop->stmt->parent)
+		if (loop->first->varies || loop->end->varies || !is_constant(loop->stmt->when, 1))
+			return NULL;
+	return sweep->tape;
+}
+
+static bool stores_nothing(const struct sweep *sweep)
+{
+	each (field, sweep->fields)
+		if ((*field)->written)
+			return false;
+	return true;
+}
+
 const char *map_to_threads(struct mapping *mapping)
 {
 	struct sweep *sweep = mapping->sweep;
@@ -141,8 +159,10 @@ const char *map_to_threads(struct mapping *mapping)
 			if (part->coordinate[d])
 				visit(&mapper, poly_expr(part->coordinate[d]));
 	}
+	mapping->tape = tape_for_threads(sweep);
 	for (int d = sweep->band_depth; d-- && mapping->loop_count < COUNT(mapping->loops);)
-		if (facts_of(sweep, sweep->band[d])->parallel)
+		if (mapping->tape ? carries_no_memory(sweep, sweep->band[d])
+				  : facts_of(sweep, sweep->band[d])->parallel)
 			mapping->loops[mapping->loop_count++] = sweep->band[d];
 	mapping->one_point_each = !state.count && !mapping->has_private &&
 				  sweep->parts.count <= 1 && runs_every_point(sweep);
@@ -151,6 +171,9 @@ const char *map_to_threads(struct mapping *mapping)
 
 		mapping->one_point_each &= d >= 0 && !sweep->axis[d].mirrored;
 	}
+	if (!mapping->loop_count && stores_nothing(sweep) &&
+	    !mapping->plan->region->clauses.halos.count)
+		return "it only adds up, in an order that leaves it one thread";
 	return mapper.obstacle;
 }
 

@@ -14,7 +14,7 @@ static const char reserved[] =
 	" assert errno linux math_errhandling offsetof stderr stdin stdout unix"
 	" area area_of at batch block_in_launch box column floor_quotient followed_by greatest grid i64 is_point"
 	" later least level loop magnitude member mine own_copy part quotient reduce rest results row scratch start"
-	" state stream sweep thread_in_block tile u64 ";
+	" state stream sweep tape_place thread_in_block tile u64 ";
 
 static const char *identifier_for(struct arena *arena, const char *wish)
 {

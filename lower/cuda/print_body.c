@@ -45,14 +45,20 @@ static const char *element_of(struct printer *printer, const struct access *acce
 	return text ? text : grid_element(printer, access);
 }
 
-static const char *carried_text(const struct printer *printer, const struct carried *carried)
+static bool is_in_state(const struct printer *printer, const struct carried *carried)
 {
 	carried_list state = state_of(printer->mapping->sweep);
 
 	each (kept, state)
 		if (*kept == carried)
-			return TEXT("mine.%s", name_of(printer, carried));
-	return name_of(printer, carried);
+			return true;
+	return false;
+}
+
+static const char *carried_text(const struct printer *printer, const struct carried *carried)
+{
+	return TEXT("%s%s", is_in_state(printer, carried) ? "mine." : "",
+		    name_of(printer, carried));
 }
 
 static const struct access *access_of(const struct printer *printer, const struct stmt *stmt)
@@ -130,7 +136,8 @@ static bool is_printed(const struct printer *printer, const struct stmt *stmt)
 	if (is_constant(stmt->when, 0))
 		return false;
 	if (stmt->carried)
-		return stmt->parent->depth;
+		return stmt->parent->depth &&
+		       !(printer->mapping->tape && is_in_state(printer, stmt->carried));
 	return stmt->loop || (access && (printer->part < 0 || access->parts >> printer->part & 1));
 }
 
@@ -157,6 +164,32 @@ static void print_group(struct printer *printer, const struct stmt *const *first
 		close_scope(printer, "");
 }
 
+/* Where the iteration of LOOP and those around it lies on a tape. */
+static const char *place_text(struct printer *printer, const struct loop *loop)
+{
+	if (!loop->depth)
+		return "tape_place{}";
+
+	const char *outer = place_text(printer, loop->stmt->parent);
+
+	return TEXT("%s.within(%s, %s)", outer, iterations_text(printer, loop),
+		    printer->counter[loop->depth]);
+}
+
+static void print_terms(struct printer *printer, const struct tape *tape)
+{
+	const char *place = place_text(printer, tape->loop);
+	int bytes = 0;
+
+	each (term, tape->terms) {
+		const char *value = text_of(printer, *term);
+
+		print_line(printer, "%s.template on_track<%s, %d>(results) = %s;", place,
+			   stored_type((*term)->type), bytes, value);
+		bytes += (*term)->type.bytes;
+	}
+}
+
 void print_body(struct printer *printer, const struct loop *loop)
 {
 	LIST(const struct stmt *) statements = { 0 };
@@ -170,4 +203,6 @@ void print_body(struct printer *printer, const struct loop *loop)
 			end++;
 		print_group(printer, statements.at + begin, statements.at + end);
 	}
+	if (printer->mapping->tape && printer->mapping->tape->loop == loop)
+		print_terms(printer, printer->mapping->tape);
 }

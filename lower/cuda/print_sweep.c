@@ -189,7 +189,7 @@ static void declare_locals(struct printer *printer)
 				   "const auto %s = own_copy<%ld, IN_SCRATCH>(%s, scratch);",
 				   name_of(printer, *field), (long)pitch_of(*field),
 				   name_of(printer, &(*field)->private_array));
-	if (state.count)
+	if (state.count && !printer->mapping->tape)
 		print_line(
 			printer,
 			"state mine = block_in_launch() || thread_in_block() ? start[1] : start[0];");
@@ -216,7 +216,7 @@ void print_sweep(struct printer *printer)
 	open_scope(printer, "INLINE void sweep() const");
 	declare_locals(printer);
 	print_body(printer, &sweep->nest->top);
-	if (state_of(sweep).count)
+	if (state_of(sweep).count && !printer->mapping->tape)
 		print_line(printer, printer->mapping->loop_count ? "reduce(mine, results);"
 								 : "*results = mine;");
 	close_scope(printer, "");

@@ -170,6 +170,8 @@ static void print_record(FILE *out, const struct stencil_record *record)
 		fprintf(out, " unqueued=%lld", record->unqueued);
 	if (record->regridded)
 		fprintf(out, " regridded=%lld", record->regridded);
+	if (record->tapes)
+		fprintf(out, " tapes=%lld", record->tapes);
 	if (record->speculated || record->redone)
 		fprintf(out, " speculated=%lld redone=%lld", record->speculated, record->redone);
 	if (record->cones)

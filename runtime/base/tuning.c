@@ -6,6 +6,7 @@ const struct tuning default_tuning = {
 	.queued_work = 5000,
 	.checked_work = 300,
 	.light_batches = 32,
+	.play_work = 2,
 	.spill_percent = 100,
 	.block_percent = 100,
 	.depth_percent = 100,

@@ -15,6 +15,8 @@ struct tuning {
 	int64_t checked_work;
 	/* After a batch with neither threads nor tiles, so many batches' nests run at once. */
 	int64_t light_batches;
+	/* What it costs to play one place of a tape. */
+	int64_t play_work;
 	/* Fields are cut into blocks when they fill this percentage of the second-level caches. */
 	int64_t spill_percent;
 	/* Of what the cost model gives: a block's size, and a time tile's depth. */

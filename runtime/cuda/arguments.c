@@ -50,6 +50,7 @@ void count_trips(const struct stage *stage, int64_t *trips)
 	stencil_word scalars[ARGUMENT_BYTES / 8];
 
 	trips[0] = trips[1] = trips[2] = 1;
+	trips[STENCIL_PLACES] = 0;
 	kernel->pack(stage->args, scalars, trips);
 	for (int i = 0; i < kernel->loop_count; i++) {
 		int64_t d = kernel->axis[i];
@@ -58,6 +59,14 @@ void count_trips(const struct stage *stage, int64_t *trips)
 			trips[i] = min(trips[i], stage->box.high[d] - stage->box.low[d]);
 		trips[i] = max(trips[i], 1);
 	}
+}
+
+int64_t count_places(const struct stage *stage)
+{
+	int64_t trips[STENCIL_TRIPS];
+
+	count_trips(stage, trips);
+	return trips[STENCIL_PLACES];
 }
 
 static stencil_word *write_words(stencil_word *at, const stencil_word *words, int64_t count)
@@ -77,7 +86,7 @@ stencil_word *write_arguments(stencil_word *at, const struct task *task,
 	static const struct array untouched;
 	const struct stage *stage = task->stage;
 	const struct stencil_nest *nest = stage->nest;
-	int64_t offset = 0, trips[3];
+	int64_t offset = 0, trips[STENCIL_TRIPS];
 	bool has_copies = false;
 
 	at = write_words(at, stage->box.low, nest->phase->rank);

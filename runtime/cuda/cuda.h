@@ -20,6 +20,9 @@ void *kernel_in(struct module *module, const char *prefix, const char *name);
 /* These and their like forget what lay on a card that the program has reset. */
 void forget_modules(void);
 
+/* A track on the device has a multiple of so many places. */
+enum { TRACK_UNIT = 64 };
+
 /* A dense copy of a box, with the host's spacing of elements. */
 struct array {
 	device_address memory;
@@ -78,6 +81,8 @@ bool upload(struct mirror *mirror, const struct stencil_box *box);
 bool download(struct mirror *mirror, const struct stencil_box *box);
 /* Adds COUNT states at RESULTS, in order, and leaves the total in STAGE's arguments. */
 bool merge_results(const struct stage *stage, device_address results, int64_t count);
+/* The same for the tape that STAGE has written at TAPE. */
+bool play_from_device(const struct stage *stage, device_address tape);
 
 /* weigh.c. The link moves so many bytes in the time that any copy takes to start and end. */
 enum { BYTES_IN_WAIT = 300000 };
@@ -94,6 +99,8 @@ int64_t argument_words(const struct stencil_nest *nest);
 int64_t private_bytes(const struct task *task);
 /* The iterations of STAGE's loops along x, y and z. */
 void count_trips(const struct stage *stage, int64_t *trips);
+/* On its tape, or zero. */
+int64_t count_places(const struct stage *stage);
 /* Returns the end of the struct. */
 stencil_word *write_arguments(stencil_word *at, const struct task *task,
 			      const struct workspace *workspace);

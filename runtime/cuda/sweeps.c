@@ -47,7 +47,7 @@ static struct launch shape_launch(const struct task *task, int64_t most_threads)
 {
 	const struct stencil_cuda_nest *nest = cuda_nest_of(task);
 	struct launch launch = { .threads = { 1, 1, 1 } };
-	int64_t trips[3], *threads = launch.threads;
+	int64_t trips[STENCIL_TRIPS], *threads = launch.threads;
 
 	count_trips(task->stage, trips);
 	threads[0] =
@@ -98,7 +98,8 @@ static bool launch_sweep(const struct task *task)
 	struct launch launch =
 		shape_launch(task, uses_scratch ? BLOCK_THREADS : min(sharers, BLOCK_THREADS));
 	struct workspace workspace = { .threads = product_of(launch.threads) };
-	int64_t most = state_bytes ? REDUCING_BLOCKS : INT64_MAX;
+	bool has_tape = cuda_nest_of(task)->tracks;
+	int64_t most = state_bytes && !has_tape ? REDUCING_BLOCKS : INT64_MAX;
 	stencil_word words[ARGUMENT_BYTES / 8];
 
 	if (uses_scratch)
@@ -111,7 +112,9 @@ static bool launch_sweep(const struct task *task)
 	else
 		launch.shared_bytes = own_bytes * workspace.threads;
 	if (!reserve_pool(&scratch, uses_scratch * own_bytes * workspace.threads) ||
-	    !reserve_pool(&results, result_count * state_bytes))
+	    !reserve_pool(&results, has_tape ? round_up(count_places(task->stage), TRACK_UNIT) *
+						       task->stage->nest->tape_bytes
+					     : result_count * state_bytes))
 		return false;
 	workspace.scratch = uses_scratch ? scratch.memory : 0;
 	workspace.results = results.memory;
@@ -149,5 +152,9 @@ bool run_sweep(const struct task *task)
 
 bool finish_sweep(const struct stage *stage)
 {
+	const struct stencil_cuda_nest *kernel = stage->nest->on_device;
+
+	if (kernel->tracks)
+		return play_from_device(stage, results.memory);
 	return !stage->nest->state_words || merge_results(stage, results.memory, result_count);
 }

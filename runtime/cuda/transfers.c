@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PIECE_BYTES = 16 << 20, COPY_THREADS = 256, NO_TIMING = 2 };
+enum { PIECE_BYTES = 16 << 20, TAPE_PIECE_BYTES = 2 << 20, COPY_THREADS = 256, NO_TIMING = 2 };
 
 /* As in copy.cu.in. */
 struct box_copy {
@@ -150,5 +150,46 @@ bool merge_results(const struct stage *stage, device_address results, int64_t co
 			stage->nest->merge(total, states + i * words);
 	}
 	memcpy(stage->args, total, 8 * (size_t)words);
+	return true;
+}
+
+/* Asks for the places of PIECE, from FIRST on, out of STAGE's whole TAPE. */
+static bool request_tape(const struct lane *lane, const struct stencil_tape *piece,
+			 const struct stage *stage, device_address tape, int64_t first)
+{
+	const struct stencil_cuda_nest *kernel = stage->nest->on_device;
+	int64_t capacity = round_up(count_places(stage), TRACK_UNIT), before = 0;
+
+	for (const int64_t *bytes = kernel->tracks; *bytes; before += *bytes++)
+		if (!succeeds(cuMemcpyDtoHAsync(piece->memory + piece->capacity * before,
+						tape + capacity * before + first * *bytes,
+						(size_t)(piece->length * *bytes), card.stream),
+			      "copy from the GPU"))
+			return false;
+	stage->region->record->bytes_from_device += piece->length * before;
+	return mark(lane);
+}
+
+bool play_from_device(const struct stage *stage, device_address tape)
+{
+	int64_t places = count_places(stage),
+		capacity = TAPE_PIECE_BYTES / stage->nest->tape_bytes & -TRACK_UNIT;
+	struct stencil_tape pieces[] = { { lanes[0].pinned, capacity, 0 },
+					 { lanes[1].pinned, capacity, 0 } };
+	stencil_word total[stage->nest->state_words];
+
+	memcpy(total, stage->args, sizeof total);
+	for (int64_t first = 0, turn = 0; first < places + capacity; first += capacity, turn ^= 1) {
+		pieces[turn].length = min(capacity, places - first);
+		if (first < places &&
+		    !request_tape(&lanes[turn], &pieces[turn], stage, tape, first))
+			return false;
+		if (!first)
+			continue;
+		if (!await(&lanes[!turn]))
+			return false;
+		play_tape(stage, &pieces[!turn], total);
+	}
+	memcpy(stage->args, total, sizeof total);
 	return true;
 }

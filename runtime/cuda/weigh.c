@@ -49,7 +49,7 @@ static double counted_seconds(const struct stage *stage, int64_t steps)
 		kernel->windows && nest->phase->repeats
 			? (double)min(steps, nest->phase->rank < AXES ? FLAT_DEPTH : SOLID_DEPTH)
 			: 1;
-	int64_t trips[3];
+	int64_t trips[STENCIL_TRIPS];
 
 	count_trips(stage, trips);
 	for (const struct stencil_field *field = nest->fields;
@@ -108,17 +108,19 @@ static const char *too_small(void)
 const char *weigh_batch(struct context *context, struct batch batch)
 {
 	static double lost_before_start;
-	double work = 0;
+	double work = 0, taped = 0;
 
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
 		if (obstacle_to(stage))
 			return obstacle_to(stage);
 		work += (double)work_of(stage);
+		taped += (double)(count_places(stage) * stage->nest->tape_bytes);
 	}
 
 	struct stencil_record *record = context->region->record;
 	/* Until the CPU has run a batch, it counts as taking no time. */
-	double saving = work * record->cpu_seconds_per_work - correction * counted_batch(batch);
+	double saving = work * record->cpu_seconds_per_work - correction * counted_batch(batch) -
+			taped / LINK_RATE;
 	double price = price_of(context, false), leaving = price_of(context, true);
 	/* The price has covered the copies that end a stay. */
 	bool stays = is_on_card && has_replicas();

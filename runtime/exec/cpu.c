@@ -25,6 +25,7 @@ void free_cpu(struct cpu *cpu)
 	forget_schedules(cpu);
 	free(cpu->scratch);
 	free(cpu->ledger);
+	free(cpu->tapes);
 	free(cpu->signature);
 }
 

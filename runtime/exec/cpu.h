@@ -29,6 +29,9 @@ struct cpu {
 	/* For the schedule that is running: its progress and its tiles' accumulators. */
 	char *ledger;
 	int64_t ledger_capacity;
+	/* Its threads' tapes. */
+	char *tapes;
+	int64_t tapes_capacity;
 	/* The latest first; and the signature being looked for. */
 	struct cached_schedule *schedules[CACHED_SCHEDULES];
 	int64_t *signature, signature_capacity;

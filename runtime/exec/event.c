@@ -14,7 +14,7 @@ struct waiter begin_wait(struct event *event, bool spins)
 	return (struct waiter){ .event = event, .polls = spins ? 0 : SPINNING_POLLS + 1 };
 }
 
-static void relax(void)
+void relax(void)
 {
 #if defined __x86_64__
 	__builtin_ia32_pause();

@@ -25,6 +25,8 @@ struct waiter {
 
 /* Unless it SPINS, it sleeps at once. */
 struct waiter begin_wait(struct event *event, bool spins);
+/* Pauses for a moment, between two polls. */
+void relax(void);
 void wait_more(struct waiter *waiter);
 void end_wait(const struct waiter *waiter);
 void announce(struct event *event);

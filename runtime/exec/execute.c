@@ -15,6 +15,8 @@ enum { ALL_TAKEN = -1, NONE_READY = -2 };
 /* A thread's next tile, or ALL_TAKEN. */
 struct cursor {
 	_Alignas(CACHE_LINE) atomic_int tile;
+	/* The places on its tape. */
+	int64_t taped;
 };
 
 struct run {
@@ -32,6 +34,7 @@ struct visit {
 	const struct run *run;
 	stencil_word *states;
 	void *scratch;
+	struct stencil_tape *tape;
 };
 
 static void run_kernel(void *context, int64_t number, const struct stencil_tile *block)
@@ -43,10 +46,44 @@ static void run_kernel(void *context, int64_t number, const struct stencil_tile 
 		    visit->states + visit->run->schedule->placements[number].state, visit->scratch);
 }
 
+static void write_tape(void *context, int64_t number, const struct stencil_tile *block)
+{
+	const struct visit *visit = context;
+	const struct stage *stage = &visit->run->stages[number];
+	struct stencil_tile taped = *block;
+	stencil_word unused[stage->nest->state_words];
+
+	taped.tape = visit->tape;
+	call_kernel(visit->run->cpu, stage, &taped, memcpy(unused, stage->args, sizeof unused),
+		    visit->scratch);
+}
+
+static void run_with_tape(struct visit visit, const struct tile *tile)
+{
+	const struct run *run = visit.run;
+	const struct band *band = &run->schedule->bands[tile->band];
+	int64_t *taped = &run->cursors[tile->owner].taped;
+	char *tapes = run->cpu->tapes + -(uintptr_t)run->cpu->tapes % CACHE_LINE;
+	struct stencil_tape tape = { tapes + tile->owner * run->schedule->tape_bytes,
+				     tape_capacity(band, run->stages), tile->plays ? *taped : 0 };
+
+	visit.tape = &tape;
+	if (tile->plays) {
+		play_tape(&run->stages[band->first], &tape, visit.states);
+		return;
+	}
+	walk_tile(run->schedule, run->stages, tile, write_tape, &visit);
+	*taped = tape.length;
+}
+
 static void run_tile(const struct run *run, const struct tile *tile, int member)
 {
-	struct visit visit = { run, run->states + tile->state, scratch_of(run->cpu, member) };
+	struct visit visit = { run, run->states + tile->state, scratch_of(run->cpu, member), NULL };
 
+	if (run->schedule->bands[tile->band].tiling.has_tapes) {
+		run_with_tape(visit, tile);
+		return;
+	}
 	walk_tile(run->schedule, run->stages, tile, run_kernel, &visit);
 	if (run->schedule->bands[tile->band].tiling.streams)
 		atomic_thread_fence(memory_order_seq_cst);
@@ -68,6 +105,20 @@ static int ready_tile(const struct run *run, int owner)
 	return number;
 }
 
+/* Whether the owner of the ready tile NUMBER leaves it to another thread. Its tape is in its own
+   cache, so it gets a moment to come.  */
+static bool is_left(const struct run *run, int number)
+{
+	const struct tile *tile = &run->schedule->tiles[number];
+
+	for (int i = 0; tile->plays && i < PATIENCE; i++) {
+		if (run->cursors[tile->owner].tile != number)
+			return false;
+		relax();
+	}
+	return true;
+}
+
 /* A tile of one of the OWNERS from MEMBER on. ALL_TAKEN holds only for those. */
 static int take_tile(const struct run *run, int member, int owners)
 {
@@ -81,7 +132,7 @@ static int take_tile(const struct run *run, int member, int owners)
 		if (number < 0)
 			continue;
 		/* What made that one ready may have made our own so. */
-		if ((owner == member || ready_tile(run, member) < 0) &&
+		if ((owner == member || (is_left(run, number) && ready_tile(run, member) < 0)) &&
 		    atomic_compare_exchange_strong(&run->cursors[owner].tile, &number,
 						   run->schedule->tiles[number].next))
 			return number;
@@ -148,7 +199,10 @@ static bool lay_out(struct run *run, struct cpu *cpu)
 		     (schedule->threads + 1) * (int64_t)sizeof *run->cursors +
 			     schedule->state_words * (int64_t)sizeof *run->states +
 			     schedule->tile_count * (int64_t)sizeof *run->done,
-		     1))
+		     1) ||
+	    (schedule->tape_bytes &&
+	     !reserve(&cpu->tapes, &cpu->tapes_capacity,
+		      schedule->threads * schedule->tape_bytes + CACHE_LINE, 1)))
 		return false;
 	run->cursors = (struct cursor *)(cpu->ledger + -(uintptr_t)cpu->ledger % CACHE_LINE);
 	run->states = (stencil_word *)(run->cursors + schedule->threads);

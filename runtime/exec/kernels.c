@@ -58,6 +58,19 @@ stencil_kernel *guess_kernel(const struct stencil_region *region, const struct s
 	return nest->kernel[isa];
 }
 
+void play_tape(const struct stage *stage, struct stencil_tape *tape, stencil_word *state)
+{
+	enum stencil_isa isa = settings.isa;
+
+	while (!stage->nest->player[isa])
+		isa--;
+	stage->nest->player[isa](
+		stage->args, &(struct stencil_tile){ .box.high = { tape->length }, .tape = tape },
+		state, NULL);
+	if (settings.report)
+		stage->region->record->tapes++;
+}
+
 /* No bit may depend on the clock. */
 static bool kernels_agree(const struct stencil_nest *nest)
 {

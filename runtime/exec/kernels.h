@@ -37,6 +37,8 @@ struct trials {
 /* The likeliest to be the fastest. */
 stencil_kernel *guess_kernel(const struct stencil_region *region, const struct stencil_nest *nest,
 			     const struct stencil_box *box);
+/* Adds the places of TAPE, which STAGE has written, to STATE. */
+void play_tape(const struct stage *stage, struct stencil_tape *tape, stencil_word *state);
 /* Sets STAGE's kernel; and its trial, if that is in doubt. */
 void choose_kernel(struct trials *trials, struct stage *stage);
 /* As run_tile_of, for a stage that has a trial. Returns the kernel that ran. */

@@ -7,18 +7,22 @@
 
 struct contender {
 	struct tuning tuning;
+	/* The most that it may use. */
+	int threads;
 	struct schedule schedule;
 };
 
 struct race {
 	/* The challenger has no tiles between trials. */
 	struct contender champion, challenger;
-	/* The change on trial, and the runs that the trial has had. The challenger's come first. */
+	/* The change on trial, and the laps that the trial has had. The challenger's come first. */
 	int change, laps;
-	/* In nanoseconds: the champion's best of late, and the challenger's worst. */
+	/* In nanoseconds a run: the champion's best lap of late, and the challenger's worst. */
 	int64_t best, worst;
 	int64_t runs, total;
-	bool is_over;
+	/* A lap is one run; or, if runs are short, so many so far, timed from the second on. */
+	int64_t lap_runs, lap_nanoseconds;
+	bool has_short_runs, is_over;
 };
 
 /* False, with nothing to free, if there is no memory. */

@@ -109,7 +109,8 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 		(struct entrant){ nest,
 				  work,
 				  nest->has_vector_core || nest->has_wavefront,
-				  { [KERNELS] = nest->parallel_axes ? threads : 1,
+				  { [KERNELS] =
+					    nest->parallel_axes || nest->tape_bytes ? threads : 1,
 				    [LOOPS] = nest->collective || !nest->least_work ? threads : 1 },
 				  !nest->least_work };
 	if (has_work(frame) && wants_early_time(contest, &profit->entrant)) {

@@ -160,7 +160,7 @@ static void judge(const struct comparison *comparison, struct stencil_member sca
 		  struct versions at)
 {
 	const struct stencil_region *region = comparison->region;
-	bool is_excused = comparison->rounding == STENCIL_ANY_ROUNDING ||
+	bool is_excused = comparison->rounding >= STENCIL_DEVICE_ROUNDING ||
 			  (at.replayed && is_same(scalar, at.replayed, at.generated));
 	char index[24 * RANK] = "", written[64], generated[64];
 
@@ -176,10 +176,12 @@ static void judge(const struct comparison *comparison, struct stencil_member sca
 		     region->file, region->line, comparison->name, index, written, generated);
 	fprintf(stderr,
 		"stencil: %s:%" PRId64 ": note: %s%s is %s as written, and %s from generated code, "
-		"which %s allows; build %s for equal bits\n",
+		"which %s for equal bits\n",
 		region->file, region->line, comparison->name, index, written, generated,
-		region->fast_math ? "-ffast-math" : "multiply-add",
-		region->fast_math ? "without it" : "with -ffp-contract=off");
+		comparison->rounding == STENCIL_DEVICE_ROUNDING
+			? "the GPU's libm allows; run with STENCIL_TARGET=cpu"
+		: region->fast_math ? "-ffast-math allows; build without it"
+				    : "multiply-add allows; build with -ffp-contract=off");
 }
 
 static const char *step_into(const char *at, int64_t bytes, bool is_table)

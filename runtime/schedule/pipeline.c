@@ -21,6 +21,14 @@ static bool needs_order(const struct stage *stage)
 	return !stage->nest->parallel_axes || stage->nest->ordered;
 }
 
+/* What is left of a serial STAGE's work if it writes tapes, where it may. */
+static double serial_work(const struct stage *stage, const struct planner *planner)
+{
+	int64_t work = work_of(stage), points = volume_of(&stage->box, rank_of(stage));
+
+	return (double)(choose_tapes(stage, planner).has_tapes ? min(work, points) : work);
+}
+
 /* Threads cannot outnumber the steps. */
 static bool is_worth_pipelining(const struct group *group, const struct planner *planner)
 {
@@ -30,7 +38,7 @@ static bool is_worth_pipelining(const struct group *group, const struct planner 
 		double own = (double)work_of(stage);
 
 		work += own;
-		serial += is_serial(stage) ? own : 0;
+		serial += is_serial(stage) ? serial_work(stage, planner) : 0;
 		ordered += needs_order(stage) ? own : 0;
 	}
 	return group->axes && !group->periodic_axes && steps_in(group->batch) > 1 &&

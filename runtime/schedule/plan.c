@@ -295,6 +295,67 @@ static void add_pipeline(struct builder *builder, const struct group *group,
 	}
 }
 
+int64_t tape_capacity(const struct band *band, const struct stage *stages)
+{
+	return round_up(points_in_layers(&stages[band->first], band->tiling.slab), CACHE_LINE);
+}
+
+static void add_slab_tile(struct builder *builder, int64_t slab, bool plays, int64_t predecessors)
+{
+	struct schedule *schedule = builder->schedule;
+	const struct band *band = &schedule->bands[schedule->band_count - 1];
+	struct tile *tile = &schedule->tiles[schedule->tile_count];
+
+	add_tile(builder, (int)(slab % band->tiling.threads), 0, predecessors);
+	tile->slab = (int32_t)slab;
+	tile->plays = plays;
+	tile->state = schedule->tiles[band->first_tile].state;
+}
+
+static void add_tapes(struct builder *builder, const struct stage *stage, struct tiling tiling)
+{
+	struct schedule *schedule = builder->schedule;
+	int64_t slabs = divide_up(stage->box.high[0] - stage->box.low[0], tiling.slab);
+
+	builder->failed = !reserve(&schedule->bands, &builder->band_capacity,
+				   schedule->band_count + 1, sizeof(struct band)) ||
+			  !reserve(&schedule->tiles, &builder->tile_capacity,
+				   schedule->tile_count + 2 * slabs, sizeof(struct tile));
+	if (builder->failed)
+		return;
+
+	struct band *band = &schedule->bands[schedule->band_count++];
+
+	*band = (struct band){ stage - builder->stages,
+			       stage - builder->stages + 1,
+			       schedule->tile_count,
+			       schedule->tile_count + 2 * slabs,
+			       tiling,
+			       .interior = stage->box };
+	place_stages(builder, band, (struct batch){ stage, stage + 1 });
+	for (int64_t slab = 0; slab < slabs; slab++) {
+		int64_t first = schedule->predecessor_count, writer = schedule->tile_count;
+
+		/* The owner's tape must have been played. */
+		if (slab >= tiling.threads)
+			add_predecessor(builder, writer - 2 * (int64_t)tiling.threads + 1);
+		for (int64_t tile = builder->corners;
+		     slab < tiling.threads && tile < band->first_tile; tile++)
+			add_predecessor(builder, tile);
+		add_slab_tile(builder, slab, false, first);
+		first = schedule->predecessor_count;
+		add_predecessor(builder, writer);
+		if (slab)
+			add_predecessor(builder, writer - 1);
+		add_slab_tile(builder, slab, true, first);
+	}
+	builder->corners = band->end_tile - 1;
+	schedule->threads = (int)max(schedule->threads, tiling.threads);
+	schedule->tile_steps = max(schedule->tile_steps, 1);
+	schedule->tape_bytes = max(schedule->tape_bytes,
+				   tape_capacity(band, builder->stages) * stage->nest->tape_bytes);
+}
+
 static void link_owners(struct schedule *schedule)
 {
 	for (int thread = 0; thread < schedule->threads; thread++)
@@ -319,8 +380,14 @@ bool plan_schedule(struct schedule *schedule, struct batch batch, const struct p
 	builder.failed = !schedule->shifts || !schedule->placements || !schedule->first_tiles;
 	while (batch.first < batch.end && !builder.failed) {
 		struct group group = choose_group(batch, planner);
+		struct tiling tapes = choose_tapes(batch.first, planner);
 
-		(group.is_pipeline ? add_pipeline : add_group)(&builder, &group, planner);
+		if (group.is_pipeline)
+			add_pipeline(&builder, &group, planner);
+		else if (tapes.has_tapes)
+			add_tapes(&builder, batch.first, tapes);
+		else
+			add_group(&builder, &group, planner);
 		batch.first = group.batch.end;
 	}
 	if (builder.failed)

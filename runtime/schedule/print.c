@@ -20,6 +20,7 @@ static void print_tile(FILE *out, const struct schedule *schedule, int64_t numbe
 	fprintf(out, "  tile %lld: thread=%d shape=", (long long)number, tile->owner);
 	for (int d = 0; d < rank; d++)
 		fputc(has_axis(tile->wedge_axes, d) ? 'W' : 'T', out);
+	fputs(tile->plays ? " plays" : "", out);
 	for (int32_t i = 0; i < tile->predecessor_count; i++)
 		fprintf(out, "%s%d",
 			i ? "," : " after=", schedule->predecessors[tile->first_predecessor + i]);
@@ -35,6 +36,7 @@ void print_schedule(FILE *out, const struct schedule *schedule, const struct sta
 		fprintf(out, "band %td:", band - schedule->bands);
 		print_sizes(out, "parts", band->tiling.parts, rank);
 		print_sizes(out, "block", band->tiling.block, rank);
+		fputs(band->tiling.has_tapes ? " tapes" : "", out);
 		fputs(band->periodic_axes ? " periodic\n" : "\n", out);
 		for (int64_t i = band->first; i < band->end; i++) {
 			fprintf(out, "  stage %lld: line=%lld", (long long)i,

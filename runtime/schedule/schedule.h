@@ -35,8 +35,10 @@ struct tile {
 	/* The thread that has had the same part of the grid; and that thread's next tile, or -1. */
 	int32_t owner, next;
 	int32_t wedge_axes;
-	/* In a pipeline: its place among its band's tiles, which share their accumulators. */
+	/* Its place among its band's slabs, if it has those. They share their accumulators. */
 	int32_t slab;
+	/* It runs no point, but plays the tape that its owner's last tile has written. */
+	bool plays;
 	/* In the schedule's list. Each is an earlier tile. */
 	int32_t first_predecessor, predecessor_count;
 	/* Of its accumulators, in words from the first tile's. */
@@ -54,6 +56,8 @@ struct schedule {
 	/* By thread, or -1. */
 	int32_t *first_tiles;
 	int64_t band_count, tile_count, predecessor_count, state_words;
+	/* Of each thread's tape. */
+	int64_t tape_bytes;
 	/* For the report: the most steps in a band, and the bands on a periodic grid. */
 	int64_t tile_steps, periodic_bands;
 };
@@ -63,6 +67,9 @@ bool plan_schedule(struct schedule *schedule, struct batch batch, const struct p
 void free_schedule(struct schedule *schedule);
 /* The place of OWNER's tiles among BAND's parts of axis D. */
 int64_t part_of(const struct band *band, int owner, int d);
+
+/* The places that a tape of BAND needs. */
+int64_t tape_capacity(const struct band *band, const struct stage *stages);
 
 /* walk.c: gives VISIT each stage's part of each block of TILE, in the order in which they run. */
 typedef void block_visitor(void *context, int64_t stage, const struct stencil_tile *block);

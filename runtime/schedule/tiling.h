@@ -22,8 +22,9 @@ struct tiling {
 	int64_t split_axes;
 	/* The most stages in a band, and a block's size; or STENCIL_FAR. */
 	int64_t depth, block[RANK];
-	/* In a pipeline: the layers of the outermost axis in a tile. Otherwise zero. */
+	/* In a pipeline, or with tapes: the layers of the outermost axis in a tile. Else zero. */
 	int64_t slab;
+	bool has_tapes;
 	/* A block's first step finds the fields cold; or all its steps do. */
 	bool begins_cold, stays_cold;
 	/* One stage runs alone, over fields that no cache holds. */
@@ -57,6 +58,10 @@ struct group choose_group(struct batch rest, const struct planner *planner);
 /* Passes over the groups that end within the first step of REST. */
 struct group first_repeating_group(struct batch rest, const struct planner *planner);
 struct tiling choose_pipeline(const struct problem *problem, const struct planner *planner);
+
+/* tapes.c: for a STAGE that runs alone. It has one thread, and no tapes, unless those gain. */
+struct tiling choose_tapes(const struct stage *stage, const struct planner *planner);
+int64_t points_in_layers(const struct stage *stage, int64_t layers);
 
 /* split.c: sets the PARTS that suit at most THREADS, and returns their product. */
 int choose_split(const struct problem *problem, const struct machine *machine, int threads,

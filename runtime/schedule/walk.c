@@ -177,6 +177,8 @@ void walk_tile(const struct schedule *schedule, const struct stage *stages, cons
 			     tile->slab };
 	struct stencil_box *base = &walk.shape.base;
 
+	if (tile->plays)
+		return;
 	walk.shape.wedge_axes = tile->wedge_axes;
 	for (int d = 0; d < walk.rank; d++) {
 		if (!has_axis(band->tiling.split_axes, d))

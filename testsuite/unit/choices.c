@@ -1,7 +1,7 @@
 /* What the planner and the tuner choose for a star stencil on a cube. The clock is made up. */
 #include "exec/race.h"
 
-enum { STEPS = 60, MEGABYTE = 1 << 20, RUNS = 200 };
+enum { STEPS = 60, MEGABYTE = 1 << 20, RUNS = 200, SHORT_RUNS = 200000 };
 
 struct cube {
 	struct stencil_phase phase;
@@ -85,6 +85,31 @@ static struct tuning winner(struct batch batch, int64_t gain)
 	return race.champion.tuning;
 }
 
+/* The threads that a small step ends with, if starting any costs START nanoseconds. Until the run
+   numbered CALM, that is a hundred times as much.  */
+static int threads_for_small_step(int64_t start, int calm)
+{
+	static struct cube cube;
+	struct batch batch = { fill(&cube, 48, 1).first, cube.stages + 1 };
+	struct planner planner = { &machine, &default_tuning, 16 };
+	struct race race;
+
+	require(open_race(&race, batch, &planner), "there is no plan");
+	for (int run = 0; run < SHORT_RUNS && !race.is_over; run++) {
+		int threads = next_runner(&race, batch, &planner)->threads;
+
+		if (!race.is_over)
+			note_time(&race,
+				  32000 / threads + (threads > 1) * start * (run < calm ? 100 : 1));
+	}
+	require(race.is_over, "the race does not end");
+
+	int threads = race.champion.schedule.threads;
+
+	free_race(&race);
+	return threads;
+}
+
 int main(void)
 {
 	static struct cube cube;
@@ -94,6 +119,10 @@ int main(void)
 	require(steps_on_64_threads(392, 4) >= 4, "many threads get no tiles of a wide stencil");
 	require(winner(batch, 20).block_percent == 25, "the tuner misses a faster schedule");
 	require(winner(batch, 0).block_percent == 100, "the tuner follows noise");
+	require(threads_for_small_step(2000, 0) == 16, "the tuner gives up threads that gain");
+	require(threads_for_small_step(50000, 0) == 1, "the tuner keeps threads that lose");
+	require(threads_for_small_step(2000, 1000) == 16,
+		"a slow start costs the threads for good");
 	cube.sum.approximate = cube.nest.result_count = 1;
 	require(winner(batch, 20).block_percent == 100, "the clock decides the order of a sum");
 	return 0;

@@ -39,6 +39,12 @@ void count_trips(const struct stage *stage, int64_t *trips)
 	trips[2] = 1;
 }
 
+int64_t count_places(const struct stage *stage)
+{
+	(void)stage;
+	return 0;
+}
+
 struct outcome {
 	/* The seconds that the CPU runs before the first move, or -1 if none comes. */
 	double delay;

@@ -61,7 +61,7 @@ struct test {
 
 static long seed;
 static struct {
-	long deep, split_twice, periodic, grouped, crowded, holed;
+	long deep, split_twice, periodic, grouped, crowded, holed, taped;
 } seen;
 
 static void require(bool holds, const char *what)
@@ -142,6 +142,11 @@ static void make_nest(struct test *test, struct test_nest *nest, int64_t periodi
 		nest->unwrapped.high[d] = STENCIL_FAR;
 		nest->nest.parallel_axes |= (int64_t)!one_in(25) << d;
 	}
+	if (one_in(12)) {
+		nest->nest.ordered = true;
+		nest->nest.parallel_axes = 0;
+		nest->nest.tape_bytes = between(1, 16);
+	}
 	for (int i = 0; i < nest->nest.field_count; i++)
 		make_field(test, nest, i, periodic_axes);
 }
@@ -219,7 +224,7 @@ static void note_block(void *context, int64_t number, const struct stencil_tile 
 	int64_t axes = stage->whole ? 0 : stage->nest->parallel_axes, at[RANK];
 
 	if (stage->nest->ordered)
-		axes &= -axes;
+		axes = stage->nest->tape_bytes && !stage->whole ? 1 : axes & -axes;
 	require(encloses(&stage->box, &block->box, test->rank), "a block leaves its stage");
 	for (int d = 0; d < test->rank; d++)
 		require(has_axis(axes, d) || (block->box.low[d] == stage->box.low[d] &&
@@ -250,6 +255,31 @@ static void check_lists(const struct schedule *schedule)
 	require(listed == schedule->tile_count, "a tile is in no list");
 }
 
+static bool descends(const struct test *test, int64_t tile, int64_t earlier)
+{
+	return test->ancestors[tile * test->ancestor_words + earlier / 64] >> earlier % 64 & 1;
+}
+
+/* Tapes are played in order, each after it is written and before it is written again. */
+static void check_tapes(const struct test *test, const struct band *band)
+{
+	const struct tile *tiles = test->schedule.tiles;
+	const struct stage *stage = &test->stages[band->first];
+
+	require(points_in_layers(stage, band->tiling.slab) * stage->nest->tape_bytes <=
+			test->schedule.tape_bytes,
+		"a tape is too short");
+	for (int64_t i = band->first_tile; i < band->end_tile; i++) {
+		require(tiles[i].plays == (i - band->first_tile) % 2 &&
+				tiles[i].slab == (i - band->first_tile) / 2,
+			"a slab is not written and then played");
+		for (int64_t k = band->first_tile; k < i; k++)
+			require(descends(test, i, k) || (tiles[k].owner != tiles[i].owner &&
+							 !(tiles[k].plays && tiles[i].plays)),
+				"a tape is used out of turn");
+	}
+}
+
 static void follow_schedule(struct test *test)
 {
 	const struct schedule *schedule = &test->schedule;
@@ -270,17 +300,16 @@ static void follow_schedule(struct test *test)
 		}
 		walk_tile(schedule, test->stages, tile, note_block, test);
 	}
+	for (int64_t i = 0; i < schedule->band_count; i++)
+		if (schedule->bands[i].tiling.has_tapes)
+			check_tapes(test, &schedule->bands[i]);
 }
 
 static bool precedes(const struct test *test, struct run_of_point a, struct run_of_point b)
 {
 	if (a.tile != b.tile && (a.tile == CONES || b.tile == CONES))
 		return !a.turn || a.tile == CONES;
-	return !a.turn ||
-	       (a.tile == b.tile ? a.turn <= b.turn
-				 : test->ancestors[b.tile * test->ancestor_words + a.tile / 64] >>
-						   a.tile % 64 &
-					   1);
+	return !a.turn || (a.tile == b.tile ? a.turn <= b.turn : descends(test, b.tile, a.tile));
 }
 
 static int64_t element_of(const struct test *test, const struct test_field *field,
@@ -409,6 +438,7 @@ static void note_variety(const struct schedule *schedule)
 			    schedule->bands[0].end > 1;
 	seen.periodic += schedule->periodic_bands > 0;
 	seen.grouped += schedule->band_count > 1;
+	seen.taped += schedule->tape_bytes > 0;
 	seen.crowded += schedule->threads > 128;
 }
 
@@ -438,7 +468,8 @@ int main(int count, char **arguments)
 		free(test->ancestors);
 		free(test);
 	}
-	printf("deep=%ld split_twice=%ld periodic=%ld several_bands=%ld over_128_threads=%ld cones=%ld\n",
-	       seen.deep, seen.split_twice, seen.periodic, seen.grouped, seen.crowded, seen.holed);
+	printf("deep=%ld split_twice=%ld periodic=%ld several_bands=%ld over_128_threads=%ld cones=%ld tapes=%ld\n",
+	       seen.deep, seen.split_twice, seen.periodic, seen.grouped, seen.crowded, seen.holed,
+	       seen.taped);
 	return 0;
 }
