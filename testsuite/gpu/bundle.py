@@ -59,12 +59,14 @@ def example(name: str) -> Program:
 
 def test(source: Path) -> Program:
     others = " ".join(directive(source, "dg-additional-sources")).split()
+    options = " ".join(directive(source, "dg-additional-options")).split()
     return Program(
         "tests",
         f"{source.parent.suffix[1:]}-{source.stem}",
         [source, *(source.parent / other for other in others)],
         [(words.split(), {}) for words in directive(source, "dg-args") or [""]],
-        plugin_options=" ".join(directive(source, "dg-additional-options")).split(),
+        ["-O2", *(option for option in options if not option.startswith("-fplugin"))],
+        [option for option in options if option.startswith("-fplugin")],
     )
 
 
