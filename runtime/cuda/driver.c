@@ -111,9 +111,11 @@ static void measure_card(int device)
    node take its cards in turn.  */
 static bool choose_card(int *device)
 {
+	void *context = NULL;
 	int count = 0;
 
-	return !cuCtxGetDevice(device) ||
+	/* Asking for the device of no context would be an error to compute-sanitizer. */
+	return (!cuCtxGetCurrent(&context) && context && !cuCtxGetDevice(device)) ||
 	       (succeeds(cuDeviceGetCount(&count), "count the GPUs") &&
 		succeeds(
 			cuDeviceGet(device, count ? (int)max(settings.rank_on_node, 0) % count : 0),

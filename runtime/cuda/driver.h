@@ -15,6 +15,7 @@ typedef unsigned long long device_address;
 	X(cuDeviceGet, "", int *, int)                                                            \
 	X(cuDeviceGetAttribute, "", int *, int, int)                                              \
 	X(cuDevicePrimaryCtxRetain, "", void **, int)                                             \
+	X(cuCtxGetCurrent, "", void **)                                                           \
 	X(cuCtxGetDevice, "", int *)                                                              \
 	X(cuCtxGetId, "", void *, unsigned long long *)                                           \
 	X(cuCtxPushCurrent, "_v2", void *)                                                        \

@@ -152,6 +152,12 @@ CUresult cuCtxSetCurrent(CUcontext context)
 	return context ? cuCtxPushCurrent_v2(context) : check_initialised();
 }
 
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+	*context = pushes ? stack[pushes - 1] : NULL;
+	return check_initialised();
+}
+
 CUresult cuCtxGetDevice(CUdevice *device)
 {
 	CUresult error = check_initialised();
