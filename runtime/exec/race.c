@@ -177,7 +177,9 @@ static int64_t end_run(struct race *race, int64_t nanoseconds)
 	race->total += nanoseconds;
 	if (!race->has_short_runs)
 		return max(nanoseconds, 1);
-	race->lap_nanoseconds += race->lap_runs++ ? nanoseconds : 0;
+	if (!race->lap_runs++)
+		return 0;
+	race->lap_nanoseconds += nanoseconds;
 	if (race->lap_nanoseconds < LEAST_LAP)
 		return 0;
 	nanoseconds = divide_up(race->lap_nanoseconds, race->lap_runs - 1);
