@@ -29,7 +29,7 @@ struct expr *with_fast_hypot(const struct reader *reader, struct expr *value)
 
 	if (!slow || !slow->varies || slow->op != OP_CALL || strcmp(slow->name, "hypot") != 0 ||
 	    !is_widened_float(slow->arg[0]) || !is_widened_float(slow->arg[1]) ||
-	    region->clauses.target != TARGET_ON_CPU || region->keeps_flags || region->keeps_errno ||
+	    region->clauses.target == TARGET_ON_CSL || region->keeps_flags || region->keeps_errno ||
 	    region->fast_math)
 		return value;
 
