@@ -30,7 +30,7 @@ void wait_more(struct waiter *waiter)
 	if (waiter->polls++ < SPINNING_POLLS) {
 		relax();
 	} else if (waiter->polls == SPINNING_POLLS + 1) {
-		waiter->sleeps_at = now() + YIELDING_NANOSECONDS;
+		waiter->sleeps_at = now() + YIELDING_NANOSECONDS * max(waiter->followers, 1);
 	} else if (waiter->is_sleeper) {
 		syscall(SYS_futex, &event->count, FUTEX_WAIT_PRIVATE, waiter->seen, NULL);
 		waiter->seen = event->count;

@@ -74,6 +74,14 @@ static void run_with_tape(struct visit visit, const struct tile *tile)
 	}
 	walk_tile(run->schedule, run->stages, tile, write_tape, &visit);
 	*taped = tape.length;
+
+	/* The sweep may have pushed the tape out of the cache. While the slab before is still to be
+	   played, it comes back at no cost to that chain.  */
+	const atomic_bool *is_turn = &run->done[tile - run->schedule->tiles - (tile->slab > 0)];
+	int64_t bytes = tile->slab ? tape.capacity * run->stages[band->first].nest->tape_bytes : 0;
+
+	for (int64_t at = 0; at < bytes && !*is_turn; at += CACHE_LINE)
+		__builtin_prefetch(tape.memory + at, 0, 2);
 }
 
 static void run_tile(const struct run *run, const struct tile *tile, int member)
@@ -146,6 +154,7 @@ static int await_tile(struct run *run, int member)
 	struct waiter waiter = begin_wait(&run->progress, may_spin(run->schedule->threads));
 	int error = errno, number;
 
+	waiter.followers = run->schedule->tape_bytes ? run->schedule->threads - 1 : 0;
 	while ((number = take_tile(run, member, 1)) < 0 &&
 	       ((number == NONE_READY && waiter.polls < PATIENCE) ||
 		(number = take_tile(run, member, run->schedule->threads)) == NONE_READY))
