@@ -300,6 +300,9 @@ static void cut_plane(const struct problem *problem, struct tiling *tiling, stru
 	int64_t skew = clamp(divide_up(problem->shift.lag[first], problem->steps), 1, BLOCK_LAYERS);
 	int64_t row_bytes = width * problem->cell_bytes;
 
+	/* Half of it is enough if that is in the first level. */
+	if (2 * skew <= BLOCK_LAYERS && BLOCK_LAYERS * row_bytes <= caches.l1)
+		skew = 1;
 	cut(problem, tiling, first,
 	    store.is_last_level
 		    ? clamp(caches.l2 / 2 / row_bytes, BLOCK_LAYERS, BLOCK_LAYERS * skew)
