@@ -15,6 +15,8 @@ struct module *request_copies(void);
 struct module *request_sweeps(const struct stencil_region *region, bool uses_scratch);
 struct module *request_stream(const struct stencil_region *region, const char *pipeline);
 bool is_compiled(const struct module *module);
+/* Whether any module of sweeps, or that of the copies, is still being compiled. */
+bool awaits_sweeps(void);
 /* It waits for the module. */
 void *kernel_in(struct module *module, const char *prefix, const char *name);
 /* These and their like forget what lay on a card that the program has reset. */

@@ -82,13 +82,20 @@ static void print_stream(const struct stream *stream)
 		stream->variant->unrolling);
 }
 
-int64_t run_stream(const struct context *context, const struct task *first, const struct task *last,
-		   bool *owes)
+int64_t run_stream(const struct context *context, struct progress *progress,
+		   const struct task *last)
 {
+	const struct task *first = progress->next;
 	const struct stream *stream;
 
 	for (;; discard_plan()) {
-		if (!(stream = plan_launch(first, last)) || !reserve_spares(&stream->pipeline))
+		if (!(stream = plan_launch(first, last)))
+			return 0;
+		if (!settings.offloads && !is_compiled(stream->variant->module)) {
+			progress->unstreamed_end = stream->pipeline.end;
+			return 0;
+		}
+		if (!reserve_spares(&stream->pipeline))
 			return 0;
 		if (stream->variant->kernel && !stream->variant->spills)
 			break;
@@ -108,7 +115,7 @@ int64_t run_stream(const struct context *context, const struct task *first, cons
 		struct mirror *mirror = window->mirror;
 		device_address old = mirror->array.memory;
 
-		*owes |= !window->is_live && !is_void(&window->written);
+		progress->owes |= !window->is_live && !is_void(&window->written);
 		if (needs_spare(window)) {
 			mirror->array.memory = mirror->spare;
 			mirror->spare = old;

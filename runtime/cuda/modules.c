@@ -12,7 +12,7 @@ struct module {
 	const struct stencil_record *record;
 	char *macros;
 	struct compilation compilation;
-	bool is_from_disk;
+	bool is_from_disk, is_stream;
 	/* Once it has been loaded, one of these is set. */
 	void *handle;
 	char *error;
@@ -76,13 +76,24 @@ struct module *request_sweeps(const struct stencil_region *region, bool uses_scr
 struct module *request_stream(const struct stencil_region *region, const char *pipeline)
 {
 	const struct stencil_cuda_region *source = region->on_device;
+	struct module *module = request(region, pipeline, source->stream);
 
-	return request(region, pipeline, source->stream);
+	module->is_stream = true;
+	return module;
 }
 
 bool is_compiled(const struct module *module)
 {
 	return module->compilation.is_done;
+}
+
+bool awaits_sweeps(void)
+{
+	const struct module *module = modules;
+
+	while (module && (module->is_stream || is_compiled(module)))
+		module = module->next;
+	return module;
 }
 
 static bool load(struct module *module)
@@ -99,14 +110,7 @@ static bool load(struct module *module)
 	wait_for(finish_compilation, compilation);
 	if (compilation->error)
 		return fail("%s", compilation->error);
-	if (!succeeds(cuModuleLoadData(&module->handle, compilation->image), "load a kernel"))
-		return false;
-
-	char *key = key_of(compilation);
-
-	write_cache(key, compilation->image, compilation->bytes);
-	free(key);
-	return true;
+	return succeeds(cuModuleLoadData(&module->handle, compilation->image), "load a kernel");
 }
 
 void *kernel_in(struct module *module, const char *prefix, const char *name)

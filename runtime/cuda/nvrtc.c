@@ -1,4 +1,5 @@
 #include "nvrtc.h"
+#include "base/cache.h"
 #include "base/signals.h"
 
 #include <dlfcn.h>
@@ -182,10 +183,22 @@ static void compile_here(struct compilation *compilation)
 	free(locale);
 }
 
+/* Also if this run has ended too soon to use it. */
+static void keep_image(const struct compilation *compilation)
+{
+	char *key = key_of(compilation);
+
+	if (!compilation->error)
+		write_cache(key, compilation->image, compilation->bytes);
+	free(key);
+}
+
 void finish_compilation(struct compilation *compilation)
 {
-	if (atomic_exchange(&compilation->has_thread, false) && !settings.forked)
+	if (atomic_exchange(&compilation->has_thread, false) && !settings.forked) {
 		pthread_join(compilation->thread, NULL);
+		keep_image(compilation);
+	}
 	/* Another thread may be the one that joins it. */
 	while (!compilation->is_done && !settings.forked)
 		sched_yield();
@@ -225,6 +238,8 @@ void start_compilation(struct compilation *compilation)
 		has_started = true;
 	}
 	compilation->is_done = false;
-	if (strcmp(setlocale(LC_NUMERIC, NULL), "C") != 0 || !start_thread(compilation))
+	if (strcmp(setlocale(LC_NUMERIC, NULL), "C") != 0 || !start_thread(compilation)) {
 		compile_here(compilation);
+		keep_image(compilation);
+	}
 }

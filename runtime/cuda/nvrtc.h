@@ -20,7 +20,7 @@ struct compilation {
 bool find_nvrtc(void);
 /* All that decides the image. The caller frees it. */
 char *key_of(const struct compilation *compilation);
-/* COMPILATION must never move, or be freed. */
+/* COMPILATION must never move, or be freed. Its image goes to the disk cache. */
 void start_compilation(struct compilation *compilation);
 void finish_compilation(struct compilation *compilation);
 

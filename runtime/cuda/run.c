@@ -29,12 +29,6 @@ static const char *open_cuda(void)
 	return opened ? NULL : (refusal = new_text("%s", card.error));
 }
 
-struct progress {
-	const struct task *next;
-	/* Some cells are stale until further stages overwrite them. */
-	bool owes;
-};
-
 /* Where a stream from NEXT must end, given an EARLIER answer. The parts of a nest that must run
    whole depend on each other.  */
 static const struct task *limit_of(const struct offload *offload, const struct task *next,
@@ -47,21 +41,30 @@ static const struct task *limit_of(const struct offload *offload, const struct t
 	return last;
 }
 
-/* Starts to compile all that the offload lacks, side by side. Returns whether it lacks nothing. */
-static bool request_kernels(const struct offload *offload)
+/* Starts to compile all that the offload lacks, side by side. */
+static void request_kernels(const struct offload *offload)
 {
-	bool is_ready = is_compiled(request_copies());
-
-	sign_offload(offload);
 	for (const struct task *task = offload->tasks, *last = task; task < offload->end;) {
 		last = limit_of(offload, task, last);
 
 		const struct stream *stream = task < last ? plan_launch(task, last) : NULL;
 
-		is_ready &= is_compiled(stream ? stream->variant->module : module_of_sweep(task));
+		if (!stream)
+			module_of_sweep(task);
 		task = stream ? stream->pipeline.end : task + 1;
 	}
-	return is_ready;
+}
+
+/* Starts to compile only the sweeps, which can stand in for any stream. Returns whether they are
+   ready. A first move also waits for those of the rest of the step, or the fields would have to
+   come back.  */
+static bool has_sweeps(const struct offload *offload)
+{
+	bool is_ready = is_compiled(request_copies());
+
+	for (const struct task *task = offload->tasks; task < offload->end; task++)
+		is_ready &= is_compiled(module_of_sweep(task));
+	return is_ready && (has_dirty_mirror() || !awaits_sweeps());
 }
 
 static bool launch_all(const struct context *context, const struct offload *offload,
@@ -72,8 +75,8 @@ static bool launch_all(const struct context *context, const struct offload *offl
 	while (progress->next < offload->end) {
 		last = limit_of(offload, progress->next, last);
 
-		int64_t count = progress->next < last
-					? run_stream(context, progress->next, last, &progress->owes)
+		int64_t count = progress->next < last && progress->next >= progress->unstreamed_end
+					? run_stream(context, progress, last)
 					: 0;
 
 		if (count < 0 || (!count && !run_sweep(progress->next)))
@@ -87,12 +90,14 @@ static bool launch_all(const struct context *context, const struct offload *offl
 static bool run_offload(const struct context *context, const struct offload *offload,
 			struct progress *progress)
 {
+	/* The CPU works meanwhile, unless the user wants the GPU. */
+	if (!settings.offloads && !has_sweeps(offload))
+		return fail("its kernels were still being compiled");
 	if (!make_room(offload))
 		return false;
-	/* The CPU works meanwhile, unless the fields are here already or the user wants them here.
-	 */
-	if (!request_kernels(offload) && !settings.offloads && !has_dirty_mirror())
-		return fail("its kernels were still being compiled");
+	request_copies();
+	sign_offload(offload);
+	request_kernels(offload);
 
 	bool done = supply_offload(offload) && launch_all(context, offload, progress) &&
 		    stop_stopwatch() && finish_sweep(offload->end[-1].stage);
@@ -137,7 +142,7 @@ static const char *run_cuda(struct context *context, struct batch *batch, bool *
 	*failed = !open_offload(&offload, context, (struct batch){ batch->first, end },
 				&mirror_space);
 
-	struct progress progress = { offload.tasks, false };
+	struct progress progress = { offload.tasks, offload.tasks, false };
 	bool host_is_whole = !has_dirty_mirror();
 
 	if (*failed)

@@ -142,10 +142,18 @@ int64_t count_launch(void);
 void discard_plan(void);
 void forget_plans(void);
 
-/* launch_stream.c: returns how many stages from FIRST it has launched, or -1 on failure. *OWES
-   tells whether it has left out stores which later stages overwrite.  */
-int64_t run_stream(const struct context *context, const struct task *first, const struct task *last,
-		   bool *owes);
+/* How far an offload has been launched. */
+struct progress {
+	const struct task *next;
+	/* The tasks before this one run as sweeps, since their stream is still being compiled. */
+	const struct task *unstreamed_end;
+	/* Some cells are stale until further stages overwrite them. */
+	bool owes;
+};
+
+/* launch_stream.c: returns how many stages from the next it has launched, or -1 on failure. */
+int64_t run_stream(const struct context *context, struct progress *progress,
+		   const struct task *last);
 
 /* weigh.c */
 const char *weigh_batch(struct context *context, struct batch batch);

@@ -19,7 +19,8 @@ struct event {
 struct waiter {
 	struct event *event;
 	int64_t polls, sleeps_at;
-	/* The threads that its late waking would hold up. It stays awake that many times as long. */
+	/* The threads that its late waking would hold up. It stays awake that many times as long.
+	 */
 	int followers;
 	bool is_sleeper;
 	unsigned seen;

@@ -26,7 +26,7 @@ enum fault {
 };
 
 struct settings {
-	bool trace;
+	bool trace, has_late_streams;
 	enum fault fault;
 	uint64_t first_faulty_call, memory_bytes, spilling_modules, seed;
 	uint64_t cards, architecture, missing_attribute;
@@ -35,10 +35,10 @@ struct settings {
 	const char *dry_folder;
 };
 
-/* All but the first are guarded by the driver's lock. */
+/* All but the first two are guarded by the driver's lock. */
 struct counts {
-	_Atomic uint64_t compilations;
-	uint64_t launches, bytes_to_device, bytes_from_device, pageable_bytes;
+	_Atomic uint64_t compilations, launches;
+	uint64_t bytes_to_device, bytes_from_device, pageable_bytes;
 	uint64_t peak_bytes, allocations, shuffles, barriers;
 };
 

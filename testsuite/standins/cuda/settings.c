@@ -70,6 +70,7 @@ __attribute__((constructor)) static void read_settings(void)
 {
 	standin_settings = (struct settings){
 		.trace = number("STANDIN_CUDA_TRACE", 0),
+		.has_late_streams = number("STANDIN_CUDA_LATE_STREAMS", 0),
 		.memory_bytes = number("STANDIN_CUDA_MEMORY", usual_memory()),
 		.spilling_modules = number("STANDIN_CUDA_SPILLS", 0),
 		.seed = number("STANDIN_CUDA_SEED", 0),

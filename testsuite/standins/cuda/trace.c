@@ -32,7 +32,7 @@ __attribute__((destructor)) static void print_counts(void)
 	standin_say("compilations=%" PRIu64 " launches=%" PRIu64 " bytes_to_device=%" PRIu64
 		    " bytes_from_device=%" PRIu64 " pageable_bytes=%" PRIu64 " peak_bytes=%" PRIu64
 		    " leaked_allocations=%" PRIu64 " shuffles=%" PRIu64 " barriers=%" PRIu64,
-		    (uint64_t)n->compilations, n->launches, n->bytes_to_device,
+		    (uint64_t)n->compilations, (uint64_t)n->launches, n->bytes_to_device,
 		    n->bytes_from_device, n->pageable_bytes, n->peak_bytes, n->allocations,
 		    n->shuffles, n->barriers);
 }

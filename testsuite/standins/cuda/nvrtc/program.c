@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 static const int architectures[] = { 75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121 };
 
@@ -149,6 +150,9 @@ static nvrtcResult compile_with(nvrtcProgram program, int count, const char *con
 	if (!*program->text)
 		return NVRTC_SUCCESS;
 	standin_counts.compilations++;
+	while (standin_settings.has_late_streams && strstr(program->text, "run_stream") &&
+	       !standin_counts.launches)
+		usleep(1000);
 	if (standin_settings.trace)
 		trace(program, count, words);
 	if (standin_injects(FAULT_COMPILE))
