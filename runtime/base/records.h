@@ -3,6 +3,7 @@
 #define STENCIL_RECORDS_H
 
 #include "base.h"
+#include "estimate.h"
 
 /* One for each region. It outlives the library that holds the region. */
 struct stencil_record {
@@ -45,7 +46,7 @@ struct stencil_record {
 
 	atomic_bool offloaded;
 	/* As work_of counts it, in the latest batches that stayed on the CPU; or zero. */
-	_Atomic double cpu_seconds_per_work;
+	struct estimate cpu_seconds_per_work;
 	/* The stays on the device that lost time. Each doubles what the next must promise. */
 	int failed_moves;
 	atomic_llong compile_nanoseconds, kernel_nanoseconds, bytes_to_device, bytes_from_device;

@@ -21,7 +21,7 @@
 enum { FLAT_DEPTH = 6, SOLID_DEPTH = 2 };
 
 /* The card's time over the counted one. */
-static double correction = 1;
+static struct estimate correction = { .value = 1 };
 /* Since the latest batch was weighed: its verdict, and the bytes that copies have cost. */
 static bool is_on_card;
 static int64_t copied;
@@ -74,8 +74,13 @@ static double counted_batch(struct batch batch)
 
 void note_gpu_time(struct batch batch, double seconds)
 {
-	if (!settings.offloads)
-		correction = (correction + (BATCH_TIME + seconds) / counted_batch(batch)) / 2;
+	if (settings.offloads)
+		return;
+
+	double counted = counted_batch(batch);
+
+	revise_estimate(&correction, (correction.value + (BATCH_TIME + seconds) / counted) / 2,
+			counted);
 }
 
 /* In seconds, to move the queue's buffers that are on the device, or those that are not. */
@@ -119,8 +124,8 @@ const char *weigh_batch(struct context *context, struct batch batch)
 
 	struct stencil_record *record = context->region->record;
 	/* Until the CPU has run a batch, it counts as taking no time. */
-	double saving = work * record->cpu_seconds_per_work - correction * counted_batch(batch) -
-			taped / LINK_RATE;
+	double saving = work * record->cpu_seconds_per_work.value -
+			correction.value * counted_batch(batch) - taped / LINK_RATE;
 	double price = price_of(context, false), leaving = price_of(context, true);
 	/* The price has covered the copies that end a stay. */
 	bool stays = is_on_card && has_replicas();

@@ -109,11 +109,11 @@ void note_cpu_time(struct stencil_record *record, int64_t work, int64_t nanoseco
 {
 	struct own_state own = save_own_state();
 	double latest = 1e-9 * (double)nanoseconds / (double)work,
-	       earlier = record->cpu_seconds_per_work;
+	       earlier = record->cpu_seconds_per_work.value;
 
 	/* A batch can be held up, but not hurried. */
-	record->cpu_seconds_per_work =
-		earlier && earlier < latest ? fmin(latest, 1.25 * earlier) : latest;
+	revise_estimate(&record->cpu_seconds_per_work,
+			earlier ? fmin(latest, 1.25 * earlier) : latest, (double)work);
 	restore_own_state(&own);
 }
 

@@ -2,7 +2,7 @@
  */
 #include "cuda/stream.h"
 
-enum { SWEEPS = 64, LONG_RUN = 1000, THREADS = 128 };
+enum { SWEEPS = 64, BORDERS = 20, LONG_RUN = 1000, THREADS = 128 };
 
 /* Updates in a second, for one thread in time tiles. */
 #define THREAD_RATE 2e9
@@ -51,6 +51,14 @@ struct outcome {
 	int batches_on_card;
 };
 
+/* A batch of sweeps, and then borders that take far longer for each operation. */
+static void time_step(struct stencil_record *record, double sweep_seconds, double work)
+{
+	revise_estimate(&record->cpu_seconds_per_work, sweep_seconds / work, SWEEPS * work);
+	for (int i = 0; i < BORDERS; i++)
+		revise_estimate(&record->cpu_seconds_per_work, 100 * sweep_seconds / work, 100);
+}
+
 /* In each batch on the card, the host forces so many TRIPS of a grid over the link. */
 static struct outcome play(int side, int threads, int trips)
 {
@@ -87,7 +95,8 @@ static struct outcome play(int side, int threads, int trips)
 		if (has_moved)
 			note_copy((trips + 2 * !was_there) * volume_of(&box, 2) *
 				  field.element_bytes);
-		record.cpu_seconds_per_work = sweep_seconds / (double)work_of(stages);
+		if (!has_moved)
+			time_step(&record, sweep_seconds, (double)work_of(stages));
 	}
 	return outcome;
 }
