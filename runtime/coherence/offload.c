@@ -13,7 +13,7 @@ struct task survey_stage(const struct stage *stage, const struct stencil_box *ti
 	const struct stencil_nest *nest = stage->nest;
 	struct task task = { stage, allocate(nest->field_count, sizeof *task.views),
 			     allocate(nest->reach_count, sizeof *task.reaches),
-			     allocate(nest->field_count, sizeof(struct replica *)) };
+			     allocate(nest->field_count, sizeof(struct replica *)), NULL };
 
 	nest->survey(stage->args, tile, task.views, task.reaches);
 	return task;
@@ -24,6 +24,7 @@ void free_task(struct task *task)
 	free(task->views);
 	free(task->reaches);
 	free(task->replicas);
+	free(task->carries);
 }
 
 static void evict_idle_replicas(const struct memory_space *space)
@@ -36,6 +37,46 @@ static void evict_idle_replicas(const struct memory_space *space)
 		    ++idle > MAX_IDLE_REPLICAS)
 			evict_replica(replica);
 	}
+}
+
+static void carry(struct stencil_box *box, int64_t last, int64_t length)
+{
+	box->low[last - 1]--;
+	box->high[last - 1]--;
+	box->low[last] += length;
+	box->high[last] += length;
+}
+
+/* In rows of n + 4, the compiler may read a border's u[i][n + 1] as u[i + 1][-3]. A replica that
+   grew by those columns would fold, and go home at every step. So they join the row before.  */
+static void carry_border(struct task *task, int64_t number, struct stencil_view *view,
+			 const struct memory_space *space)
+{
+	const struct stencil_nest *nest = task->stage->nest;
+	const struct stencil_field *field = &nest->fields[number];
+	int64_t last = field->rank - 1;
+
+	if (last < 1 || view->box.high[last] > 0 || field->tables ||
+	    field->flags & STENCIL_OUTLIVES || view->stride[last] <= 0 ||
+	    view->stride[last - 1] <= 0 || view->stride[last - 1] % view->stride[last])
+		return;
+
+	const struct replica *replica = find_replica(space, field, view);
+	int64_t length = view->stride[last - 1] / view->stride[last];
+	struct stencil_view carried = *view;
+
+	carry(&carried.box, last, length);
+	if (!replica || replica != find_replica(space, field, &carried) ||
+	    rows_fit_with(&replica->buffer, field, view) ||
+	    !rows_fit_with(&replica->buffer, field, &carried))
+		return;
+	*view = carried;
+	for (int64_t i = 0; i < nest->reach_count; i++)
+		if (task->reaches[i].field == number)
+			carry(&task->reaches[i].box, last, length);
+	if (!task->carries)
+		task->carries = allocate(nest->field_count, sizeof *task->carries);
+	task->carries[number] = length;
 }
 
 static bool find_replicas(struct task *task, struct context *context,
@@ -56,6 +97,8 @@ static bool find_replicas(struct task *task, struct context *context,
 				view.box = hull_of(&view.box, &reach->box, field->rank);
 		if (is_empty(&view.box, field->rank))
 			continue;
+		if (space->holds_reaches)
+			carry_border(task, i, &view, space);
 
 		struct replica *replica = task->replicas[i] = replica_for(space, field, &view);
 
@@ -156,8 +199,13 @@ bool open_offload(struct offload *offload, struct context *context, struct batch
 
 	bool found = find_all_replicas(offload, context, space);
 
-	if (evict_unfit_replicas(space))
+	if (evict_unfit_replicas(space)) {
+		for (struct task *task = offload->tasks; task < offload->end; task++) {
+			free_task(task);
+			*task = survey_stage(task->stage, &task->stage->box);
+		}
 		found = find_all_replicas(offload, context, space);
+	}
 	if (evict_unfit_replicas(space) || !found)
 		return false;
 	for (const struct replica *replica = replicas; replica; replica = replica->next)

@@ -64,9 +64,8 @@ static struct replica *new_replica(const struct memory_space *space, struct buff
 	return replica;
 }
 
-static struct replica *find_replica(const struct memory_space *space,
-				    const struct stencil_field *field,
-				    const struct stencil_view *view)
+struct replica *find_replica(const struct memory_space *space, const struct stencil_field *field,
+			     const struct stencil_view *view)
 {
 	struct replica *replica = replicas;
 

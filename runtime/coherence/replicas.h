@@ -50,6 +50,9 @@ void evict_replica(struct replica *replica);
 /* The replica of this grid, grown to cover VIEW. Null if its rows cannot be listed. */
 struct replica *replica_for(const struct memory_space *space, const struct stencil_field *field,
 			    const struct stencil_view *view);
+/* The one that it would grow, or null. */
+struct replica *find_replica(const struct memory_space *space, const struct stencil_field *field,
+			     const struct stencil_view *view);
 /* Whether OTHER, or any replica, holds some of its memory in another shape. */
 bool is_alias_of(const struct replica *replica, const struct replica *other);
 bool has_aliases(const struct replica *replica);
@@ -87,6 +90,8 @@ struct task {
 	struct stencil_reach *reaches;
 	/* By field. Null for one that is private, or that the stage does not touch. */
 	struct replica **replicas;
+	/* By field, or null: a row's length, if its reaches were moved to the row before. */
+	int64_t *carries;
 };
 
 struct offload {

@@ -80,10 +80,21 @@ static stencil_word *write_grid(stencil_word *at, const struct array *array, int
 	return write_words(at + 1, array->stride, rank);
 }
 
+static stencil_word *write_mirror(stencil_word *at, const struct task *task, int64_t field)
+{
+	int64_t rank = task->stage->nest->fields[field].rank;
+	struct array array =
+		mirror_of(task, field) ? mirror_of(task, field)->array : (struct array){ 0 };
+
+	if (task->carries && task->carries[field])
+		array.origin +=
+			task->carries[field] * array.stride[rank - 1] - array.stride[rank - 2];
+	return write_grid(at, &array, rank);
+}
+
 stencil_word *write_arguments(stencil_word *at, const struct task *task,
 			      const struct workspace *workspace)
 {
-	static const struct array untouched;
 	const struct stage *stage = task->stage;
 	const struct stencil_nest *nest = stage->nest;
 	int64_t offset = 0, trips[STENCIL_TRIPS];
@@ -103,9 +114,7 @@ stencil_word *write_arguments(stencil_word *at, const struct task *task,
 			at = write_grid(at, &copies, field->rank);
 		}
 		if (!(field->flags & STENCIL_PRIVATE))
-			at = write_grid(
-				at, mirror_of(task, i) ? &mirror_of(task, i)->array : &untouched,
-				field->rank);
+			at = write_mirror(at, task, i);
 	}
 	if (has_copies)
 		*at++ = (stencil_word)workspace->scratch;

@@ -92,7 +92,7 @@ static inline bool is_void(const struct area *area)
 /* A stream takes each field of a stage for an array of its own, which a twin is not. */
 static inline bool may_stream(const struct task *task)
 {
-	return cuda_nest_of(task)->windows && !task->stage->chart;
+	return cuda_nest_of(task)->windows && !task->stage->chart && !task->carries;
 }
 
 /* pipeline.c */
