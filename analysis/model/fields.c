@@ -292,6 +292,17 @@ static bool is_ghost_width(struct finder *finder, const struct route *route,
 	return is_width;
 }
 
+/* The part of CONSTANT that the 1 in a[1 - t % 2][i] makes, where a level has so few rows that it
+   would pass for a neighbour's offset.  */
+static int64_t thin_levels_in(const struct poly *plane, int64_t constant)
+{
+	int64_t rows = plane->terms.count == 1 ? -plane->terms.at->coefficient : 0;
+
+	return rows >= MAX_ROW_FACTOR && rows <= MAX_RADIUS && constant > 0
+		       ? (constant + rows / 2) / rows * rows
+		       : 0;
+}
+
 /* What picks a plane rather than a row, as t % 2 does in a[t % 2][i][j], goes to the base. */
 static const struct poly *plane_in(struct finder *finder, const struct route *route,
 				   const struct poly *subscript, bool is_mirrored)
@@ -310,10 +321,7 @@ static const struct poly *plane_in(struct finder *finder, const struct route *ro
 				 loop_at(route->stmt->parent, (int)term->varying->value)->step > 2);
 		}
 
-	/* Accesses with gaps may interleave, however far apart they start. */
-	const struct poly *plane = poly_constant(
-		pool,
-		direction < 0 || has_gaps ? 0 : origin_for(finder, route, constant, direction));
+	const struct poly *plane = poly_constant(pool, 0);
 
 	/* A multiple that is less than the counter's picks a component, as in a[i][t % 2]. */
 	each (term, subscript->terms)
@@ -322,7 +330,13 @@ static const struct poly *plane_in(struct finder *finder, const struct route *ro
 		      !is_ghost_width(finder, route, term)) ||
 		     term->degree > 1 || llabs(term->coefficient) > MAX_ROW_FACTOR))
 			plane = poly_add(plane, poly_term(pool, *term), 1);
-	return plane;
+	/* Accesses with gaps may interleave, however far apart they start. */
+	if (direction < 0 || has_gaps)
+		return plane;
+
+	int64_t levels = thin_levels_in(plane, constant);
+
+	return poly_offset(plane, levels + origin_for(finder, route, constant - levels, direction));
 }
 
 static struct split split_route(const struct route *route, route_list routes, int level,
