@@ -1,4 +1,4 @@
-/* The plan as the constant descriptors of stencil_runtime.h. */
+/* The plan as the constant descriptors of stencil_descriptors.h. */
 #include "builder.h"
 
 #include <stddef.h>
