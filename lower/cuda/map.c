@@ -1,5 +1,6 @@
 /* Gives a sweep's parallel loops to threads, and finds what its kernel needs from the host. */
 #include "cuda.h"
+#include "analysis/passes.h"
 
 /* More early loads than this would fill the registers; a longer body is not worth repeating. */
 enum { MAX_EARLY_LOADS = 8, MAX_BATCHED_STATEMENTS = 64, DIVISION_COST = 10, CALL_COST = 40 };
@@ -132,14 +133,6 @@ static const struct tape *tape_for_threads(const struct sweep *sweep)
 	return sweep->tape;
 }
 
-static bool stores_nothing(const struct sweep *sweep)
-{
-	each (field, sweep->fields)
-		if ((*field)->written)
-			return false;
-	return true;
-}
-
 const char *map_to_threads(struct mapping *mapping)
 {
 	struct sweep *sweep = mapping->sweep;
@@ -171,7 +164,7 @@ const char *map_to_threads(struct mapping *mapping)
 
 		mapping->one_point_each &= d >= 0 && !sweep->axis[d].mirrored;
 	}
-	if (!mapping->loop_count && stores_nothing(sweep) &&
+	if (!mapping->loop_count && !has_stores(sweep) &&
 	    !mapping->plan->region->clauses.halos.count)
 		return "it only adds up, in an order that leaves it one thread";
 	return mapper.obstacle;

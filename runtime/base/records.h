@@ -35,7 +35,9 @@ struct stencil_record {
 	/* The latest depth of a rank that keeps time with others; or zero. */
 	atomic_llong cadence;
 	/* The tiles whose unchecked reciprocals were right, and those that ran again. */
-	atomic_llong speculated, redone, tapes;
+	atomic_llong speculated, redone;
+	/* The tapes that have been played. */
+	atomic_llong tapes;
 	/* The loops' time over the kernels', when they were last timed; or zero. */
 	atomic_llong speedup_percent;
 	/* For the profile; and the kernels that are running now. */

@@ -189,21 +189,25 @@ static void recall_for(const struct offload *offload, const struct replica *repl
 				recall_aliases(replica, &reach->box, reach->flags & STENCIL_STORES);
 }
 
+static void survey_batch(struct offload *offload, struct batch batch)
+{
+	offload->tasks = offload->end = allocate(batch.end - batch.first, sizeof *offload->tasks);
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
+		*offload->end++ = survey_stage(stage, &stage->box);
+}
+
 bool open_offload(struct offload *offload, struct context *context, struct batch batch,
 		  const struct memory_space *space)
 {
-	offload->tasks = offload->end = allocate(batch.end - batch.first, sizeof *offload->tasks);
 	evict_idle_replicas(space);
-	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
-		*offload->end++ = survey_stage(stage, &stage->box);
+	survey_batch(offload, batch);
 
 	bool found = find_all_replicas(offload, context, space);
 
 	if (evict_unfit_replicas(space)) {
-		for (struct task *task = offload->tasks; task < offload->end; task++) {
-			free_task(task);
-			*task = survey_stage(task->stage, &task->stage->box);
-		}
+		/* Borders may have been carried into replicas that are gone. */
+		close_offload(offload);
+		survey_batch(offload, batch);
 		found = find_all_replicas(offload, context, space);
 	}
 	if (evict_unfit_replicas(space) || !found)

@@ -50,7 +50,6 @@ void count_trips(const struct stage *stage, int64_t *trips)
 	stencil_word scalars[ARGUMENT_BYTES / 8];
 
 	trips[0] = trips[1] = trips[2] = 1;
-	trips[STENCIL_PLACES] = 0;
 	kernel->pack(stage->args, scalars, trips);
 	for (int i = 0; i < kernel->loop_count; i++) {
 		int64_t d = kernel->axis[i];
@@ -63,8 +62,11 @@ void count_trips(const struct stage *stage, int64_t *trips)
 
 int64_t count_places(const struct stage *stage)
 {
+	const struct stencil_cuda_nest *kernel = stage->nest->on_device;
 	int64_t trips[STENCIL_TRIPS];
 
+	if (!kernel->tracks)
+		return 0;
 	count_trips(stage, trips);
 	return trips[STENCIL_PLACES];
 }

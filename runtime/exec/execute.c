@@ -74,11 +74,13 @@ static void run_with_tape(struct visit visit, const struct tile *tile)
 	}
 	walk_tile(run->schedule, run->stages, tile, write_tape, &visit);
 	*taped = tape.length;
+	if (!tile->slab)
+		return;
 
 	/* The sweep may have pushed the tape out of the cache. While the slab before is still to be
 	   played, it comes back at no cost to that chain.  */
-	const atomic_bool *is_turn = &run->done[tile - run->schedule->tiles - (tile->slab > 0)];
-	int64_t bytes = tile->slab ? tape.capacity * run->stages[band->first].nest->tape_bytes : 0;
+	const atomic_bool *is_turn = &run->done[tile - run->schedule->tiles - 1];
+	int64_t bytes = tape.capacity * run->stages[band->first].nest->tape_bytes;
 
 	for (int64_t at = 0; at < bytes && !*is_turn; at += CACHE_LINE)
 		__builtin_prefetch(tape.memory + at, 0, 2);
