@@ -54,7 +54,7 @@ bench-model: product
 
 $(BUILD)/bench/libstencil_model.so: $(MODEL_SOURCES) $(wildcard bench/model/*.h) $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $(filter-out %.h,$^) -lm \
+	$(CC) $(RUNTIME_FLAGS) $(CFLAGS) -fno-lto -shared -fPIC -o $@ $(filter-out %.h,$^) -lm \
 		-Wl,--wrap=read_machine,--wrap=execute_schedule
 
 $(addprefix tidy/,$(MODEL_SOURCES)): TIDY_FLAGS = $(RUNTIME_FLAGS)
