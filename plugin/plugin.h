@@ -360,7 +360,8 @@ private:
 
 	edit &edit_at(int site);
 	/* fences.cc */
-	void add_fences(tree frame, const core::region &region, future_slots *slots = nullptr);
+	void add_fences(tree frame, const core::region &region, future_slots *slots = nullptr,
+			const std::set<tree> &unshared = {});
 	void add_fence(tree frame, const core::region &region, const core::host_fence &fence);
 	void add_loop_copy(tree frame, const core::host_fence &fence, future_slots *slots);
 	void add_call_fence(writer &out, tree frame, const core::region &region,

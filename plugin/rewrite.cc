@@ -80,6 +80,24 @@ void end_locals(writer &out, tree frame, const exported &function)
 		touch(out, frame, result, true);
 }
 
+/* The local arrays that one nest alone mentions, and that its kernels do without. */
+std::set<tree> unshared_objects(const exported &function, const core::region &region,
+				const core::module &module)
+{
+	std::set<tree> objects;
+
+	each (object, function.listing.objects)
+		each (nest, region.nests)
+			if (object->automatic && object->first >= (*nest)->begin &&
+			    object->last < (*nest)->end)
+				objects.insert(function.objects[object->address->value]);
+	each (dispatch, module.dispatches)
+		each (input, dispatch->inputs)
+			if (input->leaf->op == core::OP_OBJECT)
+				objects.erase(function.objects[input->leaf->value]);
+	return objects;
+}
+
 /* An exception may pass through C too, as if the function were built with -fexceptions. */
 void run_cleanups_on_throw()
 {
@@ -290,7 +308,7 @@ void rewriter::add_skeleton(const marked_region &marked, writer &enter, const ho
 	future_slots slots(function, region, enter, host.frame);
 	writer leave(marked.source->where);
 
-	add_fences(host.frame, region, &slots);
+	add_fences(host.frame, region, &slots, unshared_objects(function, region, module));
 	guard_fences(host, region);
 	each (edit, region.futures.edits)
 		add_future_edit(slots, *edit);

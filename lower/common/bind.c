@@ -277,15 +277,26 @@ static struct expr *place_private_arrays(struct builder *builder)
 	return multiply(total, number(pool, 1 + builder->layout->private_lanes));
 }
 
+/* Kernels never use the program's copy of a local scratch array. If its address escaped to them,
+   GCC could no longer tell it from other arrays, and would slow the loops as written.  */
+static struct expr *bound_base(const struct field *field)
+{
+	const struct expr *root = root_of(poly_of(field->base));
+
+	return field->private_array && !field->outlives && root && root->op == OP_OBJECT
+		       ? zero(field->base->pool, pointer_type)
+		       : field->base;
+}
+
 static void store_views(struct builder *builder, struct expr *binding)
 {
 	struct expr *view = offset_by(binding, BINDING(views));
 
 	each (field, builder->sweep->fields) {
-		struct expr *root = root_of(poly_of((*field)->base));
+		struct expr *base = bound_base(*field), *root = root_of(poly_of(base));
 
-		store_view(builder, view, *field, (*field)->base);
-		emit_store(builder, offset_by(view, VIEW(root)), root ? root : (*field)->base);
+		store_view(builder, view, *field, base);
+		emit_store(builder, offset_by(view, VIEW(root)), root ? root : base);
 		view = offset_by(view, sizeof(struct stencil_view));
 	}
 }
@@ -376,7 +387,7 @@ struct routine *build_bind(struct layout *layout)
 
 	read_cells(builder, frame);
 	each (field, sweep->fields)
-		emit_set(builder, table_get(&layout->base_of, *field), (*field)->base);
+		emit_set(builder, table_get(&layout->base_of, *field), bound_base(*field));
 	if (sweep->inspections.count)
 		safe = choose(inspect(builder, frame, binding), safe, truth(pool, false));
 	emit_store(builder, offset_by(binding, BINDING(verdict)),
