@@ -172,63 +172,84 @@ struct walk {
 	int64_t seen;
 };
 
-static bool visit(struct walk *walk, struct span span, bool is_table)
+static bool visit_table(struct walk *walk, struct span span)
 {
 	struct buffer *buffer = walk->mapped;
 
 	if (!buffer)
 		return walk->seen < walk->buffer->rows.count &&
-		       walk->buffer->rows.at[walk->seen++].low == span.low;
-	if (is_table && buffer->speculative && !is_readable(span))
+		       walk->buffer->rows.at[walk->seen++] == span.low;
+	if ((buffer->speculative && !is_readable(span)) ||
+	    !reserve(&buffer->rows.at, &buffer->rows.capacity, buffer->rows.count + 1,
+		     sizeof *buffer->rows.at))
 		return false;
-	return (!buffer->tables || add_span(&buffer->rows, span)) &&
-	       add_span(is_table ? &buffer->table_spans : &buffer->data, span);
+	buffer->rows.at[buffer->rows.count++] = span.low;
+	return add_span(&buffer->table_spans, span);
 }
 
-/* Whether the last table, which subscript D counts from AT, leads to the rows that it did. Most
-   steps of a solver ask this, and its rows may be short.  */
-static bool has_same_rows(struct walk *walk, char *at, int d)
+/* The rows of the last table, which subscript D counts from AT. Most steps of a solver come here,
+   and its rows may be short.  */
+static bool visit_rows(struct walk *walk, char *at, int d)
 {
 	const struct buffer *buffer = walk->buffer;
+	struct buffer *mapped = walk->mapped;
 	int64_t count = extent_of(buffer, d), stride = buffer->view.stride[d];
-	ptrdiff_t offset = level_span(buffer, at, d + 1).low - at;
+	struct span row = level_span(buffer, at, d + 1);
+	ptrdiff_t offset = row.low - at, bytes = row.high - row.low;
 
-	if (count > buffer->rows.count - walk->seen)
-		return false;
 	at += buffer->view.box.low[d] * stride;
-	for (int64_t i = 0; i < count; i++)
-		if (*(char **)(at + i * stride) + offset != buffer->rows.at[walk->seen + i].low)
+	if (!mapped) {
+		if (count > buffer->rows.count - walk->seen)
 			return false;
-	walk->seen += count;
+		for (int64_t i = 0; i < count; i++)
+			if (*(char **)(at + i * stride) + offset != buffer->rows.at[walk->seen + i])
+				return false;
+		walk->seen += count;
+		return true;
+	}
+	if (!reserve(&mapped->rows.at, &mapped->rows.capacity, mapped->rows.count + count,
+		     sizeof *mapped->rows.at) ||
+	    !reserve(&mapped->data.at, &mapped->data.capacity, mapped->data.count + count,
+		     sizeof *mapped->data.at))
+		return false;
+	for (int64_t i = 0; i < count; i++) {
+		char *low = *(char **)(at + i * stride) + offset;
+
+		mapped->rows.at[mapped->rows.count++] = low;
+		mapped->data.at[mapped->data.count++] = (struct span){ low, low + bytes };
+	}
 	return true;
 }
 
-/* AT is where subscript D counts from. */
+/* AT is where subscript D counts from. It, or a later one, selects from a table. */
 static bool walk_from(struct walk *walk, char *at, int d)
 {
 	const struct buffer *buffer = walk->buffer;
-	bool is_table = buffer->tables >> d;
 
-	if ((!d || buffer->tables >> (d - 1) & 1) &&
-	    !visit(walk, level_span(buffer, at, d), is_table))
+	if ((!d || has_axis(buffer->tables, d - 1)) &&
+	    !visit_table(walk, level_span(buffer, at, d)))
 		return false;
-	if (!walk->mapped && buffer->tables >> d == 1)
-		return has_same_rows(walk, at, d);
-	for (int64_t i = buffer->view.box.low[d]; is_table && i < buffer->view.box.high[d]; i++) {
+	if (buffer->tables >> d == 1)
+		return visit_rows(walk, at, d);
+	for (int64_t i = buffer->view.box.low[d]; i < buffer->view.box.high[d]; i++) {
 		char *next = at + i * buffer->view.stride[d];
 
-		if (!walk_from(walk, buffer->tables >> d & 1 ? *(char **)next : next, d + 1))
+		if (!walk_from(walk, has_axis(buffer->tables, d) ? *(char **)next : next, d + 1))
 			return false;
 	}
 	return true;
 }
 
+static bool list_spans(struct buffer *buffer)
+{
+	return buffer->tables ? walk_from(&(struct walk){ buffer, buffer, 0 }, buffer->view.base, 0)
+			      : add_span(&buffer->data, level_span(buffer, buffer->view.base, 0));
+}
+
 bool map_buffer(struct buffer *buffer)
 {
-	struct walk walk = { buffer, buffer, 0 };
-
 	buffer->data.count = buffer->table_spans.count = buffer->rows.count = 0;
-	if (!is_plausible(buffer) || !walk_from(&walk, buffer->view.base, 0)) {
+	if (!is_plausible(buffer) || !list_spans(buffer)) {
 		buffer->data.count = buffer->table_spans.count = buffer->rows.count = 0;
 		return false;
 	}
@@ -239,9 +260,7 @@ bool map_buffer(struct buffer *buffer)
 
 bool tables_unchanged(const struct buffer *buffer)
 {
-	struct walk walk = { buffer, NULL, 0 };
-
-	return walk_from(&walk, buffer->view.base, 0);
+	return walk_from(&(struct walk){ buffer, NULL, 0 }, buffer->view.base, 0);
 }
 
 void free_buffer(struct buffer *buffer)

@@ -4,6 +4,12 @@
 
 #include "spans.h"
 
+/* Where each table and row begins, in the order of their subscripts. */
+struct rows {
+	char **at;
+	int64_t count, capacity;
+};
+
 struct buffer {
 	const char *name;
 	int64_t rank, tables, element_bytes;
@@ -11,8 +17,7 @@ struct buffer {
 	struct stencil_view view;
 	/* Its elements, and its row tables. */
 	struct spans data, table_spans;
-	/* Each table and row, in the order of their subscripts. */
-	struct spans rows;
+	struct rows rows;
 	/* Some distinct subscripts may share memory. */
 	bool folds;
 	bool written;
@@ -42,7 +47,7 @@ struct span level_span(const struct buffer *buffer, char *base, int first);
 bool is_readable(struct span span);
 /* Finds the buffer's spans anew. False if a table cannot be read, or memory cannot be had. */
 bool map_buffer(struct buffer *buffer);
-/* Whether its row tables still hold what map_buffer found. */
+/* Whether its row tables, which it must have, still hold what map_buffer found. */
 bool tables_unchanged(const struct buffer *buffer);
 char *element_at(const struct buffer *buffer, const int64_t *subscripts);
 void free_buffer(struct buffer *buffer);

@@ -84,7 +84,8 @@ struct replica *replica_for(const struct memory_space *space, const struct stenc
 
 	struct buffer grown = replica ? replica->buffer : buffer_for(field, view);
 
-	grown.data = grown.table_spans = grown.rows = (struct spans){ 0 };
+	grown.data = grown.table_spans = (struct spans){ 0 };
+	grown.rows = (struct rows){ 0 };
 	grow_buffer(&grown, field, view);
 	if (!map_buffer(&grown)) {
 		free_buffer(&grown);
