@@ -2,9 +2,11 @@
 
 enum {
 	/* A shorter lap would time the noise. */
-	LEAST_LAP = 1000000,
+	LEAST_LAP = 500000,
+	/* In a lap this short the queue has run early, so the kernels have had few time tiles. */
+	SHORT_LAP = 4000000,
 	/* A shorter lap may have gone to a cold start, or to another process. */
-	SURE_LAP = 40 * LEAST_LAP,
+	SURE_LAP = 40000000,
 	/* The pace of ordinary scalar loops: a quarter of a nanosecond for an operation. */
 	USUAL_PACE = (1 << 20) / 4,
 	/* The least that it takes to start and end a team. */
@@ -48,6 +50,14 @@ static bool has_no_edge(const struct lap *lap, const struct entrant *entrant)
 	return is_scalar(lap) && entrant->threads[KERNELS] <= 2 * entrant->threads[LOOPS];
 }
 
+/* Kernels with neither time tiles nor more threads may be no better than GCC's own vector loops.
+   Where steps are short, it costs little to find out.  */
+static bool has_only_vectors(const struct lap *lap, const struct entrant *entrant)
+{
+	return lap->done_nanoseconds < SHORT_LAP && !lap->teams &&
+	       entrant->threads[KERNELS] <= entrant->threads[LOOPS];
+}
+
 bool wants_early_time(const struct contest *contest, const struct entrant *entrant)
 {
 	const struct lap *lap = &contest->lap;
@@ -60,7 +70,7 @@ bool wants_early_time(const struct contest *contest, const struct entrant *entra
 		return queued >= capped_product(lap->step_work, 1 + contest->streak / 2) &&
 		       capped_product(queued, pace) >> 20 >= LEAST_LAP;
 	return !pace && has_no_edge(lap, entrant) &&
-	       capped_product(queued, USUAL_PACE) >> 20 >= INT64_C(4) * LEAST_LAP;
+	       capped_product(queued, USUAL_PACE) >> 20 >= SHORT_LAP;
 }
 
 /* In percent of a lap of the winner: what the next lap of the loser is expected to lose. */
@@ -70,7 +80,7 @@ static int64_t expected_loss(const struct contest *contest, const struct entrant
 
 	if (loops)
 		return max(100 * max(kernels, loops) / min(kernels, loops) - 100, 10);
-	if (has_no_edge(&contest->lap, entrant) ||
+	if (has_no_edge(&contest->lap, entrant) || has_only_vectors(&contest->lap, entrant) ||
 	    contest->lap.check_nanoseconds > contest->lap.nanoseconds / 2)
 		return 0;
 	loops = USUAL_PACE / entrant->threads[LOOPS] +
@@ -80,12 +90,22 @@ static int64_t expected_loss(const struct contest *contest, const struct entrant
 	return max(100 * loops / kernels - 100, 100 * TRUSTED_STEPS / REPAYMENTS);
 }
 
+/* What a lap of the loser costs, in the winner's operations. LOSS is in percent of its WORK. */
+static int64_t lost_work(const struct contest *contest, int64_t work, int64_t loss)
+{
+	int64_t checks = contest->winner == LOOPS ? contest->check_nanoseconds : 0;
+
+	return max(capped_product(work, loss) / 100,
+		   capped_product(checks, 1 << 20) / contest->pace[contest->winner]);
+}
+
 static void end_lap(struct contest *contest, const struct entrant *entrant)
 {
 	const struct lap *lap = &contest->lap;
 	int64_t *pace = contest->pace;
 
 	contest->is_between_laps = true;
+	contest->check_nanoseconds = max(contest->check_nanoseconds, lap->check_nanoseconds);
 	if (lap->page_faults > lap->done_nanoseconds / FAULT_INTERVAL &&
 	    contest->void_laps++ < MOST_VOID_LAPS)
 		return;
@@ -93,7 +113,8 @@ static void end_lap(struct contest *contest, const struct entrant *entrant)
 		max(capped_product(lap->done_nanoseconds, 1 << 20) / lap->done_work, 1);
 	if (contest->next == KERNELS)
 		contest->is_sure = lap->done_nanoseconds >= SURE_LAP;
-	if (!pace[LOOPS] && !is_scalar(lap) && !expected_loss(contest, entrant) &&
+	if (!pace[LOOPS] && !is_scalar(lap) && !has_only_vectors(lap, entrant) &&
+	    !expected_loss(contest, entrant) &&
 	    (contest->doubted += lap->done_nanoseconds) < SURE_LAP)
 		return;
 
@@ -113,8 +134,8 @@ static void end_lap(struct contest *contest, const struct entrant *entrant)
 	else if (winner == LOOPS && !contest->streak && loss < 100)
 		contest->wait = capped_product(shortest, REMATCH_STEPS);
 	else
-		contest->wait = capped_product(
-			shortest, capped_product(loss, REPAYMENTS << contest->streak / 2) / 100);
+		contest->wait = capped_product(lost_work(contest, shortest, loss),
+					       REPAYMENTS << contest->streak / 2);
 }
 
 static void begin_lap_if_due(struct contest *contest)

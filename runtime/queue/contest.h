@@ -50,6 +50,8 @@ struct contest {
 	/* The most operations of any entrant. A lap has as many, so none holds only coarse grids.
 	 */
 	int64_t largest;
+	/* The most that the checks took in one lap. They start afresh after the loops' turn. */
+	int64_t check_nanoseconds;
 	bool loops_led;
 	/* The kernels' last lap was too long to owe much to a cold start, or to starting threads.
 	 */

@@ -18,6 +18,8 @@ struct program {
 	int64_t percent;
 	/* The steps before this one are on a grid an eighth the size, where the kernels lose. */
 	int64_t coarse_steps;
+	/* Its queue runs at every step. */
+	bool has_no_tiles;
 };
 
 static const struct program programs[] = {
@@ -46,6 +48,16 @@ static const struct program programs[] = {
 	  .faults = 1e5,
 	  .percent = 175 },
 	{ "a coarse start", 100, 1, false, 1e8, { 5e6, 10e6 }, .percent = 106, .coarse_steps = 6 },
+	{ "vectors with no edge",
+	  40,
+	  1,
+	  true,
+	  3e7,
+	  { 9e5, 75e4 },
+	  .cold = 9e5,
+	  .percent = 107,
+	  .has_no_tiles = true },
+	{ "better vectors", 40, 1, true, 3e7, { 4e5, 8e5 }, .percent = 106, .has_no_tiles = true },
 	{ "short steps", 100000, 1, false, 1e4, { 4000, 2000 }, .percent = 104 },
 	{ "a machine that clears",
 	  3000,
@@ -97,7 +109,8 @@ static int64_t play(const struct program *program, int64_t *best)
 			enum contestant runner = choose_contestant(&contest, &entrant, !queued);
 			int64_t time = i ? times[runner] / NESTS : program->cold;
 
-			if (queued && (runner == LOOPS || (i == 1 && step % QUEUED_STEPS == 0)))
+			if (queued && (runner == LOOPS || (i == 1 && (program->has_no_tiles ||
+								      step % QUEUED_STEPS == 0))))
 				run_queue(&contest, &queued);
 			count_entrant(&contest, &entrant);
 			contest.lap.page_faults += i ? 0 : program->faults;
