@@ -69,9 +69,25 @@ static bool keeps_accounts(const struct stencil_frame *frame)
 	return frame && !is_shared_frame(frame);
 }
 
+/* While nests run as written unseen, a routine would only add its fences to them. */
+static bool skips_routine(struct stencil_frame *frame, const void *function)
+{
+	int64_t nests = frame->fell_back && frame->profit.window.skips
+				? nests_in_call(&frame->tolls, function)
+				: 0;
+
+	if (!nests || !skips_nests(&frame->profit, nests))
+		return false;
+	frame->tolls.total.nests += nests;
+	stencil_flush(frame);
+	return true;
+}
+
 static bool is_shunned(struct stencil_frame *frame, const void *function, const char *names)
 {
 	close_leaf(&frame->tolls);
+	if (skips_routine(frame, function))
+		return true;
 	frame->tolls.total.toll += CALL_TOLL;
 	if (!settings.tuning.profit_window || !costs_too_much(&frame->tolls, function))
 		return false;

@@ -105,9 +105,11 @@ int64_t stencil_submit(struct stencil_frame *frame, const struct stencil_region 
 		       int64_t nest, stencil_word *args)
 {
 	if (!frame ||
-	    (!is_shared_frame(frame) && frame->fell_back && skips_submission(&frame->profit))) {
-		if (frame)
+	    (!is_shared_frame(frame) && frame->fell_back && skips_nests(&frame->profit, 1))) {
+		if (frame) {
 			frame->queue->claims.table_epoch++;
+			frame->tolls.total.nests++;
+		}
 		recall_without_frame();
 		return STENCIL_DECLINED;
 	}

@@ -18,6 +18,7 @@ static void free_frame(struct stencil_frame *frame)
 void stencil_register(struct stencil_region *region)
 {
 	open_record(region);
+	note_rounding(region);
 }
 
 void stencil_unregister(struct stencil_region *region)

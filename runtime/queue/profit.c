@@ -7,6 +7,8 @@
 enum {
 	/* While resting, one submission in this many is looked at. A prime, to meet every nest. */
 	SAMPLE = 251,
+	/* The same, while small nests are gaining. */
+	GAINING_SAMPLE = 13,
 	/* A nest this many times the least worthwhile size ends the rest at once. */
 	LARGE = 32,
 	/* In operations of the loops as written: to enter and leave a region, and to list a row. */
@@ -28,6 +30,22 @@ enum {
 const struct objection too_small = { "its loops are too small to gain", NULL },
 		       on_trial = { "its loops are being timed", NULL };
 static const struct objection slower = { "its loops were timed, and are faster as written", NULL };
+
+/* Some nest of the program may give other bits as written. The clock must then not decide which
+   nests go unseen, since the next might be that one.  */
+static atomic_bool sees_every_nest;
+
+static bool has_same_bits(const struct stencil_nest *nest)
+{
+	return !reorders_sums(nest) && nest->rounding == STENCIL_SAME_ROUNDING;
+}
+
+void note_rounding(const struct stencil_region *region)
+{
+	for (int64_t i = 0; i < region->nest_count; i++)
+		if (!has_same_bits(&region->nests[i]))
+			sees_every_nest = true;
+}
 
 static int64_t work_as_written(const struct submission *submission)
 {
@@ -66,7 +84,8 @@ static bool is_too_small(struct stencil_frame *frame, int64_t work)
 					least + ENTRY_WORK * window->entries / window->seen);
 		/* A step may have a few large nests, and then thousands of tiny ones. */
 		*window = (struct window){ .resting = window->surplus < 0,
-					   .surplus = min(max(window->surplus, 0), INT32_MAX) };
+					   .surplus = min(max(window->surplus, 0), INT32_MAX),
+					   .has_gained = window->surplus >= 0 };
 	}
 	window->skips = window->resting ? SAMPLE - 1 : 0;
 	return window->resting;
@@ -91,8 +110,8 @@ static struct objection weigh_tables(struct stencil_frame *frame, int64_t work)
 
 static bool may_contest(const struct stencil_frame *frame, const struct stencil_nest *nest)
 {
-	return !reorders_sums(nest) && nest->rounding == STENCIL_SAME_ROUNDING &&
-	       !is_forced(nest->phase) && !frame->region->target && !has_replicas();
+	return has_same_bits(nest) && !is_forced(nest->phase) && !frame->region->target &&
+	       !has_replicas();
 }
 
 static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work)
@@ -131,6 +150,8 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 	count_entrant(contest, &profit->entrant);
 	if (contest->winner == KERNELS)
 		return on_trial;
+	if (sees_every_nest)
+		return slower;
 	if (contest->streak > 1 && contest->largest < NOTICEABLE_WORK)
 		leave_to_caller(frame->region, contest->largest + 1);
 	/* To bind a nest may take as long as to run it, if its subscripts must be inspected. */
@@ -138,9 +159,23 @@ static struct objection weigh_by_clock(struct stencil_frame *frame, int64_t work
 	return slower;
 }
 
+/* To weigh a small nest takes a twentieth of its time. */
+static bool may_weigh_samples(const struct profit *profit, int64_t work)
+{
+	const struct contest *contest = &profit->contest;
+
+	if (!profit->window.has_gained || work >= NOTICEABLE_WORK)
+		return false;
+	return profit->has_no_contest || (!sees_every_nest && contest->is_between_laps &&
+					  contest->wait > GAINING_SAMPLE * work);
+}
+
 struct objection weigh_submission(struct stencil_frame *frame)
 {
-	if (!settings.tuning.profit_window || frame->region->ranks)
+	struct profit *profit = &frame->profit;
+
+	if (!settings.tuning.profit_window || frame->region->ranks ||
+	    (profit->unweighed && profit->unweighed--))
 		return (struct objection){ 0 };
 
 	int64_t work = work_as_written(&frame->queue->submission);
@@ -150,7 +185,11 @@ struct objection weigh_submission(struct stencil_frame *frame)
 
 	struct objection objection = weigh_tables(frame, work);
 
-	return objection.reason ? objection : weigh_by_clock(frame, work);
+	if (!objection.reason)
+		objection = weigh_by_clock(frame, work);
+	if (!objection.reason && may_weigh_samples(profit, work))
+		profit->unweighed = GAINING_SAMPLE - 1;
+	return objection;
 }
 
 static int64_t page_faults(void)

@@ -11,6 +11,8 @@
 struct window {
 	bool resting;
 	int64_t seen, entries, skips, surplus;
+	/* The one before had a surplus. */
+	bool has_gained;
 };
 
 /* One region's. All zeros is a new one. */
@@ -23,6 +25,8 @@ struct profit {
 	bool has_no_contest;
 	/* The nest at hand. */
 	struct entrant entrant;
+	/* So many more submissions are taken to be like it. */
+	int64_t unweighed;
 	/* When the clock of the kernels' lap was started, or zero; and how many calls have asked.
 	 */
 	int64_t since;
@@ -40,12 +44,17 @@ struct stencil_frame;
 
 extern const struct objection too_small, on_trial;
 
-/* Whether to decline without even binding the nest. */
-static inline bool skips_submission(struct profit *profit)
+/* Whether to leave the next COUNT nests as written, without even binding them. */
+static inline bool skips_nests(struct profit *profit, int64_t count)
 {
-	return profit->window.skips > 0 && profit->window.skips--;
+	if (profit->window.skips < count)
+		return false;
+	profit->window.skips -= count;
+	return true;
 }
 
+/* For each region, as it is loaded. */
+void note_rounding(const struct stencil_region *region);
 /* For the nest that has just been bound. It may run the queue. */
 struct objection weigh_submission(struct stencil_frame *frame);
 /* It has been queued, or is about to run at once. */

@@ -296,7 +296,7 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 	struct submission *submission = &queue->submission;
 	struct repeat *repeat = NULL;
 
-	if (frame->region->ranks == STENCIL_ONE_RANK && skips_submission(&frame->profit))
+	if (frame->region->ranks == STENCIL_ONE_RANK && skips_nests(&frame->profit, 1))
 		return decline(frame, too_small);
 	if (!prepare_submission(queue, nest)) {
 		if (frame->halo)
@@ -341,6 +341,7 @@ int64_t submit_nest(struct stencil_frame *frame, const struct stencil_region *re
 	start_clock(&frame->profit);
 	close_leaf(&frame->tolls);
 	frame->tolls.total.toll += SUBMISSION_TOLL;
+	frame->tolls.total.nests++;
 
 	int64_t outcome = take_nest(frame, region, nest, args);
 

@@ -8,6 +8,7 @@ enum {
 	/* Tolls may be these parts of a routine's own work, or of the region's. */
 	OWN_PART = 2,
 	REGION_PART = 8,
+	TELLING_CALLS = 3,
 };
 
 /* That of FUNCTION, or the free place for it; or null. */
@@ -27,18 +28,27 @@ bool costs_too_much(const struct tolls *tolls, const void *function)
 {
 	const struct account *account = place_of(tolls, function);
 
-	return account && account->balance.toll > NOTICEABLE_TOLL &&
-	       account->balance.toll >
-		       max(account->balance.work / OWN_PART, tolls->total.work / REGION_PART);
+	return account && account->toll > NOTICEABLE_TOLL &&
+	       account->toll > max(account->work / OWN_PART, tolls->total.work / REGION_PART);
+}
+
+int64_t nests_in_call(const struct tolls *tolls, const void *function)
+{
+	const struct account *account = place_of(tolls, function);
+
+	return account && account->calls >= TELLING_CALLS ? max(account->most_nests, 1) : 0;
 }
 
 static void settle(const struct tolls *tolls, struct open_call *call)
 {
-	if (!call->account)
+	struct account *account = call->account;
+
+	if (!account)
 		return;
-	call->account->balance.toll += tolls->total.toll - call->before.toll;
-	call->account->balance.work = min(
-		call->account->balance.work + tolls->total.work - call->before.work, STENCIL_FAR);
+	account->toll += tolls->total.toll - call->before.toll;
+	account->work = min(account->work + tolls->total.work - call->before.work, STENCIL_FAR);
+	account->calls++;
+	account->most_nests = max(account->most_nests, tolls->total.nests - call->before.nests);
 	call->account = NULL;
 }
 

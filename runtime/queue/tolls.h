@@ -16,13 +16,15 @@ enum {
 };
 
 struct balance {
-	int64_t toll, work;
+	int64_t toll, work, nests;
 };
 
 /* A routine's includes the routines that it calls. */
 struct account {
 	const void *function;
-	struct balance balance;
+	int64_t toll, work;
+	/* Its calls that have ended, and the most nests that one of them reached. */
+	int64_t calls, most_nests;
 };
 
 struct open_call {
@@ -44,6 +46,8 @@ struct tolls {
 };
 
 bool costs_too_much(const struct tolls *tolls, const void *function);
+/* How many nests a call of FUNCTION stands for; or zero if too few calls have shown that. */
+int64_t nests_in_call(const struct tolls *tolls, const void *function);
 void open_call(struct tolls *tolls, const void *function, bool is_leaf);
 /* The innermost routine that is no leaf returns. */
 void close_call(struct tolls *tolls);
