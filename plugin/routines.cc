@@ -174,6 +174,9 @@ void export_routines(const std::vector<tree> &functions)
 		const pragma *mark = routine_mark_of(function);
 		core::log log = { lasting_arena, {} };
 
+		/* The answer is kept. Once rewritten, the function may hold an `asm` of ours. */
+		if (has_region(function))
+			routine_obstacle(function);
 		if (is_exported(function))
 			second_entry_of(function, {}).is_exported = true;
 		/* An inline function that this file does not use stays external. */
