@@ -41,9 +41,10 @@ LOADER_OBJECT = $(BUILD)/plugin/loader.o
 # On x86, `rep movs` takes longer to start than the C library takes to copy a struct.
 SHORT_COPIES := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-mstringop-strategy=libcall)
 # A tiny nest takes 100 ns, and its way through the runtime crosses a dozen files. The objects
-# also hold plain code, for the check of the layers and for the model.
-INLINING = -flto=auto -ffat-lto-objects --param=max-inline-insns-auto=40 -fno-plt \
-	-fno-semantic-interposition
+# also hold plain code, for the check of the layers and for the model. GCC's vectoriser would pass
+# each pair of pointers through memory, and stall on it.
+SHORT_PATHS = -flto=auto -ffat-lto-objects --param=max-inline-insns-auto=40 -fno-plt \
+	-fno-semantic-interposition -fno-tree-slp-vectorize
 OBJECT_FLAGS = -fPIC -fvisibility=hidden -MMD -MP -c
 
 .PHONY: all clean always
@@ -70,7 +71,7 @@ $(BUILD)/mpi-version: always
 LIBRARY_FLAGS = -shared -Wl,-soname,$(@F),-z,nodelete,-z,now,--version-script,$(filter %.map,$^) $(LDFLAGS)
 
 $(BUILD)/libstencil.so.$(SOVERSION): $(RUNTIME_OBJECTS) runtime/exports.map
-	$(CC) $(LIBRARY_FLAGS) $(SHORT_COPIES) $(INLINING) $(CFLAGS) -fopenmp -o $@ $(filter-out %.map,$^) -lm
+	$(CC) $(LIBRARY_FLAGS) $(SHORT_COPIES) $(SHORT_PATHS) $(CFLAGS) -fopenmp -o $@ $(filter-out %.map,$^) -lm
 
 # A serial program does not name MPI's library, so ours must find it.
 MPI_PATHS = $(filter-out /usr/lib%,$(patsubst -L%,%,$(filter -L%,$(shell $(MPICC) -show 2>/dev/null))))
@@ -95,7 +96,7 @@ $(PLANNER_OBJECTS): $(BUILD)/host/%.o: %.c
 
 $(RUNTIME_OBJECTS): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(RUNTIME_FLAGS) $(SHORT_COPIES) $(INLINING) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
+	$(CC) $(RUNTIME_FLAGS) $(SHORT_COPIES) $(SHORT_PATHS) $(CFLAGS) $(OBJECT_FLAGS) -o $@ $<
 
 $(PLUGIN_OBJECTS): $(BUILD)/%.o: %.cc $(BUILD)/gcc-version
 	@mkdir -p $(@D)
