@@ -110,7 +110,8 @@ static struct dispatch dispatch_for(struct plan *plan, const struct layout *layo
 				     .points = points_for_host(plan, layout->sweep) };
 
 	each (value, layout->values)
-		if (value->leaf->op == OP_VARIABLE || value->leaf->op == OP_OBJECT)
+		if (value->leaf->op == OP_VARIABLE || value->leaf->op == OP_OBJECT ||
+		    table_get(&layout->local_cells, value->leaf))
 			push(plan->arena, dispatch.inputs, *value);
 	each (input, dispatch.inputs)
 		if (sharing_of(plan->region, nest, input->leaf) == PRIVATE_VALUE)

@@ -218,6 +218,8 @@ struct region {
 	bool in_construct;
 	/* The user's options vectorise the loops as written; allow AVX2; and allow AVX-512. */
 	bool vectorises, wide_baseline, widest_baseline;
+	/* They let us assume that objects of unlike types do not overlap. */
+	bool strict_aliasing;
 	/* They allow fused multiply-add; or any inexact arithmetic. */
 	bool contracts, fast_math;
 	enum contraction contraction;

@@ -234,21 +234,15 @@ void rewriter::add_fence(tree frame, const core::region &region, const core::hos
 	gimple_seq_add_stmt(&edit_at(instr.site).before, out.finish());
 }
 
-/* The UNSHARED objects end with no fence, since their addresses must not escape. */
-void rewriter::add_fences(tree frame, const core::region &region, future_slots *slots,
-			  const std::set<tree> &unshared)
+void rewriter::add_fences(tree frame, const core::region &region, future_slots *slots)
 {
 	std::map<int, core::host_fence> strongest;
 
 	each (fence, region.fences) {
-		int site = function.listing.instrs.at[fence->at].site;
-		gimple *stmt = function.sites[site].stmt;
+		core::host_fence &known = strongest[function.listing.instrs.at[fence->at].site];
 
-		if (fence->fence == core::FENCE_TOUCH && gimple_clobber_p(stmt) &&
-		    unshared.count(gimple_assign_lhs(stmt)))
-			continue;
-		if (fence->fence > strongest[site].fence)
-			strongest[site] = *fence;
+		if (fence->fence > known.fence)
+			known = *fence;
 	}
 	/* A fence may change its call, so the copies come first. */
 	for (auto &fence : strongest)

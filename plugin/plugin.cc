@@ -68,6 +68,7 @@ core::region region_in(exported &function, const core::clauses &clauses)
 	if (!region.clauses.target)
 		region.clauses.target = default_target();
 	region.vectorises = optimize >= 3;
+	region.strict_aliasing = flag_strict_aliasing;
 #ifdef TARGET_AVX2
 	region.wide_baseline = TARGET_AVX2;
 	region.widest_baseline = TARGET_AVX512BW && TARGET_AVX512DQ && TARGET_AVX512VL;
@@ -302,6 +303,7 @@ void compile_file()
 			compile_function(function);
 	while (second_entry *entry = next_second_entry())
 		compile_second_entry(*entry);
+	allow_alias_checks();
 	print_verdicts();
 	register_routines();
 	settle_helpers();

@@ -326,6 +326,10 @@ tree unless_entered(writer &out, const host_frame &host);
 tree enter_if_large(writer &out, const host_frame &host, const exported &function,
 		    const core::dispatch &dispatch);
 
+/* alias_checks.cc. The second comes last, since only helpers with equal options are copied. */
+void note_escapes(const exported &function, const core::dispatch &dispatch);
+void allow_alias_checks();
+
 /* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */
 class rewriter {
 public:
@@ -360,8 +364,7 @@ private:
 
 	edit &edit_at(int site);
 	/* fences.cc */
-	void add_fences(tree frame, const core::region &region, future_slots *slots = nullptr,
-			const std::set<tree> &unshared = {});
+	void add_fences(tree frame, const core::region &region, future_slots *slots = nullptr);
 	void add_fence(tree frame, const core::region &region, const core::host_fence &fence);
 	void add_loop_copy(tree frame, const core::host_fence &fence, future_slots *slots);
 	void add_call_fence(writer &out, tree frame, const core::region &region,

@@ -16,15 +16,31 @@ tree word(int64_t value)
 	return build_int_cst(to_tree_type(core::index_type), value);
 }
 
-tree store_inputs(writer &out, const exported &function, const core::dispatch &dispatch)
+tree load_local_cell(writer &out, tree frame, const exported &function, const core::expr *cell)
+{
+	const core::expr *address = cell->arg[0];
+	bool has_offset = address->op == core::OP_ADD;
+	tree object = function.objects[(has_offset ? address->arg[0] : address)->value];
+	tree type = to_tree_type(cell->type), start = out.address_of(object);
+	int64_t offset = has_offset ? address->arg[1]->value : 0;
+
+	touch(out, frame, memory_at(type, start, offset), false);
+	return out.load(type, start, offset);
+}
+
+tree store_inputs(writer &out, tree frame, const exported &function, const core::dispatch &dispatch)
 {
 	tree words = out.array(8 * int64_t(dispatch.word_count), 8);
 
-	each (input, dispatch.inputs)
+	each (input, dispatch.inputs) {
+		const core::expr *leaf = input->leaf;
+
 		out.store(words, 8 * int64_t(input->word),
-			  input->leaf->op == core::OP_OBJECT
-				  ? out.address_of(function.objects[input->leaf->value])
-				  : function.variables[input->leaf->value]);
+			  leaf->op == core::OP_CELL ? load_local_cell(out, frame, function, leaf)
+			  : leaf->op == core::OP_OBJECT
+				  ? out.address_of(function.objects[leaf->value])
+				  : function.variables[leaf->value]);
+	}
 	return words;
 }
 
@@ -78,24 +94,6 @@ void end_locals(writer &out, tree frame, const exported &function)
 		touch(out, frame, build_simple_mem_ref(result), true);
 	else if (TREE_ADDRESSABLE(result))
 		touch(out, frame, result, true);
-}
-
-/* The local arrays that one nest alone mentions, and that its kernels do without. */
-std::set<tree> unshared_objects(const exported &function, const core::region &region,
-				const core::module &module)
-{
-	std::set<tree> objects;
-
-	each (object, function.listing.objects)
-		each (nest, region.nests)
-			if (object->automatic && object->first >= (*nest)->begin &&
-			    object->last < (*nest)->end)
-				objects.insert(function.objects[object->address->value]);
-	each (dispatch, module.dispatches)
-		each (input, dispatch->inputs)
-			if (input->leaf->op == core::OP_OBJECT)
-				objects.erase(function.objects[input->leaf->value]);
-	return objects;
 }
 
 /* An exception may pass through C too, as if the function were built with -fexceptions. */
@@ -188,7 +186,7 @@ void rewriter::add_check(writer &out, tree frame, tree descriptor, int number,
 	const core::transfer &output = *check.outputs.at;
 	tree type = to_tree_type(output.leaf->type), failed = out.variable(type),
 	     done = out.new_label();
-	tree words = store_inputs(out, function, check);
+	tree words = store_inputs(out, frame, function, check);
 	tree declined = out.unless(submit(out, frame, descriptor, number, words, check));
 
 	out.jump(done);
@@ -208,6 +206,7 @@ void rewriter::add_dispatch(const host_frame &host, int number, const core::disp
 	writer before(dispatch.where), after(dispatch.where);
 	tree frame = host.frame, descriptor = host.descriptor;
 
+	note_escapes(function, dispatch);
 	if (dispatch.is_check)
 		return;
 
@@ -217,7 +216,7 @@ void rewriter::add_dispatch(const host_frame &host, int number, const core::disp
 	if (number && (&dispatch)[-1].is_check)
 		add_check(before, frame, descriptor, number - 1, (&dispatch)[-1]);
 
-	tree done = before.new_label(), words = store_inputs(before, function, dispatch);
+	tree done = before.new_label(), words = store_inputs(before, frame, function, dispatch);
 	tree outcome = submit(before, frame, descriptor, number, words, dispatch);
 	tree declined = before.unless(outcome);
 	tree taken_by_other =
@@ -308,7 +307,7 @@ void rewriter::add_skeleton(const marked_region &marked, writer &enter, const ho
 	future_slots slots(function, region, enter, host.frame);
 	writer leave(marked.source->where);
 
-	add_fences(host.frame, region, &slots, unshared_objects(function, region, module));
+	add_fences(host.frame, region, &slots);
 	guard_fences(host, region);
 	each (edit, region.futures.edits)
 		add_future_edit(slots, *edit);
@@ -363,7 +362,7 @@ void rewriter::add_region(const marked_region &marked, const core::region &regio
 	}
 	if (module.measure_block)
 		enter.call("stencil_own_block", void_type_node,
-			   { host.frame, store_inputs(enter, function, module.entry) });
+			   { host.frame, store_inputs(enter, host.frame, function, module.entry) });
 	add_skeleton(marked, enter, host, region, module);
 	if (region.step_head)
 		add_step(host, region.step_head);

@@ -40,13 +40,27 @@ tree with_plain_symbol(tree decl)
 	return decl;
 }
 
+static tree with_fnspec(tree type, const char *spec)
+{
+	tree text = build_tree_list(NULL_TREE, build_string(int(strlen(spec)), spec));
+
+	return build_type_attribute_variant(type,
+					    tree_cons(get_identifier("fn spec"), text, NULL_TREE));
+}
+
 tree external_function(const char *symbol, tree result, std::vector<tree> params)
 {
 	if (symtab_node *declared = symtab_node::get_for_asmname(get_identifier(symbol)))
 		return declared->decl;
 
-	tree decl = with_plain_symbol(build_fn_decl(
-		symbol, build_function_type_array(result, int(params.size()), params.data())));
+	tree type = build_function_type_array(result, int(params.size()), params.data());
+
+	/* It only compares its address with those that it was given elsewhere. So a fence does not
+	   make a local object escape. GCC's attr-fnspec.h has the notation.  */
+	if (!strcmp(symbol, "stencil_touch"))
+		type = with_fnspec(type, ". . x ");
+
+	tree decl = with_plain_symbol(build_fn_decl(symbol, type));
 
 	DECL_VISIBILITY_SPECIFIED(decl) = 1;
 	cgraph_node::get_create(decl);

@@ -54,6 +54,8 @@ static void read_cells(struct builder *builder, struct expr *frame)
 		struct expr *home =
 			result ? offset_by(builder->args, 8 * result->address_word) : NULL;
 
+		if (table_get(&builder->layout->local_cells, cell))
+			continue;
 		if (done) {
 			guard = choose(done, truth(pool, false), guard);
 		} else {

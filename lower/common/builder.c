@@ -62,6 +62,7 @@ struct layout *new_layout(struct plan *plan, struct sweep *sweep, const char *na
 		table_put(plan->arena, &layout->bound, inspection->low, inspection);
 		table_put(plan->arena, &layout->bound, inspection->high, inspection);
 	}
+	find_local_cells(layout);
 	return layout;
 }
 
@@ -156,6 +157,7 @@ struct expr *spell(struct builder *builder, struct expr *e)
 		 * array. */
 		result = integer(builder->pool, pointer_type, (e->value + 1) << 40);
 	} else if (e->op == OP_VARIABLE || e->op == OP_OBJECT ||
+		   table_get(&builder->layout->local_cells, e) ||
 		   (!builder->binding &&
 		    (e->op == OP_CELL || table_get(&builder->layout->bound, e)))) {
 		result = fetch(builder, e);

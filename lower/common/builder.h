@@ -23,6 +23,8 @@ struct layout {
 	struct table base_of, offset_of;
 	/* The temps that bind computes and other routines fetch. */
 	struct table bound;
+	/* The cells that the host loads. */
+	struct table local_cells;
 	LIST(struct stencil_result) results;
 	/* If vectors need this many more copies of the private arrays: the bytes of one copy. */
 	int private_lanes;
@@ -127,6 +129,9 @@ void emit_body(struct builder *builder, const struct loop *loop);
 /* The accumulator's value after a part MINE, and then a part LATER with the flag FORGETS. */
 struct expr *merged(const struct carried *carried, struct expr *mine, struct expr *later,
 		    struct expr *forgets);
+
+/* local_cells.c */
+void find_local_cells(struct layout *layout);
 
 /* bind.c. Bind comes last, as it stores what the others fetch. */
 struct routine *build_bind(struct layout *layout);

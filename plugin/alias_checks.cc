@@ -1,0 +1,34 @@
+/* GCC knows what a local struct holds, until its address is given to the runtime. The loops as
+   written then need more checks of overlap than its vectoriser allows, so the limit is raised.  */
+#include "plugin.h"
+
+namespace {
+const int most_alias_checks = 64;
+std::vector<tree> functions;
+} // namespace
+
+void note_escapes(const exported &function, const core::dispatch &dispatch)
+{
+	each (input, dispatch.inputs)
+		if (input->leaf->op == core::OP_OBJECT && optimize >= 3 &&
+		    function.listing.objects.at[input->leaf->value].automatic &&
+		    !std::count(functions.begin(), functions.end(), current_function_decl))
+			functions.push_back(current_function_decl);
+}
+
+void allow_alias_checks()
+{
+	for (tree function : functions) {
+		push_cfun(DECL_STRUCT_FUNCTION(function));
+
+		int usual = param_vect_max_version_for_alias_checks;
+
+		if (!global_options_set.x_param_vect_max_version_for_alias_checks) {
+			param_vect_max_version_for_alias_checks = most_alias_checks;
+			DECL_FUNCTION_SPECIFIC_OPTIMIZATION(function) =
+				build_optimization_node(&global_options, &global_options_set);
+			param_vect_max_version_for_alias_checks = usual;
+		}
+		pop_cfun();
+	}
+}
