@@ -1,4 +1,5 @@
-/* GCC knows what a local struct holds, until its address is given to the runtime. The loops as
+/* In a plain build, GCC may know where a loop's pointers point: from a local struct, or from the
+   caller into which it inlines the function. Our calls of the runtime can hide both. The loops as
    written then need more checks of overlap than its vectoriser allows, so the limit is raised.  */
 #include "plugin.h"
 
@@ -7,13 +8,21 @@ const int most_alias_checks = 64;
 std::vector<tree> functions;
 } // namespace
 
-void note_escapes(const exported &function, const core::dispatch &dispatch)
+static bool shares_local(const exported &function, const core::dispatch &dispatch)
 {
 	each (input, dispatch.inputs)
-		if (input->leaf->op == core::OP_OBJECT && optimize >= 3 &&
-		    function.listing.objects.at[input->leaf->value].automatic &&
-		    !std::count(functions.begin(), functions.end(), current_function_decl))
-			functions.push_back(current_function_decl);
+		if (input->leaf->op == core::OP_OBJECT &&
+		    function.listing.objects.at[input->leaf->value].automatic)
+			return true;
+	return false;
+}
+
+/* Most routines lose nothing, and a build may have hundreds. */
+void note_dispatch(const exported &function, const core::dispatch &dispatch)
+{
+	if (optimize >= 3 && (!function.routine || shares_local(function, dispatch)) &&
+	    !std::count(functions.begin(), functions.end(), current_function_decl))
+		functions.push_back(current_function_decl);
 }
 
 void allow_alias_checks()

@@ -327,7 +327,7 @@ tree enter_if_large(writer &out, const host_frame &host, const exported &functio
 		    const core::dispatch &dispatch);
 
 /* alias_checks.cc. The second comes last, since only helpers with equal options are copied. */
-void note_escapes(const exported &function, const core::dispatch &dispatch);
+void note_dispatch(const exported &function, const core::dispatch &dispatch);
 void allow_alias_checks();
 
 /* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */

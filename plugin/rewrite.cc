@@ -206,7 +206,7 @@ void rewriter::add_dispatch(const host_frame &host, int number, const core::disp
 	writer before(dispatch.where), after(dispatch.where);
 	tree frame = host.frame, descriptor = host.descriptor;
 
-	note_escapes(function, dispatch);
+	note_dispatch(function, dispatch);
 	if (dispatch.is_check)
 		return;
 
