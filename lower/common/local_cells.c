@@ -75,5 +75,6 @@ void find_local_cells(struct layout *layout)
 		return;
 	each (read, nest->cell_reads)
 		if (object_of(read->cell) && may_keep_object(layout, object_of(read->cell)))
-			table_put(layout->plan->arena, &layout->local_cells, read->cell, read->cell);
+			table_put(layout->plan->arena, &layout->local_cells, read->cell,
+				  read->cell);
 }

@@ -45,6 +45,8 @@ struct stencil_record {
 	atomic_llong running;
 	/* Of the first fallback; and why the region's device was first passed over. */
 	_Atomic(char *) reason, passed_over;
+	/* Why the latest batch was not worth moving there, or null. The text is static. */
+	_Atomic(const char *) not_worth_moving;
 
 	atomic_bool offloaded;
 	/* As work_of counts it, in the latest batches that stayed on the CPU; or zero. */

@@ -84,7 +84,7 @@ static const char *why_not(struct context *context, struct batch batch)
 		return "the device does not flush subnormal numbers to zero";
 	lock_replicas();
 	if (!settings.offloads && device->weigh)
-		why = device->weigh(context, batch);
+		context->region->record->not_worth_moving = why = device->weigh(context, batch);
 	if (!why)
 		why = open_device(target);
 	unlock_replicas();
@@ -100,7 +100,7 @@ const struct device *choose_device(struct context *context, struct batch batch)
 	const char *why = why_not(context, batch);
 
 	restore_own_state(&own);
-	if (why)
+	if (why && why != context->region->record->not_worth_moving)
 		note_passed_over(context->region->record, why);
 	return why ? NULL : devices[context->region->target];
 }

@@ -18,8 +18,9 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 /* { dg-final { scan-report {target=cpu runs=1 .*reason="STENCIL_TARGET names another target"} } } */
 /* { dg-final { with-runs {100} [list [on-cuda STENCIL_TARGET=]] {scan-report {target=cpu runs=1 .*too small to repay}} } } */
 /* { dg-final { with-runs {"20 3"} [list [on-cuda]] {scan-report {target=cpu runs=1 .*only rounds to nearest}} } } */
-/* A problem that repays the move asks for the GPU. */
-/* { dg-final { with-runs {"1500 900"} [list [on-cuda STENCIL_TARGET= OMP_NUM_THREADS=1 STANDIN_CUDA_FAULT=init STANDIN_CUDA_TRACE=1]] {scan-stderr {^standin-cuda: }; scan-report {target=cpu runs=1 }} } } */
+/* A problem that repays the move asks for the GPU. That its first steps did not is then no reason.
+ */
+/* { dg-final { with-runs {"1500 900"} [list [on-cuda STENCIL_TARGET= OMP_NUM_THREADS=1 STANDIN_CUDA_FAULT=init STANDIN_CUDA_TRACE=1]] {scan-stderr {^standin-cuda: }; scan-report {target=cpu runs=1 .*reason=}; scan-report-not "too small"} } } */
 
 /* An empty file hides any driver that this machine has. */
 /* { dg-final { close [open $::built(folder)/libcuda.so.1 w]; set none LD_LIBRARY_PATH=$::built(folder) } } */

@@ -1,5 +1,6 @@
 /* The runtime never gets the address of a local scratch row, or of a pointer that a helper swaps.
-   GCC could then no longer tell the arrays apart, and the loops as written would lose their vectors.  */
+   GCC could then no longer tell the arrays apart, and the loops as written would lose their
+   vectors.  */
 /* { dg-options -O3 } */
 #include "harness.h"
 
