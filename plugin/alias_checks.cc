@@ -8,7 +8,7 @@ const int most_alias_checks = 64;
 std::vector<tree> functions;
 } // namespace
 
-static bool shares_local(const exported &function, const core::dispatch &dispatch)
+bool shares_local(const exported &function, const core::dispatch &dispatch)
 {
 	each (input, dispatch.inputs)
 		if (input->leaf->op == core::OP_OBJECT &&
@@ -17,11 +17,9 @@ static bool shares_local(const exported &function, const core::dispatch &dispatc
 	return false;
 }
 
-/* Most routines lose nothing, and a build may have hundreds. */
-void note_dispatch(const exported &function, const core::dispatch &dispatch)
+void want_alias_checks()
 {
-	if (optimize >= 3 && (!function.routine || shares_local(function, dispatch)) &&
-	    !std::count(functions.begin(), functions.end(), current_function_decl))
+	if (optimize >= 3 && !std::count(functions.begin(), functions.end(), current_function_decl))
 		functions.push_back(current_function_decl);
 }
 

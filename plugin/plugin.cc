@@ -279,6 +279,8 @@ void compile_second_entry(second_entry &entry)
 	push_cfun(DECL_STRUCT_FUNCTION(entry.clone));
 	export_with_routines(arena, function);
 	compile_routine(function, entry, edits);
+	if (has_region(entry.function))
+		want_alias_checks();
 	edits.apply();
 	pop_cfun();
 	cgraph_node::finalize_function(entry.clone, true);

@@ -206,7 +206,9 @@ void rewriter::add_dispatch(const host_frame &host, int number, const core::disp
 	writer before(dispatch.where), after(dispatch.where);
 	tree frame = host.frame, descriptor = host.descriptor;
 
-	note_dispatch(function, dispatch);
+	/* Most routines lose nothing, and a build may have hundreds. */
+	if (!function.routine || shares_local(function, dispatch))
+		want_alias_checks();
 	if (dispatch.is_check)
 		return;
 

@@ -42,6 +42,24 @@ static bool is_overwritten(const struct builder *builder, struct expr *cell)
 	return !table_get(&inputs, cell);
 }
 
+static void load_cell(struct builder *builder, struct expr *frame, struct expr *cell,
+		      bool is_written)
+{
+	struct pool *pool = builder->pool;
+	struct expr *address = cell->arg[0];
+	struct expr *args[] = { frame, address, number(pool, cell->type.bytes),
+				number(pool, is_written && is_overwritten(builder, cell)
+						     ? STENCIL_OVERWRITES
+						     : is_written) };
+
+	if (table_get(&builder->layout->local_cells, cell))
+		address = offset_by(builder->args, 8 * (int64_t)word_for(builder->layout, cell));
+	else
+		emit_call(builder, "stencil_use_cell", args, COUNT(args));
+	emit(builder,
+	     (struct code){ CODE_LOAD, .local = spell(builder, cell), .address = address });
+}
+
 static void read_cells(struct builder *builder, struct expr *frame)
 {
 	struct pool *pool = builder->pool;
@@ -54,8 +72,6 @@ static void read_cells(struct builder *builder, struct expr *frame)
 		struct expr *home =
 			result ? offset_by(builder->args, 8 * result->address_word) : NULL;
 
-		if (table_get(&builder->layout->local_cells, cell))
-			continue;
 		if (done) {
 			guard = choose(done, truth(pool, false), guard);
 		} else {
@@ -68,14 +84,8 @@ static void read_cells(struct builder *builder, struct expr *frame)
 		}
 
 		block *outer = open_if(builder, guard);
-		struct expr *args[] = { frame, cell->arg[0], number(pool, cell->type.bytes),
-					number(pool, home && is_overwritten(builder, cell)
-							     ? STENCIL_OVERWRITES
-							     : home != NULL) };
 
-		emit_call(builder, "stencil_use_cell", args, COUNT(args));
-		emit(builder, (struct code){ CODE_LOAD, .local = spell(builder, cell),
-					     .address = cell->arg[0] });
+		load_cell(builder, frame, cell, home != NULL);
 		emit_set(builder, done, truth(pool, true));
 		if (home)
 			emit_store(builder, home, cell->arg[0]);

@@ -157,7 +157,6 @@ struct expr *spell(struct builder *builder, struct expr *e)
 		 * array. */
 		result = integer(builder->pool, pointer_type, (e->value + 1) << 40);
 	} else if (e->op == OP_VARIABLE || e->op == OP_OBJECT ||
-		   table_get(&builder->layout->local_cells, e) ||
 		   (!builder->binding &&
 		    (e->op == OP_CELL || table_get(&builder->layout->bound, e)))) {
 		result = fetch(builder, e);

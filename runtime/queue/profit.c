@@ -7,8 +7,8 @@
 enum {
 	/* While resting, one submission in this many is looked at. A prime, to meet every nest. */
 	SAMPLE = 251,
-	/* The same, while small nests are gaining. */
-	GAINING_SAMPLE = 13,
+	/* While small nests are gaining, up to so many in a row are not weighed. */
+	MOST_UNWEIGHED = 24,
 	/* A nest this many times the least worthwhile size ends the rest at once. */
 	LARGE = 32,
 	/* In operations of the loops as written: to enter and leave a region, and to list a row. */
@@ -167,7 +167,15 @@ static bool may_weigh_samples(const struct profit *profit, int64_t work)
 	if (!profit->window.has_gained || work >= NOTICEABLE_WORK)
 		return false;
 	return profit->has_no_contest || (!sees_every_nest && contest->is_between_laps &&
-					  contest->wait > GAINING_SAMPLE * work);
+					  contest->wait > MOST_UNWEIGHED * work);
+}
+
+/* With equal gaps, a step of the same length would show only one of its nests. */
+static int64_t gap_after(int64_t sample)
+{
+	const uint32_t golden = 0x9e3779b9;
+
+	return ((uint32_t)sample * golden >> 16) % MOST_UNWEIGHED;
 }
 
 struct objection weigh_submission(struct stencil_frame *frame)
@@ -188,7 +196,7 @@ struct objection weigh_submission(struct stencil_frame *frame)
 	if (!objection.reason)
 		objection = weigh_by_clock(frame, work);
 	if (!objection.reason && may_weigh_samples(profit, work))
-		profit->unweighed = GAINING_SAMPLE - 1;
+		profit->unweighed = gap_after(profit->window.seen);
 	return objection;
 }
 
