@@ -164,7 +164,7 @@ tree declare_routine(const core::routine &routine, user_options user)
 tree define_routine(const core::routine &routine, tree region, user_options user)
 {
 	tree decl = declare_routine(routine, user), param = DECL_ARGUMENTS(decl);
-	code_writer out(routine.where, region, user);
+	code_writer out(routine, region, user);
 
 	push_struct_function(decl);
 	init_tree_ssa(cfun);

@@ -279,8 +279,6 @@ void compile_second_entry(second_entry &entry)
 	push_cfun(DECL_STRUCT_FUNCTION(entry.clone));
 	export_with_routines(arena, function);
 	compile_routine(function, entry, edits);
-	if (has_region(entry.function))
-		want_alias_checks();
 	edits.apply();
 	pop_cfun();
 	cgraph_node::finalize_function(entry.clone, true);
@@ -305,7 +303,6 @@ void compile_file()
 			compile_function(function);
 	while (second_entry *entry = next_second_entry())
 		compile_second_entry(*entry);
-	allow_alias_checks();
 	print_verdicts();
 	register_routines();
 	settle_helpers();

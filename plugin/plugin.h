@@ -326,13 +326,6 @@ tree unless_entered(writer &out, const host_frame &host);
 tree enter_if_large(writer &out, const host_frame &host, const exported &function,
 		    const core::dispatch &dispatch);
 
-/* alias_checks.cc: whether DISPATCH gives the runtime the address of a local object. */
-bool shares_local(const exported &function, const core::dispatch &dispatch);
-/* For the current function. */
-void want_alias_checks();
-/* It comes last, since only helpers with equal options are copied. */
-void allow_alias_checks();
-
 /* rewrite.cc: puts a module's dispatches and its region's fences into the current function. */
 class rewriter {
 public:

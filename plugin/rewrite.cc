@@ -206,9 +206,6 @@ void rewriter::add_dispatch(const host_frame &host, int number, const core::disp
 	writer before(dispatch.where), after(dispatch.where);
 	tree frame = host.frame, descriptor = host.descriptor;
 
-	/* Most routines lose nothing, and a build may have hundreds. */
-	if (!function.routine || shares_local(function, dispatch))
-		want_alias_checks();
 	if (dispatch.is_check)
 		return;
 

@@ -207,6 +207,10 @@ tree code_writer::operation(expr *e, tree type, tree a, tree b)
 		return compute(type, POINTER_PLUS_EXPR, a, cast(sizetype, b));
 	if (b && (e->op == core::OP_DIV || e->op == core::OP_MOD || e->op == core::OP_FLOOR_DIV))
 		return division(e, type, a, b);
+	/* GCC 12.2's vectoriser fuses a product with sums of alternating signs, even under
+	   -ffp-contract=off. It does not look through parentheses.  */
+	if (is_vectorised && !user.fast_math && code == MULT_EXPR && SCALAR_FLOAT_TYPE_P(type))
+		return compute(type, PAREN_EXPR, compute(type, code, a, b));
 	if (e->type.kind != core::KIND_SIGNED)
 		return compute(type, code, a, b);
 

@@ -62,8 +62,9 @@ struct user_options {
 /* write_code.cc */
 class code_writer : public writer {
 public:
-	code_writer(location_t where, tree region, user_options user)
-		: writer(where), region(region), user(user)
+	code_writer(const core::routine &routine, tree region, user_options user)
+		: writer(routine.where), region(region), user(user),
+		  is_vectorised(routine.needs_vectoriser)
 	{
 	}
 	void bind(core::expr *local, tree decl);
@@ -72,6 +73,8 @@ public:
 private:
 	tree region;
 	user_options user;
+	/* By GCC. */
+	bool is_vectorised;
 	std::map<core::expr *, tree> locals;
 	/* The values that have been computed on every way here, and the locals that they use. */
 	std::map<core::expr *, tree> known;

@@ -49,7 +49,7 @@ int main(void)
 }
 
 /* { dg-final { took-kernel-path } } */
-/* { dg-final { set aliases [dict get [recompile-with -fdump-tree-alias=stderr] stderr] } } */
+/* { dg-final { set aliases [dict get [recompile-with -fdump-tree-alias-details=stderr] stderr] } } */
 /* { dg-final { judge "has the row" [unless-match {\nsums = } $aliases] } } */
 /* { dg-final { judge "has the pointer" [unless-match {\nolder = } $aliases] } } */
 /* { dg-final { judge "keeps them local" [if-match {\nESCAPED = [^\n]* (sums|older|newer)} $aliases] } } */
