@@ -241,14 +241,28 @@ static struct expr *inspect(struct builder *builder, struct expr *frame, struct 
 
 /* Where in a cache line the byte at BELOW of a private array should lie: where the nest's first
    shared array has it, so that one peel aligns the vectors of both. It stays a multiple of 16,
-   which suits any element.  */
+   which suits any element. Short rows get no peel, so there it begins a line.  */
 static struct expr *place_in_line(struct builder *builder, struct expr *below)
 {
-	each (field, builder->sweep->fields)
-		if (!(*field)->private_array && !(*field)->tables)
-			return binary(OP_AND, plus(widen((*field)->base), below),
-				      number(builder->pool, 64 - 16));
-	return number(builder->pool, 0);
+	enum { LONGEST_UNPEELED_BYTES = 512 };
+	struct pool *pool = builder->pool;
+
+	each (item, builder->sweep->fields) {
+		const struct field *field = *item;
+		int last = field->rank - 1;
+
+		if (field->private_array || field->tables)
+			continue;
+
+		struct expr *row_bytes =
+			multiply(minus(field->high[last], field->low[last]), field->stride[last]);
+
+		return choose(
+			binary(OP_LESS, number(pool, LONGEST_UNPEELED_BYTES), row_bytes),
+			binary(OP_AND, plus(widen(field->base), below), number(pool, 64 - 16)),
+			number(pool, 0));
+	}
+	return number(pool, 0);
 }
 
 /* Gives each private array a place in the scratch memory, and returns the bytes that all take. */
