@@ -1,5 +1,5 @@
-/* GCC 12.2's vectoriser fuses a product with sums of alternating signs, even under -ffp-contract=off.
-   It must not do so in a kernel.  */
+/* GCC 12.2's vectoriser fuses a product with sums of alternating signs, even under
+   -ffp-contract=off. It must not do so in a kernel.  */
 /* { dg-options -O1 "-O1 -march=native" } */
 #include "harness.h"
 
