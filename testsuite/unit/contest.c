@@ -18,8 +18,8 @@ struct program {
 	int64_t percent;
 	/* The steps before this one are on a grid an eighth the size, where the kernels lose. */
 	int64_t coarse_steps;
-	/* Its queue runs at every step. */
-	bool has_no_tiles;
+	/* How often its queue runs, in steps; or zero for the usual. */
+	int64_t queued_steps;
 };
 
 static const struct program programs[] = {
@@ -56,8 +56,8 @@ static const struct program programs[] = {
 	  { 9e5, 75e4 },
 	  .cold = 9e5,
 	  .percent = 107,
-	  .has_no_tiles = true },
-	{ "better vectors", 40, 1, true, 3e7, { 4e5, 8e5 }, .percent = 106, .has_no_tiles = true },
+	  .queued_steps = 1 },
+	{ "better vectors", 40, 1, true, 3e7, { 4e5, 8e5 }, .percent = 106, .queued_steps = 1 },
 	{ "short steps", 100000, 1, false, 1e4, { 4000, 2000 }, .percent = 104 },
 	{ "a machine that clears",
 	  3000,
@@ -84,6 +84,7 @@ static int64_t play(const struct program *program, int64_t *best)
 	static const char nests[NESTS + 1];
 	struct contest contest = { 0 };
 	int64_t total = 0, queued = 0;
+	int64_t queued_steps = program->queued_steps ? program->queued_steps : QUEUED_STEPS;
 
 	for (int step = 0; step < program->steps; step++) {
 		const int64_t *times =
@@ -109,8 +110,7 @@ static int64_t play(const struct program *program, int64_t *best)
 			enum contestant runner = choose_contestant(&contest, &entrant, !queued);
 			int64_t time = i ? times[runner] / NESTS : program->cold;
 
-			if (queued && (runner == LOOPS || (i == 1 && (program->has_no_tiles ||
-								      step % QUEUED_STEPS == 0))))
+			if (queued && (runner == LOOPS || (i == 1 && step % queued_steps == 0)))
 				run_queue(&contest, &queued);
 			count_entrant(&contest, &entrant);
 			contest.lap.page_faults += i ? 0 : program->faults;
