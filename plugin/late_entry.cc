@@ -15,16 +15,7 @@
    test then leads to all the calls, so GCC can leave the function's prologue to that side.  */
 #include "writer.h"
 
-namespace {
-/* Its arithmetic wraps, so no sanitizer objects to a size that the program would not use. */
-tree size_type()
-{
-	return uint64_type_node;
-}
-
-tree write_size(writer &out, const exported &function, core::expr *e);
-
-tree write_address(writer &out, const exported &function, core::expr *e)
+tree write_address(writer &out, const exported &function, const core::expr *e)
 {
 	if (e->op == core::OP_ADD)
 		return out.compute(ptr_type_node, POINTER_PLUS_EXPR,
@@ -36,6 +27,15 @@ tree write_address(writer &out, const exported &function, core::expr *e)
 		return out.load(ptr_type_node, write_address(out, function, e->arg[0]));
 	return out.cast(ptr_type_node, function.variables[e->value]);
 }
+
+namespace {
+/* Its arithmetic wraps, so no sanitizer objects to a size that the program would not use. */
+tree size_type()
+{
+	return uint64_type_node;
+}
+
+tree write_size(writer &out, const exported &function, core::expr *e);
 
 tree write_signed(writer &out, tree_code code, tree a, tree b)
 {

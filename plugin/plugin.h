@@ -311,7 +311,8 @@ struct host_frame {
 	gimple_seq small_loops;
 };
 
-/* late_entry.cc */
+/* late_entry.cc. E is a variable, an object or a cell, perhaps with a constant offset. */
+tree write_address(writer &out, const exported &function, const core::expr *e);
 bool may_enter_late(const core::region &region, const core::module &module);
 /* Null unless REGION is just one short nest, which starts no team. */
 gimple_seq copy_lone_nest(const exported &function, const core::region &region,

@@ -18,14 +18,10 @@ tree word(int64_t value)
 
 tree load_local_cell(writer &out, tree frame, const exported &function, const core::expr *cell)
 {
-	const core::expr *address = cell->arg[0];
-	bool has_offset = address->op == core::OP_ADD;
-	tree object = function.objects[(has_offset ? address->arg[0] : address)->value];
-	tree type = to_tree_type(cell->type), start = out.address_of(object);
-	int64_t offset = has_offset ? address->arg[1]->value : 0;
+	tree type = to_tree_type(cell->type), address = write_address(out, function, cell->arg[0]);
 
-	touch(out, frame, memory_at(type, start, offset), false);
-	return out.load(type, start, offset);
+	touch(out, frame, memory_at(type, address, 0), false);
+	return out.load(type, address);
 }
 
 tree store_inputs(writer &out, tree frame, const exported &function, const core::dispatch &dispatch)
