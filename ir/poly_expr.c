@@ -81,6 +81,18 @@ static const struct poly *conversion_poly(struct expr *e)
 	return index_poly(e->arg[0]);
 }
 
+/* Where rows are a power of two long, i << bits stands for i * (1 << bits). */
+static const struct poly *shifted_poly(struct expr *e)
+{
+	if (e->arg[0]->op == OP_INTEGER || e->arg[1]->varies)
+		return NULL;
+
+	struct expr *factor = binary(OP_SHIFT_LEFT, integer(e->pool, e->type, 1), e->arg[1]);
+	const struct poly *product = poly_multiply(poly_of(e->arg[0]), poly_of(factor));
+
+	return product ? wrapped(product, e->type) : NULL;
+}
+
 static const struct poly *arithmetic_poly(struct expr *e)
 {
 	struct expr *a = e->arg[0], *b = e->arg[1];
@@ -97,7 +109,9 @@ static const struct poly *arithmetic_poly(struct expr *e)
 	case OP_MUL:
 		return poly_multiply(poly_of(a), poly_of(b));
 	case OP_SHIFT_LEFT:
-		if (b->op != OP_INTEGER || b->value < 0 || b->value > 62)
+		if (b->op != OP_INTEGER)
+			return shifted_poly(e);
+		if (b->value < 0 || b->value > 62)
 			return NULL;
 		return wrapped(poly_scale(poly_of(a), INT64_C(1) << b->value), e->type);
 	case OP_XOR:

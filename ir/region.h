@@ -64,6 +64,9 @@ struct stmt {
 	const char *array;
 	/* An assumption that the source tests itself; an access to a packed member. */
 	bool is_check, is_packed;
+	/* A load that the source made an iteration earlier, and whose field has yet to prove
+	 * unwritten. */
+	bool is_repeated;
 };
 
 typedef LIST(struct stmt *) stmt_list;
@@ -74,8 +77,7 @@ struct loop {
 	int depth;
 	/* The source has one loop for this and those inside it. */
 	bool is_implied;
-	/* COUNTER numbers the source's steps, whose size is a variable. Only the reader sees one.
-	 */
+	/* COUNTER numbers the source's steps, whose size is a variable. */
 	bool has_variable_step;
 	struct expr *counter, *first, *end;
 	int64_t step;

@@ -141,7 +141,10 @@ void refine_shape(struct shape *shape, const struct poly *offset, int scalar_byt
 		const struct poly *finer = poly_divide(
 			stride, poly_constant(offset->pool, lead->coefficient / divisor), &rest);
 
-		if (!rest->terms.count && divisor >= scalar_bytes)
+		bool is_next = d + 1 < shape->rank && shape->stride[d + 1] && lead->degree &&
+			       same_monomial(lead, pivot_of(shape->stride[d + 1]));
+
+		if (!rest->terms.count && divisor >= scalar_bytes && !is_next)
 			shape->stride[d] = finer;
 		whole_strides(offset, shape->stride[d], &offset);
 	}

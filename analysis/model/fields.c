@@ -123,6 +123,19 @@ static void learn_bounds(struct finder *finder)
 			learn_atoms(finder, poly_of((*stmt)->loop->end));
 }
 
+static bool check_repeated_loads(struct sweep *sweep)
+{
+	each (item, sweep->accesses) {
+		const struct access *access = *item;
+
+		if (access->stmt->is_repeated && access->field->written)
+			return refuse(&sweep->refusal, REFUSE_SUBSCRIPT, access->stmt->where,
+				      access->field->name);
+		access->stmt->is_repeated = false;
+	}
+	return true;
+}
+
 bool find_fields(struct plan *plan, struct sweep *sweep)
 {
 	struct finder finder = { .plan = plan, .nest = sweep->nest, .sweep = sweep };
@@ -154,5 +167,5 @@ bool find_fields(struct plan *plan, struct sweep *sweep)
 	each (array, arrays)
 		if (!(are_members(&finder, **array) ? add_members : add_array)(&finder, **array))
 			return false;
-	return true;
+	return check_repeated_loads(sweep);
 }

@@ -12,7 +12,7 @@ struct counting {
 	struct frame *frame;
 	struct expr *when;
 	struct phi *tested;
-	/* It is 1 for a variable one, which is assumed to be positive. */
+	/* Of a variable one, only the sign that it is assumed to have. */
 	int64_t step;
 	/* The loop goes on while the tested value has moved less than this from its first. */
 	struct expr *distance;
@@ -39,13 +39,9 @@ static struct expr *start_of(struct counting *counting)
 	return poly_expr(index_poly(counting->tested->first));
 }
 
-/* A step that is a variable may be the size of a block: see untile.c. */
-static bool has_usable_step(const struct counting *counting, const struct phi *phi)
+static bool has_usable_step(const struct phi *phi)
 {
-	return phi->step &&
-	       (poly_is_constant(phi->step) ||
-		(counting->reader->has_variable_step && !poly_expr(phi->step)->varies &&
-		 is_integer(phi->symbol->type) && has_inner_loop(counting->frame->loop)));
+	return phi->step && phi->step->terms.count && !poly_varies_at(phi->step, 0);
 }
 
 /* The sign with which the tested phi stands in GAP, the only thing there that moves; or zero. */
@@ -60,14 +56,22 @@ static int64_t find_tested(struct counting *counting, const struct poly *gap)
 		struct phi *phi = table_get(&counting->reader->phi_of, term->varying);
 
 		if (sign || term->degree || llabs(term->coefficient) != 1 || !phi ||
-		    phi->symbol != term->varying || !has_usable_step(counting, phi) ||
+		    phi->symbol != term->varying || !has_usable_step(phi) ||
 		    (counting->tested && counting->tested != phi))
 			return 0;
 		counting->tested = phi;
-		counting->step = poly_is_constant(phi->step) ? constant_term(phi->step) : 1;
+		counting->step = poly_is_constant(phi->step)		? constant_term(phi->step)
+				 : phi->step->terms.at->coefficient > 0 ? 1
+									: -1;
 		sign = term->coefficient;
 	}
 	return counting->step && counting->step > -MAX_STEP && counting->step < MAX_STEP ? sign : 0;
+}
+
+/* How far each step moves the tested value. */
+static const struct poly *stride_of(const struct counting *counting)
+{
+	return poly_scale(counting->tested->step, counting->step > 0 ? 1 : -1);
 }
 
 /* The loop goes on while TEST equals HOLDS. */
@@ -89,7 +93,7 @@ static bool add_test(struct counting *counting, struct expr *test, bool holds)
 
 	int64_t sign = find_tested(counting, gap), pace = sign * counting->step;
 
-	if (!sign || (unequal ? !poly_is_constant(counting->tested->step) : pace < 0))
+	if (!sign || (!unequal && pace < 0))
 		return false;
 
 	struct expr *distance = simplify_index(with_tested(
@@ -97,14 +101,14 @@ static bool add_test(struct counting *counting, struct expr *test, bool holds)
 	struct expr *none = number(gap->pool, 0);
 
 	if (unequal) {
-		const struct poly *rest;
+		const struct poly *rest, *stride = stride_of(counting);
 
-		poly_divide(poly_of(distance), poly_constant(gap->pool, llabs(pace)), &rest);
+		poly_divide(poly_of(distance), stride, &rest);
 		assume(counting, binary(OP_AT_MOST, none, distance));
-		assume(counting,
-		       binary(OP_EQUAL,
-			      binary(OP_MOD, poly_expr(rest), number(gap->pool, llabs(pace))),
-			      none));
+		if (rest->terms.count)
+			assume(counting,
+			       binary(OP_EQUAL, binary(OP_MOD, poly_expr(rest), poly_expr(stride)),
+				      none));
 	}
 	each (fit, gap->fits)
 		push(counting->reader->arena, counting->fits, *fit);
@@ -179,15 +183,37 @@ static bool outer_loop_walks_on(struct counting *counting)
 	return false;
 }
 
+/* A variable step is often the length of a row, and the distance then so many rows, less a column.
+ */
+static struct expr *count_rows(struct counting *counting, const struct poly *stride)
+{
+	const struct poly *rest, *distance = poly_of(counting->distance);
+	struct expr *rows = poly_expr(poly_divide(distance, stride, &rest));
+	struct expr *step = poly_expr(stride), *one = number(step->pool, 1);
+
+	if (distance->fits.count || rows->op == OP_INTEGER ||
+	    (!poly_varies_at(rest, 0) && !poly_is_constant(rest)))
+		return binary(OP_FLOOR_DIV, offset_by(plus(counting->distance, step), -1), step);
+	if (rest->terms.count && rest->terms.at->coefficient > 0) {
+		rows = offset_by(rows, 1);
+		rest = poly_add(rest, stride, -1);
+	}
+	if (rest->terms.count)
+		assume(counting, within(poly_expr(rest), minus(one, step), one));
+	return rows;
+}
+
 static struct expr *count_passes(struct counting *counting)
 {
-	struct expr *step = poly_expr(counting->tested->step);
+	const struct poly *stride = stride_of(counting);
+	struct pool *pool = stride->pool;
 
-	if (step->op == OP_INTEGER)
+	if (poly_is_constant(stride))
 		return divide_up(counting->distance, llabs(counting->step));
-	counting->frame->loop->has_variable_step = *counting->reader->has_variable_step = true;
-	assume(counting, within(step, number(step->pool, 1), number(step->pool, INT64_C(1) << 31)));
-	return binary(OP_FLOOR_DIV, offset_by(plus(counting->distance, step), -1), step);
+	counting->frame->loop->has_variable_step = true;
+	assume(counting,
+	       within(poly_expr(stride), number(pool, 1), number(pool, INT64_C(1) << 31)));
+	return count_rows(counting, stride);
 }
 
 bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,

@@ -46,7 +46,7 @@ static void add_phis(struct reader *reader, struct frame *frame)
 			add_phi(reader, frame, store->cell);
 }
 
-static void find_steps(struct reader *reader, struct frame *frame, struct table *forms)
+static void find_steps(struct reader *reader, struct frame *frame)
 {
 	struct table unchanged = { 0 };
 
@@ -56,7 +56,7 @@ static void find_steps(struct reader *reader, struct frame *frame, struct table 
 		phi->next = value_in(reader, &reader->state, phi->slot);
 		if (phi->next == phi->symbol) {
 			table_put(reader->arena, &unchanged, phi->symbol, phi->first);
-			table_put(reader->arena, forms, phi->symbol, phi->first);
+			phi->form = phi->first;
 		}
 	}
 	frame->alive = substitute(frame->alive, &unchanged);
@@ -64,8 +64,7 @@ static void find_steps(struct reader *reader, struct frame *frame, struct table 
 		struct phi *phi = *item;
 		struct type type = phi->symbol->type;
 
-		if (table_get(forms, phi->symbol) || type.kind == KIND_REAL || type.bits == 1 ||
-		    type.bits > 64)
+		if (phi->form || type.kind == KIND_REAL || type.bits == 1 || type.bits > 64)
 			continue;
 
 		const struct poly *step = poly_add(poly_of(substitute(phi->next, &unchanged)),
@@ -87,24 +86,28 @@ static struct expr *after_steps(const struct phi *phi, struct expr *steps)
 	return convert(phi->symbol->type, plus(widen(phi->first), moved));
 }
 
-static void add_closed_forms(struct reader *reader, struct frame *frame, const struct count *count,
-			     struct table *forms)
+struct expr *steps_done(const struct loop *loop)
 {
-	struct loop *loop = frame->loop;
 	struct expr *done = minus(widen(loop->counter), loop->first);
 
 	if (loop->step < 0)
 		done = unary(OP_NEGATE, done);
-	done = binary(OP_FLOOR_DIV, done, number(reader->pool, llabs(loop->step)));
+	return binary(OP_FLOOR_DIV, done, number(done->pool, llabs(loop->step)));
+}
+
+static void add_closed_forms(struct reader *reader, struct frame *frame, const struct count *count)
+{
+	struct loop *loop = frame->loop;
+	struct expr *done = steps_done(loop);
+
 	each (item, frame->phis) {
-		const struct phi *phi = *item;
+		struct phi *phi = *item;
 		bool counts = phi == count->tested && is_integer(phi->symbol->type) &&
 			      !loop->has_variable_step;
 
 		if (!phi->step)
 			continue;
-		table_put(reader->arena, forms, phi->symbol,
-			  counts ? loop->counter : after_steps(phi, done));
+		phi->form = counts ? loop->counter : after_steps(phi, done);
 		each (fit, phi->step->fits)
 			add_stmt_to(reader, loop,
 				    (struct stmt){ STMT_ASSUME, .value = fit_condition(*fit) });
@@ -161,19 +164,21 @@ static struct carried *carried_for(struct reader *reader, struct slot *slot)
 	return slot->carried;
 }
 
-/* Passes the phis that have no closed form through carried scalars, and adds the loop to the outer
-   one. Those that nothing needs are pruned later.  */
+/* Passes the phis that have no closed final value through carried scalars, and adds the loop to the
+   outer one. Those that nothing needs are pruned later.  */
 static void place_loop(struct reader *reader, struct frame *frame, struct expr *when,
-		       source_loc where, struct table *forms)
+		       source_loc where)
 {
 	struct loop *loop = frame->loop, *outer = frame->outer->loop;
 	stmt_list body = loop->body;
+	struct table forms = { 0 };
 
 	loop->body = (stmt_list){ 0 };
 	each (item, frame->phis) {
 		struct phi *phi = *item;
 
-		if (table_get(forms, phi->symbol))
+		table_put(reader->arena, &forms, phi->symbol, phi->form);
+		if (phi->step || phi->next == phi->symbol)
 			continue;
 
 		struct carried *carried = carried_for(reader, phi->slot);
@@ -192,7 +197,7 @@ static void place_loop(struct reader *reader, struct frame *frame, struct expr *
 				reader, loop,
 				(struct stmt){ STMT_SET, .carried = (*item)->slot->carried,
 					       .value = (*item)->next });
-	substitute_in(loop, forms);
+	substitute_in(loop, &forms);
 	loop->stmt = add_stmt_to(reader, outer,
 				 (struct stmt){ STMT_LOOP, where, .when = when, .loop = loop });
 }
@@ -315,12 +320,11 @@ static bool should_unroll(struct reader *reader, struct loop *loop, struct expr 
 static bool close_loop(struct reader *reader, struct frame *frame, struct expr *when,
 		       const struct span *span, struct count *count)
 {
-	struct table forms = { 0 };
 	source_loc where = frame->exit_where ? frame->exit_where : reader->nest->where;
 
 	if (frame->search)
 		record_stops(reader, frame);
-	find_steps(reader, frame, &forms);
+	find_steps(reader, frame);
 
 	bool tests_last = ends_with_test(reader, frame);
 
@@ -330,8 +334,9 @@ static bool close_loop(struct reader *reader, struct frame *frame, struct expr *
 		return refuse(&reader->refusal, REFUSE_TRIP_COUNT, where, NULL);
 	if (frame->is_shared)
 		share_loop(reader, frame, count->tested);
-	add_closed_forms(reader, frame, count, &forms);
-	place_loop(reader, frame, when, where, &forms);
+	add_closed_forms(reader, frame, count);
+	find_wraparounds(reader, frame, when);
+	place_loop(reader, frame, when, where);
 	end_loop(reader, frame, count, tests_last);
 	if (!frame->is_shared && !frame->search && !table_get(&reader->lessons->endless, span) &&
 	    should_unroll(reader, frame->loop, count->trips)) {

@@ -436,6 +436,34 @@ void forget_loads(struct reader *reader, int count)
 	overwrite_loads(reader, NULL);
 }
 
+static struct expr *array_at(struct reader *reader, struct expr *address)
+{
+	struct expr *root = origin_of(reader, address, false);
+	const struct stmt *row = root ? table_get(&reader->load_of, root) : NULL;
+
+	return row ? array_at(reader, row->address) : root && !root->varies ? root : NULL;
+}
+
+bool keep_unwritten(struct reader *reader, struct expr *address)
+{
+	struct expr *array = array_at(reader, address);
+
+	if (!array || table_get(&reader->lessons->written_arrays, array))
+		return false;
+	table_put(reader->arena, &reader->unwritten_arrays, array, array);
+	return true;
+}
+
+static void note_array_store(struct reader *reader, struct expr *address)
+{
+	struct expr *array = array_at(reader, address);
+
+	if (!array)
+		return;
+	table_put(reader->arena, &reader->lessons->written_arrays, array, array);
+	reader->lessons->learned |= table_get(&reader->unwritten_arrays, array) != NULL;
+}
+
 static bool write_chosen(struct reader *reader, struct expr *address, struct expr *value,
 			 struct expr *outer);
 
@@ -485,6 +513,7 @@ static bool write_chosen(struct reader *reader, struct expr *address, struct exp
 		return fail(reader, REFUSE_POINTER_STORE, NULL);
 	if (root)
 		table_put(reader->arena, &reader->written_roots, root, root);
+	note_array_store(reader, address);
 	add_stmt_to(reader, reader->frame->loop,
 		    (struct stmt){ STMT_STORE, .when = local_condition(reader),
 				   .address = cell->arg[0], .value = value,

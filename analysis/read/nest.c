@@ -122,7 +122,7 @@ static bool finish_nest(struct reader *reader)
 }
 
 static struct nest *read_passes(struct region *region, struct flow *flow, int begin, int end,
-				bool reads_check, bool *has_variable_step, struct refusal *refusal)
+				bool reads_check, struct refusal *refusal)
 {
 	struct lessons lessons = { 0 };
 
@@ -133,8 +133,7 @@ static struct nest *read_passes(struct region *region, struct flow *flow, int be
 					 .pool = region->pool,
 					 .arena = region->pool->arena,
 					 .lessons = &lessons,
-					 .reads_check = reads_check,
-					 .has_variable_step = has_variable_step };
+					 .reads_check = reads_check };
 		bool ok = run_pass(&reader, begin, end);
 
 		if (lessons.learned && pass >= MAX_PASSES)
@@ -160,28 +159,24 @@ static struct nest *read_passes(struct region *region, struct flow *flow, int be
 struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end, bool untiles,
 		       struct refusal *refusal)
 {
-	bool has_variable_step = false;
-	struct nest *nest = read_passes(region, flow, begin, end, false,
-					untiles ? &has_variable_step : NULL, refusal);
+	struct nest *nest = read_passes(region, flow, begin, end, false, refusal);
 
-	if (untiles && nest && untile_nest(region->pool->arena, nest)) {
-		nest->may_untile = true;
-		return nest;
-	}
-	if (has_variable_step)
-		nest = read_passes(region, flow, begin, end, false, NULL, refusal);
+	if (!nest)
+		return NULL;
+	nest->may_untile = untiles && untile_nest(region->pool->arena, nest);
+	choose_counters(region->pool->arena, nest);
 
-	stmt_list statements =
-		nest ? statements_in(region->pool->arena, &nest->top) : (stmt_list){ 0 };
+	stmt_list statements = statements_in(region->pool->arena, &nest->top);
 
 	each (stmt, statements) {
 		if (!checks_data(*stmt))
 			continue;
 
-		struct nest *check = read_passes(region, flow, begin, end, true, NULL, refusal);
+		struct nest *check = read_passes(region, flow, begin, end, true, refusal);
 
 		if (!check)
 			return NULL;
+		choose_counters(region->pool->arena, check);
 		link_check(region, nest, check);
 		find_accumulators(region, check);
 		break;

@@ -36,6 +36,8 @@ struct phi {
 	struct expr *symbol, *first, *next;
 	/* What each iteration adds, as an index, if that is invariant in the loop. */
 	const struct poly *step;
+	/* What SYMBOL is, in terms of the counter; or NULL. */
+	struct expr *form;
 	/* If it is carried: the statements that set it before the loop and after an iteration. */
 	struct stmt *enter, *again;
 };
@@ -110,6 +112,8 @@ struct lessons {
 	 */
 	struct table later_guards;
 	LIST(struct cell_store) cell_stores;
+	/* Roots of the arrays that are written, and of their row tables. */
+	struct table written_arrays;
 	/* By branch: the run_switch that is taken to be off. */
 	struct table switches;
 	bool learned, unrolls_more;
@@ -136,8 +140,6 @@ struct reader {
 	LIST(struct run_switch) switches;
 	/* Only what the error checks need is kept. */
 	bool reads_check;
-	/* Unless null, a loop around others may have a variable step, and then sets this. */
-	bool *has_variable_step;
 	const struct instr *instr;
 	int steps;
 	/* Those that the pool had made before this pass. */
@@ -151,6 +153,8 @@ struct reader {
 	LIST(struct known_load) known_loads;
 	/* Roots of cells, and of addresses that statements write. */
 	struct table cell_roots, written_roots;
+	/* Those of arrays whose loads are repeated. */
+	struct table unwritten_arrays;
 	/* For each pointer to a struct, the weakest condition under which it has been followed. */
 	struct table struct_guards;
 	/* The statements that stand for operations whose exceptions the program can see. */
@@ -164,8 +168,10 @@ struct reader {
 /* The loop, the OpenMP construct or the lone store from BEGIN to before END, or NULL. */
 struct nest *read_nest(struct region *region, struct flow *flow, int begin, int end, bool untiles,
 		       struct refusal *refusal);
-/* untile.c: false if NEST must be read again, should it have a variable step. */
+/* untile.c: false if NEST has error checks on its data, whose blocks must stay. */
 bool untile_nest(struct arena *arena, struct nest *nest);
+/* counters.c */
+void choose_counters(struct arena *arena, struct nest *nest);
 
 /* preamble.c */
 struct expr *entry_value(const struct region *region, const struct nest *nest,
@@ -194,6 +200,8 @@ bool run_iteration(struct reader *reader, const struct span *span);
 /* memory.c */
 struct expr *read_memory(struct reader *reader, struct expr *address, struct type type);
 bool write_memory(struct reader *reader, struct expr *address, struct expr *value);
+/* Whether the nest seems not to write the array at ADDRESS. If it does later, it is read again. */
+bool keep_unwritten(struct reader *reader, struct expr *address);
 /* Whether E depends on a value that the nest loads. */
 bool uses_load(const struct reader *reader, struct expr *e);
 /* The invariant CELL, read before the nest if GUARD holds. */
@@ -236,6 +244,13 @@ static inline bool lacks_count(const struct refusal *refusal)
 /* loops.c */
 void add_phi(struct reader *reader, struct frame *frame, struct expr *place);
 bool read_loop(struct reader *reader, const struct span *span);
+/* The number of iterations before this one. */
+struct expr *steps_done(const struct loop *loop);
+
+/* wraparounds.c: gives forms to more phis of the loop, which runs under WHEN. */
+void find_wraparounds(struct reader *reader, struct frame *frame, struct expr *when);
+/* flip_flops.c: the form of PHI, or NULL. */
+struct expr *flip_flop_form(struct reader *reader, struct frame *frame, const struct phi *phi);
 
 /* count.c */
 struct count {

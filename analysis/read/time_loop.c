@@ -20,6 +20,8 @@ static unsigned moving_depths(struct expr *address, const struct table *load_of)
 
 		if (load)
 			depths |= moving_depths(load->address, load_of);
+		else if (atom && atom->op == OP_SELECT && !atom->arg[1]->varies)
+			depths |= (atom->varies & ~2U) | moving_depths(atom->arg[2], load_of);
 		else if (atom && (atom->op == OP_TEMP || is_cyclic(atom)))
 			depths |= atom->varies & ~2U;
 		else if (atom)

@@ -340,7 +340,6 @@ static bool untile_loop(struct nest *nest, struct loop *loop)
 bool untile_nest(struct arena *arena, struct nest *nest)
 {
 	stmt_list statements = statements_in(arena, &nest->top);
-	bool keeps_any_step = false;
 
 	each (stmt, statements)
 		if (checks_data(*stmt))
@@ -356,7 +355,6 @@ bool untile_nest(struct arena *arena, struct nest *nest)
 
 		if (loop && loop->depth > nest->depth)
 			nest->depth = loop->depth;
-		keeps_any_step |= loop && loop->has_variable_step;
 	}
-	return !keeps_any_step;
+	return true;
 }
