@@ -8,6 +8,8 @@
 #include <stdint.h>
 
 enum { STENCIL_MAX_RANK = 5 };
+/* The iterations that a nest's cost assumes for a loop that is no axis. */
+enum { STENCIL_HIDDEN_TRIPS = 32 };
 
 enum stencil_isa { STENCIL_PORTABLE, STENCIL_NEON, STENCIL_AVX2, STENCIL_AVX512, STENCIL_ISAS };
 

@@ -29,8 +29,7 @@ static bool add_stride(struct shape *shape, const struct poly *stride)
 	return true;
 }
 
-/* As t % 2 is. */
-static bool is_small_atom(const struct expr *atom)
+bool is_small_atom(const struct expr *atom)
 {
 	return atom && (atom->op == OP_MOD || atom->op == OP_AND) &&
 	       atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value <= REACH;
@@ -281,8 +280,7 @@ bool split_offset(const struct poly *offset, const struct shape *shape, struct s
 	return !poly_varies_at(offset, 0);
 }
 
-/* Whether LOOP may run the length of a row. */
-static bool may_span_row(const struct loop *loop, const struct shape *shape)
+bool may_span_row(const struct loop *loop, const struct shape *shape)
 {
 	const struct poly *row = shape->stride[shape->rank - 2];
 	struct expr *end = poly_expr(poly_of(loop->end));

@@ -2,6 +2,7 @@
 
        8*n*m*(t % 2) + 8*n*i + 8*j     ->     [i][j], from the base + 8*n*m*(t % 2)  */
 #include "finder.h"
+#include "analysis/passes.h"
 
 #include <stdlib.h>
 
@@ -166,14 +167,48 @@ static bool counts_rows(struct finder *finder, struct expr *atom, const struct s
 	return false;
 }
 
+static bool is_in_bounds(const struct route *route, struct expr *atom)
+{
+	for (const struct loop *loop = route->stmt->parent; loop->depth; loop = loop->stmt->parent)
+		if (contains(loop->first, atom) || contains(loop->end, atom))
+			return true;
+	return false;
+}
+
+/* Whether TERM steps from one access of a sweep to another, as in u[k + e] - u[k], and so may be a
+   row as well as a cell. Only the runtime knows, which can place such a view on the CPU.  */
+static bool steps_to_neighbour(struct finder *finder, const struct route *route, route_list routes,
+			       const struct term *term, const struct shape *shape)
+{
+	struct expr *atom = term->factor[0];
+	bool differs = false, is_written = false;
+
+	if (!may_have_seams(finder->plan->region) || route->levels > 1 ||
+	    route->stmt->parent->depth < 2 || is_small_atom(atom) || is_in_bounds(route, atom))
+		return false;
+	for (int d = 0; d < shape->rank; d++)
+		if (!shape->stride[d] || contains(poly_expr(shape->stride[d]), atom))
+			return false;
+	each (other, routes) {
+		differs =
+			differs ||
+			contains(poly_expr(poly_add(other->offset[0], route->offset[0], -1)), atom);
+		is_written |= other->stmt->kind == STMT_STORE;
+	}
+	return differs && (!is_written || may_span_row(route->stmt->parent, shape));
+}
+
 /* Such offsets belong to the base, and not to the column. */
-static void take_out_rows(struct finder *finder, struct split *split, const struct shape *shape)
+static void take_out_rows(struct finder *finder, const struct route *route, route_list routes,
+			  struct split *split, const struct shape *shape)
 {
 	const struct poly **column = &split->subscript[shape->rank - 1], *whole = *column;
 
 	each (term, whole->terms) {
 		if (shape->rank < 2 || term->varying || term->degree != 1 ||
-		    !counts_rows(finder, term->factor[0], shape))
+		    !(counts_rows(finder, term->factor[0], shape) ||
+		      (poly_varies_at(whole, 0) &&
+		       steps_to_neighbour(finder, route, routes, term, shape))))
 			continue;
 
 		const struct poly *part = poly_term(whole->pool, *term);
@@ -193,7 +228,7 @@ static bool add_level(struct finder *finder, struct route *route, route_list rou
 	if (habits.stores_both_ends && ends_row_before(&split, route->stmt->parent, shape))
 		move_to_row_before(&split, shape);
 	if (!level) {
-		take_out_rows(finder, &split, shape);
+		take_out_rows(finder, route, routes, &split, shape);
 
 		const struct poly *plane =
 			plane_in(finder, route, split.subscript[0], habits.mirrors_rows);

@@ -75,8 +75,7 @@ static bool counts_offsets(stmt_list statements)
 /* Whether TERM, in a bound of LOOP, is the start of a block that untile.c has had to keep. */
 static bool starts_block(struct loop *loop, const struct term *term)
 {
-	return !term->degree &&
-	       llabs(loop_at(loop, (int)term->varying->value)->step) > 2;
+	return !term->degree && llabs(loop_at(loop, (int)term->varying->value)->step) > 2;
 }
 
 /* Counts from the low bound, if outer loops move both bounds alike. */
@@ -87,7 +86,8 @@ static void rebase(struct loop *loop)
 	const struct poly *origin = coefficient_of(low, NULL);
 
 	each (term, low->terms)
-		if (term->varying && term->varying->op == OP_COUNTER && !coefficient_of(length, term->varying)->terms.count) {
+		if (term->varying && term->varying->op == OP_COUNTER &&
+		    !coefficient_of(length, term->varying)->terms.count) {
 			if (starts_block(loop, term))
 				return;
 			origin = poly_add(origin, poly_term(low->pool, *term), 1);

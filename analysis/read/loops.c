@@ -336,6 +336,7 @@ static bool close_loop(struct reader *reader, struct frame *frame, struct expr *
 		share_loop(reader, frame, count->tested);
 	add_closed_forms(reader, frame, count);
 	find_wraparounds(reader, frame, when);
+	widen_window(reader, frame, when);
 	place_loop(reader, frame, when, where);
 	end_loop(reader, frame, count, tests_last);
 	if (!frame->is_shared && !frame->search && !table_get(&reader->lessons->endless, span) &&

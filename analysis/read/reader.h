@@ -213,6 +213,13 @@ void declare_object(struct reader *reader, struct expr *object);
 void forget_loads(struct reader *reader, int count);
 bool check_cells(struct reader *reader);
 
+/* choices.c: ADDRESS, with its choices moved into subscripts where they can be. */
+struct expr *with_plain_choices(struct reader *reader, struct expr *address, struct type type);
+/* A varying choice between pointers, flat offsets or byte offsets, which hides the subscripts of
+ * either; or NULL. */
+struct expr *choice_in(struct expr *address, struct type type);
+struct expr *upwind_choice_in(struct reader *reader, struct expr *address);
+
 /* checks.c: if BRANCH is an error check, the label at which the sweep goes on; or -1. */
 int read_check(struct reader *reader, const struct instr *branch, struct expr *test);
 /* What follows may be valid only where ASSUMED holds, so its cells are not read otherwise. */
@@ -249,6 +256,8 @@ struct expr *steps_done(const struct loop *loop);
 
 /* wraparounds.c: gives forms to more phis of the loop, which runs under WHEN. */
 void find_wraparounds(struct reader *reader, struct frame *frame, struct expr *when);
+/* windows.c: once the phis have their forms. */
+void widen_window(struct reader *reader, struct frame *frame, struct expr *when);
 /* flip_flops.c: the form of PHI, or NULL. */
 struct expr *flip_flop_form(struct reader *reader, struct frame *frame, const struct phi *phi);
 

@@ -37,7 +37,8 @@ static bool may_repeat(struct reader *reader, struct expr *e)
 	const struct region *region = reader->region;
 
 	if (e->op == OP_CALL)
-		return !strncmp(e->name, "sqrt", strlen("sqrt")) && !region->keeps_errno && !region->keeps_flags;
+		return !strncmp(e->name, "sqrt", strlen("sqrt")) && !region->keeps_errno &&
+		       !region->keeps_flags;
 	return e->type.kind != KIND_REAL || !region->keeps_flags;
 }
 
@@ -104,7 +105,8 @@ static bool has_same_poly(struct repeater *repeater, struct expr *e, struct expr
 /* Whether the source makes LOAD, which precedes the loop, whenever it runs the loop. */
 static bool is_made(const struct repeater *repeater, const struct stmt *load)
 {
-	return is_constant(load->when, 1) || (load->parent->depth + 1 == repeater->loop->depth && implies(repeater->when, load->when));
+	return is_constant(load->when, 1) || (load->parent->depth + 1 == repeater->loop->depth &&
+					      implies(repeater->when, load->when));
 }
 
 /* Whether E, in the first iteration, is FIRST, and loads nothing that the source has not. */
@@ -118,11 +120,14 @@ static bool starts_as(struct repeater *repeater, struct expr *e, struct expr *fi
 	if (++repeater->work > MAX_COMPARED || !same_type(e->type, first->type))
 		return false;
 	if (load) {
-		bool is_same = varies_at(e, repeater->loop->depth) && is_constant(load->when, 1) &&
-		       (first_load ? is_made(repeater, first_load)
-				   : first->op == OP_CELL && implies(repeater->reach, slot_for(repeater->reader, first)->guard)) &&
-		       has_same_poly(repeater, load->address,
-				     first_load ? first_load->address : first->arg[0]);
+		bool is_same =
+			varies_at(e, repeater->loop->depth) && is_constant(load->when, 1) &&
+			(first_load ? is_made(repeater, first_load)
+				    : first->op == OP_CELL &&
+					      implies(repeater->reach,
+						      slot_for(repeater->reader, first)->guard)) &&
+			has_same_poly(repeater, load->address,
+				      first_load ? first_load->address : first->arg[0]);
 
 		if (is_same)
 			table_put(e->pool->arena, &repeater->made_at_first, e, e);
@@ -136,13 +141,16 @@ static bool starts_as(struct repeater *repeater, struct expr *e, struct expr *fi
 	return e->type.kind != KIND_REAL && has_same_poly(repeater, e, first);
 }
 
-static struct expr *form_of(struct reader *reader, struct frame *frame, struct expr *when, const struct phi *phi, stmt_list *loads)
+static struct expr *form_of(struct reader *reader, struct frame *frame, struct expr *when,
+			    const struct phi *phi, stmt_list *loads)
 {
 	struct loop *loop = frame->loop;
 	struct expr *counter = loop->counter, *index = widen(counter);
 	struct expr *is_first = binary(OP_EQUAL, index, loop->first);
 	struct repeater repeater = { .reader = reader,
-				     .loop = loop, .when = when, .reach = frame->reach,
+				     .loop = loop,
+				     .when = when,
+				     .reach = frame->reach,
 				     .fits = poly_constant(reader->pool, 0) };
 
 	each (other, frame->phis)
@@ -168,7 +176,8 @@ static struct expr *form_of(struct reader *reader, struct frame *frame, struct e
 	if (!starts_alike)
 		return choose(is_first, phi->first, form);
 	each (fit, repeater.fits->fits)
-		add_stmt_to(reader, loop, (struct stmt){ STMT_ASSUME, .value = fit_condition(*fit) });
+		add_stmt_to(reader, loop,
+			    (struct stmt){ STMT_ASSUME, .value = fit_condition(*fit) });
 	return form;
 }
 
@@ -217,7 +226,8 @@ void find_wraparounds(struct reader *reader, struct frame *frame, struct expr *w
 			if (phi->form || !table_get(&needed, phi->symbol))
 				continue;
 			phi->form = flip_flop_form(reader, frame, phi);
-			phi->form = phi->form ? phi->form : form_of(reader, frame, when, phi, &body);
+			phi->form =
+				phi->form ? phi->form : form_of(reader, frame, when, phi, &body);
 			found |= phi->form != NULL;
 			keeps_order |= !phi->form;
 		}

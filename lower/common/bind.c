@@ -368,8 +368,9 @@ static bool is_plain_size(const struct expr *e)
 	for (int i = 0; i < MAX_OPERANDS && e->op != OP_CELL; i++)
 		if (e->arg[i] && !is_plain_size(e->arg[i]))
 			return false;
-	return !e->varies && e->op != OP_DIV && e->op != OP_MOD && e->op != OP_FLOOR_DIV &&
-	       e->op != OP_CALL;
+	if (e->op == OP_DIV || e->op == OP_MOD || e->op == OP_FLOOR_DIV)
+		return e->arg[1]->op == OP_INTEGER && e->arg[1]->value > 0;
+	return !e->varies && e->op != OP_CALL;
 }
 
 /* By the longest of the deepest loops, unless one of those is an axis. */
@@ -387,13 +388,15 @@ static struct expr *extra_costs(struct builder *builder)
 	each (stmt, statements) {
 		const struct loop *loop = (*stmt)->loop;
 
-		if (!loop || loop->depth < sweep->nest->depth || llabs(loop->step) > HIDDEN_TRIPS ||
-		    !is_plain_size(loop->first) || !is_plain_size(loop->end))
+		if (!loop || loop->depth < sweep->nest->depth ||
+		    llabs(loop->step) > STENCIL_HIDDEN_TRIPS || !is_plain_size(loop->first) ||
+		    !is_plain_size(loop->end))
 			continue;
-		extra = binary(OP_MAX, extra,
-			       offset_by(binary(OP_DIV, minus(loop->end, loop->first),
-						number(builder->pool, loop->step * HIDDEN_TRIPS)),
-					 -1));
+		extra = binary(
+			OP_MAX, extra,
+			offset_by(binary(OP_DIV, minus(loop->end, loop->first),
+					 number(builder->pool, loop->step * STENCIL_HIDDEN_TRIPS)),
+				  -1));
 	}
 	return extra;
 }

@@ -5,9 +5,6 @@
 #include "ir/kernel.h"
 #include "analysis/plan.h"
 
-/* The iterations that a nest's cost assumes for a loop that is no axis. */
-enum { HIDDEN_TRIPS = 32 };
-
 /* The nest's argument words, which all its routines share. A value gets words when first used. */
 struct layout {
 	struct plan *plan;

@@ -178,9 +178,9 @@ static int64_t cost_of(struct plan *plan, const struct sweep *sweep)
 	for (int d = 0; d < sweep->phase->rank; d++)
 		/* The grid shows the points of a strip, though the loop only counts strips. */
 		if (sweep->axis[d].loop)
-			hidden -= 1 + (sweep->axis[d].loop->step >= HIDDEN_TRIPS);
+			hidden -= 1 + (sweep->axis[d].loop->step >= STENCIL_HIDDEN_TRIPS);
 	while (hidden-- > 0 && cost < MAX_COST)
-		cost *= HIDDEN_TRIPS;
+		cost *= STENCIL_HIDDEN_TRIPS;
 	return cost;
 }
 

@@ -83,6 +83,17 @@ static int64_t window_of(const struct stage *stage, int d)
 	return layers;
 }
 
+/* A sweep that has more than one loop in a row takes each row as one point. */
+static int64_t cells_along(const struct stage *stage, int d)
+{
+	int64_t points = max(stage->box.high[d] - stage->box.low[d], 0);
+
+	if (points == 1 && stage->extra_costs && d + 1 == rank_of(stage) &&
+	    !has_axis(stage->nest->parallel_axes, d))
+		return capped_product(1 + stage->extra_costs, STENCIL_HIDDEN_TRIPS);
+	return points;
+}
+
 struct problem measure_problem(const struct group *group, struct shift *shifts)
 {
 	struct batch batch = group->batch;
@@ -98,6 +109,9 @@ struct problem measure_problem(const struct group *group, struct shift *shifts)
 	for (int d = 0; d < group->first_axis; d++)
 		problem.cell_bytes *= problem.extent[d];
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
+		int last = group->rank - 1;
+
+		problem.extent[last] = max(problem.extent[last], cells_along(stage, last));
 		problem.work = min(problem.work + work_of(stage), STENCIL_FAR);
 		problem.window = max(problem.window, window_of(stage, group->first_axis));
 	}
@@ -371,7 +385,7 @@ static int64_t most_points(struct batch batch)
 		int64_t own = 1;
 
 		for (int d = 0; d < rank_of(stage); d++)
-			own = capped_product(own, max(stage->box.high[d] - stage->box.low[d], 0));
+			own = capped_product(own, cells_along(stage, d));
 		points = max(points, own);
 	}
 	return points;
