@@ -179,7 +179,13 @@ struct expr *upwind_choice_in(struct reader *reader, struct expr *address)
 	return NULL;
 }
 
-/* The stride of the one counter that TEST is about, if that is a row's or a plane's on both SIDEs. */
+bool is_row_stride(const struct poly *stride)
+{
+	return !poly_is_constant(stride) || llabs(constant_term(stride)) > LONGEST_CELL;
+}
+
+/* The stride of the one counter that TEST is about, if that is a row's or a plane's on both SIDEs.
+ */
 static const struct poly *tested_stride(struct expr *test, const struct poly *const *side)
 {
 	struct expr *counter = NULL;
@@ -193,21 +199,23 @@ static const struct poly *tested_stride(struct expr *test, const struct poly *co
 
 	const struct poly *stride = counter ? coefficient_of(side[0], counter) : NULL;
 
-	return stride && (!poly_is_constant(stride) || llabs(constant_term(stride)) > LONGEST_CELL) &&
+	return stride && is_row_stride(stride) &&
 			       !poly_add(stride, coefficient_of(side[1], counter), -1)->terms.count
 		       ? stride
 		       : NULL;
 }
 
 /* A choice between two cells of one column becomes one between their rows. */
-static struct expr *with_common_column(struct reader *reader, struct expr *address, struct expr *choice)
+static struct expr *with_common_column(struct reader *reader, struct expr *address,
+				       struct expr *choice)
 {
 	const struct poly *side[] = { index_poly(replace(address, choice, choice->arg[1])),
 				      index_poly(replace(address, choice, choice->arg[2])) };
 	const struct poly *stride = tested_stride(choice->arg[0], side), *rest;
 	struct expr *root = root_of(side[0]), *rows[2];
 
-	if (!stride || !root || side[0]->fits.count || side[1]->fits.count || uses_load(reader, choice))
+	if (!stride || !root || side[0]->fits.count || side[1]->fits.count ||
+	    uses_load(reader, choice))
 		return address;
 
 	/* The side that leaps across the grid has more terms. */
@@ -218,8 +226,9 @@ static struct expr *with_common_column(struct reader *reader, struct expr *addre
 		return address;
 	rows[far] = poly_expr(leap);
 	rows[!far] = number(reader->pool, 0);
-	return plus(root, plus(poly_expr(poly_add(side[!far], poly_of(root), -1)),
-			       multiply(choose(choice->arg[0], rows[0], rows[1]), poly_expr(stride))));
+	return plus(root,
+		    plus(poly_expr(poly_add(side[!far], poly_of(root), -1)),
+			 multiply(choose(choice->arg[0], rows[0], rows[1]), poly_expr(stride))));
 }
 
 struct expr *with_plain_choices(struct reader *reader, struct expr *address, struct type type)

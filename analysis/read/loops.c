@@ -77,28 +77,45 @@ static void find_steps(struct reader *reader, struct frame *frame)
 	}
 }
 
-static struct expr *after_steps(const struct phi *phi, struct expr *steps)
+static struct expr *moved_by(const struct phi *phi, struct expr *moved)
 {
-	struct expr *moved = multiply(poly_expr(phi->step), steps);
-
 	if (phi->symbol->type.kind == KIND_POINTER)
 		return plus(phi->first, moved);
 	return convert(phi->symbol->type, plus(widen(phi->first), moved));
 }
 
-struct expr *steps_done(const struct loop *loop)
+static struct expr *after_steps(const struct phi *phi, struct expr *steps)
+{
+	return moved_by(phi, multiply(poly_expr(phi->step), steps));
+}
+
+static struct expr *distance_done(const struct loop *loop)
 {
 	struct expr *done = minus(widen(loop->counter), loop->first);
 
-	if (loop->step < 0)
-		done = unary(OP_NEGATE, done);
-	return binary(OP_FLOOR_DIV, done, number(done->pool, llabs(loop->step)));
+	return loop->step < 0 ? unary(OP_NEGATE, done) : done;
+}
+
+struct expr *steps_done(const struct loop *loop)
+{
+	return binary(OP_FLOOR_DIV, distance_done(loop),
+		      number(loop->first->pool, llabs(loop->step)));
+}
+
+/* One that moves by multiples of the counter's step needs no division. */
+static struct expr *linear_form(const struct loop *loop, const struct phi *phi)
+{
+	const struct poly *rest,
+		*pace = poly_divide(phi->step, poly_constant(phi->step->pool, llabs(loop->step)),
+				    &rest);
+
+	return rest->terms.count ? after_steps(phi, steps_done(loop))
+				 : moved_by(phi, multiply(poly_expr(pace), distance_done(loop)));
 }
 
 static void add_closed_forms(struct reader *reader, struct frame *frame, const struct count *count)
 {
 	struct loop *loop = frame->loop;
-	struct expr *done = steps_done(loop);
 
 	each (item, frame->phis) {
 		struct phi *phi = *item;
@@ -107,7 +124,7 @@ static void add_closed_forms(struct reader *reader, struct frame *frame, const s
 
 		if (!phi->step)
 			continue;
-		phi->form = counts ? loop->counter : after_steps(phi, done);
+		phi->form = counts ? loop->counter : linear_form(loop, phi);
 		each (fit, phi->step->fits)
 			add_stmt_to(reader, loop,
 				    (struct stmt){ STMT_ASSUME, .value = fit_condition(*fit) });

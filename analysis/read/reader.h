@@ -218,6 +218,7 @@ struct expr *with_plain_choices(struct reader *reader, struct expr *address, str
 /* A varying choice between pointers, flat offsets or byte offsets, which hides the subscripts of
  * either; or NULL. */
 struct expr *choice_in(struct expr *address, struct type type);
+bool is_row_stride(const struct poly *stride);
 struct expr *upwind_choice_in(struct reader *reader, struct expr *address);
 
 /* checks.c: if BRANCH is an error check, the label at which the sweep goes on; or -1. */

@@ -1,4 +1,5 @@
-/* A loop over a window that the walls cut short runs over the whole window, and tests for the walls. All points then have the same iterations, and can share a vector.
+/* A loop over a window that the walls cut short runs over the whole window, and tests for the
+   walls. All points then have the same iterations, and can share a vector.
 
        for (j = max(y - r, 0); j < min(y + r, m); j++)    ->    for (j = y - r; j < y + r; j++)
 	   sum += u[j];                                             if (0 <= j && j < m)
@@ -43,7 +44,8 @@ static struct side side_of(const struct reader *reader, struct expr *bound, int 
 				side.wall = arm;
 			else if (!slides(reader, arm))
 				return (struct side){ 0 };
-			else if (!side.edge || sign * constant_term(poly_add(arm, side.edge, -1)) > 0)
+			else if (!side.edge ||
+				 sign * constant_term(poly_add(arm, side.edge, -1)) > 0)
 				side.edge = arm;
 		}
 	}
@@ -67,18 +69,20 @@ static bool can_idle(const struct reader *reader, const struct frame *frame)
 }
 
 static void assume(struct reader *reader, struct frame *frame, struct expr *when,
-			   struct expr *condition)
+		   struct expr *condition)
 {
 	add_stmt_to(reader, frame->outer->loop,
 		    (struct stmt){ STMT_ASSUME, .when = when, .value = condition });
 }
 
 /* Assumes that BOUND is no further out than the edge. Returns what to test in its place. */
-static struct expr *limit_of(struct reader *reader, struct frame *frame, struct expr *when, struct side side, struct expr *bound, enum op nearer)
+static struct expr *limit_of(struct reader *reader, struct frame *frame, struct expr *when,
+			     struct side side, struct expr *bound, enum op nearer)
 {
 	struct expr *limit = side.wall ? poly_expr(side.wall) : bound;
 
-	assume(reader, frame, when, binary(OP_EQUAL, bound, binary(nearer, poly_expr(side.edge), limit)));
+	assume(reader, frame, when,
+	       binary(OP_EQUAL, bound, binary(nearer, poly_expr(side.edge), limit)));
 	return limit;
 }
 
@@ -99,7 +103,9 @@ void widen_window(struct reader *reader, struct frame *frame, struct expr *when)
 
 		const struct poly *grid = poly_add(high.wall, low.wall, -1);
 
-		assume(reader, frame, when, binary(OP_AT_MOST, poly_expr(length), poly_expr(poly_offset(poly_scale(grid, 2), SPARE_CELLS))));
+		assume(reader, frame, when,
+		       binary(OP_AT_MOST, poly_expr(length),
+			      poly_expr(poly_offset(poly_scale(grid, 2), SPARE_CELLS))));
 	}
 
 	struct expr *first = limit_of(reader, frame, when, low, loop->first, OP_MAX);

@@ -141,6 +141,34 @@ static bool starts_as(struct repeater *repeater, struct expr *e, struct expr *fi
 	return e->type.kind != KIND_REAL && has_same_poly(repeater, e, first);
 }
 
+/* A choice between the addresses of two rows would hide both. FORM therefore leaps by whole rows in
+   the first iteration, as on a torus; or else is assumed to start at FIRST. NULL if it is no row.
+ */
+static struct expr *row_form(struct repeater *repeater, struct expr *form, struct expr *first)
+{
+	struct loop *loop = repeater->loop;
+	struct pool *pool = form->pool;
+	const struct poly *stride = coefficient_of(poly_of(form), loop->counter), *rest;
+	struct expr *start = substitute(form, &repeater->at_first);
+
+	if (repeater->loads.count || !is_row_stride(stride) || first->varies || start->varies)
+		return NULL;
+
+	const struct poly *gap = poly_add(index_poly(first), index_poly(start), -1);
+	struct expr *leap = poly_expr(poly_divide(gap, stride, &rest));
+	struct expr *move = multiply(
+		choose(binary(OP_EQUAL, widen(loop->counter), loop->first), leap, number(pool, 0)),
+		poly_expr(stride));
+
+	add_stmt_to(repeater->reader, loop,
+		    (struct stmt){ STMT_ASSUME,
+				   .value = binary(OP_EQUAL, widen(first),
+						   plus(widen(start),
+							multiply(leap, poly_expr(stride)))) });
+	return form->type.kind == KIND_POINTER ? plus(form, move)
+					       : convert(form->type, plus(widen(form), move));
+}
+
 static struct expr *form_of(struct reader *reader, struct frame *frame, struct expr *when,
 			    const struct phi *phi, stmt_list *loads)
 {
@@ -173,8 +201,11 @@ static struct expr *form_of(struct reader *reader, struct frame *frame, struct e
 			(*load)->when = both(negation(is_first), (*load)->when);
 		push(reader->arena, *loads, *load);
 	}
-	if (!starts_alike)
-		return choose(is_first, phi->first, form);
+	if (!starts_alike) {
+		struct expr *row = row_form(&repeater, form, phi->first);
+
+		return row ? row : choose(is_first, phi->first, form);
+	}
 	each (fit, repeater.fits->fits)
 		add_stmt_to(reader, loop,
 			    (struct stmt){ STMT_ASSUME, .value = fit_condition(*fit) });

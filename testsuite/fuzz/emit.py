@@ -9,6 +9,7 @@ from pipeline import Pipeline
 from rows import Rows
 from solvers import Solver
 from spec import MAX_STEPS
+from spellings import Spelled
 from storage import Layout, flat_index
 from timestep import region, swaps
 from wafer import in_floats
@@ -17,7 +18,7 @@ OVERLAP = 3
 
 
 def emit_program(program):
-    if isinstance(program, Pipeline | Rows | Solver | Flow):
+    if isinstance(program, Pipeline | Rows | Solver | Flow | Spelled):
         return program.source()
     source = spell_program(program)
     return in_floats(source) if program.has("all-float") else source

@@ -20,6 +20,7 @@ from places import LACKING, Place
 from rows import generate_rows
 from shrink import shrink
 from solvers import generate_solver, without_openmp
+from spellings import generate_spelled
 from trial import HERE, KINDS, Bench, arguments, sources_of
 from wafer import for_wafer
 
@@ -58,6 +59,9 @@ def parse_options():
     add("--blocks", action="store_true", help="with --rows: their loops cut into blocks")
     add("--solvers", action="store_true", help="host accesses, reductions and tests, in two files")
     add("--flows", action="store_true", help="routines that are given views, tables and levels")
+    add(
+        "--spellings", action="store_true", help="loops over offsets, and values that are handed on"
+    )
     add_idioms("--only", help="use no idiom but these")
     add_idioms("--without", help="use none of these")
     add_idioms("--with", dest="required", help="use all of these in every program")
@@ -174,10 +178,12 @@ def main():
     without = options.without | LACKING.get(options.target, set())
     selection = Selection(options.only, without, options.required)
     is_special = options.pipelines or options.rows or options.solvers or options.flows
-    if is_special and options.target == "csl":
-        return "fuzz: pipelines, rows, solvers and flows are not made for the wafer"
+    if (is_special or options.spellings) and options.target == "csl":
+        return "fuzz: only the programs of mixed idioms are made for the wafer"
 
     def generate(seed):
+        if options.spellings:
+            return generate_spelled(seed)
         if options.flows:
             return generate_flow(seed)
         if options.solvers:
