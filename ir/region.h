@@ -77,8 +77,8 @@ struct loop {
 	int depth;
 	/* The source has one loop for this and those inside it. */
 	bool is_implied;
-	/* COUNTER numbers the source's steps, whose size is a variable. */
-	bool has_variable_step;
+	/* Unless null, COUNTER numbers the source's steps, which are of this size. */
+	struct expr *variable_step;
 	struct expr *counter, *first, *end;
 	int64_t step;
 	stmt_list body;

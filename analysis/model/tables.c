@@ -163,7 +163,7 @@ bool split_table_at_seam(struct sweep *sweep, int axis, const struct poly *coord
 	const struct poly *subscript = poly_add(offset, coordinate, 1);
 	struct lookup lookup;
 
-	if (!may_have_seams(sweep->model->plan->region) ||
+	if (!may_have_seams(sweep->model->plan->region) || !(sweep->free_axes >> axis & 1) ||
 	    !find_lookup(sweep, subscript, &lookup) || lookup.loop != sweep->axis[axis].loop)
 		return false;
 

@@ -293,6 +293,20 @@ static const struct poly *with_parity_of(struct expr *e)
 			       : exact_poly(e);
 }
 
+/* For (a % n + n) % n: a + n, which has the same remainder wherever it is not negative. Or NULL. */
+static const struct poly *lapped_dividend(struct expr *atom)
+{
+	const struct poly *modulus = exact_poly(atom->arg[1]);
+	const struct poly *rest = poly_add(exact_poly(atom->arg[0]), modulus, -1);
+	struct expr *inner = rest->terms.count == 1 && rest->terms.at->coefficient == 1
+				     ? lone_atom(rest->terms.at)
+				     : NULL;
+
+	return inner && inner->op == OP_MOD && inner->arg[1] == atom->arg[1] && !rest->fits.count
+		       ? poly_add(exact_poly(inner->arg[0]), modulus, 1)
+		       : NULL;
+}
+
 /* A remainder by an invariant, or a mask with one, lies below it whatever the other operand is. */
 static struct bounds remainder_of(struct translation *translation, struct expr *atom,
 				  isl_set *where)
@@ -337,8 +351,12 @@ static struct bounds remainder_of(struct translation *translation, struct expr *
 	isl_pw_aff_free(dividend.high);
 	low = isl_pw_aff_union_add(low, constant_on(where, 0));
 
+	const struct poly *lapped =
+		!value && translation->counts_laps ? lapped_dividend(atom) : NULL;
+	own(pw_aff) congruent =
+		lapped ? if_linear(translation, lapped, where) : isl_pw_aff_copy(value);
 	struct bounds bounds = count_laps(translation, between(translation, low, top.high),
-					  top.exact ? value : NULL);
+					  top.exact ? congruent : NULL);
 
 	return value && top.exact ? near_zero(bounds, value, where) : bounds;
 }

@@ -167,11 +167,15 @@ static struct expr *with_common_row(struct reader *reader, struct expr *address,
    conditions get whole vectors, and one at a computed place would not.  */
 struct expr *upwind_choice_in(struct reader *reader, struct expr *address)
 {
+	bool follows_counter = false;
+
+	each (term, poly_of(address)->terms)
+		follows_counter |= term->varying && table_get(&reader->phi_of, term->varying);
 	each (term, poly_of(address)->terms) {
 		struct expr *atom = term->varying;
 
 		if (atom && atom->op == OP_SELECT &&
-		    (atom->arg[1]->varies || atom->arg[2]->varies) &&
+		    (atom->arg[1]->varies || atom->arg[2]->varies || follows_counter) &&
 		    uses_load(reader, atom->arg[0]) && !uses_load(reader, atom->arg[1]) &&
 		    !uses_load(reader, atom->arg[2]))
 			return atom;

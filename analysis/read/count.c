@@ -39,9 +39,17 @@ static struct expr *start_of(struct counting *counting)
 	return poly_expr(index_poly(counting->tested->first));
 }
 
-static bool has_usable_step(const struct phi *phi)
+/* As `while (i < 0) i += n;` does. */
+static bool only_wraps(const struct counting *counting, const struct phi *phi)
 {
-	return phi->step && phi->step->terms.count && !poly_varies_at(phi->step, 0);
+	return !poly_is_constant(phi->step) && !counting->frame->loop->body.count &&
+	       phi->first->varies;
+}
+
+static bool has_usable_step(const struct counting *counting, const struct phi *phi)
+{
+	return phi->step && phi->step->terms.count && !poly_varies_at(phi->step, 0) &&
+	       !(only_wraps(counting, phi) && uses_load(counting->reader, phi->first));
 }
 
 /* The sign with which the tested phi stands in GAP, the only thing there that moves; or zero. */
@@ -56,7 +64,7 @@ static int64_t find_tested(struct counting *counting, const struct poly *gap)
 		struct phi *phi = table_get(&counting->reader->phi_of, term->varying);
 
 		if (sign || term->degree || llabs(term->coefficient) != 1 || !phi ||
-		    phi->symbol != term->varying || !has_usable_step(phi) ||
+		    phi->symbol != term->varying || !has_usable_step(counting, phi) ||
 		    (counting->tested && counting->tested != phi))
 			return 0;
 		counting->tested = phi;
@@ -141,12 +149,23 @@ static struct expr *divide_up(struct expr *a, int64_t divisor)
 	return binary(OP_FLOOR_DIV, offset_by(a, divisor - 1), number(a->pool, divisor));
 }
 
+struct expr *moved_in(struct expr *trips, const struct poly *step)
+{
+	struct expr *size = poly_expr(step);
+
+	if (trips->op == OP_SELECT && trips->arg[1]->op == OP_INTEGER &&
+	    trips->arg[2]->op == OP_INTEGER)
+		return choose(trips->arg[0], multiply(trips->arg[1], size),
+			      multiply(trips->arg[2], size));
+	return multiply(size, trips);
+}
+
 /* The tests saw values from the first to the one after TRIPS steps; none may have wrapped. */
 static bool assume_no_wrap(struct counting *counting, struct expr *trips)
 {
 	struct pool *pool = trips->pool;
 	struct expr *symbol = counting->tested->symbol, *start = start_of(counting);
-	struct expr *last = plus(start, multiply(trips, poly_expr(counting->tested->step)));
+	struct expr *last = plus(start, moved_in(trips, counting->tested->step));
 	const struct poly *first = index_poly(counting->tested->first);
 	bool cannot_wrap = symbol->type.kind == KIND_SIGNED && symbol->type.bits >= 32 &&
 			   counting->tested->step->exact;
@@ -210,10 +229,14 @@ static struct expr *count_passes(struct counting *counting)
 
 	if (poly_is_constant(stride))
 		return divide_up(counting->distance, llabs(counting->step));
-	counting->frame->loop->has_variable_step = true;
+	counting->frame->loop->variable_step = poly_expr(counting->tested->step);
 	assume(counting,
 	       within(poly_expr(stride), number(pool, 1), number(pool, INT64_C(1) << 31)));
-	return count_rows(counting, stride);
+	if (!only_wraps(counting, counting->tested))
+		return count_rows(counting, stride);
+	assume(counting, binary(OP_AT_MOST, counting->distance, poly_expr(stride)));
+	return choose(binary(OP_LESS, number(pool, 0), counting->distance), number(pool, 1),
+		      number(pool, 0));
 }
 
 bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,
@@ -229,8 +252,11 @@ bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, str
 
 	struct expr *place = counting.tested->slot->place;
 	struct expr *passes = count_passes(&counting);
-	struct expr *trips = binary(OP_MAX, passes, none);
-	bool numbers_steps = place->type.kind == KIND_POINTER || loop->has_variable_step;
+	struct expr *trips = passes->op == OP_SELECT && is_constant(passes->arg[2], 0) &&
+					     is_constant(passes->arg[1], 1)
+				     ? passes
+				     : binary(OP_MAX, passes, none);
+	bool numbers_steps = place->type.kind == KIND_POINTER || loop->variable_step;
 	struct expr *distance = numbers_steps ? passes : counting.distance;
 
 	if (outer_loop_walks_on(&counting)) {

@@ -147,7 +147,37 @@ static bool counts_against_memory(struct arena *arena, const struct loop *loop)
 	return falls;
 }
 
-void choose_counters(struct arena *arena, struct nest *nest)
+/* Whether LOOP takes a variable number of rows at a time, and visits some between them. Those
+   would seem to be far columns.  */
+static bool steps_over_neighbours(struct arena *arena, const struct loop *loop)
+{
+	stmt_list statements = statements_in(arena, loop);
+	struct table first_of = { 0 };
+
+	each (item, statements) {
+		const struct stmt *stmt = *item;
+		const struct poly *address = stmt->address ? poly_of(stmt->address) : NULL, *rest;
+		struct expr *root = address ? root_of(address) : NULL;
+
+		if (!root)
+			continue;
+		if (!table_get(&first_of, root))
+			table_put(arena, &first_of, root, (void *)address);
+
+		const struct poly *slope = coefficient_of(address, loop->counter);
+		const struct poly *row = poly_divide(slope, poly_of(loop->variable_step), &rest);
+
+		if (poly_is_constant(row) &&
+		    !(stmt->result && stmt->result->type.kind == KIND_POINTER))
+			continue;
+		poly_divide(poly_add(address, table_get(&first_of, root), -1), slope, &rest);
+		if (poly_divide(rest, row, &rest)->terms.count)
+			return true;
+	}
+	return false;
+}
+
+bool choose_counters(struct arena *arena, struct nest *nest, struct refusal *refusal)
 {
 	stmt_list statements = statements_in(arena, &nest->top);
 	bool has_offsets = counts_offsets(statements);
@@ -165,4 +195,9 @@ void choose_counters(struct arena *arena, struct nest *nest)
 	each (stmt, statements)
 		if ((*stmt)->loop && counts_against_memory(arena, (*stmt)->loop))
 			renumber((*stmt)->loop, (*stmt)->loop->step < 0);
+	each (stmt, statements)
+		if ((*stmt)->loop && (*stmt)->loop->variable_step &&
+		    steps_over_neighbours(arena, (*stmt)->loop))
+			return refuse(refusal, REFUSE_TRIP_COUNT, (*stmt)->where, NULL);
+	return true;
 }

@@ -86,7 +86,7 @@ static struct expr *moved_by(const struct phi *phi, struct expr *moved)
 
 static struct expr *after_steps(const struct phi *phi, struct expr *steps)
 {
-	return moved_by(phi, multiply(poly_expr(phi->step), steps));
+	return moved_by(phi, moved_in(steps, phi->step));
 }
 
 static struct expr *distance_done(const struct loop *loop)
@@ -120,7 +120,7 @@ static void add_closed_forms(struct reader *reader, struct frame *frame, const s
 	each (item, frame->phis) {
 		struct phi *phi = *item;
 		bool counts = phi == count->tested && is_integer(phi->symbol->type) &&
-			      !loop->has_variable_step;
+			      !loop->variable_step;
 
 		if (!phi->step)
 			continue;

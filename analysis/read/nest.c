@@ -164,7 +164,8 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 	if (!nest)
 		return NULL;
 	nest->may_untile = untiles && untile_nest(region->pool->arena, nest);
-	choose_counters(region->pool->arena, nest);
+	if (!choose_counters(region->pool->arena, nest, refusal))
+		return NULL;
 
 	stmt_list statements = statements_in(region->pool->arena, &nest->top);
 
@@ -174,9 +175,8 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 
 		struct nest *check = read_passes(region, flow, begin, end, true, refusal);
 
-		if (!check)
+		if (!check || !choose_counters(region->pool->arena, check, refusal))
 			return NULL;
-		choose_counters(region->pool->arena, check);
 		link_check(region, nest, check);
 		find_accumulators(region, check);
 		break;

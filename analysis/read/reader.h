@@ -170,8 +170,8 @@ struct nest *read_nest(struct region *region, struct flow *flow, int begin, int 
 		       struct refusal *refusal);
 /* untile.c: false if NEST has error checks on its data, whose blocks must stay. */
 bool untile_nest(struct arena *arena, struct nest *nest);
-/* counters.c */
-void choose_counters(struct arena *arena, struct nest *nest);
+/* counters.c: false if a variable step leaves the nest with no grid. */
+bool choose_counters(struct arena *arena, struct nest *nest, struct refusal *refusal);
 
 /* preamble.c */
 struct expr *entry_value(const struct region *region, const struct nest *nest,
@@ -269,6 +269,8 @@ struct count {
 	/* As indices: the number of iterations, and the counter's value after them. */
 	struct expr *trips, *final;
 };
+/* How far so many TRIPS of STEP go. A choice among numbers stays one, which is linear. */
+struct expr *moved_in(struct expr *trips, const struct poly *step);
 /* Sets the counter and bounds of FRAME's loop. Its assumptions, under WHEN, go to the outer one. */
 bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,
 		struct count *count);

@@ -107,7 +107,7 @@ static bool set_end(struct untiler *untiler, struct expr *start, const struct po
 	/* Whole blocks that keep their order may as well be the rows of a flat array. */
 	if (!untiler->end) {
 		untiler->end = reach;
-		return untiler->points->depth > loop->depth + 1 || loop->has_variable_step ||
+		return untiler->points->depth > loop->depth + 1 || loop->variable_step ||
 		       untiler->nest->is_untiled;
 	}
 

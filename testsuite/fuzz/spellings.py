@@ -32,7 +32,11 @@ COLUMN_LOOPS = {
     "offsets": (1, f"for ({FORTH}; k < base + {RIGHT}; k++, j++) {{", "}"),
     "unequal": (1, f"for ({FORTH}; k != base + {RIGHT}; k++, j++) {{", "}"),
     "back": (-1, f"for ({BACK}; k >= base + {PAD}; k--, j--) {{", "}"),
-    "cells-left": (1, f"for ({FORTH}, cells = w - {2 * PAD}; cells > 0; cells--, k++, j++) {{", "}"),
+    "cells-left": (
+        1,
+        f"for ({FORTH}, cells = w - {2 * PAD}; cells > 0; cells--, k++, j++) {{",
+        "}",
+    ),
     "do": (1, f"{FORTH}, cells = w - {2 * PAD}; do {{", "k++, j++; } while (--cells);"),
     "count-back": (-1, f"for ({BACK}, cells = {2 * PAD}; cells < w; cells++, k--, j--) {{", "}"),
     "colour": (2, f"for (j = {PAD} + odd, k = base + j; j < {RIGHT}; j += 2, k += 2) {{", "}"),
