@@ -107,6 +107,8 @@ struct stencil_footprint {
 	/* On these it is not bounded, but all points have the same offsets, which bind's boxes
 	 * show. */
 	int64_t uniform_axes;
+	/* On these it is not bounded, but only the highest points of the nest touch it. */
+	int64_t last_axes;
 	struct stencil_track tracks[STENCIL_MAX_RANK];
 	struct stencil_offsets reads[STENCIL_MAX_RANK], writes[STENCIL_MAX_RANK];
 };

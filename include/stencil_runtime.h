@@ -6,6 +6,8 @@
 #ifndef STENCIL_RUNTIME_H
 #define STENCIL_RUNTIME_H
 
+#include <stddef.h>
+
 #include "stencil_descriptors.h"
 
 #define STENCIL_API __attribute__((visibility("default")))
@@ -158,6 +160,18 @@ STENCIL_API void *stencil_call_together(struct stencil_frame *frame, const void 
 STENCIL_API void stencil_clock(struct stencil_frame *frame, const char *names);
 /* Precedes a call that touches no grid, by the user's word. */
 STENCIL_API void stencil_nowait(struct stencil_frame *frame, const char *names);
+
+/* These stand for calls of the program's FUNCTION, which they may leave out in pairs. */
+STENCIL_API void *stencil_malloc(struct stencil_frame *frame, void *(*function)(size_t),
+				 size_t bytes);
+STENCIL_API void *stencil_new(struct stencil_frame *frame, void *(*function)(size_t), size_t bytes);
+STENCIL_API void *stencil_calloc(struct stencil_frame *frame, void *(*function)(size_t, size_t),
+				 size_t count, size_t size);
+/* Follows a call of calloc: whether the caller has yet to fill the block with zeros. */
+STENCIL_API int64_t stencil_must_clear(void);
+/* Also for `delete`. BYTES is negative unless FUNCTION takes a size. */
+STENCIL_API void stencil_free(struct stencil_frame *frame, void *function, void *at, int64_t bytes,
+			      const char *names);
 
 STENCIL_API void stencil_add_routines(const struct stencil_routines *routines);
 STENCIL_API void stencil_remove_routines(const struct stencil_routines *routines);

@@ -60,6 +60,8 @@ enum callee {
 	CALLS_MESSAGE,
 	/* One of <string.h>, likewise. */
 	CALLS_STRINGS,
+	/* It allocates or frees a block, which the runtime may use again. */
+	CALLS_HEAP,
 	CALLS_NOWAIT,
 	CALLS_USER,
 	/* The runtime finds out. */

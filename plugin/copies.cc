@@ -223,7 +223,10 @@ gbind *inline_copy(gcall *call, tree callee)
 
 		DECL_BY_REFERENCE(place) = 0;
 		mark_addressable(result);
-		assign_result(&body, place, build_fold_addr_expr(result), gimple_location(call));
+		assign_result(&body, place,
+			      DECL_P(result) ? build_fold_addr_expr(result)
+					     : unshare_expr(TREE_OPERAND(result, 0)),
+			      gimple_location(call));
 	}
 	gimple_seq_add_seq(&body, self.copy_body());
 	gimple_seq_add_stmt(&body, gimple_build_label(self.end));

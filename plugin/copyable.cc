@@ -69,7 +69,9 @@ bool arguments_match(gcall *call, tree callee)
 	if (count != gimple_call_num_args(call))
 		return false;
 	if (DECL_BY_REFERENCE(DECL_RESULT(callee)))
-		return result && DECL_P(result) && gimple_call_return_slot_opt_p(call);
+		return result && gimple_call_return_slot_opt_p(call) &&
+		       (DECL_P(result) ||
+			(TREE_CODE(result) == MEM_REF && integer_zerop(TREE_OPERAND(result, 1))));
 	return !result ||
 	       useless_type_conversion_p(TREE_TYPE(result), TREE_TYPE(DECL_RESULT(callee)));
 }

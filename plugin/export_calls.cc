@@ -171,15 +171,26 @@ CASE_BUILT_IN_ALLOCA : {
 	return true;
 }
 	case BUILT_IN_MEMCPY:
+	case BUILT_IN_MEMMOVE:
 	case BUILT_IN_MEMSET: {
 		tree to = gimple_call_arg(call, 0), from = gimple_call_arg(call, 1);
 		expr *address = value_of(to), *source = value_of(from),
 		     *bytes = value_of(gimple_call_arg(call, 2));
 		int first = listing.instrs.count;
 		bool is_exported = !target && address && source && bytes &&
-				   (code == BUILT_IN_MEMCPY || integer_zerop(from)) &&
-				   export_copy(address, code == BUILT_IN_MEMCPY ? source : nullptr,
-					       bytes, element_pointed_to(to));
+				   (code != BUILT_IN_MEMSET || integer_zerop(from));
+
+		/* A loop that counts up then reads each byte before it overwrites it. */
+		if (is_exported && code == BUILT_IN_MEMMOVE)
+			add(core::INSTR_ASSUME).value = core::either(
+				core::binary(core::OP_AT_MOST, core::widen(address),
+					     core::widen(source)),
+				core::binary(core::OP_AT_MOST,
+					     core::plus(core::widen(source), core::widen(bytes)),
+					     core::widen(address)));
+		is_exported = is_exported &&
+			      export_copy(address, code != BUILT_IN_MEMSET ? source : nullptr,
+					  bytes, element_pointed_to(to));
 
 		name_transfers(first, name_in_source(to).text, name_in_source(from).text);
 		return is_exported;
@@ -345,6 +356,29 @@ void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fe
 			     (last_resorts.count(call) && may_serve_cell(call));
 }
 
+bool exporter::export_heap_call(gcall *call)
+{
+	if (is_runtime_call(call, "stencil_must_clear")) {
+		add_host(call, core::REFUSE_CALL, "calloc", core::FENCE_NONE);
+		return true;
+	}
+	if (!region_depth || scope_depth ||
+	    !uses_heap(call, !callers.empty() && is_library(callers.back())))
+		return false;
+	if (gimple_call_builtin_p(call, BUILT_IN_CALLOC) && call != bare_calloc) {
+		int outer = caller;
+
+		result.sites[site].copy = calloc_with_clearing(call, &bare_calloc);
+		caller = site;
+		export_scope(result.sites[site].copy);
+		caller = outer;
+		return true;
+	}
+	add_host_call(call, obstacle_in_call(pool->arena, call), core::FENCE_TOUCH);
+	listing.instrs.at[listing.instrs.count - 1].callee = core::CALLS_HEAP;
+	return true;
+}
+
 void exporter::export_call(gcall *call)
 {
 	tree target = gimple_call_lhs(call);
@@ -353,6 +387,8 @@ void exporter::export_call(gcall *call)
 		add_assign(value_of(target), value_of(gimple_call_arg(call, 0)));
 	} else if (gimple_call_internal_p(call, IFN_ASAN_MARK)) {
 		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
+	} else if (export_heap_call(call)) {
+		return;
 	} else if (is_nowait(call)) {
 		add_host_call(call, { core::REFUSE_CALL, 0, nullptr }, core::FENCE_OUTPUT);
 	} else if (prints_to_console(call)) {

@@ -45,6 +45,22 @@ bool is_packed(const scalar &part, tree whole)
 }
 
 /* GCC folds memcpy between arrays into a copy of bytes; the object knows its real elements. */
+/* The elements of a struct that is only a long array, as std::array is; or else TYPE. */
+tree without_wrappers(tree type)
+{
+	const int64_t longest_cell = 256;
+	int64_t bytes = int_size_in_bytes(type);
+
+	for (tree member = TREE_CODE(type) == RECORD_TYPE && bytes > longest_cell
+				   ? TYPE_FIELDS(type)
+				   : NULL_TREE;
+	     member; member = DECL_CHAIN(member))
+		if (TREE_CODE(member) == FIELD_DECL &&
+		    int_size_in_bytes(TREE_TYPE(member)) == bytes)
+			return without_wrappers(strip_array_types(TREE_TYPE(member)));
+	return type;
+}
+
 tree element_of(tree ref)
 {
 	bool is_view = TREE_CODE(ref) == MEM_REF && TREE_CODE(TREE_OPERAND(ref, 0)) == ADDR_EXPR;
@@ -144,6 +160,8 @@ bool exporter::export_access(tree ref, expr *result, expr *value)
 
 bool exporter::export_copy(expr *to, expr *from, expr *bytes, tree element)
 {
+	element = without_wrappers(element);
+
 	std::vector<scalar> scalars;
 	int64_t size = int_size_in_bytes(element), covered = 0;
 

@@ -54,6 +54,13 @@ tree vector_element(tree type)
 }
 } // namespace
 
+bool is_vector_of_numbers(tree type)
+{
+	tree element = vector_element(type);
+
+	return element && is_numbers(element);
+}
+
 /* Returns the start of the vector at ADDRESS, and sets its size in BYTES. */
 expr *exporter::load_vector(expr *address, const char *name, expr **bytes)
 {

@@ -40,6 +40,8 @@ private:
 	std::set<tree> unused_temporaries;
 	/* Indirect calls that remain for the targets that have not been guessed. */
 	std::set<gimple *> last_resorts;
+	/* The call within the copy that stands for one of calloc. */
+	gcall *bare_calloc = nullptr;
 	/* The temporaries that pass std::cout, or its like, along a chain of insertions. */
 	std::set<tree> console_streams;
 	/* The label at which an exception would be caught, or -1. */
@@ -137,6 +139,7 @@ private:
 	bool is_too_large(gcall *call, tree helper);
 	bool export_helper(gcall *call, tree helper);
 	bool export_indirect_call(gcall *call);
+	bool export_heap_call(gcall *call);
 	call_place place_of(gcall *call);
 	bool is_nowait(gcall *call);
 	void describe_callee(core::instr &host, gcall *call);

@@ -150,6 +150,11 @@ void rewriter::add_call_fence(writer &out, tree frame, const core::region &regio
 		edit_at(instr.site).replacement = gimple_build_bind(NULL_TREE, nullptr, NULL_TREE);
 		return;
 	}
+	if (instr.callee == core::CALLS_HEAP && fence.fence == core::FENCE_TOUCH) {
+		edit_at(instr.site).replacement =
+			heap_call(frame, call, names_text(region, fence.at));
+		return;
+	}
 	if (fence.joins || fence.fence != core::FENCE_FLUSH || region.clauses.residents.count ||
 	    instr.callee == core::CALLS_CLOCK)
 		touch_operands(out, frame, call);

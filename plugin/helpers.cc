@@ -45,12 +45,78 @@ bool frees_memory(gcall *call)
 	return callee && DECL_IS_OPERATOR_DELETE_P(callee);
 }
 
-tree find_outside_call(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *)
+/* A vector's constructor and the library's own helpers may allocate. Its push_back would be long.
+ */
+bool may_allocate(tree function)
+{
+	const char *name = IDENTIFIER_POINTER(DECL_NAME(function));
+
+	if (!is_library(function))
+		return false;
+	if (DECL_CXX_CONSTRUCTOR_P(function))
+		return is_vector_of_numbers(DECL_CONTEXT(function)) ||
+		       id_equal(TYPE_IDENTIFIER(DECL_CONTEXT(function)), "_Vector_base");
+	return !strcmp(name, "allocate") || !strcmp(name, "_M_allocate") ||
+	       !strcmp(name, "_M_create_storage") || !strcmp(name, "_M_range_initialize") ||
+	       !strcmp(name, "make_unique");
+}
+
+/* The library's helpers that have been found to. */
+std::set<unsigned> allocating_helpers;
+
+bool allocates(gcall *call)
+{
+	tree callee = gimple_call_fndecl(call), helper = helper_of(call);
+
+	return helper ? allocating_helpers.count(DECL_UID(helper))
+		      : callee && DECL_IS_REPLACEABLE_OPERATOR_NEW_P(callee);
+}
+
+/* The library's loops over elements catch an exception only to clean up. */
+bool handles_exception(gcall *call)
+{
+	return gimple_call_builtin_p(call, BUILT_IN_EH_POINTER) ||
+	       !strcmp(callee_name(call), "__cxa_begin_catch") ||
+	       !strcmp(callee_name(call), "__cxa_end_catch");
+}
+
+/* In a time loop a vector mostly has its size already, and these then call nothing. */
+bool sets_size(tree function)
+{
+	tree name = DECL_NAME(function);
+
+	return TREE_CODE(TREE_TYPE(function)) == METHOD_TYPE &&
+	       (id_equal(name, "resize") || id_equal(name, "assign") ||
+		id_equal(name, "_M_fill_assign")) &&
+	       is_vector_of_numbers(DECL_CONTEXT(function));
+}
+
+bool copies_bytes(gcall *call)
+{
+	return gimple_call_builtin_p(call, BUILT_IN_MEMCPY) ||
+	       gimple_call_builtin_p(call, BUILT_IN_MEMMOVE) ||
+	       gimple_call_builtin_p(call, BUILT_IN_MEMSET);
+}
+
+tree find_outside_call(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *info)
 {
 	auto *call = dyn_cast<gcall *>(gsi_stmt(*at));
 
+	tree function = static_cast<tree>(info->info);
+
+	if (call && helper_of(call) && sets_size(helper_of(call))) {
+		*handled = true;
+		return error_mark_node;
+	}
+	if (call && allocates(call)) {
+		if (is_library(function))
+			allocating_helpers.insert(DECL_UID(function));
+		*handled = !may_allocate(function);
+		return *handled ? error_mark_node : NULL_TREE;
+	}
 	*handled = call && !gimple_call_internal_p(call) && !gimple_call_noreturn_p(call) &&
 		   !helper_of(call) && !frees_memory(call) &&
+		   !(is_library(function) && (copies_bytes(call) || handles_exception(call))) &&
 		   !(gimple_call_builtin_p(call, BUILT_IN_NORMAL) &&
 		     (gimple_call_flags(call) & ECF_CONST ||
 		      SCALAR_FLOAT_TYPE_P(gimple_call_return_type(call))));
@@ -67,6 +133,7 @@ bool is_self_contained(tree function)
 	/* A recursive function meets this first answer. */
 	if (known.emplace(DECL_UID(function), false).second) {
 		ensure_gimple(function);
+		info.info = function;
 		walk_gimple_seq(gimple_body(function), find_outside_call, nullptr, &info);
 		known[DECL_UID(function)] = !info.callback_result;
 	}
@@ -127,7 +194,8 @@ tree helper_of(gcall *call)
 		return callee;
 	if (gimple_call_noreturn_p(call))
 		return NULL_TREE;
-	return lang_GNU_CXX() && !fndecl_built_in_p(callee) && is_self_contained(callee)
+	return lang_GNU_CXX() && !fndecl_built_in_p(callee) &&
+			       (sets_size(callee) || is_self_contained(callee))
 		       ? callee
 		       : NULL_TREE;
 }

@@ -233,6 +233,16 @@ bool can_touch_operands(gimple *stmt);
 bool passes_message(gcall *call);
 void fence_message(writer &out, tree frame, gcall *call);
 
+/* export_vectors.cc */
+bool is_vector_of_numbers(tree type);
+
+/* heap.cc: whether the runtime may make CALL, which allocates or frees. */
+bool uses_heap(gcall *call, bool is_in_library);
+/* Statements that do what a CALL of calloc does, with the zeros of a used block as a loop. */
+gbind *calloc_with_clearing(gcall *call, gcall **allocation);
+/* What replaces CALL. NAMES are as for stencil_call. */
+gbind *heap_call(tree frame, gcall *call, tree names);
+
 /* strings.cc */
 bool touches_only_strings(gcall *call);
 void fence_strings(writer &out, tree frame, gcall *call);

@@ -237,11 +237,22 @@ static void measure_axis(struct sweep *sweep, struct field *field, int axis)
 	field->footprint.uniform_axes |= is_uniform(sweep, field, axis) << axis;
 }
 
+/* All but the last iteration use a copy of a scratch row that outlives the nest. */
+static int64_t last_axes_of(const struct sweep *sweep)
+{
+	for (int d = 0; d < sweep->axis_count; d++)
+		if (sweep->axis[d].loop == sweep->nest->outermost && sweep->axis[d].loop->step == 1)
+			return INT64_C(1) << d;
+	return 0;
+}
+
 void measure_footprints(struct sweep *sweep)
 {
 	sweep->seam_axes = 0;
 	each (field, sweep->fields) {
-		(*field)->footprint = (struct stencil_footprint){ 0 };
+		(*field)->footprint = (struct stencil_footprint){
+			.last_axes = (*field)->outlives ? last_axes_of(sweep) : 0
+		};
 		for (int axis = 0; axis < sweep->axis_count && !(*field)->private_array; axis++)
 			measure_axis(sweep, *field, axis);
 		sweep->seam_axes |= (*field)->footprint.seam_axes;

@@ -274,7 +274,8 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 
 	clear_placement(plan, sweep, rank);
 	each (field, sweep->fields)
-		if ((*field)->outlives)
+		if ((*field)->outlives &&
+		    (sweep->nest->outermost->step < 0 || !may_have_seams(plan->region)))
 			return false;
 	if (!anchor || sweep->ordered || anchor->stmt->parent->depth < sweep->band_depth)
 		return false;

@@ -108,6 +108,8 @@ static bool add_test(struct counting *counting, struct expr *test, bool holds)
 		counting, poly_expr(poly_scale(gap, pace < 0 ? 1 : -1)), start_of(counting)));
 	struct expr *none = number(gap->pool, 0);
 
+	distance = with_uniform_span(counting->reader, counting->frame->outer, counting->when,
+				     distance);
 	if (unequal) {
 		const struct poly *rest, *stride = stride_of(counting);
 

@@ -243,6 +243,9 @@ bool respell_flag(struct arena *arena, struct nest *nest, const struct carried *
 
 /* row_sizes.c: VALUE, or the invariant that stands for it if it is the size of a row. */
 struct expr *with_uniform_rows(struct reader *reader, struct expr *value);
+/* The same for the DISTANCE between the bounds of a loop in FRAME, which runs under WHEN. */
+struct expr *with_uniform_span(struct reader *reader, struct frame *frame, struct expr *when,
+			       struct expr *distance);
 
 static inline bool lacks_count(const struct refusal *refusal)
 {

@@ -92,3 +92,29 @@ struct expr *with_uniform_rows(struct reader *reader, struct expr *value)
 	frame->sizes_agree = frame->sizes_agree ? both(frame->sizes_agree, agrees) : agrees;
 	return first;
 }
+
+struct expr *with_uniform_span(struct reader *reader, struct frame *frame, struct expr *when,
+			       struct expr *distance)
+{
+	const struct poly *span = poly_of(distance);
+	const struct term *terms = span->terms.at;
+
+	if (span->terms.count != 2 || !terms[0].varying || !terms[1].varying || terms[0].degree ||
+	    terms[1].degree || terms[0].coefficient * terms[1].coefficient != -1 ||
+	    !is_constant(when, 1))
+		return distance;
+
+	int start = terms[0].coefficient > 0;
+	struct expr *size = minus(widen(terms[!start].varying), widen(terms[start].varying));
+	struct frame *inner = reader->frame;
+	struct expr *path = reader->state.path;
+
+	reader->frame = frame;
+	reader->state.path = frame->alive;
+
+	struct expr *uniform = with_uniform_rows(reader, size);
+
+	reader->frame = inner;
+	reader->state.path = path;
+	return uniform == size ? distance : uniform;
+}

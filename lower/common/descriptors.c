@@ -41,6 +41,7 @@ static void set_footprint(struct word *words, const struct stencil_footprint *fo
 	WORD(words, stencil_footprint, bounded_axes)->integer = footprint->bounded_axes;
 	WORD(words, stencil_footprint, seam_axes)->integer = footprint->seam_axes;
 	WORD(words, stencil_footprint, uniform_axes)->integer = footprint->uniform_axes;
+	WORD(words, stencil_footprint, last_axes)->integer = footprint->last_axes;
 	for (int d = 0; d < MAX_RANK; d++) {
 		struct word *reads = WORD(words, stencil_footprint, reads[d]),
 			    *writes = WORD(words, stencil_footprint, writes[d]),

@@ -22,12 +22,20 @@ static bool share_name(const char *these, const char *those)
 	return false;
 }
 
+/* The threads of a team must all take the same entry. */
+static bool keeps_accounts(const struct stencil_frame *frame)
+{
+	return frame && !is_shared_frame(frame);
+}
+
 void stencil_nowait(struct stencil_frame *frame, const char *names)
 {
 	/* The user's promise does not cover the scalars that hold results. */
 	if (frame && frame->queue->futures.store_count)
 		stencil_wait(frame);
 	stencil_output(frame);
+	if (keeps_accounts(frame))
+		forget_other_blocks(&frame->heap, &frame->queue->claims);
 	/* The other threads of a team may be running loops as written. */
 	if (!frame || !settings.verify || is_shared_frame(frame) ||
 	    !begin_watch(frame->region->file, frame->region->line, names, "'nowait' names it"))
@@ -61,12 +69,6 @@ static bool suits_caller(const struct stencil_routine *routine, bool together)
 {
 	return routine->kind == STENCIL_LEAF || together == (routine->kind == STENCIL_COLLECTIVE) ||
 	       omp_get_num_threads() == 1;
-}
-
-/* The threads of a team must all take the same entry. */
-static bool keeps_accounts(const struct stencil_frame *frame)
-{
-	return frame && !is_shared_frame(frame);
 }
 
 /* While nests run as written unseen, a routine would only add its fences to them. */

@@ -87,7 +87,7 @@ static struct claim *add_claim(struct claims *claims, const struct stencil_field
 	return claims->at[claims->count++] = claim;
 }
 
-static struct span hull_of_data(const struct buffer *buffer)
+struct span hull_of_data(const struct buffer *buffer)
 {
 	return buffer->data.count ? (struct span){ buffer->data.at[0].low,
 						   buffer->data.at[buffer->data.count - 1].high }

@@ -117,5 +117,6 @@ bool may_reveal_work(struct claims *claims, struct span span);
 bool may_be_shared(struct claims *claims, struct span span);
 /* Whether another process or mapping may see an operand. In doubt it may, if the caller IS_WARY. */
 bool shares_operands(struct claims *claims, bool is_wary);
+struct span hull_of_data(const struct buffer *buffer);
 
 #endif

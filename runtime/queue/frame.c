@@ -94,6 +94,7 @@ void begin_epoch(struct stencil_frame *frame)
 	frame->queue->context.forgone = 0;
 	frame->pace.epoch_work = 0;
 	frame->requests.count = 0;
+	empty_heap(&frame->heap);
 }
 
 /* No fused nest, device's batch or comparison may span an exchange. */
@@ -169,6 +170,7 @@ void close_frame(struct stencil_frame *frame)
 
 	const char *trusted = frame->trusted;
 
+	empty_heap(&frame->heap);
 	keep_frame(frame);
 	return_queue(queue);
 	stencil_trust(trusted);

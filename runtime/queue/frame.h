@@ -6,6 +6,7 @@
 
 #include "base/watch.h"
 #include "cones.h"
+#include "heap.h"
 #include "probes.h"
 #include "profit.h"
 #include "queue.h"
@@ -93,6 +94,7 @@ struct stencil_frame {
 	struct cones cones;
 	struct probes probes;
 	struct requests requests;
+	struct heap heap;
 	struct tolls tolls;
 	struct plain_calls plain_calls;
 	struct cadence cadence;

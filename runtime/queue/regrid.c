@@ -96,6 +96,7 @@ static bool begin_draft(struct regridder *regridder, const struct submission *su
 	draft->phase = *source->phase;
 	for (int64_t i = 0; i < source->field_count; i++) {
 		draft->fields[i] = source->fields[i];
+		draft->fields[i].footprint.last_axes = 0;
 		if (i < 63 && has_axis(chart.twins, (int)i))
 			memcpy(strides_in(draft)[i], binding->views[i].stride,
 			       (size_t)source->fields[i].rank * sizeof(int64_t));

@@ -83,8 +83,15 @@ static uint8_t strange_axes(const struct stage *stage, const struct stencil_fiel
 		bool compares = has_axis(field->footprint.bounded_axes, d) ||
 				stage->box.low[d] == history->stage->box.low[d];
 
-		if (!compares || !is_bounded(stage, field, d) ||
-		    (field != history->field && memcmp(own, first, sizeof *own) != 0))
+		int last_count = has_axis(field->footprint.last_axes, d) +
+				 has_axis(history->field->footprint.last_axes, d);
+
+		if (last_count)
+			axes |= (last_count < 2 ||
+				 stage->box.high[d] != history->stage->box.high[d])
+				<< d;
+		else if (!compares || !is_bounded(stage, field, d) ||
+			 (field != history->field && memcmp(own, first, sizeof *own) != 0))
 			axes |= 1 << d;
 	}
 	return axes;

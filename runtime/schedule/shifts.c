@@ -39,7 +39,8 @@ static bool counts(const struct stage *stage, int64_t number, struct side side, 
 	const struct stencil_footprint *footprint = &field->footprint;
 	int d = side.axis;
 
-	if (stage->uses[number].buffer < 0 || !is_bounded(stage, field, d))
+	if (stage->uses[number].buffer < 0 ||
+	    !(is_bounded(stage, field, d) || has_axis(footprint->last_axes, d)))
 		return false;
 	if (!side.has_halves || stage->box.low[d] >= stage->box.high[d])
 		return true;
