@@ -154,6 +154,7 @@ struct sweep {
 	bool has_vector_core;
 	/* As its descriptor has them. */
 	bool has_scattered_lanes, has_wavefront, has_reciprocals, may_speculate;
+	int64_t line_lanes, line_axes;
 	int lanes;
 	LIST(struct inspection) inspections;
 	/* The run-time check that bounds and subscripts do not wrap. */

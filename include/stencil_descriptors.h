@@ -283,6 +283,8 @@ struct stencil_nest {
 	int64_t line;
 	/* The function that its loops call under a switch, which must be off; or null. */
 	const char *avoided_call;
+	/* Its loops allocate rows, which its kernels keep in scratch memory. */
+	int64_t allocates;
 	const struct stencil_phase *phase;
 	/* Bit D: no dependence within it crosses a cut of axis D, so tiles may run in any order. */
 	int64_t parallel_axes;
@@ -301,6 +303,8 @@ struct stencil_nest {
 	/* The lanes of some vector do not lie side by side, so the portable kernel may be faster.
 	 */
 	int64_t has_scattered_lanes;
+	/* It solves so many lines at once, which lie side by side along these axes. */
+	int64_t line_lanes, line_axes;
 	/* Along these axes its points lie at a few places, as two faces do, and COST covers all of
 	 * those. */
 	int64_t gap_axes;

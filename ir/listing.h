@@ -17,9 +17,11 @@ enum instr_kind {
 	INSTR_BRANCH,  /* to label if value, else to other_label */
 	INSTR_DECLARE, /* a life of result, a variable or an object, begins */
 	INSTR_RELEASE, /* the life of some objects, or of a helper's variables, ends */
-	INSTR_ASSUME,  /* the instructions that follow are faithful only if value holds */
-	INSTR_HOST,    /* anything else; it may set result, and jump to the labels in exits */
-	INSTR_OPEN,    /* an OpenMP construct, up to the INSTR_CLOSE at partner */
+	/* The instructions that follow are faithful only if value holds; or if address, unless it
+	   is null, is a distance between two arrays. */
+	INSTR_ASSUME,
+	INSTR_HOST, /* anything else; it may set result, and jump to the labels in exits */
+	INSTR_OPEN, /* an OpenMP construct, up to the INSTR_CLOSE at partner */
 	INSTR_CLOSE,
 };
 
@@ -71,6 +73,15 @@ enum callee {
 	CALLS_REGION,
 };
 
+/* What a host statement does with the heap. Its value is the size, or the block that it frees. */
+enum heap_call {
+	NO_HEAP_CALL,
+	HEAP_ALLOCATES,
+	HEAP_FREES,
+	/* It asks whether calloc has left the zeros to its caller. */
+	HEAP_MUST_CLEAR,
+};
+
 struct instr {
 	enum instr_kind kind;
 	source_loc where;
@@ -96,6 +107,7 @@ struct instr {
 	/* A load or store whose address need not be a multiple of its size. */
 	bool is_packed;
 	enum callee callee;
+	enum heap_call heap;
 	/* The callee is given memory, or returns nothing. */
 	bool may_sweep;
 	/* Among a region's calls, the one with most is named as doing its work. */

@@ -134,6 +134,8 @@ struct nest {
 	bool is_check;
 	/* A call that a switch guards, which the kernels take to be off; or NULL. */
 	const struct instr *avoided_call;
+	/* Some of its private arrays stand for calls of malloc or `new`. */
+	bool allocates;
 	/* It is a row or a plane of a sweep whose outer loop stays on the host. */
 	bool is_slice;
 	/* Its one loop runs on through the rows of its arrays, which it therefore sees as flat. */

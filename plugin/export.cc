@@ -18,7 +18,8 @@ const char *file_of(core::source_loc where)
 expr *read_constant(void *context, int object, int64_t offset, core::type type)
 {
 	auto &function = *static_cast<exported *>(context);
-	tree decl = function.objects[object];
+	/* The reader adds objects of its own. */
+	tree decl = size_t(object) < function.objects.size() ? function.objects[object] : NULL_TREE;
 	tree contents = decl && VAR_P(decl) && TREE_READONLY(decl) && TREE_STATIC(decl) &&
 					!is_replaceable(decl) && !TREE_THIS_VOLATILE(decl)
 				? DECL_INITIAL(decl)

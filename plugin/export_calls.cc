@@ -135,6 +135,17 @@ bool exporter::export_pure_call(gcall *call)
 	return true;
 }
 
+/* A loop that counts up must read each byte before it overwrites it. */
+void exporter::assume_upward_copy(expr *to, expr *from, expr *bytes)
+{
+	expr *gap = core::minus(core::widen(to), core::widen(from));
+	core::instr &assumption = add(core::INSTR_ASSUME);
+
+	assumption.address = gap;
+	assumption.value =
+		core::negation(core::within(gap, core::number(pool, 1), core::widen(bytes)));
+}
+
 bool exporter::export_builtin(gcall *call)
 {
 	tree target = gimple_call_lhs(call);
@@ -180,14 +191,8 @@ CASE_BUILT_IN_ALLOCA : {
 		bool is_exported = !target && address && source && bytes &&
 				   (code != BUILT_IN_MEMSET || integer_zerop(from));
 
-		/* A loop that counts up then reads each byte before it overwrites it. */
 		if (is_exported && code == BUILT_IN_MEMMOVE)
-			add(core::INSTR_ASSUME).value = core::either(
-				core::binary(core::OP_AT_MOST, core::widen(address),
-					     core::widen(source)),
-				core::binary(core::OP_AT_MOST,
-					     core::plus(core::widen(source), core::widen(bytes)),
-					     core::widen(address)));
+			assume_upward_copy(address, source, bytes);
 		is_exported = is_exported &&
 			      export_copy(address, code != BUILT_IN_MEMSET ? source : nullptr,
 					  bytes, element_pointed_to(to));
@@ -359,7 +364,8 @@ void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fe
 bool exporter::export_heap_call(gcall *call)
 {
 	if (is_runtime_call(call, "stencil_must_clear")) {
-		add_host(call, core::REFUSE_CALL, "calloc", core::FENCE_NONE);
+		add_host(call, core::REFUSE_CALL, "calloc", core::FENCE_NONE).heap =
+			core::HEAP_MUST_CLEAR;
 		return true;
 	}
 	if (!region_depth || scope_depth ||
@@ -374,8 +380,26 @@ bool exporter::export_heap_call(gcall *call)
 		caller = outer;
 		return true;
 	}
+
+	expr *operand = value_of(gimple_call_arg(call, 0));
+
+	/* A product that could wrap is no size that a nest takes. */
+	if (call == bare_calloc && operand) {
+		expr *size = value_of(gimple_call_arg(call, 1));
+		expr *most = core::integer(pool, operand->type, INT32_MAX);
+
+		operand = size ? core::multiply(core::binary(core::OP_MIN, operand, most),
+						core::binary(core::OP_MIN, size, most))
+			       : nullptr;
+	}
 	add_host_call(call, obstacle_in_call(pool->arena, call), core::FENCE_TOUCH);
-	listing.instrs.at[listing.instrs.count - 1].callee = core::CALLS_HEAP;
+
+	core::instr &host = listing.instrs.at[listing.instrs.count - 1];
+
+	host.callee = core::CALLS_HEAP;
+	host.value = operand;
+	if (operand && (host.result || !gimple_call_lhs(call)))
+		host.heap = host.result ? core::HEAP_ALLOCATES : core::HEAP_FREES;
 	return true;
 }
 

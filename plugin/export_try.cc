@@ -10,12 +10,74 @@ bool has_effect(gimple *stmt)
 	       !gimple_nop_p(stmt);
 }
 
-bool has_effects(gimple_seq cleanup)
+struct jumps {
+	std::set<tree> labels, targets;
+	bool returns;
+};
+
+tree note_jump(gimple_stmt_iterator *at, bool *, walk_stmt_info *info)
 {
-	for (gimple_stmt_iterator at = gsi_start(cleanup); !gsi_end_p(at); gsi_next(&at))
-		if (has_effect(gsi_stmt(at)))
-			return true;
-	return false;
+	auto &found = *static_cast<jumps *>(info->info);
+	gimple *stmt = gsi_stmt(*at);
+
+	if (auto *label = dyn_cast<glabel *>(stmt))
+		found.labels.insert(gimple_label_label(label));
+	else if (auto *test = dyn_cast<gcond *>(stmt))
+		found.targets.insert(
+			{ gimple_cond_true_label(test), gimple_cond_false_label(test) });
+	else if (auto *choice = dyn_cast<gswitch *>(stmt))
+		for (unsigned i = 0; i < gimple_switch_num_labels(choice); i++)
+			found.targets.insert(CASE_LABEL(gimple_switch_label(choice, i)));
+	else if (gimple_code(stmt) == GIMPLE_GOTO)
+		found.targets.insert(gimple_goto_dest(stmt));
+	found.returns |= gimple_code(stmt) == GIMPLE_RETURN;
+	return NULL_TREE;
+}
+
+bool jumps_out(gimple_seq body)
+{
+	jumps found = {};
+	walk_stmt_info info = {};
+
+	info.info = &found;
+	walk_gimple_seq(body, note_jump, nullptr, &info);
+	return found.returns || !std::includes(found.labels.begin(), found.labels.end(),
+					       found.targets.begin(), found.targets.end());
+}
+
+bool only_frees(gimple_seq cleanup);
+
+tree find_more_than_freeing(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *)
+{
+	gimple *stmt = gsi_stmt(*at);
+	tree callee = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : NULL_TREE;
+
+	if (callee && DECL_CXX_DESTRUCTOR_P(callee)) {
+		tree type = DECL_CONTEXT(callee), helper = helper_of(as_a<gcall *>(stmt));
+
+		if (helper)
+			ensure_gimple(helper);
+		*handled = is_library(callee)
+				   ? !is_vector_of_numbers(type) &&
+					     !id_equal(TYPE_IDENTIFIER(type), "allocator")
+				   : !helper || !only_frees(gimple_body(helper));
+	} else {
+		*handled = has_effect(stmt) &&
+			   (is_gimple_call(stmt) || gimple_code(stmt) == GIMPLE_ASM ||
+			    gimple_store_p(stmt) ||
+			    (is_gimple_assign(stmt) && VAR_P(gimple_assign_lhs(stmt)) &&
+			     !DECL_ARTIFICIAL(gimple_assign_lhs(stmt))));
+	}
+	return *handled ? error_mark_node : NULL_TREE;
+}
+
+/* It destroys vectors of numbers, which a nest can only have made as its own private arrays. */
+bool only_frees(gimple_seq cleanup)
+{
+	walk_stmt_info info = {};
+
+	walk_gimple_seq(cleanup, find_more_than_freeing, nullptr, &info);
+	return !info.callback_result;
 }
 
 bool is_finally(gimple *stmt)
@@ -103,10 +165,10 @@ void exporter::export_rewritten_region(gtry *stmt)
 }
 
 /* A jump out of the body skips the cleanup here. On the host that is harmless, since a cleanup's
-   fences do not depend on how it is reached. A nest must not hold one that does anything.  */
+   fences do not depend on how it is reached. A nest must not skip one that does anything.  */
 void exporter::export_finally(gtry *stmt)
 {
-	if (has_effects(gimple_try_cleanup(stmt)))
+	if (!only_frees(gimple_try_cleanup(stmt)) && jumps_out(gimple_try_eval(stmt)))
 		add(core::INSTR_HOST).reason = core::REFUSE_CLEANUP;
 	export_sequence(gimple_try_eval(stmt));
 	cleanup_depth++;

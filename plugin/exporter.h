@@ -139,6 +139,7 @@ private:
 	bool is_too_large(gcall *call, tree helper);
 	bool export_helper(gcall *call, tree helper);
 	bool export_indirect_call(gcall *call);
+	void assume_upward_copy(core::expr *to, core::expr *from, core::expr *bytes);
 	bool export_heap_call(gcall *call);
 	call_place place_of(gcall *call);
 	bool is_nowait(gcall *call);

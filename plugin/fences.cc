@@ -61,17 +61,6 @@ tree names_text(const core::region &region, int at)
 	return string_of(core::joined_names(region.pool->arena, names));
 }
 
-/* Outside position-independent code, the address of another library's function would otherwise be
-   that of a stub.  */
-tree address_of_function(writer &out, tree function)
-{
-	if (DECL_EXTERNAL(function) && !flag_pic &&
-	    !lookup_attribute("noplt", DECL_ATTRIBUTES(function)))
-		DECL_ATTRIBUTES(function) =
-			tree_cons(get_identifier("noplt"), NULL_TREE, DECL_ATTRIBUTES(function));
-	return out.address_of(function);
-}
-
 /* Returns the variable through which CALL now goes, for the caller to declare. */
 tree redirect(writer &out, tree frame, gcall *call, const core::region &region,
 	      const core::host_fence &fence)
@@ -118,6 +107,17 @@ void join_region(writer &out, tree caller, gcall *entry)
 	gimple_try_set_cleanup(as_a<gtry *>(body), gimple_seq_alloc_with_stmt(end.finish()));
 }
 } // namespace
+
+/* Outside position-independent code, the address of another library's function would otherwise be
+   that of a stub.  */
+tree address_of_function(writer &out, tree function)
+{
+	if (DECL_EXTERNAL(function) && !flag_pic &&
+	    !lookup_attribute("noplt", DECL_ATTRIBUTES(function)))
+		DECL_ATTRIBUTES(function) =
+			tree_cons(get_identifier("noplt"), NULL_TREE, DECL_ATTRIBUTES(function));
+	return out.address_of(function);
+}
 
 void touch(writer &out, tree frame, tree ref, int writes)
 {

@@ -16,9 +16,10 @@ bool is_plain_operator(gcall *call, tree callee)
 
 	if (!DECL_IS_REPLACEABLE_OPERATOR(callee))
 		return false;
-	return count == 1 || (count == 2 && DECL_IS_OPERATOR_DELETE_P(callee) &&
-			      TREE_CODE(TREE_VALUE(TREE_CHAIN(TYPE_ARG_TYPES(TREE_TYPE(callee))))) ==
-				      INTEGER_TYPE);
+	return count == 1 ||
+	       (count == 2 && DECL_IS_OPERATOR_DELETE_P(callee) &&
+		TREE_CODE(TREE_VALUE(TREE_CHAIN(TYPE_ARG_TYPES(TREE_TYPE(callee))))) ==
+			INTEGER_TYPE);
 }
 
 /* As the pointer that the block is next assigned to has it, so that it is cleared by elements. */
@@ -81,14 +82,15 @@ gbind *heap_call(tree frame, gcall *call, tree names)
 {
 	writer out(gimple_location(call));
 	tree callee = gimple_call_fndecl(call), word = to_tree_type(core::index_type);
-	std::vector<tree> args = { frame, out.address_of(callee) };
+	std::vector<tree> args = { frame, address_of_function(out, callee) };
 
 	for (unsigned i = 0; i < gimple_call_num_args(call); i++)
 		args.push_back(unshare_expr(gimple_call_arg(call, i)));
 	if (is_free(call)) {
 		tree bytes = args.size() > 3 ? out.cast(word, args[3]) : build_minus_one_cst(word);
 
-		out.call("stencil_free", void_type_node, { args[0], args[1], args[2], bytes, names });
+		out.call("stencil_free", void_type_node,
+			 { args[0], args[1], args[2], bytes, names });
 		return out.finish();
 	}
 

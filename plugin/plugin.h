@@ -227,6 +227,7 @@ class writer;
 void touch(writer &out, tree frame, tree ref, int writes);
 /* Whether STMT is an assignment or a call, and the bytes of all its operands are known. */
 bool can_touch_operands(gimple *stmt);
+tree address_of_function(writer &out, tree function);
 
 /* messages.cc */
 /* Whether CALL is to a function of MPI that touches only what its arguments name. */

@@ -37,6 +37,14 @@ static bool can_unflatten(const struct sweep *sweep)
 	return !table_get(&seen, loop->counter);
 }
 
+static bool has_flat_field(const struct sweep *sweep)
+{
+	each (field, sweep->fields)
+		if ((*field)->rank == 1)
+			return true;
+	return false;
+}
+
 /* Whether the nest's one loop is plainly longer than a row that it moves along. */
 static bool crosses_rows(const struct plan *plan, const struct sweep *sweep)
 {
@@ -55,6 +63,11 @@ static bool crosses_rows(const struct plan *plan, const struct sweep *sweep)
 		    is_constant(field->stride[last - 1], 0) ||
 		    !poly_varies_at((*access)->subscript[last], 0))
 			continue;
+
+		/* A copy of so many bytes, to or from an array that shows no rows. */
+		if (loop->end->op == OP_FLOOR_DIV && is_flat(*access, loop, field->rank) &&
+		    has_flat_field(sweep))
+			return true;
 
 		const struct term *row = poly_of(field->stride[last - 1])->terms.at,
 				  *span = trips->terms.at;

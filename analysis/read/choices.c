@@ -163,19 +163,24 @@ static struct expr *with_common_row(struct reader *reader, struct expr *address,
 			       multiply(choose(test, column[0], column[1]), poly_expr(cell))));
 }
 
+static bool follows_counter(const struct reader *reader, const struct poly *address)
+{
+	each (term, address->terms)
+		if (term->varying && table_get(&reader->phi_of, term->varying))
+			return true;
+	return false;
+}
+
 /* The data picks one of two neighbours, as in u[wind[i] > 0 ? i - 1 : i + 1]. Two loads under
    conditions get whole vectors, and one at a computed place would not.  */
 struct expr *upwind_choice_in(struct reader *reader, struct expr *address)
 {
-	bool follows_counter = false;
-
-	each (term, poly_of(address)->terms)
-		follows_counter |= term->varying && table_get(&reader->phi_of, term->varying);
 	each (term, poly_of(address)->terms) {
 		struct expr *atom = term->varying;
 
 		if (atom && atom->op == OP_SELECT &&
-		    (atom->arg[1]->varies || atom->arg[2]->varies || follows_counter) &&
+		    (atom->arg[1]->varies || atom->arg[2]->varies ||
+		     follows_counter(reader, poly_of(address))) &&
 		    uses_load(reader, atom->arg[0]) && !uses_load(reader, atom->arg[1]) &&
 		    !uses_load(reader, atom->arg[2]))
 			return atom;
@@ -241,6 +246,14 @@ struct expr *with_plain_choices(struct reader *reader, struct expr *address, str
 
 	const struct poly *whole = poly_of(address);
 
+	/* In u[i - (wind > 0)], the truth is a choice between two neighbours. */
+	each (term, whole->terms)
+		if (term->varying && term->varying->type.bits == 1 &&
+		    uses_load(reader, term->varying) && follows_counter(reader, whole) &&
+		    !whole->fits.count)
+			address = replace(simplify_address(address), widen(term->varying),
+					  choose(term->varying, number(reader->pool, 1),
+						 number(reader->pool, 0)));
 	each (term, whole->terms)
 		if (term->varying && term->varying->op == OP_SELECT && !term->degree)
 			address = with_common_column(reader, address, term->varying);

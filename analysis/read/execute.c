@@ -91,14 +91,32 @@ struct expr *nest_condition(struct reader *reader)
 	return both(reader->frame->reach, local_condition(reader));
 }
 
+/* In n == 0 ? p : p + n, the second arm holds for both. */
+static bool is_idle_test(struct expr *test, struct expr *yes, struct expr *no)
+{
+	if (test->op != OP_EQUAL || !is_constant(test->arg[1], 0) ||
+	    yes->type.kind != KIND_POINTER || test->arg[0]->type.bits > 64)
+		return false;
+
+	const struct poly *tested = index_poly(test->arg[0]), *rest;
+	const struct poly *gap = poly_add(poly_of(yes), poly_of(no), -1);
+
+	if (poly_varies_at(tested, 0) || tested->fits.count || gap->fits.count)
+		return false;
+	poly_divide(gap, tested, &rest);
+	return !rest->terms.count;
+}
+
 /* One selection for each test of a short condition, so that `if (a && x > m) m = x` shows its
    maximum.  */
 static struct expr *decide(struct expr *condition, struct expr *yes, struct expr *no, int levels)
 {
+	if (is_idle_test(condition, yes, no))
+		return no;
 	if (condition->op != OP_SELECT || !levels)
 		return choose(condition, yes, no);
-	return choose(condition->arg[0], decide(condition->arg[1], yes, no, levels - 1),
-		      decide(condition->arg[2], yes, no, levels - 1));
+	return decide(condition->arg[0], decide(condition->arg[1], yes, no, levels - 1),
+		      decide(condition->arg[2], yes, no, levels - 1), 0);
 }
 
 /* Consumes FROM. */
@@ -300,7 +318,8 @@ static struct expr *evaluate(struct reader *reader, struct expr *e)
 		args[i] = evaluate(reader, e->arg[i]);
 	if (has_x87_rounding(reader->region, e))
 		fail(reader, REFUSE_X87, NULL);
-	return keep_exceptions(reader, without_truth_factor(rebuild(e, args)));
+	return keep_exceptions(reader,
+			       without_common_base(reader, without_truth_factor(rebuild(e, args))));
 }
 
 /* Whether the nest starts all the threads that can see the function's variables. */
@@ -312,6 +331,14 @@ static bool has_own_team(const struct reader *reader)
 		if (region->listing->instrs.at[at].kind == INSTR_OPEN)
 			return region->listing->instrs.at[at].construct == CONSTRUCT_PARALLEL &&
 			       !region->in_construct;
+	return false;
+}
+
+static bool mentions_private(const struct reader *reader, const struct poly *p)
+{
+	each (term, p->terms)
+		if (find_private(reader->nest, lone_atom(term)))
+			return true;
 	return false;
 }
 
@@ -346,6 +373,8 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 	case INSTR_BRANCH:
 		return branch(reader, instr, value);
 	case INSTR_ASSUME:
+		if (address && mentions_private(reader, poly_of(address)))
+			return true;
 		guard_later_cells(reader, value);
 		add_stmt_to(reader, reader->frame->loop,
 			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader),
@@ -356,6 +385,8 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 			return true;
 		/* fall through */
 	default:
+		if (instr->heap && read_heap_call(reader, instr, value))
+			return true;
 		if (instr->reason)
 			blame_switch(reader, instr);
 		return !instr->reason || fail(reader, instr->reason, culprit_of(instr));

@@ -349,6 +349,7 @@ static bool close_loop(struct reader *reader, struct frame *frame, struct expr *
 		return refuse(&reader->refusal, REFUSE_EARLY_EXIT, where, NULL);
 	if (!count_loop(reader, frame, tests_last, when, count))
 		return refuse(&reader->refusal, REFUSE_TRIP_COUNT, where, NULL);
+	end_allocations(reader, frame);
 	if (frame->is_shared)
 		share_loop(reader, frame, count->tested);
 	add_closed_forms(reader, frame, count);

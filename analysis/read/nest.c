@@ -108,7 +108,7 @@ static bool finish_nest(struct reader *reader)
 
 	settle_flagged_scalars(reader);
 	if (!check_cells(reader) || !find_live_outs(reader) || !find_outermost(reader) ||
-	    !check_private_arrays(reader) || !check_sharing(reader) ||
+	    !check_allocations(reader) || !check_private_arrays(reader) || !check_sharing(reader) ||
 	    !check_exceptions(reader, raisers))
 		return false;
 	each (slot, reader->slots)

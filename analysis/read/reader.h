@@ -89,12 +89,19 @@ struct cell_store {
 };
 
 /* A branch in a loop on an invariant TEST. Once known: the CALL that it guards, and on which side.
- */
+ * With no CALL, that side only allocates nothing. */
 struct run_switch {
 	const struct instr *branch;
 	struct expr *test;
 	const struct instr *call;
 	bool calls_if;
+};
+
+/* An array that each iteration of LOOP allocates. */
+struct allocation {
+	struct expr *object;
+	const struct loop *loop;
+	const struct instr *call;
 };
 
 /* What outlasts a pass. */
@@ -116,6 +123,8 @@ struct lessons {
 	struct table written_arrays;
 	/* By branch: the run_switch that is taken to be off. */
 	struct table switches;
+	/* By call and occasion: the object that it allocates. */
+	struct table allocated;
 	bool learned, unrolls_more;
 };
 
@@ -157,6 +166,7 @@ struct reader {
 	struct table unwritten_arrays;
 	/* For each pointer to a struct, the weakest condition under which it has been followed. */
 	struct table struct_guards;
+	LIST(struct allocation) allocations;
 	/* The statements that stand for operations whose exceptions the program can see. */
 	struct table raisers;
 	/* The next loop is the one that an `omp for` divides among threads. */
@@ -220,6 +230,14 @@ struct expr *with_plain_choices(struct reader *reader, struct expr *address, str
 struct expr *choice_in(struct expr *address, struct type type);
 bool is_row_stride(const struct poly *stride);
 struct expr *upwind_choice_in(struct reader *reader, struct expr *address);
+
+/* allocations.c: false if the nest cannot do without CALL. */
+bool read_heap_call(struct reader *reader, const struct instr *call, struct expr *operand);
+/* E, where it subtracts two addresses in one array or compares two in an allocated one. */
+struct expr *without_common_base(const struct reader *reader, struct expr *e);
+/* No later iteration, and nothing after the loop, may use what this one has allocated. */
+void end_allocations(struct reader *reader, struct frame *frame);
+bool check_allocations(struct reader *reader);
 
 /* checks.c: if BRANCH is an error check, the label at which the sweep goes on; or -1. */
 int read_check(struct reader *reader, const struct instr *branch, struct expr *test);

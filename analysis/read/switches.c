@@ -29,7 +29,8 @@ int read_switch(struct reader *reader, const struct instr *branch, struct expr *
 		return -1;
 	}
 	assume_passing(reader, known->calls_if ? negation(test) : test);
-	reader->nest->avoided_call = known->call;
+	if (known->call)
+		reader->nest->avoided_call = known->call;
 	return known->calls_if ? branch->other_label : branch->label;
 }
 

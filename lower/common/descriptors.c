@@ -259,6 +259,9 @@ static void describe_nest(struct describer *describer, struct word *at,
 	WORD(at, stencil_nest, lane_bytes)->integer = nest->lane_bytes;
 	WORD(at, stencil_nest, has_vector_core)->integer = sweep->has_vector_core;
 	WORD(at, stencil_nest, has_scattered_lanes)->integer = sweep->has_scattered_lanes;
+	WORD(at, stencil_nest, allocates)->integer = sweep->nest->allocates;
+	WORD(at, stencil_nest, line_lanes)->integer = sweep->line_lanes;
+	WORD(at, stencil_nest, line_axes)->integer = sweep->line_axes;
 	WORD(at, stencil_nest, has_wavefront)->integer = sweep->has_wavefront;
 	WORD(at, stencil_nest, gap_axes)->integer = gap_axes_of(sweep);
 	WORD(at, stencil_nest, has_reciprocals)->integer = sweep->has_reciprocals;

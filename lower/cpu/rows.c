@@ -310,6 +310,14 @@ static bool sums_integers(const struct cutter *cutter)
 	       facts_of(cutter->builder->sweep, cutter->loop)->independent;
 }
 
+static void note_lines(struct sweep *sweep, const struct row *row)
+{
+	for (int d = 0; d < sweep->axis_count; d++)
+		sweep->line_axes |= (int64_t)(sweep->axis[d].loop == row->loop) << d;
+	if (row->lanes > sweep->line_lanes)
+		sweep->line_lanes = row->lanes;
+}
+
 /* The portable kernel plans its rows too, to tell whether the others are worth building. */
 static void plan_vectors(struct cutter *cutter)
 {
@@ -344,6 +352,8 @@ static void plan_vectors(struct cutter *cutter)
 		return;
 	cutter->row = row;
 	builder->sweep->has_scattered_lanes |= !is_all_contiguous(row) && !row->solves_lines;
+	if (row->solves_lines)
+		note_lines(builder->sweep, row);
 	builder->sweep->has_reciprocals |= row->divisions.count > 0;
 	builder->sweep->may_speculate |= row->speculates;
 	if (builder->sweep == builder->layout->sweep)

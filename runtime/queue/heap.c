@@ -2,13 +2,44 @@
 #include "coherence/resident.h"
 #include "frame.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* What the kept blocks may add to the program's own peak. */
 enum { SPARE_BYTES = 1 << 20 };
 
 /* From stencil_calloc to stencil_must_clear. */
 static _Thread_local bool must_clear;
+
+static bool is_replaced;
+
+static void find_replacements(void)
+{
+	static const char *const symbols[] = { "malloc", "calloc",  "free",   "_Znwm",	"_Znam",
+					       "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm" };
+
+	for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
+		void *function = dlsym(RTLD_DEFAULT, symbols[i]);
+		Dl_info place;
+
+		is_replaced |= function && !(dladdr(function, &place) &&
+					     (strstr(place.dli_fname, "/libc.so") ||
+					      strstr(place.dli_fname, "/libstdc++.so")));
+	}
+}
+
+bool has_own_allocator(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int error = errno;
+
+	pthread_once(&once, find_replacements);
+	errno = error;
+	return is_replaced;
+}
 
 static void call_freer(const struct heap_block *block)
 {
@@ -53,7 +84,8 @@ void forget_other_blocks(struct heap *heap, const struct claims *claims)
 /* Null if every call must be made as it stands. */
 static struct heap *heap_of(struct stencil_frame *frame)
 {
-	if (!frame || is_shared_frame(frame) || frame->region->ranks || has_holds())
+	if (!frame || is_shared_frame(frame) || frame->region->ranks || has_holds() ||
+	    has_own_allocator())
 		return NULL;
 	if (frame->heap.is_in_new)
 		stencil_flush(frame);
@@ -95,8 +127,8 @@ static void make_room(struct stencil_frame *frame, size_t bytes)
 
 	for (int i = 0; i < heap->count; i++)
 		*(heap->blocks[i].freer ? &kept : &own) += heap->blocks[i].bytes;
-	if (kept && (heap->count == MOST_BLOCKS ||
-		     own + kept > max(heap->peak_bytes, own) + SPARE_BYTES))
+	if (kept &&
+	    (heap->count == MOST_BLOCKS || own + kept > max(heap->peak_bytes, own) + SPARE_BYTES))
 		flush_around_blocks(frame, "");
 }
 
@@ -115,7 +147,8 @@ static void *note_block(struct heap *heap, void *at, size_t bytes, void *maker)
 
 void *stencil_malloc(struct stencil_frame *frame, void *(*function)(size_t), size_t bytes)
 {
-	struct heap *heap = heap_of(frame);
+	/* They differ if the linker has wrapped it. */
+	struct heap *heap = function == malloc ? heap_of(frame) : NULL;
 	void *at = heap ? reuse(heap, bytes, NULL) : NULL;
 
 	if (!heap)
@@ -128,7 +161,7 @@ void *stencil_malloc(struct stencil_frame *frame, void *(*function)(size_t), siz
 void *stencil_calloc(struct stencil_frame *frame, void *(*function)(size_t, size_t), size_t count,
 		     size_t size)
 {
-	struct heap *heap = heap_of(frame);
+	struct heap *heap = function == calloc ? heap_of(frame) : NULL;
 	size_t bytes;
 
 	if (!heap || __builtin_mul_overflow(count, size, &bytes))

@@ -1,6 +1,6 @@
 /* Blocks that a skeleton allocates and frees. One that queued nests may still use is kept, and
-   serves the next allocation of its size. So a step with a temporary grid neither ends the tiles nor
-   faults its pages in again. C and C++ let a compiler leave out such pairs of calls.  */
+   serves the next allocation of its size. So a step with a temporary grid neither ends the tiles
+   nor faults its pages in again. C and C++ let a compiler leave out such pairs of calls.  */
 #ifndef STENCIL_HEAP_H
 #define STENCIL_HEAP_H
 
@@ -28,6 +28,8 @@ struct heap {
 	bool is_in_new;
 };
 
+/* Whether the program replaces malloc or `new`. It may count their calls, so none is left out. */
+bool has_own_allocator(void);
 /* Frees the blocks that are kept, and forgets the others. No work may be queued. */
 void empty_heap(struct heap *heap);
 /* Code is about to run that may free anything but the grids. */

@@ -71,6 +71,8 @@ static struct objection check_binding(struct stencil_frame *frame)
 					   submission->nest->avoided_call };
 	if (submission->binding->verdict == STENCIL_UNSAFE)
 		return (struct objection){ "a bound or subscript may wrap or collide", NULL };
+	if (submission->nest->allocates && has_own_allocator())
+		return (struct objection){ "a sweep calls the program's own allocator", NULL };
 	if (!reserve_scratch(&frame->queue->cpu, submission->binding->scratch_bytes))
 		return (struct objection){ "there is no memory for scratch arrays", NULL };
 	return (struct objection){ 0 };

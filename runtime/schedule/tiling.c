@@ -349,6 +349,19 @@ static void cut_space(const struct problem *problem, struct tiling *tiling, stru
 	cut(problem, tiling, first, max(rows - problem->window, BLOCK_LAYERS));
 }
 
+/* Lines that do not fill a vector are solved one by one. */
+static void round_to_lanes(const struct problem *problem, struct tiling *tiling)
+{
+	struct batch batch = problem->group->batch;
+
+	for (const struct stage *stage = batch.first; stage < batch.end; stage++)
+		for (int d = 0; d < problem->group->rank; d++)
+			if (has_axis(stage->nest->line_axes, d) &&
+			    tiling->block[d] != STENCIL_FAR && !phase_of(problem)->tile[d])
+				tiling->block[d] =
+					round_up(tiling->block[d], stage->nest->line_lanes);
+}
+
 struct tiling choose_tiling(const struct problem *problem, const struct planner *planner)
 {
 	const struct tuning *tuning = planner->tuning;
@@ -374,6 +387,7 @@ struct tiling choose_tiling(const struct problem *problem, const struct planner 
 		(problem->stages > 1 ? cut_plane : cut_sweep)(problem, &tiling, caches);
 	else
 		cut_space(problem, &tiling, caches);
+	round_to_lanes(problem, &tiling);
 	return tiling;
 }
 

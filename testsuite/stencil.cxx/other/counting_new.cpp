@@ -1,0 +1,24 @@
+#include <cstdlib>
+#include <new>
+
+long allocations;
+
+void *operator new(size_t bytes)
+{
+	void *block = malloc(bytes ? bytes : 1);
+
+	if (!block)
+		throw std::bad_alloc();
+	allocations++;
+	return block;
+}
+
+void operator delete(void *block) noexcept
+{
+	free(block);
+}
+
+void operator delete(void *block, size_t) noexcept
+{
+	free(block);
+}
