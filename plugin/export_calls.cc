@@ -407,12 +407,12 @@ void exporter::export_call(gcall *call)
 {
 	tree target = gimple_call_lhs(call);
 
+	if (export_heap_call(call))
+		return;
 	if (gimple_call_internal_p(call, IFN_ANNOTATE) && target) {
 		add_assign(value_of(target), value_of(gimple_call_arg(call, 0)));
 	} else if (gimple_call_internal_p(call, IFN_ASAN_MARK)) {
 		add(core::INSTR_RELEASE).fence = core::FENCE_FLUSH;
-	} else if (export_heap_call(call)) {
-		return;
 	} else if (is_nowait(call)) {
 		add_host_call(call, { core::REFUSE_CALL, 0, nullptr }, core::FENCE_OUTPUT);
 	} else if (prints_to_console(call)) {

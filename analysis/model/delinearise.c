@@ -29,7 +29,8 @@ static bool add_stride(struct shape *shape, const struct poly *stride)
 	return true;
 }
 
-bool is_small_atom(const struct expr *atom)
+/* As t % 2 is. */
+static bool is_small_atom(const struct expr *atom)
 {
 	return atom && (atom->op == OP_MOD || atom->op == OP_AND) &&
 	       atom->arg[1]->op == OP_INTEGER && atom->arg[1]->value <= REACH;

@@ -41,8 +41,6 @@ int direction_of(const struct poly *subscript);
    shorter than a row: u[i + 1][g - 2] may be the ghost u[i][n - 2 + g].  */
 bool ends_row_before(const struct split *split, const struct loop *loop, const struct shape *shape);
 void move_to_row_before(struct split *split, const struct shape *shape);
-/* As t % 2 is. ATOM may be null. */
-bool is_small_atom(const struct expr *atom);
 /* Whether LOOP may run the length of a row. */
 bool may_span_row(const struct loop *loop, const struct shape *shape);
 

@@ -184,7 +184,8 @@ static bool steps_to_neighbour(struct finder *finder, const struct route *route,
 	bool differs = false, is_written = false;
 
 	if (!may_have_seams(finder->plan->region) || route->levels > 1 ||
-	    route->stmt->parent->depth < 2 || is_small_atom(atom) || is_in_bounds(route, atom))
+	    route->stmt->parent->depth < 2 || (atom->op != OP_VARIABLE && atom->op != OP_CELL) ||
+	    llabs(term->coefficient) > MAX_ROW_FACTOR || is_in_bounds(route, atom))
 		return false;
 	for (int d = 0; d < shape->rank; d++)
 		if (!shape->stride[d] || contains(poly_expr(shape->stride[d]), atom))

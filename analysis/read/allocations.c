@@ -66,7 +66,7 @@ static struct expr *allocate(struct reader *reader, struct expr *bytes)
 {
 	struct frame *frame = reader->frame;
 
-	for (const struct frame *outer = frame; outer; outer = outer->outer)
+	for (const struct frame *outer = frame; outer->outer; outer = outer->outer)
 		if (outer->search)
 			return NULL;
 	if (!frame->loop->depth || uses_load(reader, bytes))
