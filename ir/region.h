@@ -64,7 +64,7 @@ struct stmt {
 	const char *array;
 	/* An assumption that the source tests itself; an access to a packed member. */
 	bool is_check, is_packed;
-	/* A load that the source made an iteration earlier, and whose field has yet to prove
+	/* A load that the source makes at another time, and whose field has yet to prove
 	 * unwritten. */
 	bool is_repeated;
 };

@@ -1,5 +1,6 @@
 /* Iteration domains, the ranges of subscripts over them, and access relations. */
 #include "model.h"
+#include "analysis/passes.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,49 @@ static isl_set *iterations_of(struct translation *translation, const struct loop
 	return isl_set_intersect(set, isl_pw_aff_zero_set(isl_pw_aff_mod_val(done.high, step)));
 }
 
+/* Whether LOOP runs along a row of a grid that it writes. */
+static bool sweeps_row(const struct model *model, const struct loop *loop)
+{
+	each (stmt, loop->body)
+		if ((*stmt)->kind == STMT_STORE &&
+		    poly_is_constant(coefficient_of(poly_of((*stmt)->address), loop->counter)) &&
+		    coefficient_of(poly_of((*stmt)->address), loop->counter)->terms.count)
+			return loop->depth > 1 && may_have_seams(model->plan->region);
+	return false;
+}
+
+/* For rows that each have their own limits, as within a coast: the columns between the outermost of
+ * those, which bind inspects. */
+static isl_set *columns_of(struct model *model, const struct loop *loop, isl_set *outer)
+{
+	struct stmt *if_any = make(model->plan->arena, struct stmt);
+	struct expr *low = loop->step > 0 ? loop->first : loop->end,
+		    *high = loop->step > 0 ? loop->end : loop->first;
+
+	*if_any = (struct stmt){ .parent = loop->stmt->parent,
+				 .when = both(loop->stmt->when, binary(OP_LESS, low, high)) };
+
+	struct translation translation = begin_translation(model, BY_INSPECTION, if_any);
+	const struct poly *counter = poly_of(loop->counter);
+	int sign = loop->step > 0 ? 1 : -1;
+	struct bounds done =
+		bounds_of(&translation,
+			  poly_scale(poly_add(counter, index_poly(loop->first), -1), sign), outer);
+	struct bounds left =
+		bounds_of(&translation,
+			  poly_scale(poly_add(index_poly(loop->end), counter, -1), sign), outer);
+	isl_set *set =
+		done.wild_high || left.wild_high
+			? NULL
+			: isl_set_intersect(isl_pw_aff_nonneg_set(isl_pw_aff_copy(done.high)),
+					    isl_pw_aff_pos_set(isl_pw_aff_copy(left.high)));
+
+	drop_bounds(&done);
+	drop_bounds(&left);
+	add_unsafe(model, translation.violations);
+	return set;
+}
+
 /* The iterations of LOOP in which WHEN holds, with the deeper dimensions left free. */
 static isl_set *reach(struct model *model, const struct loop *loop, struct expr *when, bool *exact)
 {
@@ -60,6 +104,12 @@ static isl_set *reach(struct model *model, const struct loop *loop, struct expr 
 		loop->stmt ? reach(model, loop->stmt->parent, loop->stmt->when, exact) : NULL;
 	own(set) all = loop->stmt ? iterations_of(&translation, loop, outer)
 				  : isl_set_copy(model->universe);
+
+	if (outer && !all && !isl_has_failed(model->plan) && sweeps_row(model, loop)) {
+		all = columns_of(model, loop, outer);
+		*exact = false;
+	}
+
 	isl_set *result = where_it_may(&translation, when, true, all, exact);
 
 	if (outer && !all && !isl_has_failed(model->plan))
@@ -171,7 +221,7 @@ static bool has_long_step(const struct stmt *stmt)
 	enum { LONGEST_RECORD = 64 };
 
 	for (const struct loop *loop = stmt->parent; loop->depth; loop = loop->stmt->parent)
-		if (llabs(loop->step) > 2 && llabs(loop->step) <= LONGEST_RECORD &&
+		if (llabs(loop->step) > 1 && llabs(loop->step) <= LONGEST_RECORD &&
 		    !loop->first->varies && !loop->end->varies)
 			return true;
 	return false;

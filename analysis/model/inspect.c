@@ -8,26 +8,38 @@ struct inspector {
 	struct table load_of, seen;
 	expr_list nodes;
 	unsigned counters;
+	/* A loop on the way has bounds that are themselves loaded. */
+	bool needs_bounds;
 };
+
+static bool uses_result(struct expr *e)
+{
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	collect(e, &seen, &nodes);
+	each (node, nodes)
+		if ((*node)->op == OP_TEMP)
+			return true;
+	return false;
+}
 
 static void need_path_to(struct inspector *inspector, const struct stmt *stmt)
 {
 	for (; stmt; stmt = stmt->parent->stmt) {
 		collect(stmt->when, &inspector->seen, &inspector->nodes);
-		if (stmt->loop)
-			inspector->counters |= stmt->loop->first->varies | stmt->loop->end->varies;
+		if (!stmt->loop)
+			continue;
+		inspector->counters |= stmt->loop->first->varies | stmt->loop->end->varies;
+		inspector->needs_bounds |=
+			uses_result(stmt->loop->first) || uses_result(stmt->loop->end);
 	}
 }
 
 static bool has_loaded_subscript(const struct access *access)
 {
-	struct table seen = { 0 };
-	expr_list nodes = { 0 };
-
 	for (int d = 0; d < access->field->rank; d++)
-		collect(poly_expr(access->subscript[d]), &seen, &nodes);
-	each (node, nodes)
-		if ((*node)->op == OP_TEMP)
+		if (uses_result(poly_expr(access->subscript[d])))
 			return true;
 	return false;
 }
@@ -95,7 +107,7 @@ static bool can_run_first(struct sweep *sweep, struct expr *value, const struct 
 		need_path_to(&inspector, load->stmt);
 	}
 	*counters = inspector.counters & ~1U;
-	return true;
+	return !inspector.needs_bounds;
 }
 
 struct inspection *inspect(struct sweep *sweep, struct expr *value, struct stmt *stmt)

@@ -374,6 +374,7 @@ static bool read_rolled(struct reader *reader, const struct span *span)
 			       .loop = make(reader->arena, struct loop),
 			       .span = *span,
 			       .is_shared = reader->shares_next_loop,
+			       .when = when,
 			       .reach = nest_condition(reader),
 			       .alive = truth(reader->pool, true),
 			       .exit = unreachable_state(reader) };

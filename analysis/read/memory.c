@@ -201,6 +201,33 @@ static void remember_load(struct reader *reader, struct expr *cell, struct expr 
 				  origin_of(reader, cell->arg[0], true) });
 }
 
+/* Whether CELL is read by the test of an inner loop, and is the same all along it: j < end[i]. */
+static bool is_row_limit(struct reader *reader, struct expr *cell)
+{
+	const struct frame *frame = reader->frame;
+	int at = (int)(reader->instr - reader->region->listing->instrs.at);
+
+	return frame->loop->depth > 1 && frame->span.entry != frame->span.head &&
+	       at > frame->span.entry && is_integer(cell->type) && cell->varies &&
+	       !varies_at(cell, frame->loop->depth) && is_constant(reader->state.path, 1) &&
+	       !frame->effects && !frame->loop->body.count && keep_unwritten(reader, cell->arg[0]);
+}
+
+static struct expr *load_before_loop(struct reader *reader, struct expr *cell)
+{
+	struct loop *outer = reader->frame->outer->loop;
+	struct expr *value = new_temp(reader->pool, cell->type, NULL, 1U << outer->depth);
+
+	table_put(
+		reader->arena, &reader->load_of, value,
+		add_stmt_to(reader, outer,
+			    (struct stmt){ STMT_LOAD, .when = reader->frame->when, .result = value,
+					   .address = cell->arg[0], .array = reader->instr->name,
+					   .is_packed = reader->instr->is_packed,
+					   .is_repeated = true }));
+	return value;
+}
+
 struct expr *read_memory(struct reader *reader, struct expr *address, struct type type)
 {
 	address = with_plain_choices(reader, address, type);
@@ -227,6 +254,8 @@ struct expr *read_memory(struct reader *reader, struct expr *address, struct typ
 	each (known, reader->known_loads)
 		if (known->cell == cell && implies(reach, known->reach))
 			return known->value;
+	if (is_row_limit(reader, cell))
+		return load_before_loop(reader, cell);
 	value = new_temp(reader->pool, type, NULL, 1U << reader->frame->loop->depth);
 	table_put(reader->arena, &reader->load_of, value,
 		  add_stmt_to(reader, reader->frame->loop,

@@ -65,6 +65,8 @@ struct frame {
 	/* An `omp for` divides it among threads. */
 	bool is_shared;
 	LIST(struct phi *) phis;
+	/* The condition for reaching the loop, within an iteration of the outer one. */
+	struct expr *when;
 	/* The condition for reaching the loop's first iteration, and this far into it. */
 	struct expr *reach;
 	/* The condition for not having left the loop yet. */

@@ -40,6 +40,8 @@ COLUMN_LOOPS = {
     "do": (1, f"{FORTH}, cells = w - {2 * PAD}; do {{", "k++, j++; } while (--cells);"),
     "count-back": (-1, f"for ({BACK}, cells = {2 * PAD}; cells < w; cells++, k--, j--) {{", "}"),
     "colour": (2, f"for (j = {PAD} + odd, k = base + j; j < {RIGHT}; j += 2, k += 2) {{", "}"),
+    "limits": (1, "for (j = from[i]; j < to[i]; j++) { k = base + j;", "}"),
+    "limits-back": (-1, "for (j = to[i] - 1; (int)j >= from[i]; j--) { k = base + j;", "}"),
     "step": (1, f"for (j = {PAD}; j < {RIGHT}; j += stride) {{ k = base + j;", "}"),
 }
 FLIPS = ["odd = 1 - odd;", "odd ^= 1;", "odd = !odd;", "odd = (odd + 1) % 2;"]
@@ -91,6 +93,11 @@ class Spelled:
             *(f'{cell} *{name} = NEW_ARRAY("{name}", {cell}, h * w);' for name in "abc"),
             f"{cell} *p = c, *out;",
             "int far[] = { next_input() % 2 ? w : 1, next_input() % 2 ? -w : -2, w + steps % 2 };",
+            "int *from = new_indices(h), *to = new_indices(h);",
+            "for (int y = 0; y < h; y++) {",
+            f"from[y] = {PAD} + from[y] * w / (3 * h), to[y] = {RIGHT} - to[y] * w / (3 * h);",
+            "if (y % 5 == 4) from[y] = to[y] = 1;",
+            "}",
             f"{self.counter} i = 0, j = 0, base = 0, k = 0, rows = 0, cells = 0, odd = 0;",
             "double held[3] = { 0 }, near = 0, next = 0, flux = 0, sign = 1, above = 0;",
             "#pragma stencil",

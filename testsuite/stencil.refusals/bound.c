@@ -8,5 +8,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 #pragma omp parallel for
 	for (int i = 0; i < 6; i++)
 		for (int j = 0; j < i * i; j++) /* { dg-warning "bound is not linear" } */
-			b[i][j] = a[i][j];
+			b[i][0] += a[i][j];
 }

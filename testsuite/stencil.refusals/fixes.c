@@ -137,7 +137,7 @@ static void addresses(int n, double *u, double *v, double *w)
 	for (int i = 0; i < 6; i++)
 		for (int j = 0; j < FIX(i * i, n); j++) /* BOUND */
 			if (j < i * i)
-				v[i * n + j] += u[j];
+				v[i] += u[j];
 #pragma stencil
 	ROW FIX(*(double *)((uintptr_t)&v[i] & ~(uintptr_t)7), v[i]) = u[i]; /* BASE */
 	grid.cells = v;
