@@ -60,7 +60,7 @@ enum callee {
 	CALLS_CLOCK,
 	/* A function of MPI that touches only what its arguments name. */
 	CALLS_MESSAGE,
-	/* One of <string.h>, likewise. */
+	/* One of the C library that takes strings or bytes, likewise. */
 	CALLS_STRINGS,
 	/* It allocates or frees a block, which the runtime may use again. */
 	CALLS_HEAP,

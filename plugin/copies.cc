@@ -78,6 +78,11 @@ void copy_scope(copier *self, gbind *bind, walk_stmt_info *info)
 	tree variables = NULL_TREE;
 
 	for (tree old = gimple_bind_vars(bind); old; old = DECL_CHAIN(old)) {
+		/* GCC defines one such as __func__ only with its function, which may now go unused.
+		 */
+		if (VAR_P(old) && TREE_STATIC(old) && !DECL_EXTERNAL(old) &&
+		    !DECL_HAS_VALUE_EXPR_P(old))
+			varpool_node::finalize_decl(old);
 		if (!VAR_P(old) || !auto_var_in_fn_p(old, self->map.src_fn))
 			continue;
 

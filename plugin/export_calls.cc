@@ -8,19 +8,6 @@ namespace {
 const size_t max_call_depth = 16, max_sites = 2000000;
 const int max_copy_in_routine = 5000;
 
-bool prints_errno(gcall *call)
-{
-	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
-		tree arg = gimple_call_arg(call, i);
-		tree text =
-			TREE_CODE(arg) == ADDR_EXPR ? get_base_address(TREE_OPERAND(arg, 0)) : arg;
-
-		if (TREE_CODE(text) == STRING_CST && names_errno(text))
-			return true;
-	}
-	return false;
-}
-
 bool calls_printer(gcall *call)
 {
 	static const std::set<std::string> printers = { "printf",	 "fprintf", "puts",
@@ -56,6 +43,22 @@ bool is_plain_output(tree arg)
 	return is_gimple_val(arg) && !points_to_data(arg);
 }
 
+/* Whether the pointer STREAM is plainly to the base of a std::ofstream. */
+bool is_file_stream(tree stream)
+{
+	gimple *source = TREE_CODE(stream) == SSA_NAME ? SSA_NAME_DEF_STMT(stream) : nullptr;
+
+	if (source && gimple_assign_single_p(source))
+		stream = gimple_assign_rhs1(source);
+	if (TREE_CODE(stream) != ADDR_EXPR || TREE_CODE(TREE_OPERAND(stream, 0)) != COMPONENT_REF)
+		return false;
+
+	tree type = TYPE_MAIN_VARIANT(TREE_TYPE(TREE_OPERAND(TREE_OPERAND(stream, 0), 0)));
+
+	return TYPE_IDENTIFIER(type) && id_equal(TYPE_IDENTIFIER(type), "basic_ofstream") &&
+	       DECL_P(TYPE_NAME(type)) && DECL_IN_SYSTEM_HEADER(TYPE_NAME(type));
+}
+
 /* Against a constant other than zero, fmin and fmax are selections, which vectorise. */
 expr *as_clamp(const char *name, expr *value, expr *limit, tree constant)
 {
@@ -73,7 +76,20 @@ tree element_pointed_to(tree pointer)
 }
 } // namespace
 
-/* As `std::cout << t << std::endl` does. Any other stream may well be set to throw. */
+bool prints_errno(gcall *call)
+{
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+		tree arg = gimple_call_arg(call, i);
+		tree text =
+			TREE_CODE(arg) == ADDR_EXPR ? get_base_address(TREE_OPERAND(arg, 0)) : arg;
+
+		if (TREE_CODE(text) == STRING_CST && names_errno(text))
+			return true;
+	}
+	return false;
+}
+
+/* As `std::cout << t << std::endl` does, or the same on a std::ofstream. */
 bool exporter::prints_to_console(gcall *call)
 {
 	static const std::set<std::string> consoles = { "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog" };
@@ -87,7 +103,7 @@ bool exporter::prints_to_console(gcall *call)
 	tree stream = gimple_call_arg(call, 0),
 	     object = TREE_CODE(stream) == ADDR_EXPR ? TREE_OPERAND(stream, 0) : stream;
 
-	if (!console_streams.count(stream) &&
+	if (!console_streams.count(stream) && !is_file_stream(stream) &&
 	    !(VAR_P(object) && DECL_EXTERNAL(object) && consoles.count(symbol_of(object))))
 		return false;
 	if (rest && (TREE_CODE(rest) == SSA_NAME || (VAR_P(rest) && DECL_ARTIFICIAL(rest))))
@@ -284,12 +300,16 @@ bool exporter::export_helper(gcall *call, tree callee)
 			 int(gimple_call_num_args(call)), false, false, false });
 	result.copies.push_back({ callee, place_of(call), false, can_redirect(call) });
 	callers.push_back(callee);
+	if (!library_call && is_library(callee))
+		library_call = call;
 	export_scope(copy);
 	add(core::INSTR_RELEASE);
 	listing.copies.at[index].end = listing.instrs.count;
 	/* Each copy has a label at its end, and a loop has three more. */
 	result.copies[index].has_loop = listing.labels.count > labels_before + 3;
 	callers.pop_back();
+	if (library_call == call)
+		library_call = nullptr;
 	caller = outer;
 	receiver = outer_receiver;
 	return true;
@@ -345,10 +365,16 @@ core::refusal exporter::obstacle_in_helper(gcall *call, tree helper)
 
 void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fence)
 {
+	tree callee = gimple_call_fndecl(call);
+
 	if (!gimple_call_nothrow_p(call))
 		add_throw();
 
-	bool is_direct = gimple_call_fndecl(call) || gimple_call_internal_p(call);
+	if (library_call && callee && is_library(callee) &&
+	    TREE_CODE(TREE_TYPE(callee)) == METHOD_TYPE)
+		obstacle = obstacle_in_call(pool->arena, library_call);
+
+	bool is_direct = callee || gimple_call_internal_p(call);
 	const char *name = is_direct ? callee_name(call) : name_of_target(call);
 	core::instr &host = add_host(call, obstacle.reason, name, fence);
 
@@ -424,10 +450,11 @@ void exporter::export_call(gcall *call)
 			add_host_call(call, obstacle_in_helper(call, helper), core::FENCE_FLUSH);
 	} else if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !export_builtin(call)) {
 		/* Each use of errno asks for its address, and queued calls of libm may set it. */
-		bool is_const = gimple_call_flags(call) & ECF_CONST && !passes_memory(call) &&
-				strcmp(callee_name(call), errno_function) != 0 &&
-				(!target || is_gimple_reg(target)) &&
-				(!flag_exceptions || gimple_call_nothrow_p(call));
+		bool is_const =
+			(gimple_call_flags(call) & ECF_CONST || draws_random_numbers(call)) &&
+			!passes_memory(call) && strcmp(callee_name(call), errno_function) != 0 &&
+			(!target || is_gimple_reg(target)) &&
+			(!flag_exceptions || gimple_call_nothrow_p(call));
 
 		add_host_call(call, obstacle_in_call(pool->arena, call),
 			      is_const		  ? core::FENCE_NONE

@@ -42,6 +42,8 @@ private:
 	std::set<gimple *> last_resorts;
 	/* The call within the copy that stands for one of calloc. */
 	gcall *bare_calloc = nullptr;
+	/* The user's call of the library that is being copied in, which is what a message names. */
+	gcall *library_call = nullptr;
 	/* The temporaries that pass std::cout, or its like, along a chain of insertions. */
 	std::set<tree> console_streams;
 	/* The label at which an exception would be caught, or -1. */

@@ -91,6 +91,14 @@ tree redirect(writer &out, tree frame, gcall *call, const core::region &region,
 	return chosen;
 }
 
+gimple_seq flush_statements(tree frame, location_t where)
+{
+	writer out(where);
+
+	out.call("stencil_flush", void_type_node, { frame });
+	return gimple_seq_alloc_with_stmt(out.finish());
+}
+
 /* Does the work of ENTRY, a region's call of stencil_enter, and changes the end of that region. */
 void join_region(writer &out, tree caller, gcall *entry)
 {
@@ -226,6 +234,9 @@ void rewriter::add_fence(tree frame, const core::region &region, const core::hos
 		out.statement = string_of(core::host_statement_text(&region, fence.at));
 		edit_at(instr.site).names_statement = true;
 	}
+	if (fence.fence == core::FENCE_OUTPUT && flag_exceptions && is_gimple_call(stmt) &&
+	    !gimple_call_nothrow_p(as_a<gcall *>(stmt)))
+		edit_at(instr.site).on_throw = flush_statements(frame, gimple_location(stmt));
 	if (fence.fence == core::FENCE_OUTPUT && instr.callee != core::CALLS_NOWAIT)
 		out.call("stencil_output", void_type_node, { frame });
 	else if (is_call)

@@ -80,13 +80,14 @@ bool handles_exception(gcall *call)
 	       !strcmp(callee_name(call), "__cxa_end_catch");
 }
 
-/* In a time loop a vector mostly has its size already, and these then call nothing. */
+/* In a time loop a vector mostly has its size or its room already, and these then call nothing. */
 bool sets_size(tree function)
 {
 	tree name = DECL_NAME(function);
 
 	return TREE_CODE(TREE_TYPE(function)) == METHOD_TYPE &&
-	       (id_equal(name, "resize") || id_equal(name, "assign") ||
+	       (id_equal(name, "resize") || id_equal(name, "push_back") ||
+		id_equal(name, "emplace_back") || id_equal(name, "assign") ||
 		id_equal(name, "_M_fill_assign")) &&
 	       is_vector_of_numbers(DECL_CONTEXT(function));
 }

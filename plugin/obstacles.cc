@@ -2,15 +2,6 @@
 #include "plugin.h"
 
 namespace {
-bool draws_random_numbers(const char *name)
-{
-	static const std::set<std::string> names = {
-		"rand", "rand_r", "random", "drand48", "erand48", "lrand48", "mrand48", "arc4random"
-	};
-
-	return names.count(name);
-}
-
 /* A reserved name comes from a macro of the C library, such as isalpha. */
 const char *name_as_written(gcall *call)
 {
@@ -44,6 +35,17 @@ bool has_word(const char *name, std::initializer_list<const char *> words)
 }
 } // namespace
 
+bool draws_random_numbers(gcall *call)
+{
+	static const std::set<std::string> names = {
+		"rand", "rand_r", "random", "drand48", "erand48", "lrand48", "mrand48", "arc4random"
+	};
+	tree callee = gimple_call_fndecl(call);
+
+	return callee && is_library(callee) && !definition_of(callee) &&
+	       names.count(callee_name(call));
+}
+
 core::refusal obstacle_in_call(core::arena *arena, gcall *call)
 {
 	tree callee = gimple_call_fndecl(call);
@@ -61,7 +63,7 @@ core::refusal obstacle_in_call(core::arena *arena, gcall *call)
 	if (callee && is_library(callee) && DECL_DECLARED_INLINE_P(callee) && lang_GNU_CXX())
 		return { core::REFUSE_LIBRARY, 0, with_class(arena, call) };
 	if (!callee || is_library(callee) || fndecl_built_in_p(callee))
-		return { draws_random_numbers(name) ? core::REFUSE_RANDOM
+		return { draws_random_numbers(call) ? core::REFUSE_RANDOM
 						    : core::REFUSE_SYSTEM_CALL,
 			 0, name_as_written(call) };
 	return { passes_memory(call) || !gimple_call_lhs(call) ? core::REFUSE_SWEEP_ELSEWHERE

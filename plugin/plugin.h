@@ -234,6 +234,9 @@ tree address_of_function(writer &out, tree function);
 bool passes_message(gcall *call);
 void fence_message(writer &out, tree frame, gcall *call);
 
+/* export_calls.cc: whether a format of CALL has %m. */
+bool prints_errno(gcall *call);
+
 /* export_vectors.cc */
 bool is_vector_of_numbers(tree type);
 
@@ -250,6 +253,7 @@ void fence_strings(writer &out, tree frame, gcall *call);
 
 /* obstacles.cc: for a call that is not to a helper. Its subject is null if the call is indirect. */
 core::refusal obstacle_in_call(core::arena *arena, gcall *call);
+bool draws_random_numbers(gcall *call);
 /* A guess from its arguments and its name, which only chooses what a message names. */
 int odds_of_sweeping(gcall *call);
 
@@ -359,6 +363,9 @@ private:
 	struct edit {
 		gimple_seq before, after;
 		gbind *replacement;
+		/* What runs first as an exception leaves it. Later code on that way has no fences.
+		 */
+		gimple_seq on_throw;
 		/* Both the statement and what precedes it use this. */
 		tree variable;
 		/* Its fence itself tells a profile whose it is. */

@@ -447,6 +447,14 @@ tree rewriter::edit_stmt(gimple_stmt_iterator *at, bool *handled, walk_stmt_info
 	}
 	gsi_insert_seq_before_without_update(at, found->second.before, GSI_SAME_STMT);
 	gsi_insert_seq_after_without_update(at, found->second.after, GSI_SAME_STMT);
+	if (found->second.on_throw) {
+		gtry *guarded = gimple_build_try(nullptr, found->second.on_throw, GIMPLE_TRY_CATCH);
+
+		gsi_set_stmt(at, guarded);
+		stmt->next = stmt->prev = nullptr;
+		gimple_try_set_eval(guarded, gimple_seq_alloc_with_stmt(stmt));
+		*handled = true;
+	}
 	if (gbind *replacement = found->second.replacement) {
 		tree result = gimple_get_lhs(stmt);
 

@@ -1,5 +1,5 @@
-/* The functions of <string.h> that touch only the strings that they are given. A time loop may
-   compare an option's name, or label a field, and keep its tiles.  */
+/* The C library's functions that touch only the strings and bytes that they are given. A time loop
+   may compare an option's name, format a file's, or write a sample, and keep its tiles.  */
 #include "writer.h"
 
 namespace {
@@ -26,15 +26,61 @@ const signature *signature_of(gcall *call)
 
 	return found != known.end() ? &found->second : nullptr;
 }
+
+bool is_libc(gcall *call, const char *name)
+{
+	tree callee = gimple_call_fndecl(call);
+
+	return callee && is_library(callee) && !strcmp(callee_name(call), name);
+}
+
+/* The array into which CALL formats scalars and literals, or null. */
+tree formatted_array(gcall *call)
+{
+	if (!is_libc(call, "sprintf") && !is_libc(call, "snprintf"))
+		return NULL_TREE;
+	for (unsigned i = 1; i < gimple_call_num_args(call); i++)
+		if (points_to_data(gimple_call_arg(call, i)) ||
+		    AGGREGATE_TYPE_P(TREE_TYPE(gimple_call_arg(call, i))))
+			return NULL_TREE;
+
+	tree text = gimple_call_arg(call, 0);
+	tree array =
+		TREE_CODE(text) == ADDR_EXPR ? get_base_address(TREE_OPERAND(text, 0)) : NULL_TREE;
+
+	return array && VAR_P(array) && int_size_in_bytes(TREE_TYPE(array)) > 0 &&
+			       !prints_errno(call)
+		       ? array
+		       : NULL_TREE;
+}
+
+void fence_write(writer &out, tree frame, gcall *call)
+{
+	tree word = to_tree_type(core::index_type);
+	tree bytes = out.compute(size_type_node, MULT_EXPR, gimple_call_arg(call, 1),
+				 gimple_call_arg(call, 2));
+
+	out.call("stencil_touch", void_type_node,
+		 { frame, unshare_expr(gimple_call_arg(call, 0)), out.cast(word, bytes),
+		   build_zero_cst(word), out.statement });
+	out.call("stencil_output", void_type_node, { frame });
+}
 } // namespace
 
 bool touches_only_strings(gcall *call)
 {
-	return signature_of(call) && can_touch_operands(call);
+	return (signature_of(call) || formatted_array(call) ||
+		(is_libc(call, "fwrite") && passes_memory(call))) &&
+	       can_touch_operands(call);
 }
 
 void fence_strings(writer &out, tree frame, gcall *call)
 {
+	if (tree array = formatted_array(call))
+		return touch(out, frame, array, true);
+	if (!signature_of(call))
+		return fence_write(out, frame, call);
+
 	const signature &form = *signature_of(call);
 	tree word = to_tree_type(core::index_type), bytes = NULL_TREE;
 	auto argument = [&](unsigned number, tree type) {

@@ -15,7 +15,7 @@
 static bool always_runs(const struct access *store)
 {
 	for (const struct stmt *stmt = store->stmt; stmt->parent->depth; stmt = stmt->parent->stmt)
-		if (!is_constant(stmt->when, 1) ||
+		if (stmt->when->varies ||
 		    (stmt->loop && (stmt->loop->first->varies || stmt->loop->end->varies)))
 			return false;
 	for (int d = 0; d < store->field->rank; d++)
@@ -51,10 +51,41 @@ static const struct stmt *step_of(const struct stmt *stmt)
 	return stmt->parent->depth > 1 ? loop_at(stmt->parent, 2)->stmt : stmt;
 }
 
-/* Whether each iteration has written, by the time of ACCESS, all that this may touch. */
-static bool is_filled_first(struct sweep *sweep, struct access *access)
+/* The elements that ACCESS may touch, but for those that an earlier iteration of its own loop has
+   written, as in a recurrence.  */
+static isl_set *elements_from_before_loop(struct sweep *sweep, struct access *access)
 {
-	own(set) missing = elements_of(sweep, access);
+	const struct loop *loop = access->stmt->parent;
+	own(map) exposed = isl_map_copy(relation_of(sweep->model, access));
+
+	each (item, sweep->accesses) {
+		struct access *store = *item;
+
+		if (store->field != access->field || store->stmt->kind != STMT_STORE ||
+		    store->stmt->parent != loop || loop->depth < 2 ||
+		    !is_exact(sweep->model, store))
+			continue;
+
+		isl_map *earlier = isl_map_from_domain_and_range(
+			isl_set_copy(sweep->model->universe), isl_set_copy(sweep->model->universe));
+		int own_dim = loop->depth - 1;
+
+		for (int d = 0; d < own_dim; d++)
+			earlier = isl_map_equate(earlier, isl_dim_in, d, isl_dim_out, d);
+		earlier = (loop->step > 0 ? isl_map_order_gt : isl_map_order_lt)(
+			earlier, isl_dim_in, own_dim, isl_dim_out, own_dim);
+		exposed = isl_map_subtract(
+			exposed, isl_map_apply_range(
+					 earlier, isl_map_copy(relation_of(sweep->model, store))));
+	}
+	return isl_map_range(isl_map_copy(exposed));
+}
+
+/* The sizes for which an iteration has not written, by the time of ACCESS, all that this may touch.
+ */
+static isl_set *sizes_with_gaps(struct sweep *sweep, struct access *access)
+{
+	own(set) missing = elements_from_before_loop(sweep, access);
 
 	each (item, sweep->accesses) {
 		struct access *store = *item;
@@ -69,11 +100,24 @@ static bool is_filled_first(struct sweep *sweep, struct access *access)
 			break;
 	}
 
-	own(set) sizes = isl_set_params(isl_set_copy(missing));
-
-	return isl_set_is_subset(sizes, sweep->model->unsafe) == isl_bool_true;
+	return isl_set_coalesce(isl_set_remove_divs(isl_set_params(isl_set_copy(missing))));
 }
 
+/* Whether ACCESS runs, with no GAPS, for some sizes that are all large. The gaps are then those of
+   an empty row, or of two lengths that the program keeps equal.  */
+static bool is_usually_filled(struct sweep *sweep, struct access *access, isl_set *gaps)
+{
+	enum { LARGE = 64 };
+	own(set) filled =
+		isl_set_subtract(isl_set_params(elements_of(sweep, access)), isl_set_copy(gaps));
+	isl_size count = isl_set_dim(filled, isl_dim_param);
+
+	for (int i = 0; i < count; i++)
+		filled = isl_set_lower_bound_si(filled, isl_dim_param, (unsigned)i, LARGE);
+	return isl_set_is_empty(filled) == isl_bool_false;
+}
+
+/* If so, the nest is made to check the sizes that this needs. */
 static bool is_scratch(struct sweep *sweep, const struct field *field)
 {
 	if (!field->written || !field->read || field->private_array || field->tables ||
@@ -84,11 +128,30 @@ static bool is_scratch(struct sweep *sweep, const struct field *field)
 		    (!(*access)->stmt->parent->depth ||
 		     ((*access)->stmt->kind == STMT_STORE && !always_runs(*access))))
 			return false;
-	each (access, sweep->accesses)
-		if ((*access)->field == field &&
-		    ((*access)->stmt->kind == STMT_LOAD || !is_exact(sweep->model, *access)) &&
-		    !is_filled_first(sweep, *access))
+
+	struct pool *pool = field->base->pool;
+	struct expr *safe = sweep->safe;
+
+	each (item, sweep->accesses) {
+		struct access *access = *item;
+
+		if (access->field != field ||
+		    (access->stmt->kind == STMT_STORE && is_exact(sweep->model, access)))
+			continue;
+
+		own(set) gaps = sizes_with_gaps(sweep, access);
+
+		if (isl_set_is_subset(gaps, sweep->model->unsafe) == isl_bool_true)
+			continue;
+
+		struct expr *has_gaps =
+			is_usually_filled(sweep, access, gaps) ? set_to_expr(pool, gaps) : NULL;
+
+		if (!has_gaps)
 			return false;
+		safe = choose(has_gaps, truth(pool, false), safe);
+	}
+	sweep->safe = safe;
 	return true;
 }
 

@@ -14,6 +14,8 @@
 
 /* A loop around more loops than this is not tried as one nest. */
 enum { MAX_INNER_LOOPS = 24, MAX_PREAMBLE = 32, SHORT_LOOP = 32, SHORT_AMONG_CELLS = 1024 };
+/* Those that fill and destroy a std::vector do not count. */
+enum { LOOPS_OF_VECTOR = 2 };
 
 struct attempt {
 	struct nest *nest;
@@ -264,6 +266,7 @@ static bool may_be_nest(const struct skeleton *skeleton, const struct span *span
 
 		if (instr->kind == INSTR_OPEN && instr->construct != CONSTRUCT_SIMD)
 			return false;
+		loops -= instr->heap == HEAP_ALLOCATES ? LOOPS_OF_VECTOR : 0;
 		if (at >= skip_to && skeleton->flow->spans[at]) {
 			skip_to = skeleton->flow->spans[at]->end;
 			loops++;

@@ -98,6 +98,19 @@ static void through_line(int n, int rows, const double *u, double *v, double *li
 	}
 }
 
+/* The cells of LINE from FILLED on pass from row to row. */
+static void partly_filled(int n, int filled, const double *u, double *v, double *line)
+{
+	for (int i = 0; i < n; i++) {
+		for (int j = 0; j < filled; j++)
+			line[j] = u[i * n + j];
+		for (int j = 1; j < n; j++)
+			line[j] = 0.5 * (line[j] + line[j - 1]);
+		for (int j = 0; j < n; j++)
+			v[i * n + j] = line[j];
+	}
+}
+
 void run(int n, int steps, double *u, double *v)
 {
 	double *rows[n], *line = random_doubles(n);
@@ -112,6 +125,7 @@ void run(int n, int steps, double *u, double *v)
 	STEPS(kept_rows(n, u, v))
 	STEPS(memmove(u + t % 3, u + 1, (n * n - 2) * sizeof *u))
 	STEPS(through_line(n, n, u, v, line); through_line(n, n / 2, v, u, line))
+	STEPS(partly_filled(n, n - t % 2, u, v, line))
 	PRINT_ARRAY(line, n);
 	free(line);
 }
