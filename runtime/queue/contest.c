@@ -27,6 +27,11 @@ enum {
 	/* With a page fault in so many nanoseconds, a lap may owe much of its time to them. */
 	FAULT_INTERVAL = 50000,
 	MOST_VOID_LAPS = 2,
+	/* So many nests in a lap, of so few nanoseconds each, are the rows of a sweep. */
+	MANY_NESTS = 2000,
+	ROW_NANOSECONDS = 10000,
+	/* The first lap may have ended within a step. It is run again once this many times its nests have passed. */
+	UNSEEN_NESTS = 64,
 };
 
 static bool are_alike(const struct entrant *a, const struct entrant *b)
@@ -58,6 +63,12 @@ static bool has_only_vectors(const struct lap *lap, const struct entrant *entran
 	       entrant->threads[KERNELS] <= entrant->threads[LOOPS];
 }
 
+/* Each then pays for its checks, and none gets threads or tiles. */
+static bool is_in_pieces(const struct lap *lap)
+{
+	return lap->nests >= MANY_NESTS && lap->nanoseconds < lap->nests * ROW_NANOSECONDS;
+}
+
 bool wants_early_time(const struct contest *contest, const struct entrant *entrant)
 {
 	const struct lap *lap = &contest->lap;
@@ -80,7 +91,7 @@ static int64_t expected_loss(const struct contest *contest, const struct entrant
 
 	if (loops)
 		return max(100 * max(kernels, loops) / min(kernels, loops) - 100, 10);
-	if (has_no_edge(&contest->lap, entrant) || has_only_vectors(&contest->lap, entrant) ||
+	if (is_in_pieces(&contest->lap) || has_no_edge(&contest->lap, entrant) || has_only_vectors(&contest->lap, entrant) ||
 	    contest->lap.check_nanoseconds > contest->lap.nanoseconds / 2)
 		return 0;
 	loops = USUAL_PACE / entrant->threads[LOOPS] +
@@ -173,6 +184,10 @@ void count_entrant(struct contest *contest, const struct entrant *entrant)
 	contest->largest = max(contest->largest, entrant->work);
 	if (contest->is_between_laps) {
 		contest->wait -= min(entrant->work, contest->wait);
+		if (!contest->pace[LOOPS] && contest->wait && ++contest->unseen == max(UNSEEN_NESTS * lap->nests, MANY_NESTS)) {
+			contest->next = KERNELS;
+			contest->wait = 0;
+		}
 		return;
 	}
 	/* The first may never come round, so later ones are watched too, as in Brent's cycle

@@ -56,6 +56,8 @@ struct contest {
 	/* The kernels' last lap was too long to owe much to a cold start, or to starting threads.
 	 */
 	bool is_sure;
+	/* The entrants between laps, before the loops have had one. */
+	int64_t unseen;
 	/* The laps since the winner last changed. */
 	int streak;
 	/* The laps that did not count, since they were the first to touch their memory. */
