@@ -191,6 +191,12 @@ struct obstacle obstacle_at(struct arena *arena, const struct plan *plan, int at
 		return from_refusal(arena, "a loop of each step is left as written", refusal);
 	if (instr->callee && instr->callee != CALLS_REGION)
 		return from_call(arena, region, at);
+	if (instr->kind == INSTR_RELEASE)
+		return (struct obstacle){
+			instr->where,
+			"a variable-length array ends here, and waits for the sweeps at every step",
+			"declare it before the time loop, or take it from malloc"
+		};
 	return (struct obstacle){ instr->where, "this statement waits for the sweeps at every step",
 				  "move it out of the time loop" };
 }

@@ -126,6 +126,22 @@ bool ends_tiles_of(const struct sweep *sweep, const struct phase *phase)
 	       has_stores(sweep);
 }
 
+/* Whether a loop that stays as written stores to a whole plane, for which no cone would do. */
+static bool sweeps_on_host(const struct plan *plan, const struct span *host)
+{
+	const struct flow *flow = plan->skeleton->flow;
+
+	for (int at = host->begin; at < host->end; at++) {
+		const struct instr *instr = &plan->region->listing->instrs.at[at];
+
+		if (instr->kind == INSTR_STORE && !instr->subject &&
+		    instr->address->op != OP_OBJECT && flow->holders[at] &&
+		    flow->holders[at]->begin > host->begin)
+			return true;
+	}
+	return false;
+}
+
 static int first_end_in(const struct plan *plan, const struct span *loop, const struct phase *phase)
 {
 	each (sweep, plan->sweeps) {
@@ -141,6 +157,15 @@ static int first_end_in(const struct plan *plan, const struct span *loop, const 
 		if (fence->fence >= FENCE_FLUSH && !fence->joins &&
 		    runs_at_each_step(plan, loop, fence->at))
 			return fence->at;
+	each (fence, plan->region->fences) {
+		const struct span *host = fence->loop_end && !fence->has_calls
+						  ? plan->skeleton->flow->holders[fence->at]
+						  : NULL;
+
+		if (host && (!phase || phase->rank <= 2) && sweeps_on_host(plan, host) &&
+		    runs_at_each_step(plan, loop, host->begin))
+			return host->begin;
+	}
 	return -1;
 }
 

@@ -92,21 +92,13 @@ static enum handler find_handler(const struct reader *reader, int label)
 	return handler_at_label(&walk, label);
 }
 
-static bool has_loop_inside(const struct reader *reader, const struct span *span)
-{
-	for (int at = span->head + 1; at < span->end; at++)
-		if (reader->flow->spans[at])
-			return true;
-	return false;
-}
-
 /* A progress line or a convergence test is meant to happen, and stands in an outer loop or depends
    on a counter.  */
 static bool is_unlikely(const struct reader *reader, enum handler handler, struct expr *taken)
 {
-	return handler == HANDLER_ENDS ||
-	       ((reader->frame->loop->depth > 1 || !has_loop_inside(reader, reader->innermost)) &&
-		(!taken->varies || uses_load(reader, taken)));
+	return handler == HANDLER_ENDS || ((reader->frame->loop->depth > 1 ||
+					    !has_loop_inside(reader->flow, reader->innermost)) &&
+					   (!taken->varies || uses_load(reader, taken)));
 }
 
 void guard_later_cells(struct reader *reader, struct expr *assumed)

@@ -292,20 +292,6 @@ static struct expr *on_path(struct reader *reader, struct expr *value)
 	return value;
 }
 
-/* n * (i < 0) is a choice between n and zero, which has a range. */
-static struct expr *without_truth_factor(struct expr *e)
-{
-	for (int i = 0; i < 2 && e->op == OP_MUL && is_integer(e->type); i++) {
-		struct expr *factor = e->arg[i], *size = e->arg[!i];
-
-		if (factor->varies && factor->op == OP_CONVERT &&
-		    same_type(factor->arg[0]->type, truth_type) && !size->varies &&
-		    size->op != OP_INTEGER)
-			return choose(factor->arg[0], size, zero(e->pool, e->type));
-	}
-	return e;
-}
-
 static struct expr *evaluate(struct reader *reader, struct expr *e)
 {
 	struct expr *args[MAX_OPERANDS];
@@ -318,8 +304,8 @@ static struct expr *evaluate(struct reader *reader, struct expr *e)
 		args[i] = evaluate(reader, e->arg[i]);
 	if (has_x87_rounding(reader->region, e))
 		fail(reader, REFUSE_X87, NULL);
-	return keep_exceptions(reader,
-			       without_common_base(reader, without_truth_factor(rebuild(e, args))));
+	return keep_exceptions(
+		reader, without_common_base(reader, as_plain_index(reader, rebuild(e, args))));
 }
 
 /* Whether the nest starts all the threads that can see the function's variables. */

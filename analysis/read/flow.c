@@ -117,3 +117,11 @@ bool is_live(struct flow *flow, struct expr *variable, int at)
 		}
 	return false;
 }
+
+bool has_loop_inside(const struct flow *flow, const struct span *span)
+{
+	for (int at = span->head + 1; at < span->end; at++)
+		if (flow->spans[at])
+			return true;
+	return false;
+}

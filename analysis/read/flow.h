@@ -26,5 +26,6 @@ struct flow *find_flow(const struct listing *listing);
 const struct instr *side_entrance(const struct flow *flow, int begin, int end);
 /* Whether VARIABLE may be read, from instruction AT on, before it is set. */
 bool is_live(struct flow *flow, struct expr *variable, int at);
+bool has_loop_inside(const struct flow *flow, const struct span *span);
 
 #endif

@@ -305,6 +305,9 @@ void stop_search(struct reader *reader, int target, struct state state);
 void record_stops(struct reader *reader, struct frame *frame);
 bool close_search(struct reader *reader, const struct frame *frame, const struct count *count);
 
+/* indices.c: E, or the same integer in a simpler form. */
+struct expr *as_plain_index(const struct reader *reader, struct expr *e);
+
 /* hypot.c: VALUE, or the same with fewer calls of libm. */
 struct expr *with_fast_hypot(const struct reader *reader, struct expr *value);
 

@@ -199,6 +199,14 @@ static void accept(struct skeleton *skeleton, struct nest *nest, struct place pl
 	push(region->pool->arena, region->nests, nest);
 }
 
+static bool calls_heap(const struct skeleton *skeleton, int begin, int end, enum heap_call kind)
+{
+	for (int at = begin; at < end; at++)
+		if (instr_at(skeleton, at)->heap == kind)
+			return true;
+	return false;
+}
+
 /* A single loop that stores only characters is taken to build a string. */
 static bool stores_to_array(const struct skeleton *skeleton, int begin, int end)
 {
@@ -224,7 +232,9 @@ static void note_refusal(struct skeleton *skeleton, struct refusal refusal, int 
 	if (!refusal.reason)
 		return;
 	if (!stores_to_array(skeleton, begin, end)) {
-		push(region->pool->arena, region->host_loops, refusal);
+		/* Such a loop may be the destructor's, which the user has not written. */
+		if (!calls_heap(skeleton, begin, end, HEAP_FREES))
+			push(region->pool->arena, region->host_loops, refusal);
 		return;
 	}
 	if (refusal.reason == REFUSE_SWEEP_ELSEWHERE)
@@ -298,6 +308,18 @@ static bool is_substantial(struct arena *arena, const struct nest *nest, int lea
 	return false;
 }
 
+/* A row that is only copied or filled is as fast as written. */
+static bool computes(struct arena *arena, const struct nest *nest)
+{
+	stmt_list statements = statements_in(arena, &nest->top);
+
+	each (stmt, statements)
+		if ((*stmt)->kind == STMT_STORE && (*stmt)->value->varies &&
+		    (*stmt)->value->op != OP_TEMP)
+			return true;
+	return false;
+}
+
 /* Whether the loop at SPAN lies in another, and stores to an array outside its inner loops. */
 static bool visits_cells(const struct skeleton *skeleton, const struct span *span,
 			 const struct span *outer)
@@ -322,7 +344,10 @@ static bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span
 	struct nest **nests = region->nests.at + first;
 	int count = region->nests.count - first, deepest = 0;
 	int least = visits_cells(skeleton, span, outer) ? SHORT_AMONG_CELLS : SHORT_LOOP;
-	bool is_sweep = refusal.reason && moves_through_grids(skeleton, span, nests, count);
+	bool makes_rows = outer && calls_heap(skeleton, span->begin, span->end, HEAP_ALLOCATES) &&
+			  !calls_heap(skeleton, span->begin, span->end, HEAP_FREES);
+	bool is_sweep =
+		refusal.reason && (makes_rows || moves_through_grids(skeleton, span, nests, count));
 
 	for (int i = 0; i < count; i++) {
 		const struct nest *nest = nests[i];
@@ -330,7 +355,8 @@ static bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span
 		if (nest->depth > deepest &&
 		    (!refusal.reason || is_substantial(region->pool->arena, nest, least)) &&
 		    (!is_sweep || nest->depth > 1 ||
-		     (!nest->is_slice && stores_to_grid(region, nest))))
+		     (!nest->is_slice && stores_to_grid(region, nest) &&
+		      computes(region->pool->arena, nest))))
 			deepest = nest->depth;
 	}
 	for (int i = 0; i < count; i++)
@@ -405,7 +431,9 @@ static void walk_loop(struct skeleton *skeleton, int floor, const struct span *s
 	     stores_to_array(skeleton, span->begin, span->end)))
 		note_refusal(skeleton, refusal, span->begin, span->end);
 	drop_fences_from(region, span->begin);
-	fence_host_loop(skeleton, span, entrance || refusal.reason == REFUSE_POINTER_STORE);
+	fence_host_loop(skeleton, span,
+			entrance || (refusal.reason == REFUSE_POINTER_STORE &&
+				     !has_loop_inside(skeleton->flow, span)));
 }
 
 /* Whether the parallel construct at OPEN does nothing but run one `omp for`. */

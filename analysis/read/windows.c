@@ -36,13 +36,19 @@ static struct side side_of(const struct reader *reader, struct expr *bound, int 
 
 		if (!atom || (atom->op != OP_SELECT && atom->op != OP_MIN && atom->op != OP_MAX))
 			continue;
+
+		/* As in i ? -1 : 0, where the loop counts from the point. */
+		bool is_relative = whole->terms.count <= 1 + (constant_term(whole) != 0) &&
+				   atom->op == OP_SELECT && atom->arg[1]->op == OP_INTEGER &&
+				   atom->arg[2]->op == OP_INTEGER;
+
 		for (int i = 0; i < 2; i++) {
 			const struct poly *arm = poly_of(poly_expr(poly_of(replace(
 				poly_expr(whole), atom, atom->arg[(atom->op == OP_SELECT) + i]))));
 
-			if (!poly_varies_at(arm, 0))
+			if (!is_relative && !poly_varies_at(arm, 0))
 				side.wall = arm;
-			else if (!slides(reader, arm))
+			else if (!is_relative && !slides(reader, arm))
 				return (struct side){ 0 };
 			else if (!side.edge ||
 				 sign * constant_term(poly_add(arm, side.edge, -1)) > 0)

@@ -225,7 +225,16 @@ static bool is_recurrence(const struct row *row, const struct action *loop)
 	return false;
 }
 
-/* An outer loop has the lanes if they are contiguous, or if its inner loops are recurrences. */
+/* Whether the inner loops store nothing, as those over a window of pixels do. */
+static bool has_only_taps(const struct row *row)
+{
+	each (action, row->all_actions)
+		if ((*action)->does == STMT_STORE && (*action)->stmt->parent != row->loop)
+			return false;
+	return true;
+}
+
+/* An outer loop has the lanes if they lie side by side, or if its inner loops are recurrences. */
 static bool plan_strip(struct row *row)
 {
 	bool has_recurrence = false, is_deep = false;
@@ -241,7 +250,8 @@ static bool plan_strip(struct row *row)
 		has_recurrence |= is_recurrence(row, *item);
 	}
 	if (!is_all_contiguous(row) && (is_deep || !has_recurrence))
-		return false;
+		return !count_kind(row, ACCESS_STRIDED) && !count_kind(row, ACCESS_GATHERED) &&
+		       count_kind(row, ACCESS_INTERLEAVED) && has_only_taps(row);
 	row->solves_lines = !is_all_contiguous(row);
 
 	int wanted = is_all_contiguous(row) && row->all_actions.count < SMALL_ROW / 8

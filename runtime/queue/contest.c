@@ -30,7 +30,8 @@ enum {
 	/* So many nests in a lap, of so few nanoseconds each, are the rows of a sweep. */
 	MANY_NESTS = 2000,
 	ROW_NANOSECONDS = 10000,
-	/* The first lap may have ended within a step. It is run again once this many times its nests have passed. */
+	/* The first lap may have ended within a step. It is run again once this many times its
+	   nests have passed. */
 	UNSEEN_NESTS = 64,
 };
 
@@ -91,7 +92,8 @@ static int64_t expected_loss(const struct contest *contest, const struct entrant
 
 	if (loops)
 		return max(100 * max(kernels, loops) / min(kernels, loops) - 100, 10);
-	if (is_in_pieces(&contest->lap) || has_no_edge(&contest->lap, entrant) || has_only_vectors(&contest->lap, entrant) ||
+	if (is_in_pieces(&contest->lap) || has_no_edge(&contest->lap, entrant) ||
+	    has_only_vectors(&contest->lap, entrant) ||
 	    contest->lap.check_nanoseconds > contest->lap.nanoseconds / 2)
 		return 0;
 	loops = USUAL_PACE / entrant->threads[LOOPS] +
@@ -184,7 +186,8 @@ void count_entrant(struct contest *contest, const struct entrant *entrant)
 	contest->largest = max(contest->largest, entrant->work);
 	if (contest->is_between_laps) {
 		contest->wait -= min(entrant->work, contest->wait);
-		if (!contest->pace[LOOPS] && contest->wait && ++contest->unseen == max(UNSEEN_NESTS * lap->nests, MANY_NESTS)) {
+		if (!contest->pace[LOOPS] && contest->wait &&
+		    ++contest->unseen == max(UNSEEN_NESTS * lap->nests, MANY_NESTS)) {
 			contest->next = KERNELS;
 			contest->wait = 0;
 		}

@@ -205,6 +205,10 @@ class Writer:
             high = chance.choice(HIGH_BOUNDS).format(c=centre, r=reach, wall=f"{end} - 1")
             if chance.random() < 0.3:
                 low, high = f"{centre} - {reach}", f"{centre} + {reach}"
+            if chance.random() < 0.2:
+                low, high = f"{centre} > {PAD} ? -1 : 0", f"({centre} == {end} - 1 ? 0 : 1)"
+                heads.append(f"for (int d = {low}; d <= {high}; d++)")
+                low = high = f"{centre} + d"
             heads.append(f"for ({kind} {name} = {low}; {name} <= {high}; {name}++)")
         tap = chance.choice(["sum += a[y * w + x]", "sum = fmax(sum, a[y * w + x])"])
         return Term(

@@ -19,6 +19,27 @@ static double window_mean(int n, const double *u, int i, int j)
 	return sum / count;
 }
 
+static double offset_mean(int n, const double *u, int i, int j)
+{
+	double sum = 0;
+
+	for (int y = i ? -1 : 0; y <= (i < n - 1 ? 1 : 0); y++)
+		for (int x = j ? -1 : 0; x <= (j == n - 1 ? 0 : 1); x++)
+			sum += u[(i + y) * n + j + x];
+	return sum / 9;
+}
+
+/* Lattice Boltzmann codes often keep their directions as reals. */
+static double by_reals(int n, const double *u, int i, int j)
+{
+	static const double down[] = { -1, 0, 1 }, right[] = { 0, 1, -1 };
+	double sum = 0;
+
+	for (int d = 0; d < 3; d++)
+		sum += u[(int)(i + down[d]) * n + (int)(j + right[d])];
+	return sum / 3;
+}
+
 static int by_loops(int i, int n)
 {
 	while (i < 0)
@@ -58,6 +79,8 @@ void run(int n, int steps, double *u, double *v)
 	int offset[] = { arg(0, NULL, 1, 1), arg(0, NULL, 1, n) };
 
 	STEPS(EACH_CELL(i, j) v[i * n + j] = window_mean(n, u, i, j))
+	STEPS(EACH_CELL(i, j) v[i * n + j] = offset_mean(n, u, i, j))
+	STEPS(EACH_FLAT_CELL(i, j) v[i * n + j] = by_reals(n, u, i, j))
 	STEPS(AROUND(by_loops))
 	STEPS(AROUND(by_remainders))
 	STEPS(AROUND(by_truths))

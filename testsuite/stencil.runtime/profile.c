@@ -11,7 +11,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		srand(t);
 		SWEEP(a, b);
 		if (t > 1)
-			rand();
+			system(NULL);
 	}
 #pragma stencil
 	for (int i = 1; i < n; i++)
@@ -19,5 +19,5 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { scan-stderr {^stencil:   nest at .*profile.c:10: share=\d+% lanes=4 ended_by="the call of 'srand' at .*profile.c:11"$} } } */
-/* { dg-final { scan-stderr {nest at .*profile.c:12: .* ended_by="the call of 'rand' at .*:14"} } } */
+/* { dg-final { scan-stderr {nest at .*profile.c:12: .* ended_by="the call of 'system' at .*:14"} } } */
 /* { dg-final { scan-stderr {nest at .*profile.c:17: .* lanes=1 ended_by="the end of the region"\nstencil:   the rest: share=} } } */
