@@ -60,6 +60,7 @@ class Term:
     before_store: str = ""
     after_store: str = ""
     after_row: str = ""
+    after_rows: str = ""
 
 
 @dataclass
@@ -92,6 +93,7 @@ class Spelled:
             self.width,
             *(f'{cell} *{name} = NEW_ARRAY("{name}", {cell}, h * w);' for name in "abc"),
             f"{cell} *p = c, *out;",
+            'double *shared = NEW_ARRAY("shared", double, w);',
             "int far[] = { next_input() % 2 ? w : 1, next_input() % 2 ? -w : -2, w + steps % 2 };",
             "int *from = new_indices(h), *to = new_indices(h);",
             "for (int y = 0; y < h; y++) {",
@@ -114,13 +116,14 @@ class Spelled:
             *(term.after_row for term in terms),
             self.flip,
             "}",
+            *(term.after_rows for term in terms),
             "out = a, a = b, b = out;",
             "}",
             "report_arrays();",
             *(f'report_scalar("{name}", {name});' for name in self.shown),
         ]
         body = "".join(f"\t{line}\n" for line in lines if line)
-        return f'#include "support.h"\n\nint main(int argc, char **argv)\n{{\n{body}}}\n'
+        return f'#include <stdlib.h>\n#include "support.h"\n\nint main(int argc, char **argv)\n{{\n{body}}}\n'
 
 
 class Writer:
@@ -231,6 +234,42 @@ class Writer:
         )
         return Term("wall", f"a[{place}]")
 
+    def line(self) -> Term:
+        """A row's own array, which may hold a recurrence, and need not be filled if it lasts."""
+        chance = self.chance
+        source = chance.choice(["shared", "shared", "malloc(w * 8)", "calloc(w, 8)"])
+        end = "w" if "malloc" in source else chance.choice(["w", "w", "w - stride + 1", "w - 1"])
+        solve = chance.choice(
+            [
+                "",
+                "for (int x = 1; x < w; x++) line[x] = 0.5 * (line[x] + line[x - 1]);",
+                "for (int x = w - 2; x >= 0; x--) line[x] = 0.5 * (line[x] + line[x + 1]);",
+            ]
+        )
+        return Term(
+            "line",
+            f"line[j + {chance.randint(-PAD, PAD)}]",
+            before_row=f"double *line = {source};"
+            f" for (int x = 0; x < {end}; x++) line[x] = a[base + x - w]; {solve}",
+            after_row="" if source == "shared" else "free(line);",
+        )
+
+    def copy(self) -> Term:
+        """A step's own grid, whose size may change."""
+        chance, cell = self.chance, self.program.cell
+        cells = chance.choice(["h * w", "h * w", "h * w + t % 2", "h * w + t / 3"])
+        return Term(
+            "copy",
+            chance.choice(["old[k - w]", "old[k + w + 1]"]),
+            before_rows=chance.choice(
+                [
+                    f"{cell} *old = malloc(({cells}) * sizeof *a); memmove(old, a, h * w * sizeof *a);",
+                    f"{cell} *old = calloc({cells}, sizeof *a); old[(t + 4) * w % (h * w) + 4] += 9;",
+                ]
+            ),
+            after_rows="free(old);",
+        )
+
     def row_end(self) -> Term:
         return Term("row-end", "1", after_row=f"out[base + {RIGHT}] = out[base + {RIGHT} - 1];")
 
@@ -254,6 +293,7 @@ def generate_spelled(seed: int) -> Case:
     writer = Writer(chance, program)
     makers = [writer.handed_on, writer.chain, writer.new_value, writer.last_column, writer.sign]
     makers += [writer.last_row, writer.window, writer.variable_offset, writer.wall, writer.row_end]
+    makers += [writer.line, writer.copy]
     program.terms = [make() for make in chance.sample(makers, chance.choice([1, 1, 2, 3]))]
     runs = [
         Run(
