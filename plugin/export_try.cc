@@ -59,7 +59,8 @@ tree find_more_than_freeing(gimple_stmt_iterator *at, bool *handled, walk_stmt_i
 			ensure_gimple(helper);
 		*handled = is_library(callee)
 				   ? !is_vector_of_numbers(type) &&
-					     !id_equal(TYPE_IDENTIFIER(type), "allocator")
+					     !id_equal(TYPE_IDENTIFIER(type), "allocator") &&
+					     !id_equal(TYPE_IDENTIFIER(type), "_UninitDestroyGuard")
 				   : !helper || !only_frees(gimple_body(helper));
 	} else {
 		*handled = has_effect(stmt) &&

@@ -57,7 +57,7 @@ bool may_allocate(tree function)
 		return is_vector_of_numbers(DECL_CONTEXT(function)) ||
 		       id_equal(TYPE_IDENTIFIER(DECL_CONTEXT(function)), "_Vector_base");
 	return !strcmp(name, "allocate") || !strcmp(name, "_M_allocate") ||
-	       !strcmp(name, "_M_create_storage") || !strcmp(name, "_M_range_initialize") ||
+	       !strcmp(name, "_M_create_storage") || startswith(name, "_M_range_initialize") ||
 	       !strcmp(name, "make_unique");
 }
 

@@ -113,6 +113,12 @@ struct expr *without_common_base(const struct reader *reader, struct expr *e)
 
 	if (!root)
 		return e;
+	/* As the end of a copy is, which may have had nothing to do. */
+	if (root->op == OP_SELECT && e->op == OP_SUB && !root->varies &&
+	    is_allocated(reader, root_of(poly_of(e->arg[1]))))
+		return choose(root->arg[0],
+			      without_common_base(reader, replace(e, root, root->arg[1])),
+			      without_common_base(reader, replace(e, root, root->arg[2])));
 	if (e->op == OP_EQUAL && is_constant(e->arg[1], 0) && is_allocated(reader, root))
 		return truth(e->pool, false);
 

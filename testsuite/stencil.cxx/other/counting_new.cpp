@@ -1,7 +1,12 @@
 #include <cstdlib>
 #include <new>
 
-long allocations;
+static long allocations;
+
+long allocations_so_far()
+{
+	return allocations;
+}
 
 void *operator new(size_t bytes)
 {
