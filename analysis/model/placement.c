@@ -159,7 +159,8 @@ static int part_for(struct plan *plan, struct sweep *sweep, const struct access 
 	return sweep->parts.count - 1;
 }
 
-/* Gives each store its part, and each load the parts of the stores that use it. */
+/* Gives each store its part, and each load the parts of the stores that use it. What a loop's
+   limits or an assumption read may serve any part.  */
 static void find_parts(struct plan *plan, struct sweep *sweep, int rank)
 {
 	stmt_list statements = statements_in(plan->arena, &sweep->nest->top);
@@ -178,7 +179,8 @@ static void find_parts(struct plan *plan, struct sweep *sweep, int rank)
 			stmt->kind == STMT_STORE ? 1U << part_for(plan, sweep, access, rank) : 0;
 
 		for (int part = 0; part < sweep->parts.count; part++) {
-			if (stmt->result && table_get(&used[part], stmt->result))
+			if (stmt->kind == STMT_LOOP || stmt->kind == STMT_ASSUME ||
+			    (stmt->result && table_get(&used[part], stmt->result)))
 				parts |= 1U << part;
 			if (parts >> part & 1)
 				collect_stmt(stmt, &used[part], NULL);

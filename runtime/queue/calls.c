@@ -33,6 +33,9 @@ void stencil_nowait(struct stencil_frame *frame, const char *names)
 	/* The user's promise does not cover the scalars that hold results. */
 	if (frame && frame->queue->futures.store_count)
 		stencil_wait(frame);
+	/* Nor a new block that was a grid before. */
+	if (keeps_accounts(frame) && has_unsettled_block(&frame->heap, &frame->queue->claims))
+		stencil_flush(frame);
 	stencil_output(frame);
 	if (keeps_accounts(frame))
 		forget_other_blocks(&frame->heap, &frame->queue->claims);

@@ -63,13 +63,25 @@ void empty_heap(struct heap *heap)
 	heap->is_in_new = false;
 }
 
-static bool holds_grid(const struct heap_block *block, const struct claims *claims)
+static bool is_swept_after(const struct heap_block *block, const struct claims *claims,
+			   int64_t submission)
 {
 	struct span span = { block->at, block->at + block->bytes };
 
 	for (int64_t i = 0; i < claims->count; i++)
 		if (claims->at[i]->epoch == claims->epoch &&
+		    claims->at[i]->submission > submission &&
 		    share_bytes(span, hull_of_data(&claims->at[i]->buffer)))
+			return true;
+	return false;
+}
+
+bool has_unsettled_block(const struct heap *heap, const struct claims *claims)
+{
+	for (const struct heap_block *block = heap->blocks; block < heap->blocks + heap->count;
+	     block++)
+		if (!block->freer && block->former_submission &&
+		    !is_swept_after(block, claims, block->former_submission))
 			return true;
 	return false;
 }
@@ -77,7 +89,7 @@ static bool holds_grid(const struct heap_block *block, const struct claims *clai
 void forget_other_blocks(struct heap *heap, const struct claims *claims)
 {
 	for (int i = heap->count; i--;)
-		if (!heap->blocks[i].freer && !holds_grid(&heap->blocks[i], claims))
+		if (!heap->blocks[i].freer && !is_swept_after(&heap->blocks[i], claims, -1))
 			heap->blocks[i] = heap->blocks[--heap->count];
 }
 
@@ -109,11 +121,15 @@ static void flush_around_blocks(struct stencil_frame *frame, const char *names)
 		heap->blocks[heap->count++] = own[count];
 }
 
-static void *reuse(struct heap *heap, size_t bytes, const void *maker)
+static void *reuse(struct stencil_frame *frame, size_t bytes, const void *maker, bool clears)
 {
+	struct heap *heap = &frame->heap;
+
 	for (struct heap_block *block = heap->blocks; block < heap->blocks + heap->count; block++)
 		if (block->freer && block->maker == maker && (size_t)block->bytes == bytes) {
 			block->freer = NULL;
+			block->former_submission =
+				clears ? STENCIL_FAR : frame->queue->claims.submissions;
 			return block->at;
 		}
 	return NULL;
@@ -149,7 +165,7 @@ void *stencil_malloc(struct stencil_frame *frame, void *(*function)(size_t), siz
 {
 	/* They differ if the linker has wrapped it. */
 	struct heap *heap = function == malloc ? heap_of(frame) : NULL;
-	void *at = heap ? reuse(heap, bytes, NULL) : NULL;
+	void *at = heap ? reuse(frame, bytes, NULL, false) : NULL;
 
 	if (!heap)
 		return function(bytes);
@@ -167,7 +183,7 @@ void *stencil_calloc(struct stencil_frame *frame, void *(*function)(size_t, size
 	if (!heap || __builtin_mul_overflow(count, size, &bytes))
 		return function(count, size);
 
-	void *at = reuse(heap, bytes, NULL);
+	void *at = reuse(frame, bytes, NULL, true);
 
 	must_clear = at;
 	if (!at)
@@ -187,7 +203,7 @@ int64_t stencil_must_clear(void)
 void *stencil_new(struct stencil_frame *frame, void *(*function)(size_t), size_t bytes)
 {
 	struct heap *heap = heap_of(frame);
-	void *at = heap ? reuse(heap, bytes, (void *)function) : NULL;
+	void *at = heap ? reuse(frame, bytes, (void *)function, false) : NULL;
 
 	if (at)
 		return at;
@@ -222,5 +238,6 @@ void stencil_free(struct stencil_frame *frame, void *function, void *at, int64_t
 		flush_around_blocks(frame, names);
 	else if (at)
 		stencil_call(frame, NULL, names);
-	call_freer(&(struct heap_block){ at, bytes, NULL, function, bytes >= 0 });
+	call_freer(&(struct heap_block){
+		.at = at, .bytes = bytes, .freer = function, .is_sized = bytes >= 0 });
 }

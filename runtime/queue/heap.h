@@ -16,6 +16,9 @@ struct heap_block {
 	/* Null while the program has it. Else what frees it, and whether that takes its size. */
 	void *freer;
 	bool is_sized;
+	/* Nests up to this submission may be of its former life. Any may be what clears it for
+	 * calloc. */
+	int64_t former_submission;
 };
 
 /* Code that we cannot see may free any block, so these are of one epoch. */
@@ -32,6 +35,8 @@ struct heap {
 bool has_own_allocator(void);
 /* Frees the blocks that are kept, and forgets the others. No work may be queued. */
 void empty_heap(struct heap *heap);
+/* Whether queued nests may still use a block that the program has anew, and has not swept since. */
+bool has_unsettled_block(const struct heap *heap, const struct claims *claims);
 /* Code is about to run that may free anything but the grids. */
 void forget_other_blocks(struct heap *heap, const struct claims *claims);
 

@@ -17,8 +17,8 @@ static char **allocate_spans(const struct spans *spans)
 	return copies;
 }
 
-/* A row, or what guarded accesses reach, may be shorter than the box. So its span may have pages
- * that cannot be read. */
+/* A row, or what guarded accesses reach, may be shorter than the box, and an array may lack the
+   box's corners. So its span may have pages that cannot be read.  */
 static void read_row(char *copy, struct span span)
 {
 	int error = errno;
@@ -77,11 +77,10 @@ void fill_copy(struct copy *copy, const struct buffer *buffer, const struct copy
 	for (int64_t i = 0; i < buffer->data.count; i++) {
 		struct span span = buffer->data.at[i];
 
-		if ((buffer->tables || buffer->speculative) && !source)
-			read_row(copy->data[i], span);
+		if (source)
+			memcpy(copy->data[i], source->data[i], (size_t)(span.high - span.low));
 		else
-			memcpy(copy->data[i], source ? source->data[i] : span.low,
-			       (size_t)(span.high - span.low));
+			read_row(copy->data[i], span);
 	}
 	link_tables(copy, buffer, buffer->view.base, copy->base, 0);
 	copy->is_filled = true;
