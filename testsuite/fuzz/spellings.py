@@ -42,8 +42,13 @@ COLUMN_LOOPS = {
     "colour": (2, f"for (j = {PAD} + odd, k = base + j; j < {RIGHT}; j += 2, k += 2) {{", "}"),
     "limits": (1, "for (j = from[i]; j < to[i]; j++) { k = base + j;", "}"),
     "limits-back": (-1, "for (j = to[i] - 1; (int)j >= from[i]; j--) { k = base + j;", "}"),
+    "moving-start": (1, f"for (j = from[i]; j < {RIGHT}; j++) {{ k = base + j;", "}"),
+    "moving-end": (1, f"for (j = {PAD}; j < to[i + 1]; j++) {{ k = base + j;", "}"),
     "step": (1, f"for (j = {PAD}; j < {RIGHT}; j += stride) {{ k = base + j;", "}"),
 }
+MOVED_LIMITS = (
+    f"for (int y = 0; y < h; y++) from[y] = {PAD} + (y + t) % 4, to[y] = {RIGHT} - y * t % 5;"
+)
 FLIPS = ["odd = 1 - odd;", "odd ^= 1;", "odd = !odd;", "odd = (odd + 1) % 2;"]
 LOW_BOUNDS = ["({c} > {r} + {wall} ? {c} - {r} : {wall})", "({c} <= {wall} ? {c} : {c} - 1)"]
 HIGH_BOUNDS = ["({c} + {r} < {wall} ? {c} + {r} : {wall})", "({c} == {wall} ? {c} : {c} + 1)"]
@@ -105,6 +110,7 @@ class Spelled:
             "#pragma stencil",
             "for (int t = 0; t < steps; t++) {",
             f"out = {self.output}, odd = t % 2;",
+            MOVED_LIMITS if self.columns.startswith("moving") else "",
             *(term.before_rows for term in terms),
             ROW_LOOPS[self.rows],
             *(term.before_row for term in terms),

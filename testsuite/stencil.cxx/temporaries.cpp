@@ -95,7 +95,11 @@ void run(int n, int steps, double *u, double *v)
 	      EACH_FLAT_CELL(i, j) v[i * n + j] = MEAN(old, i * n + j); delete[] old)
 	STEPS(work.assign(n * n, 0.1); EACH_FLAT_CELL(i, j) work[i * n + j] += MEAN(u, i * n + j);
 	      std::copy(work.begin(), work.end(), v))
+	/* Unoptimised, GCC 15's library hides the size of a copied row, which then ends the tiles.
+	 */
+#if defined __OPTIMIZE__ || __GNUC__ < 15
 	STEPS(by_rows(n, u, v))
+#endif
 	STEPS(EACH_FLAT_CELL(i, j) v[i * n + j] = from_fluxes(n, u, i * n + j))
 	whole_arrays(steps);
 	nested_rows(n, steps);
