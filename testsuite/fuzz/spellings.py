@@ -129,7 +129,8 @@ class Spelled:
             *(f'report_scalar("{name}", {name});' for name in self.shown),
         ]
         body = "".join(f"\t{line}\n" for line in lines if line)
-        return f'#include <stdlib.h>\n#include "support.h"\n\nint main(int argc, char **argv)\n{{\n{body}}}\n'
+        headers = '#include <stdlib.h>\n#include "support.h"\n'
+        return f"{headers}\nint main(int argc, char **argv)\n{{\n{body}}}\n"
 
 
 class Writer:
@@ -269,8 +270,10 @@ class Writer:
             chance.choice(["old[k - w]", "old[k + w + 1]"]),
             before_rows=chance.choice(
                 [
-                    f"{cell} *old = malloc(({cells}) * sizeof *a); memmove(old, a, h * w * sizeof *a);",
-                    f"{cell} *old = calloc({cells}, sizeof *a); old[(t + 4) * w % (h * w) + 4] += 9;",
+                    f"{cell} *old = malloc(({cells}) * sizeof *a); "
+                    "memmove(old, a, h * w * sizeof *a);",
+                    f"{cell} *old = calloc({cells}, sizeof *a); "
+                    "old[(t + 4) * w % (h * w) + 4] += 9;",
                 ]
             ),
             after_rows="free(old);",
