@@ -29,7 +29,7 @@ static Cells summed(const Cells &line)
 	return sums;
 }
 
-static void by_rows(int n, const double *u, double *v)
+inline void by_rows(int n, const double *u, double *v)
 {
 	for (int i = 1; i < n - 1; i++) {
 		Cells line(u + (i - 1) * n, u + i * n), sums = summed(line);
