@@ -133,4 +133,8 @@ void widen_seam(struct seam *seam, struct expr *below, struct expr *above);
 bool split_at_seam(struct sweep *sweep, int axis, const struct poly *coordinate,
 		   const struct poly *offset, struct stmt *stmt, struct offsets *near);
 
+/* placement.c: whether FIELD is a scratch row that outlives SWEEP, and bars it from shared tiles.
+ */
+bool keeps_off_grid(const struct plan *plan, const struct sweep *sweep, const struct field *field);
+
 #endif

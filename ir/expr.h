@@ -157,6 +157,7 @@ void collect(struct expr *e, struct table *seen, expr_list *nodes);
 /* The same, but for what is needed only to mend a NaN. */
 void collect_usual(struct expr *e, struct table *seen, expr_list *nodes);
 bool contains(struct expr *e, struct expr *part);
+bool uses_temp(struct expr *e);
 
 const char *type_text(struct arena *arena, struct type type);
 /* C-like text, cut short when it is very long. */

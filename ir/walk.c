@@ -59,3 +59,15 @@ bool contains(struct expr *e, struct expr *part)
 	part->pool->searches++;
 	return search(e, part);
 }
+
+bool uses_temp(struct expr *e)
+{
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	collect(e, &seen, &nodes);
+	each (node, nodes)
+		if ((*node)->op == OP_TEMP)
+			return true;
+	return false;
+}

@@ -44,7 +44,6 @@ bool is_packed(const scalar &part, tree whole)
 	return TYPE_ALIGN_UNIT(whole) < alignment || part.offset % alignment;
 }
 
-/* GCC folds memcpy between arrays into a copy of bytes; the object knows its real elements. */
 /* The elements of a struct that is only a long array, as std::array is; or else TYPE. */
 tree without_wrappers(tree type)
 {
@@ -61,6 +60,7 @@ tree without_wrappers(tree type)
 	return type;
 }
 
+/* GCC folds memcpy between arrays into a copy of bytes; the object knows its real elements. */
 tree element_of(tree ref)
 {
 	bool is_view = TREE_CODE(ref) == MEM_REF && TREE_CODE(TREE_OPERAND(ref, 0)) == ADDR_EXPR;

@@ -235,8 +235,7 @@ struct obstacle obstacle_to_time_tiles(struct arena *arena, const struct plan *p
 		return end < 0 ? (struct obstacle){ 0 } : obstacle_at(arena, plan, end);
 	}
 	each (field, sweep->fields)
-		if ((*field)->outlives &&
-		    (sweep->nest->outermost->step < 0 || !may_have_seams(plan->region)))
+		if (keeps_off_grid(plan, sweep, *field))
 			return (struct obstacle){ where,
 						  arena_printf(arena,
 							       "its scratch array '%s' outlives it",

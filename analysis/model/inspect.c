@@ -12,18 +12,6 @@ struct inspector {
 	bool needs_bounds;
 };
 
-static bool uses_result(struct expr *e)
-{
-	struct table seen = { 0 };
-	expr_list nodes = { 0 };
-
-	collect(e, &seen, &nodes);
-	each (node, nodes)
-		if ((*node)->op == OP_TEMP)
-			return true;
-	return false;
-}
-
 static void need_path_to(struct inspector *inspector, const struct stmt *stmt)
 {
 	for (; stmt; stmt = stmt->parent->stmt) {
@@ -32,14 +20,14 @@ static void need_path_to(struct inspector *inspector, const struct stmt *stmt)
 			continue;
 		inspector->counters |= stmt->loop->first->varies | stmt->loop->end->varies;
 		inspector->needs_bounds |=
-			uses_result(stmt->loop->first) || uses_result(stmt->loop->end);
+			uses_temp(stmt->loop->first) || uses_temp(stmt->loop->end);
 	}
 }
 
 static bool has_loaded_subscript(const struct access *access)
 {
 	for (int d = 0; d < access->field->rank; d++)
-		if (uses_result(poly_expr(access->subscript[d])))
+		if (uses_temp(poly_expr(access->subscript[d])))
 			return true;
 	return false;
 }

@@ -268,6 +268,12 @@ static bool place_perimeter(struct plan *plan, struct sweep *sweep, const struct
 	return false;
 }
 
+bool keeps_off_grid(const struct plan *plan, const struct sweep *sweep, const struct field *field)
+{
+	return field->outlives &&
+	       (sweep->nest->outermost->step < 0 || !may_have_seams(plan->region));
+}
+
 bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 {
 	const struct access *anchor = anchor_of(sweep, rank);
@@ -276,8 +282,7 @@ bool place_on_grid(struct plan *plan, struct sweep *sweep, int rank)
 
 	clear_placement(plan, sweep, rank);
 	each (field, sweep->fields)
-		if ((*field)->outlives &&
-		    (sweep->nest->outermost->step < 0 || !may_have_seams(plan->region)))
+		if (keeps_off_grid(plan, sweep, *field))
 			return false;
 	if (!anchor || sweep->ordered || anchor->stmt->parent->depth < sweep->band_depth)
 		return false;

@@ -143,15 +143,6 @@ void end_allocations(struct reader *reader, struct frame *frame)
 		}
 }
 
-/* A whole grid had better be one that all threads share. */
-static bool is_plane(const struct poly *address)
-{
-	each (term, address->terms)
-		if (term->varying && term->degree)
-			return true;
-	return false;
-}
-
 bool check_allocations(struct reader *reader)
 {
 	if (!reader->allocations.count)
@@ -163,7 +154,8 @@ bool check_allocations(struct reader *reader)
 	each (stmt, statements) {
 		struct stmt rest = **stmt;
 
-		if (rest.address && !is_plane(poly_of(rest.address)))
+		/* A whole grid had better be one that all threads share. */
+		if (rest.address && !spans_rows(rest.address))
 			rest.address = NULL;
 		collect_stmt(&rest, &misused, NULL);
 	}

@@ -9,7 +9,7 @@
 /* A larger constant stride is one of rows. */
 enum { LONGEST_CELL = 256 };
 
-static bool spans_rows(struct expr *index)
+bool spans_rows(struct expr *index)
 {
 	each (term, poly_of(index)->terms)
 		if (term->varying && term->degree)

@@ -230,6 +230,8 @@ struct expr *with_plain_choices(struct reader *reader, struct expr *address, str
 /* A varying choice between pointers, flat offsets or byte offsets, which hides the subscripts of
  * either; or NULL. */
 struct expr *choice_in(struct expr *address, struct type type);
+/* Whether INDEX moves by a stride that is no constant. */
+bool spans_rows(struct expr *index);
 bool is_row_stride(const struct poly *stride);
 struct expr *upwind_choice_in(struct reader *reader, struct expr *address);
 

@@ -153,14 +153,7 @@ static struct reciprocal *shared_reciprocal(const struct row *row, struct expr *
 /* Not on a counter, nor on a local that the kernel sets. */
 static bool depends_on_arguments_alone(struct expr *e)
 {
-	struct table seen = { 0 };
-	expr_list nodes = { 0 };
-
-	collect(e, &seen, &nodes);
-	each (node, nodes)
-		if ((*node)->op == OP_TEMP)
-			return false;
-	return !e->varies;
+	return !uses_temp(e) && !e->varies;
 }
 
 void emit_reciprocals(struct row *row)
