@@ -83,6 +83,7 @@ bool runs_at_each_turn(const struct plan *plan, int at);
 /* Lets the host run the loops over listed cells, whose boxes say little of what they touch. */
 void fence_lists(struct plan *plan);
 void follow_results(struct plan *plan);
+void find_imports(struct plan *plan);
 /* Chooses the loop by whose steps the ranks of a program with its own exchange keep time. */
 void mark_steps(struct plan *plan);
 /* The outermost one around NEST, or the whole of a routine. */

@@ -18,8 +18,8 @@ struct module *list_entries(struct pool *pool, const char *file, source_loc wher
 	struct word *at = WORD(table->words, stencil_routines, at);
 
 	each (entry, entries) {
-		WORD(at, stencil_routine, function)->function = entry->function;
-		WORD(at, stencil_routine, entry)->function = entry->clone;
+		WORD(at, stencil_routine, function)->handle = entry->function;
+		WORD(at, stencil_routine, entry)->handle = entry->clone;
 		WORD(at, stencil_routine, kind)->integer = entry->kind;
 		at += WORDS(stencil_routine);
 	}

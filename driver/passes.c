@@ -44,6 +44,7 @@ static const struct pass passes[] = {
 	{ "halos", .on_region = derive_halos, .file = "04-phases.txt", dump_phases },
 	{ "lists", .on_region = fence_lists },
 	{ "futures", .on_region = follow_results },
+	{ "imports", .on_region = find_imports },
 	{ "steps", .on_region = mark_steps },
 	{ "tapes", .on_region = find_tapes },
 	{ "neighbours", .on_region = find_neighbours },

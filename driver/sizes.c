@@ -62,5 +62,8 @@ struct expr *points_for_host(const struct plan *plan, const struct sweep *sweep)
 								 ? minus(loop->end, loop->first)
 								 : minus(loop->first, loop->end)));
 	}
-	return !sweep->nest->threaded && is_cheap(sweep->nest, points, &budget) ? points : NULL;
+	/* An import may load nothing until the runtime has checked it. */
+	if (sweep->nest->threaded || offers_in(plan->region, sweep->nest).count)
+		return NULL;
+	return is_cheap(sweep->nest, points, &budget) ? points : NULL;
 }

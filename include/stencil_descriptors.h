@@ -278,11 +278,21 @@ enum stencil_rounding {
 	STENCIL_ANY_ROUNDING,
 };
 
+/* A helper of another file that a nest's kernels hold. They are right only if the program has its
+   RECORD, and that begins with these ADDRESSES, of which none is null.  */
+struct stencil_import {
+	const char *name;
+	const void *const *record, *const *addresses;
+	int64_t count;
+};
+
 struct stencil_nest {
 	const char *file;
 	int64_t line;
 	/* The function that its loops call under a switch, which must be off; or null. */
 	const char *avoided_call;
+	int64_t import_count;
+	const struct stencil_import *imports;
 	/* Its loops allocate rows, which its kernels keep in scratch memory. */
 	int64_t allocates;
 	const struct stencil_phase *phase;

@@ -92,8 +92,8 @@ struct word {
 	const char *text;
 	const struct routine *routine;
 	const struct datum *datum;
-	/* The compiler's handle for a function of the program. */
-	void *function;
+	/* The compiler's handle for a function or a variable of the program. */
+	void *handle;
 };
 
 struct datum {

@@ -82,6 +82,16 @@ enum heap_call {
 	HEAP_MUST_CLEAR,
 };
 
+/* A call of a function that another file defines. Its operands are divided into scalars. */
+struct linkage {
+	/* As the linker knows it, and as the source does. */
+	const char *symbol, *name;
+	/* The file that declares it, or NULL. */
+	const char *header;
+	/* Only for an import, and within an offer. */
+	expr_list args, results;
+};
+
 struct instr {
 	enum instr_kind kind;
 	source_loc where;
@@ -118,6 +128,9 @@ struct instr {
 	 */
 	expr_list uses;
 	LIST(int) exits;
+	/* For a call that could be imported. And if that was in vain, what a nest meets instead. */
+	struct linkage *linkage;
+	struct refusal refusal;
 
 	enum construct construct;
 	int partner;
@@ -150,6 +163,17 @@ struct copy {
 	bool is_edited;
 };
 
+typedef LIST(const struct offer *) offer_list;
+
+/* The instructions that stand for one call of a helper of another file. See offer.h. */
+struct import {
+	int begin, end;
+	offer_list offers;
+	/* No nest holds it, so it must be a call again; and why, if a loop was refused. */
+	bool is_stray;
+	struct refusal refusal;
+};
+
 struct variable {
 	/* An OP_VARIABLE. */
 	struct expr *name;
@@ -167,6 +191,9 @@ struct object {
 	int64_t bytes;
 	bool automatic, is_thread_local;
 	int first, last;
+	/* Of an offer's: the name by which other files reach it, and a constant's bytes; or NULL. */
+	const char *symbol, *contents;
+	bool is_function;
 };
 
 struct listing {
@@ -179,6 +206,7 @@ struct listing {
 	LIST(struct object) objects;
 	/* Outer ones first. */
 	LIST(struct copy) copies;
+	LIST(struct import) imports;
 	/* The instruction of each label, or -1. */
 	LIST(int) labels;
 	/* The value at OFFSET in a constant object, or NULL. */

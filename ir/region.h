@@ -252,6 +252,8 @@ struct region {
 	} futures;
 	/* Of the loops that stay as written: those that store to arrays, and the others. */
 	LIST(struct refusal) refusals, host_loops;
+	/* The calls of other files that keep a loop from being a nest. */
+	LIST(int) blocking_calls;
 	bool inner_team, outer_team;
 	/* The head of the loop whose steps all ranks count, if the region may pass messages; or
 	 * zero. */
@@ -275,6 +277,8 @@ name_list names_of_call(const struct region *region, int at);
 source_loc place_of_call(const struct region *region, int at);
 /* As the runtime takes them, with a space after each. */
 const char *joined_names(struct arena *arena, name_list names);
+/* read/imports.c: those that NEST imports, each once. */
+offer_list offers_in(const struct region *region, const struct nest *nest);
 /* read/futures.c */
 bool fits_future(struct type type);
 /* Whether it depends on what the nest's points compute. */

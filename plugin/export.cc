@@ -20,17 +20,17 @@ expr *read_constant(void *context, int object, int64_t offset, core::type type)
 	auto &function = *static_cast<exported *>(context);
 	/* The reader adds objects of its own. */
 	tree decl = size_t(object) < function.objects.size() ? function.objects[object] : NULL_TREE;
-	tree contents = decl && VAR_P(decl) && TREE_READONLY(decl) && TREE_STATIC(decl) &&
-					!is_replaceable(decl) && !TREE_THIS_VOLATILE(decl)
-				? DECL_INITIAL(decl)
-				: NULL_TREE;
+	tree contents = constant_contents(decl);
+	auto *bytes = reinterpret_cast<const unsigned char *>(
+		function.listing.objects.at[object].contents);
 
-	if (!contents || contents == error_mark_node || type.kind == core::KIND_POINTER)
+	if ((!contents && !bytes) || type.kind == core::KIND_POINTER)
 		return nullptr;
 
 	tree wanted = to_tree_type(type);
-	tree value = fold_ctor_reference(wanted, contents, offset * BITS_PER_UNIT,
-					 type.bytes * BITS_PER_UNIT, decl);
+	tree value = bytes ? native_interpret_expr(wanted, bytes + offset, type.bytes)
+			   : fold_ctor_reference(wanted, contents, offset * BITS_PER_UNIT,
+						 type.bytes * BITS_PER_UNIT, decl);
 
 	return value && useless_type_conversion_p(wanted, TREE_TYPE(value))
 		       ? constant_of(function.listing.pool, value)

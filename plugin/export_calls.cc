@@ -320,7 +320,7 @@ bool exporter::export_indirect_call(gcall *call)
 	bool is_wanted =
 		region_depth || scope_depth || !callers.empty() || result.copied_calls.count(call);
 	gcall *otherwise;
-	gbind *copy = is_wanted && !cleanup_depth && !last_resorts.count(call)
+	gbind *copy = is_wanted && !is_offer && !cleanup_depth && !last_resorts.count(call)
 			      ? direct_calls(call, &otherwise)
 			      : nullptr;
 	int outer = caller;
@@ -381,6 +381,10 @@ void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fe
 	host.name = obstacle.subject;
 	host.odds_of_sweeping = odds_of_sweeping(call);
 	describe_callee(host, call);
+	if (!is_offer && host.callee != core::CALLS_NOWAIT)
+		host.linkage = linkage_of(call);
+	if (result.imports.refusals.count(site))
+		host.refusal = result.imports.refusals[site];
 	host.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
 	host.prints = calls_printer(call) || !strcmp(name, "operator<<") || !strcmp(name, "perror");
 	host.is_unexpected = gimple_call_noreturn_p(call) || !strcmp(name, "MPI_Abort") ||
@@ -443,10 +447,11 @@ void exporter::export_call(gcall *call)
 		add_host_call(call, { core::REFUSE_CALL, 0, nullptr }, core::FENCE_OUTPUT);
 	} else if (prints_to_console(call)) {
 		add_host_call(call, obstacle_in_call(pool->arena, call), core::FENCE_OUTPUT);
-	} else if (export_indirect_call(call) || export_vector_assignment(call)) {
+	} else if (export_indirect_call(call) || export_vector_assignment(call) ||
+		   export_foreign_call(call)) {
 		return;
 	} else if (tree helper = helper_of(call)) {
-		if (!sure_helper_of(call) || !export_helper(call, helper))
+		if (!(is_offer || sure_helper_of(call)) || !export_helper(call, helper))
 			add_host_call(call, obstacle_in_helper(call, helper), core::FENCE_FLUSH);
 	} else if (!gimple_call_builtin_p(call, BUILT_IN_NORMAL) || !export_builtin(call)) {
 		/* Each use of errno asks for its address, and queued calls of libm may set it. */

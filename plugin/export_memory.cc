@@ -4,13 +4,7 @@
 using core::expr;
 using core::instr;
 
-namespace {
 const size_t max_copied_scalars = 64;
-
-struct scalar {
-	int64_t offset;
-	core::type type;
-};
 
 bool flatten(tree type, int64_t offset, std::vector<scalar> &scalars)
 {
@@ -44,6 +38,7 @@ bool is_packed(const scalar &part, tree whole)
 	return TYPE_ALIGN_UNIT(whole) < alignment || part.offset % alignment;
 }
 
+namespace {
 /* The elements of a struct that is only a long array, as std::array is; or else TYPE. */
 tree without_wrappers(tree type)
 {

@@ -8,6 +8,15 @@
 core::expr *constant_of(core::pool *pool, tree value);
 core::expr *comparison(tree_code code, core::expr *a, core::expr *b);
 
+struct scalar {
+	int64_t offset;
+	core::type type;
+};
+
+/* Appends those of a TYPE at OFFSET. False if they are too many, or it has other parts. */
+bool flatten(tree type, int64_t offset, std::vector<scalar> &scalars);
+bool is_packed(const scalar &part, tree whole);
+
 /* The real part, and the imaginary one. */
 typedef std::array<core::expr *, 2> complex_value;
 
@@ -15,6 +24,7 @@ class exporter {
 public:
 	exporter(core::pool *pool, exported &result);
 	void run();
+	bool run_offer(gcall *call, core::linkage &self);
 
 private:
 	/* A declaration's leaf before an OpenMP construct made it private. */
@@ -32,6 +42,9 @@ private:
 	std::map<tree, std::vector<tree>> complex_parts;
 	std::map<tree, int> labels;
 	std::map<tree, source_name> source_names;
+	std::map<const core::object *, core::expr *> imported_constants;
+	/* The listing is for other files, whose options for linking may differ. */
+	bool is_offer = false;
 	std::vector<int> computed_jumps;
 	/* The helpers whose copies enclose the current statement. */
 	std::vector<tree> callers;
@@ -148,6 +161,19 @@ private:
 	void describe_callee(core::instr &host, gcall *call);
 	core::refusal obstacle_in_helper(gcall *call, tree helper);
 	void add_host_call(gcall *call, core::refusal obstacle, core::fence fence);
+
+	/* export_imports.cc */
+	/* Appends the scalars of OPERAND to VALUES, with the loads that they need. */
+	bool read_operand(tree operand, core::expr_list &values);
+	/* Appends a new variable for each, if write_operand can set them. */
+	bool make_scalars(tree operand, core::expr_list &variables);
+	void write_operand(tree operand, core::expr *const *values);
+	/* Without its operands. Null if CALL cannot be imported. */
+	core::linkage *linkage_of(gcall *call);
+	bool read_operands(gcall *call, core::linkage &linkage);
+	core::expr *imported_object(const core::offer &offer, int number);
+	bool import_helper(const core::linkage &linkage);
+	bool export_foreign_call(gcall *call);
 
 	/* export_vectors.cc */
 	bool export_vector_assignment(gcall *call);

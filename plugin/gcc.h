@@ -35,6 +35,8 @@
 #include "gimplify.h"
 #include "internal-fn.h"
 #include "langhooks.h"
+#include "md5.h"
+#include "opts.h"
 #include "ssa.h"
 #include "stor-layout.h"
 #include "toplev.h"
@@ -75,8 +77,11 @@ struct table;
 struct expr;
 struct pool;
 struct datum;
+struct offer;
 extern "C" {
+#include "driver/definitions.h"
 #include "ir/kernel.h"
+#include "ir/offer.h"
 #include "report/report.h"
 #include "report/suggest/suggest.h"
 }

@@ -207,7 +207,7 @@ void define_datum(tree decl, const core::datum &datum, const std::map<const void
 			word.routine ? static_cast<const void *>(word.routine) : word.datum;
 		tree value =
 			word.text ? build_string_literal(unsigned(strlen(word.text)) + 1, word.text)
-			: word.function ? build_fold_addr_expr(static_cast<tree>(word.function))
+			: word.handle ? build_fold_addr_expr(static_cast<tree>(word.handle))
 			: target	? build_fold_addr_expr(decls.at(target))
 					: build_int_cst(ptr_type_node, word.integer);
 

@@ -1,6 +1,7 @@
 /* Registration, and the pass that hands each region to the core. */
 #include "plugin.h"
 
+const plugin_name_args *plugin_identity;
 core::options plugin_options;
 core::arena *lasting_arena;
 
@@ -39,8 +40,7 @@ void refuse_function(core::log &log, const pragma &source, core::reason reason, 
 			     "stencil region", { reason, source.where, subject });
 }
 
-/* Kernels get the file's options, and the loops as written the function's. */
-static bool uses_x87()
+bool uses_x87()
 {
 #ifdef TARGET_80387
 	return (ix86_fpmath | TREE_TARGET_OPTION(target_option_default_node)->x_ix86_fpmath) &
@@ -176,29 +176,23 @@ void compile_scope(exported &function, const marked_region &marked, rewriter &ed
 	edits.add_scope(marked, scope);
 }
 
-void compile_routine(exported &function, second_entry &entry, rewriter &edits)
+/* One region, before any GIMPLE is changed. */
+struct compiled {
+	const marked_region &marked;
+	core::log log;
+	core::region region;
+	const core::module *module;
+};
+
+void compile_marked(compiled &result)
 {
-	const marked_region &marked = function.regions[0];
-	core::log log = { function.listing.pool->arena, {} };
-	core::region region = region_of(function, marked, log);
+	const marked_region &marked = result.marked;
+	core::region &region = result.region;
+	core::log &log = result.log;
 
-	const core::module *module = core::compile_region(&region, available_isas());
-
-	entry.kind = !module		 ? core::STENCIL_LEAF
-		     : region.outer_team ? core::STENCIL_COLLECTIVE
-					 : core::STENCIL_SERIAL;
-	edits.add_routine(marked, region, module);
-	report_function(entry.function, region, module != nullptr);
-	print_remarks(log);
-}
-
-void compile_marked(exported &function, const marked_region &marked, rewriter &edits)
-{
-	core::log log = { function.listing.pool->arena, {} };
-	core::region region = region_of(function, marked, log);
-	const core::module *module = nullptr;
-
-	if (region.clauses.local && (marked.in_region || !region.clauses.distribute))
+	if (region.clauses.is_routine)
+		result.module = core::compile_region(&region, available_isas());
+	else if (region.clauses.local && (marked.in_region || !region.clauses.distribute))
 		core::add_remark(&log, core::REMARK_ERROR, region.where,
 				 "'local' belongs on a block inside a region with 'distribute'");
 	else if (marked.in_region)
@@ -215,21 +209,39 @@ void compile_marked(exported &function, const marked_region &marked, rewriter &e
 		refuse_function(log, *marked.source, core::REFUSE_FUNCTION,
 				"built with -fnon-call-exceptions");
 	else
-		module = core::compile_region(&region, available_isas());
-	if (module)
-		check_nowaits(region);
-	if (module)
-		edits.add_region(marked, region, *module);
-	else if (!marked.in_region)
-		edits.add_recall(marked);
-	if (!module && !marked.in_region && region.clauses.distribute)
-		define_module(*core::start_ranks_only(&region));
-	report_function(current_function_decl, region, module != nullptr);
-	print_remarks(log);
+		result.module = core::compile_region(&region, available_isas());
 }
 
-/* With every helper copied in at first, to learn which of them are better called as routines. */
-void export_with_routines(core::arena *arena, exported &function)
+void rewrite_routine(const compiled &result, second_entry &entry, rewriter &edits)
+{
+	entry.kind = !result.module		? core::STENCIL_LEAF
+		     : result.region.outer_team ? core::STENCIL_COLLECTIVE
+						: core::STENCIL_SERIAL;
+	edits.add_routine(result.marked, result.region, result.module);
+	report_function(entry.function, result.region, result.module != nullptr);
+	print_remarks(result.log);
+}
+
+void rewrite_marked(const compiled &result, rewriter &edits)
+{
+	const marked_region &marked = result.marked;
+	const core::region &region = result.region;
+
+	if (result.module) {
+		check_nowaits(region);
+		edits.add_region(marked, region, *result.module);
+	} else if (!marked.in_region) {
+		edits.add_recall(marked);
+		if (region.clauses.distribute)
+			define_module(*core::start_ranks_only(&region));
+	}
+	report_function(current_function_decl, region, result.module != nullptr);
+	print_remarks(result.log);
+}
+
+/* With every helper copied in at first, to learn which of them are better called as routines.
+   Returns what gives the same listing again.  */
+exported export_with_routines(core::arena *arena, exported &function)
 {
 	exported again = function;
 
@@ -241,10 +253,39 @@ void export_with_routines(core::arena *arena, exported &function)
 			choose_routine_calls(function, region_of(function, marked, unheard),
 					     again.routine_calls);
 	}
-	if (again.routine_calls.empty())
-		return;
-	function = again;
-	export_function(core::pool_new(arena), function);
+	if (!again.routine_calls.empty()) {
+		function = again;
+		export_function(core::pool_new(arena), function);
+	}
+	return again;
+}
+
+/* Exports the current function, and compiles its regions until their imports are settled. */
+std::list<compiled> compile_regions(core::arena *arena, exported &function)
+{
+	for (exported again = export_with_routines(arena, function);;) {
+		std::list<compiled> results;
+		bool is_stale = false;
+
+		for (const marked_region &marked : function.regions) {
+			if (is_scope(marked) || is_placement(function, marked) ||
+			    (function.routine && !results.empty()))
+				continue;
+			results.push_back({ marked, { arena, {} }, {}, nullptr });
+
+			compiled &result = results.back();
+
+			result.region = region_of(function, marked, result.log);
+			compile_marked(result);
+			is_stale |=
+				revise_imports(function, result.region, result.module, again.imports);
+		}
+		if (!is_stale)
+			return results;
+		again.imports.is_revised = true;
+		function = again;
+		export_function(core::pool_new(arena), function);
+	}
 }
 
 void compile_function(tree decl)
@@ -255,12 +296,15 @@ void compile_function(tree decl)
 
 	ensure_gimple(decl);
 	push_cfun(DECL_STRUCT_FUNCTION(decl));
-	export_with_routines(arena, function);
+
+	std::list<compiled> results = compile_regions(arena, function);
+	auto next = results.begin();
+
 	for (const marked_region &marked : function.regions)
 		if (is_scope(marked))
 			compile_scope(function, marked, edits);
 		else if (!is_placement(function, marked))
-			compile_marked(function, marked, edits);
+			rewrite_marked(*next++, edits);
 	edits.apply();
 	pop_cfun();
 	core::arena_free(arena);
@@ -277,8 +321,7 @@ void compile_second_entry(second_entry &entry)
 	function.routine_body = define_clone(entry.clone, entry.function);
 	function.recursive_helpers = { DECL_UID(entry.function) };
 	push_cfun(DECL_STRUCT_FUNCTION(entry.clone));
-	export_with_routines(arena, function);
-	compile_routine(function, entry, edits);
+	rewrite_routine(compile_regions(arena, function).front(), entry, edits);
 	edits.apply();
 	pop_cfun();
 	cgraph_node::finalize_function(entry.clone, true);
@@ -297,6 +340,9 @@ void compile_file()
 	std::sort(functions.begin(), functions.end(), [](tree a, tree b) {
 		return cgraph_node::get(a)->order < cgraph_node::get(b)->order;
 	});
+	make_offers(functions);
+	if (plugin_options.prints_offers)
+		_exit(fflush(stdout));
 	export_routines(functions);
 	for (tree function : functions)
 		if (has_region(function))
@@ -353,6 +399,7 @@ void finish_file(void *, void *)
 
 void stencil_start(plugin_name_args *plugin)
 {
+	plugin_identity = plugin;
 	lasting_arena = core::arena_new();
 
 	core::log log = { lasting_arena, {} };

@@ -6,10 +6,13 @@
 
 /* plugin.cc */
 extern "C" __attribute__((visibility("default"))) void stencil_start(plugin_name_args *plugin);
+extern const plugin_name_args *plugin_identity;
 extern core::options plugin_options;
 /* For what lasts as long as the compilation. */
 extern core::arena *lasting_arena;
 core::target default_target();
+/* Kernels get the file's options, and the loops as written the function's. */
+bool uses_x87();
 void print_remarks(const core::log &log);
 /* Says that the region is left wholly as written, because of the function that holds it. */
 void refuse_function(core::log &log, const struct pragma &source, core::reason reason,
@@ -81,6 +84,15 @@ tree own_address(tree function);
 tree with_plain_symbol(tree decl);
 /* The external function with this symbol, which is declared if it has not been. */
 tree external_function(const char *symbol, tree result, std::vector<tree> params);
+/* What a variable always holds, or null. */
+tree constant_contents(tree decl);
+/* A name for the public SYMBOL, whose address is null if the program has none. Null if this file
+   has its own meaning for that symbol.  */
+tree weak_reference(const char *symbol, bool is_function);
+/* Makes a static VARIABLE public under a second name. */
+void define_alias(const char *symbol, tree variable);
+/* A public array of the addresses of DECLS, which is visible wherever LIKE is. */
+void define_addresses(const char *symbol, const std::vector<tree> &decls, tree like);
 
 /* types.cc. False for a type that kernels do not have. */
 /* Whether VALUE is the real or the imaginary part of a register. */
@@ -164,6 +176,16 @@ struct helper_copy {
 	bool has_loop, can_join;
 };
 
+/* Sites are numbered alike in each export of a function, whatever it imports. */
+struct import_choices {
+	/* The calls to import; and why others were imported in vain. */
+	std::set<int> sites;
+	std::map<int, core::refusal> refusals;
+	/* The public variables that the function names itself, by symbol. */
+	std::map<std::string, tree> variables;
+	bool is_revised;
+};
+
 /* The current function as a listing, with what the listing's numbers stand for. */
 struct exported {
 	core::listing listing;
@@ -174,6 +196,7 @@ struct exported {
 	std::set<gimple *> copied_calls;
 	/* The same: calls of helpers that are to stay, as calls of routines. */
 	std::set<call_place> routine_calls;
+	import_choices imports;
 	/* The same, for a routine: its body, as a region. */
 	gtry *routine_body;
 	const pragma *routine;
@@ -204,6 +227,24 @@ second_entry *next_second_entry();
 /* Adds to CHOSEN the calls in REGION whose copies should give way to routines. */
 void choose_routine_calls(exported &function, core::region region, std::set<call_place> &chosen);
 void register_routines();
+
+/* offers.cc */
+/* Defines the records of the helpers among FUNCTIONS; or prints their offers, if asked to. */
+void make_offers(const std::vector<tree> &functions);
+std::string record_name(core::offer &offer);
+/* Whether FUNCTION is compiled with the file's options. */
+bool has_plain_options(tree function);
+
+/* other_files.cc. Null if no other file is found to offer it. */
+const core::offer *find_offer(const core::linkage *call);
+/* Whether it would be found under the `routines` argument, which is not given. */
+bool would_be_offered(const core::linkage &call);
+
+/* imports.cc */
+bool may_be_imported(gcall *call);
+/* Whether CHOICES have changed, so that the function must be compiled again. MODULE may be null. */
+bool revise_imports(const exported &function, const core::region &region,
+		    const core::module *module, import_choices &choices);
 
 /* callees.cc */
 const char *callee_name(gcall *call);
@@ -275,6 +316,9 @@ void keep_for_search(void *function, void *);
 
 /* export.cc */
 void export_function(core::pool *pool, exported &result);
+
+/* export_imports.cc: what CALL does, with SELF as its operands. False if it cannot be copied. */
+bool export_offer(core::pool *pool, gcall *call, exported &result, core::linkage &self);
 
 /* loop_exits.cc */
 void separate_loop_exits(gimple_seq statements);

@@ -34,6 +34,14 @@ tree own_address(tree function)
 	return local ? local->decl : function;
 }
 
+tree constant_contents(tree decl)
+{
+	bool is_constant = decl && VAR_P(decl) && TREE_READONLY(decl) && TREE_STATIC(decl) &&
+			   !is_replaceable(decl) && !TREE_THIS_VOLATILE(decl);
+
+	return is_constant && DECL_INITIAL(decl) != error_mark_node ? DECL_INITIAL(decl) : NULL_TREE;
+}
+
 tree with_plain_symbol(tree decl)
 {
 	SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
@@ -69,4 +77,80 @@ tree external_function(const char *symbol, tree result, std::vector<tree> params
 	DECL_VISIBILITY_SPECIFIED(decl) = 1;
 	cgraph_node::get_create(decl);
 	return decl;
+}
+
+static tree declare_variable(const char *symbol, tree type)
+{
+	tree decl = with_plain_symbol(
+		build_decl(UNKNOWN_LOCATION, VAR_DECL, get_identifier(symbol), type));
+
+	TREE_STATIC(decl) = TREE_USED(decl) = TREE_ADDRESSABLE(decl) = 1;
+	DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = 1;
+	return decl;
+}
+
+tree weak_reference(const char *symbol, bool is_function)
+{
+	static std::map<std::string, tree> known;
+	symtab_node *own = symtab_node::get_for_asmname(get_identifier(symbol));
+
+	if (own && !TREE_PUBLIC(own->decl))
+		return NULL_TREE;
+	if (own && own->definition && !DECL_EXTERNAL(own->decl))
+		return own->decl;
+
+	tree &decl = known[symbol];
+	std::string name = symbol + std::string(".weak");
+
+	if (decl)
+		return decl;
+	decl = is_function ? with_plain_symbol(build_fn_decl(
+				     name.c_str(), build_function_type_list(void_type_node, NULL_TREE)))
+			   : declare_variable(name.c_str(),
+					      build_array_type(char_type_node, NULL_TREE));
+	TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = 0;
+	TREE_STATIC(decl) = DECL_WEAK(decl) = 1;
+	DECL_ATTRIBUTES(decl) = tree_cons(
+		get_identifier("weakref"), NULL_TREE,
+		tree_cons(get_identifier("alias"),
+			  build_tree_list(NULL_TREE, build_string(int(strlen(symbol)) + 1, symbol)),
+			  NULL_TREE));
+
+	/* As GCC does for the attribute, at a point that has passed. */
+	symtab_node *node = is_function ? static_cast<symtab_node *>(cgraph_node::get_create(decl))
+					: varpool_node::get_create(decl);
+
+	node->alias_target = get_identifier(symbol);
+	node->alias = node->weakref = node->transparent_alias = true;
+	return decl;
+}
+
+void define_alias(const char *symbol, tree variable)
+{
+	if (symtab_node::get_for_asmname(get_identifier(symbol)))
+		return;
+
+	tree alias = declare_variable(symbol, TREE_TYPE(variable));
+
+	TREE_PUBLIC(alias) = TREE_ADDRESSABLE(variable) = 1;
+	TREE_READONLY(alias) = TREE_READONLY(variable);
+	varpool_node::create_alias(alias, variable)->resolve_alias(varpool_node::get(variable));
+}
+
+void define_addresses(const char *symbol, const std::vector<tree> &decls, tree like)
+{
+	tree array = declare_variable(symbol, build_array_type_nelts(ptr_type_node, decls.size()));
+	vec<constructor_elt, va_gc> *words = nullptr;
+
+	for (size_t i = 0; i < decls.size(); i++) {
+		TREE_ADDRESSABLE(decls[i]) = 1;
+		CONSTRUCTOR_APPEND_ELT(words, size_int(i),
+				       fold_convert(ptr_type_node, build_fold_addr_expr(decls[i])));
+	}
+	TREE_PUBLIC(array) = TREE_READONLY(array) = DECL_VISIBILITY_SPECIFIED(array) = 1;
+	DECL_VISIBILITY(array) = DECL_VISIBILITY(like);
+	DECL_WEAK(array) = DECL_COMDAT(like) || DECL_WEAK(like);
+	DECL_INITIAL(array) = build_constructor(TREE_TYPE(array), words);
+	TREE_STATIC(DECL_INITIAL(array)) = 1;
+	varpool_node::finalize_decl(array);
 }

@@ -58,6 +58,8 @@ struct options {
 	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
 	/* Something shows the notes, so that the costly ones are wanted too. */
 	bool explains;
+	/* The compiler only prints the file's offers, for the one that has started it. */
+	bool prints_offers;
 	const char *dump_folder, *json_report, *html_report;
 };
 

@@ -58,9 +58,9 @@ static bool parse_report(const char *file, struct options *options, struct log *
 
 bool parse_option(const char *key, const char *value, struct options *options, struct log *log)
 {
-	enum { STRICT, REPORT, SUGGEST, DISTRIBUTE, ROUTINES, TARGET, DUMP, DISABLE };
+	enum { STRICT, REPORT, SUGGEST, DISTRIBUTE, ROUTINES, PRINT_OFFERS, TARGET, DUMP, DISABLE };
 	static const char *const keys[] = { "strict",	"report", "suggest", "distribute",
-					    "routines", "target", "dump",    "disable" };
+					    "routines", "print-offers", "target", "dump",    "disable" };
 	int which = find_word(key, keys, COUNT(keys));
 
 	if (which >= TARGET && (!value || !*value))
@@ -82,6 +82,9 @@ bool parse_option(const char *key, const char *value, struct options *options, s
 	case ROUTINES:
 		options->routines = true;
 		return !value || reject(log, key, "takes no value");
+	case PRINT_OFFERS:
+		options->routines = options->prints_offers = true;
+		return true;
 	case TARGET:
 		options->target = parse_target(value, 0, log);
 		return options->target != TARGET_UNSET;

@@ -4,6 +4,7 @@
 #include "analysis/model/model.h"
 #include "analysis/passes.h"
 #include "analysis/read/skeleton.h"
+#include "ir/offer.h"
 #include "summary.h"
 
 const char *dependence_name(const struct dependence *dependence)
@@ -105,6 +106,7 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 {
 	struct log *log = plan->region->log;
 	source_loc where = sweep->nest->where;
+	offer_list offers = offers_in(plan->region, sweep->nest);
 
 	if (!sweep->nest->outermost)
 		remark(log, REMARK_DECISION, where, "nest accepted: one point");
@@ -117,6 +119,9 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 			log, sweep->nest->avoided_call->where,
 			"whenever this call of '%s' is switched on, its loop runs as written",
 			sweep->nest->avoided_call->subject);
+	each (offer, offers)
+		remark_briefly(log, where, "'%s' is imported from %s", (*offer)->self.name,
+			       (*offer)->file);
 	if (sweep->nest->is_untiled)
 		remark(log, REMARK_DECISION, where,
 		       "loops over blocks removed: tiles take their place");

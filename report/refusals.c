@@ -42,6 +42,8 @@ static struct refusal main_refusal(const struct plan *plan)
 
 	if (region->refusals.count)
 		return region->refusals.at[0];
+	if (call && call->refusal.reason)
+		return call->refusal;
 	if (call && call->may_sweep)
 		refuse(&found, call->reason, call->where, culprit_of(call));
 	each (loop, region->host_loops)

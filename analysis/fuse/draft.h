@@ -55,7 +55,7 @@ struct draft {
 };
 
 /* How a member's values and fields appear in drafts. */
-struct import {
+struct drafted {
 	LIST(struct fusion_link) links;
 	/* By the member's field: its array, and its strides. */
 	struct table array_of, strides_of;
@@ -68,7 +68,7 @@ struct fuser {
 	/* A device's threads each take a point or a column, so it wants no strips and no blocks. */
 	bool for_device;
 	/* For each of the plan's sweeps. */
-	struct import *imports;
+	struct drafted *members;
 	/* By meaning. */
 	struct table inputs, arrays;
 	int input_count;
@@ -128,10 +128,10 @@ void require(struct draft *draft, struct expr *condition);
 int line_of_member(const struct fuser *fuser, int member);
 void add_note(struct fuser *fuser, struct draft *draft, int member, const char *text);
 
-/* import.c */
+/* members.c */
 void survey_arrays(struct fuser *fuser);
 /* NULL, with a reason in *WHY, if the sweep cannot be part of a fused nest. */
-struct draft *import_sweep(struct fuser *fuser, int number, const char **why);
+struct draft *draft_sweep(struct fuser *fuser, int number, const char **why);
 
 /* probe.c: ISL's answers about a draft. A condition on the inputs is NULL if it could hold only for
    degenerate sizes.  */

@@ -58,12 +58,12 @@ static void add_access(struct finisher *finisher, const struct access *model)
 /* The members may spell a stride differently, or not know it. */
 static void adopt_shapes(struct finisher *finisher, int member)
 {
-	const struct import *import = &finisher->fuser->imports[member];
+	const struct drafted *drafted = &finisher->fuser->members[member];
 
 	each (own, finisher->fuser->plan->sweeps.at[member]->fields) {
 		struct field *field =
-			table_get(&finisher->field_of, table_get(&import->array_of, *own));
-		struct expr **strides = table_get(&import->strides_of, *own);
+			table_get(&finisher->field_of, table_get(&drafted->array_of, *own));
+		struct expr **strides = table_get(&drafted->strides_of, *own);
 
 		for (int d = 0; field && d < field->rank; d++)
 			if (!field->stride[d] || is_constant(field->stride[d], 0))
@@ -111,7 +111,7 @@ static bool is_always_rewritten(struct finisher *finisher, const struct array *a
 			continue;
 		each (access, sweep->accesses)
 			if (is_store(*access) &&
-			    table_get(&fuser->imports[use->sweep].array_of, (*access)->field) ==
+			    table_get(&fuser->members[use->sweep].array_of, (*access)->field) ==
 				    array &&
 			    !is_exact(sweep->model, *access))
 				return false;
@@ -138,7 +138,7 @@ static void add_links(struct finisher *finisher)
 	struct table linked = { 0 };
 
 	for (int member = draft->first; member <= draft->last; member++)
-		each (own, fuser->imports[member].links) {
+		each (own, fuser->members[member].links) {
 			struct fusion_link link = *own;
 
 			link.member = member - draft->first;
@@ -147,7 +147,7 @@ static void add_links(struct finisher *finisher)
 			else if (link.field)
 				link.flags |= storage_flags(
 					finisher,
-					table_get(&fuser->imports[member].array_of, link.field));
+					table_get(&fuser->members[member].array_of, link.field));
 			table_put(fuser->arena, &linked, link.input, link.input);
 			push(fuser->arena, finisher->fusion->links, link);
 		}

@@ -179,7 +179,7 @@ static void note_stored_temporaries(struct fuser *fuser, slot_list slots)
 
 	for (int i = 0; i < plan->sweeps.count; i++)
 		each (field, plan->sweeps.at[i]->fields) {
-			struct array *array = table_get(&fuser->imports[i].array_of, *field);
+			struct array *array = table_get(&fuser->members[i].array_of, *field);
 
 			if (!array->temporary || !(*field)->written || table_get(&told, array))
 				continue;
@@ -201,7 +201,7 @@ static void fuse_for(struct plan *plan, bool for_device)
 			       plan->pool,
 			       plan->arena,
 			       for_device,
-			       make_many(plan->arena, struct import, plan->sweeps.count),
+			       make_many(plan->arena, struct drafted, plan->sweeps.count),
 			       .input_count = 0 };
 	slot_list slots = { 0 };
 
@@ -213,7 +213,7 @@ static void fuse_for(struct plan *plan, bool for_device)
 	for (int i = 0; i < plan->sweeps.count; i++) {
 		struct slot *slot = push(plan->arena, slots, (struct slot){ .first = i });
 
-		slot->draft = import_sweep(&fuser, i, &slot->obstacle);
+		slot->draft = draft_sweep(&fuser, i, &slot->obstacle);
 	}
 	if (!plan->region->options->no_fuse) {
 		merge_all(&fuser, &slots, false);

@@ -67,6 +67,11 @@ void follow_results(struct plan *plan)
 	copy_calling_loops(plan->skeleton);
 }
 
+void find_imports(struct plan *plan)
+{
+	review_imports(plan->skeleton);
+}
+
 void mark_steps(struct plan *plan)
 {
 	plan->region->step_head = find_step_head(plan->skeleton);

@@ -35,8 +35,8 @@ static struct expr *object_for(struct reader *reader, struct expr *bytes)
 	if (!object) {
 		object = leaf(reader->pool, OP_OBJECT, pointer_type, listing->objects.count, NULL);
 		push(reader->arena, listing->objects,
-		     (struct object){ object, size, true, false, reader->nest->begin,
-				      reader->nest->end - 1 });
+		     (struct object){ object, size, .automatic = true, .first = reader->nest->begin,
+				      .last = reader->nest->end - 1 });
 		table_put(reader->arena, &reader->pool->names, object,
 			  (void *)(reader->instr->result->name ? reader->instr->result->name
 							       : "scratch"));

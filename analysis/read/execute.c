@@ -375,6 +375,9 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 			return true;
 		if (instr->reason)
 			blame_switch(reader, instr);
+		if (instr->refusal.reason)
+			return refuse(&reader->refusal, instr->refusal.reason, instr->refusal.where,
+				      instr->refusal.subject);
 		return !instr->reason || fail(reader, instr->reason, culprit_of(instr));
 	}
 	assign(reader, &reader->state, slot_for(reader, instr->result), value);

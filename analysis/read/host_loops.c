@@ -127,6 +127,7 @@ void fence_nest(struct skeleton *skeleton, struct nest *nest)
 	const struct span *loop = begin < nest->end ? skeleton->flow->spans[begin] : NULL;
 
 	nest->has_fences = loop && !nest->threaded && !nest->in_team && !nest->check &&
+			   !offers_in(skeleton->region, nest).count &&
 			   strongest_fence(skeleton, loop) == FENCE_TOUCH &&
 			   may_have_copies(skeleton, loop);
 	if (!nest->has_fences)

@@ -18,6 +18,7 @@ enum { MAX_INNER_LOOPS = 24, MAX_PREAMBLE = 32, SHORT_LOOP = 32, SHORT_AMONG_CEL
 enum { LOOPS_OF_VECTOR = 2 };
 
 struct attempt {
+	int begin;
 	struct nest *nest;
 	struct refusal refusal;
 };
@@ -123,6 +124,7 @@ static struct attempt *attempt_at(struct skeleton *skeleton, int begin, int end,
 	if (attempt)
 		return attempt;
 	attempt = make(arena, struct attempt);
+	attempt->begin = begin;
 	table_put(arena, &skeleton->attempts, instr_at(skeleton, end - 1), attempt);
 	if (instr_at(skeleton, begin)->sequence != instr_at(skeleton, end - 1)->sequence) {
 		refuse(&attempt->refusal, REFUSE_TRIP_COUNT, instr_at(skeleton, end - 1)->where,
@@ -147,11 +149,23 @@ void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refu
 	const struct instr *last = instr_at(skeleton, nest->end - 1);
 	struct attempt *attempt = table_get(&skeleton->attempts, last);
 
-	*attempt = (struct attempt){ .refusal = refusal };
+	*attempt = (struct attempt){ attempt->begin, .refusal = refusal };
 	if (!nest->is_untiled)
 		return;
 	table_put(arena, &skeleton->attempts, last, NULL);
 	table_put(arena, &skeleton->keeps_blocks, last, attempt);
+}
+
+struct refusal refusal_around(const struct skeleton *skeleton, int begin, int end)
+{
+	for (int at = end; at < skeleton->region->end; at++) {
+		const struct attempt *attempt =
+			table_get(&skeleton->attempts, instr_at(skeleton, at));
+
+		if (attempt && attempt->begin <= begin)
+			return attempt->refusal;
+	}
+	return (struct refusal){ 0 };
 }
 
 static void add_own_fence(struct skeleton *skeleton, int at, struct place place)

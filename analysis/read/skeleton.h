@@ -23,6 +23,8 @@ void find_nests(struct skeleton *skeleton);
 /* Makes find_nests look for nests inside NEST instead; or first, if it was untiled, read it as it
    stands. REFUSAL may have no reason.  */
 void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal);
+/* Of the innermost loop around the instructions from BEGIN to before END. It may have no reason. */
+struct refusal refusal_around(const struct skeleton *skeleton, int begin, int end);
 /* host_loops.c */
 void add_fence(struct skeleton *skeleton, int at, enum fence fence);
 enum fence fence_of(const struct skeleton *skeleton, const struct instr *instr);
@@ -36,6 +38,9 @@ void fence_nest(struct skeleton *skeleton, struct nest *nest);
 /* Gives a copy to each inner loop whose calls may turn out to be for single cells. The futures must
    be final.  */
 void copy_calling_loops(struct skeleton *skeleton);
+
+/* imports.c: once the fences are final. Sets the blocking calls, and marks the stray imports. */
+void review_imports(struct skeleton *skeleton);
 
 /* futures.c: once the nests and the fences are final. */
 void find_futures(struct skeleton *skeleton);

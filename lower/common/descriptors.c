@@ -1,5 +1,6 @@
 /* The plan as the constant descriptors of stencil_descriptors.h. */
 #include "builder.h"
+#include "ir/offer.h"
 
 #include <stddef.h>
 
@@ -236,11 +237,34 @@ static int64_t least_work(const struct region *region, const struct nest *nest)
 	return region->vectorises ? AGAINST_VECTORS : AGAINST_SCALARS;
 }
 
+static const struct datum *describe_imports(struct describer *describer, offer_list offers)
+{
+	struct datum *all = new_datum(describer->plan, offers.count * WORDS(stencil_import));
+	struct word *at = all->words;
+
+	each (offer, offers) {
+		int objects = (*offer)->listing.objects.count;
+		struct datum *addresses = new_datum(describer->plan, objects);
+
+		addresses->count = 0;
+		for (int i = 0; i < objects; i++)
+			if ((*offer)->handles[i])
+				addresses->words[addresses->count++].handle = (*offer)->handles[i];
+		WORD(at, stencil_import, name)->text = (*offer)->self.name;
+		WORD(at, stencil_import, record)->handle = (*offer)->record;
+		WORD(at, stencil_import, addresses)->datum = add(describer, addresses);
+		WORD(at, stencil_import, count)->integer = addresses->count;
+		at += WORDS(stencil_import);
+	}
+	return add(describer, all);
+}
+
 static void describe_nest(struct describer *describer, struct word *at,
 			  const struct nest_routines *nest)
 {
 	struct layout *layout = nest->layout;
 	const struct sweep *sweep = layout->sweep;
+	offer_list offers = offers_in(describer->plan->region, sweep->nest);
 
 	WORD(at, stencil_nest, file)->text =
 		describer->plan->region->listing->file_of(sweep->nest->where);
@@ -248,6 +272,8 @@ static void describe_nest(struct describer *describer, struct word *at,
 		describer->plan->region->listing->line_of(sweep->nest->where);
 	if (sweep->nest->avoided_call)
 		WORD(at, stencil_nest, avoided_call)->text = sweep->nest->avoided_call->subject;
+	WORD(at, stencil_nest, import_count)->integer = offers.count;
+	WORD(at, stencil_nest, imports)->datum = describe_imports(describer, offers);
 	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);
 	WORD(at, stencil_nest, parallel_axes)->integer = sweep->free_axes;
 	WORD(at, stencil_nest, runs_in_slabs)->integer = runs_in_slabs(sweep);

@@ -55,6 +55,20 @@ static const char *why_disabled(struct stencil_frame *frame)
 	return frame->disabled;
 }
 
+/* The first helper that is not, in this program, what NEST's kernels take it for; or null. */
+static const char *find_stale_import(const struct stencil_nest *nest)
+{
+	for (int64_t i = 0; i < nest->import_count; i++) {
+		const struct stencil_import *import = &nest->imports[i];
+
+		for (int64_t k = 0; k < import->count; k++)
+			if (!import->record || !import->record[k] ||
+			    import->record[k] != import->addresses[k])
+				return import->name;
+	}
+	return NULL;
+}
+
 static struct objection check_binding(struct stencil_frame *frame)
 {
 	const struct submission *submission = &frame->queue->submission;
@@ -297,7 +311,10 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 	struct queue *queue = frame->queue;
 	struct submission *submission = &queue->submission;
 	struct repeat *repeat = NULL;
+	const char *stale = find_stale_import(nest);
 
+	if (stale)
+		return decline(frame, (struct objection){ "is not built as its caller expects", stale });
 	if (frame->region->ranks == STENCIL_ONE_RANK && skips_nests(&frame->profit, 1))
 		return decline(frame, too_small);
 	if (!prepare_submission(queue, nest)) {

@@ -6,10 +6,10 @@
 
 enum { MAX_ACCESSES = 256 };
 
-struct importer {
+struct drafter {
 	struct copier copier;
 	struct sweep *sweep;
-	struct import *import;
+	struct drafted *drafted;
 	struct table seen;
 };
 
@@ -41,17 +41,17 @@ void survey_arrays(struct fuser *fuser)
 		each (field, fuser->plan->sweeps.at[i]->fields) {
 			struct array *array = array_for(fuser, *field);
 
-			table_put(fuser->arena, &fuser->imports[i].array_of, *field, array);
+			table_put(fuser->arena, &fuser->members[i].array_of, *field, array);
 			push(fuser->arena, array->uses,
 			     (struct use){ i, (*field)->read, (*field)->written });
 		}
 }
 
 /* Meanings do not follow real variables, so each nest keeps its own. */
-static struct expr *input_for(struct importer *importer, struct expr *value)
+static struct expr *input_for(struct drafter *drafter, struct expr *value)
 {
-	struct fuser *fuser = importer->copier.fuser;
-	struct nest *nest = importer->sweep->nest;
+	struct fuser *fuser = drafter->copier.fuser;
+	struct nest *nest = drafter->sweep->nest;
 	struct expr *meaning = value->type.kind == KIND_REAL
 				       ? NULL
 				       : meaning_of(fuser->plan->meanings, nest, value);
@@ -64,64 +64,64 @@ static struct expr *input_for(struct importer *importer, struct expr *value)
 	return input;
 }
 
-static void find_inputs(struct importer *importer, struct expr *e, bool shapes)
+static void find_inputs(struct drafter *drafter, struct expr *e, bool shapes)
 {
-	struct arena *arena = importer->copier.fuser->arena;
+	struct arena *arena = drafter->copier.fuser->arena;
 
-	if (!e || table_get(&importer->seen, e))
+	if (!e || table_get(&drafter->seen, e))
 		return;
-	table_put(arena, &importer->seen, e, e);
+	table_put(arena, &drafter->seen, e, e);
 	if (e->op != OP_VARIABLE && e->op != OP_OBJECT && e->op != OP_CELL) {
 		for (int i = 0; i < MAX_OPERANDS; i++)
-			find_inputs(importer, e->arg[i], shapes);
+			find_inputs(drafter, e->arg[i], shapes);
 		return;
 	}
 
-	struct expr *input = input_for(importer, e);
+	struct expr *input = input_for(drafter, e);
 
-	table_put(arena, &importer->copier.changes, e, input);
-	push(arena, importer->import->links,
+	table_put(arena, &drafter->copier.changes, e, input);
+	push(arena, drafter->drafted->links,
 	     (struct fusion_link){
 		     .value = e, .input = input, .flags = shapes ? STENCIL_SHAPES : 0 });
 }
 
 /* What decides which elements STMT touches. */
-static void find_shape_inputs(struct importer *importer, const struct stmt *stmt, bool shapes)
+static void find_shape_inputs(struct drafter *drafter, const struct stmt *stmt, bool shapes)
 {
-	const struct access *access = table_get(&importer->sweep->access_of, stmt);
+	const struct access *access = table_get(&drafter->sweep->access_of, stmt);
 
 	for (int d = 0; access && d < access->field->rank; d++) {
-		find_inputs(importer, poly_expr(access->subscript[d]), shapes);
-		find_inputs(importer, access->field->stride[d], shapes);
+		find_inputs(drafter, poly_expr(access->subscript[d]), shapes);
+		find_inputs(drafter, access->field->stride[d], shapes);
 	}
 	for (; stmt; stmt = stmt->parent->stmt) {
-		find_inputs(importer, stmt->when, shapes);
+		find_inputs(drafter, stmt->when, shapes);
 		if (stmt->loop) {
-			find_inputs(importer, stmt->loop->first, shapes);
-			find_inputs(importer, stmt->loop->end, shapes);
+			find_inputs(drafter, stmt->loop->first, shapes);
+			find_inputs(drafter, stmt->loop->end, shapes);
 		}
 	}
 }
 
-static void link_inputs(struct importer *importer)
+static void link_inputs(struct drafter *drafter)
 {
-	struct fuser *fuser = importer->copier.fuser;
-	struct sweep *sweep = importer->sweep;
+	struct fuser *fuser = drafter->copier.fuser;
+	struct sweep *sweep = drafter->sweep;
 	stmt_list statements = statements_in(fuser->arena, &sweep->nest->top);
 
 	each (access, sweep->accesses) {
 		const struct array *array =
-			table_get(&importer->import->array_of, (*access)->field);
+			table_get(&drafter->drafted->array_of, (*access)->field);
 
 		if (array->temporary && is_store(*access))
-			find_shape_inputs(importer, (*access)->stmt, true);
+			find_shape_inputs(drafter, (*access)->stmt, true);
 	}
 	each (item, statements) {
 		const struct stmt *stmt = *item;
 
 		if (stmt->loop || stmt->carried || table_get(&sweep->access_of, stmt)) {
-			find_shape_inputs(importer, stmt, false);
-			find_inputs(importer, stmt->value, false);
+			find_shape_inputs(drafter, stmt, false);
+			find_inputs(drafter, stmt->value, false);
 		}
 		if (!stmt->loop)
 			continue;
@@ -132,21 +132,21 @@ static void link_inputs(struct importer *importer)
 	}
 }
 
-static void link_fields(struct importer *importer)
+static void link_fields(struct drafter *drafter)
 {
-	struct fuser *fuser = importer->copier.fuser;
+	struct fuser *fuser = drafter->copier.fuser;
 
-	each (item, importer->sweep->fields) {
+	each (item, drafter->sweep->fields) {
 		struct field *field = *item;
-		struct array *array = table_get(&importer->import->array_of, field);
+		struct array *array = table_get(&drafter->drafted->array_of, field);
 		struct expr **strides = make_many(fuser->arena, struct expr *, MAX_RANK);
 
 		for (int d = 0; d < field->rank; d++)
 			strides[d] = simplify_index(
-				substitute(field->stride[d], &importer->copier.changes));
-		table_put(fuser->arena, &importer->import->strides_of, field, strides);
-		table_put(fuser->arena, &importer->copier.changes, field, &array->field);
-		push(fuser->arena, importer->import->links,
+				substitute(field->stride[d], &drafter->copier.changes));
+		table_put(fuser->arena, &drafter->drafted->strides_of, field, strides);
+		table_put(fuser->arena, &drafter->copier.changes, field, &array->field);
+		push(fuser->arena, drafter->drafted->links,
 		     (struct fusion_link){ .field = field, .input = array->field.base });
 	}
 }
@@ -169,10 +169,10 @@ static const struct loop *loop_to_sink(const struct sweep *sweep)
 }
 
 /* With SUNK innermost, each column is a thread's own from its first level to its last. */
-static void copy_as_columns(struct importer *importer, const struct loop *sunk, struct loop *into)
+static void copy_as_columns(struct drafter *drafter, const struct loop *sunk, struct loop *into)
 {
-	struct fuser *fuser = importer->copier.fuser;
-	const struct sweep *sweep = importer->sweep;
+	struct fuser *fuser = drafter->copier.fuser;
+	const struct sweep *sweep = drafter->sweep;
 	stmt_list statements = statements_in(fuser->arena, sweep->nest->outermost);
 
 	for (int d = 0; d <= sweep->band_depth; d++) {
@@ -180,16 +180,16 @@ static void copy_as_columns(struct importer *importer, const struct loop *sunk, 
 
 		if (model == sunk && d < sweep->band_depth)
 			continue;
-		into = add_loop(&importer->copier, model, into);
-		replace_counter(&importer->copier, model, into->counter);
+		into = add_loop(&drafter->copier, model, into);
+		replace_counter(&drafter->copier, model, into->counter);
 		table_put(fuser->arena, &fuser->parallel, into, model == sunk ? NULL : into);
 	}
 	each (stmt, statements)
 		if (!(*stmt)->loop)
-			copy_stmt(&importer->copier, *stmt, into, truth(fuser->pool, true));
+			copy_stmt(&drafter->copier, *stmt, into, truth(fuser->pool, true));
 }
 
-static const char *obstacle(const struct sweep *sweep, const struct import *import)
+static const char *obstacle(const struct sweep *sweep, const struct drafted *drafted)
 {
 	if (!sweep->nest->outermost)
 		return "is a single store";
@@ -205,8 +205,8 @@ static const char *obstacle(const struct sweep *sweep, const struct import *impo
 		if ((*field)->private_array)
 			return "has a private array";
 		for (struct field *const *other = sweep->fields.at; other < field; other++)
-			if (table_get(&import->array_of, *other) ==
-			    table_get(&import->array_of, *field))
+			if (table_get(&drafted->array_of, *other) ==
+			    table_get(&drafted->array_of, *field))
 				return "has two names for one array";
 	}
 	return NULL;
@@ -218,14 +218,14 @@ static bool is_time_tiled(const struct fuser *fuser, const struct phase *phase)
 	return phase->repeats && (!fuser->for_device || phase->free_axes + 1 == 1U << phase->rank);
 }
 
-struct draft *import_sweep(struct fuser *fuser, int number, const char **why)
+struct draft *draft_sweep(struct fuser *fuser, int number, const char **why)
 {
 	struct sweep *sweep = fuser->plan->sweeps.at[number];
-	struct importer importer = {
-		{ fuser, &sweep->access_of, { 0 } }, sweep, &fuser->imports[number], { 0 }
+	struct drafter drafter = {
+		{ fuser, &sweep->access_of, { 0 } }, sweep, &fuser->members[number], { 0 }
 	};
 
-	*why = obstacle(sweep, importer.import);
+	*why = obstacle(sweep, drafter.drafted);
 	if (*why)
 		return NULL;
 
@@ -235,17 +235,17 @@ struct draft *import_sweep(struct fuser *fuser, int number, const char **why)
 	*nest = (struct nest){ .where = sweep->nest->where, .time_loop = sweep->nest->time_loop };
 	*draft = (struct draft){ nest, number, number, truth(fuser->pool, true),
 				 .time_tiled = is_time_tiled(fuser, sweep->phase) };
-	link_inputs(&importer);
-	link_fields(&importer);
+	link_inputs(&drafter);
+	link_fields(&drafter);
 
 	const struct loop *sunk = draft->time_tiled ? NULL : loop_to_sink(sweep);
 
 	draft->sunk = sunk;
 	each (stmt, sweep->nest->top.body)
 		if ((*stmt)->loop && sunk)
-			copy_as_columns(&importer, sunk, &nest->top);
+			copy_as_columns(&drafter, sunk, &nest->top);
 		else
-			copy_stmt(&importer.copier, *stmt, &nest->top, truth(fuser->pool, true));
+			copy_stmt(&drafter.copier, *stmt, &nest->top, truth(fuser->pool, true));
 	find_outline(fuser->arena, nest);
 	forward_values(fuser, draft);
 	return draft;

@@ -1,0 +1,75 @@
+/* Which calls of other files are worth importing, and which imports have been of no use. A nest
+   must hold an import whole, since the host has no statements for its instructions.  */
+#include "skeleton.h"
+
+static bool holds(const struct nest *nest, int begin, int end)
+{
+	return nest->begin <= begin && end <= nest->end;
+}
+
+static const struct nest *nest_around(const struct region *region, int begin, int end)
+{
+	each (nest, region->nests)
+		if (holds(*nest, begin, end))
+			return *nest;
+	return NULL;
+}
+
+offer_list offers_in(const struct region *region, const struct nest *nest)
+{
+	offer_list offers = { 0 };
+	struct table seen = { 0 };
+
+	each (import, region->listing->imports)
+		each (offer, import->offers)
+			if (holds(nest, import->begin, import->end) && !table_get(&seen, *offer)) {
+				table_put(region->pool->arena, &seen, *offer, import);
+				push(region->pool->arena, offers, *offer);
+			}
+	return offers;
+}
+
+/* A loop around sweeps or routines has its gain already, unless those may be for single cells. */
+static bool may_become_nest(const struct region *region, const struct span *loop)
+{
+	bool has_gain = false;
+
+	each (fence, region->fences) {
+		if (fence->has_calls && fence->at == loop->head)
+			return true;
+		has_gain |= fence->joins && loop->begin <= fence->at && fence->at < loop->end;
+	}
+	each (nest, region->nests)
+		has_gain |= loop->begin <= (*nest)->begin && (*nest)->end <= loop->end;
+	return !has_gain;
+}
+
+static bool blocks_nest(const struct skeleton *skeleton, int at)
+{
+	const struct region *region = skeleton->region;
+	const struct instr *call = &region->listing->instrs.at[at];
+	const struct span *loop = skeleton->flow->holders[at];
+	const struct nest *nest = nest_around(region, at, at + 1);
+
+	if (!loop || loop->begin < region->begin || call->odds_of_sweeping <= ODDS_OF_OUTPUT)
+		return false;
+	return nest ? nest->avoided_call != NULL : may_become_nest(region, loop);
+}
+
+void review_imports(struct skeleton *skeleton)
+{
+	struct region *region = skeleton->region;
+
+	each (import, region->listing->imports)
+		if (region->begin <= import->begin && import->end <= region->end &&
+		    !nest_around(region, import->begin, import->end)) {
+			import->is_stray = true;
+			import->refusal = refusal_around(skeleton, import->begin, import->end);
+		}
+	/* Clauses find arrays by their names, which another file may give to others. */
+	if (!admits_routines(region) || region->clauses.temporaries.count)
+		return;
+	for (int at = region->begin; at < region->end; at++)
+		if (region->listing->instrs.at[at].linkage && blocks_nest(skeleton, at))
+			push(region->pool->arena, region->blocking_calls, at);
+}

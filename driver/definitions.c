@@ -1,0 +1,178 @@
+#include "definitions.h"
+
+#include "ir/source.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Stated in docs/reference.md. */
+enum { MAX_DEPTH = 3, MAX_VISITS = 2000, MAX_GUESSES = 8, MAX_BYTES = 1 << 21 };
+
+struct source {
+	const char *path;
+	line_list lines;
+};
+
+struct folder {
+	const char *path;
+	struct stat status;
+	LIST(struct source) sources;
+	name_list folders;
+};
+
+static char *copy_of(struct source_finder *finder, const char *path)
+{
+	return arena_printf(finder->arena, "%s", path);
+}
+
+static bool is_source(const struct source_finder *finder, const char *name)
+{
+	static const char *const suffixes[] = { ".c", ".cc", ".cpp", ".cxx", ".c++", ".C" };
+	const char *suffix = strrchr(name, '.');
+
+	for (int i = 0; suffix && i < (finder->is_cxx ? COUNT(suffixes) : 1); i++)
+		if (!strcmp(suffix, suffixes[i]))
+			return true;
+	return false;
+}
+
+static void list_folder(struct source_finder *finder, struct folder *folder)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(folder->path, &entries, NULL, alphasort);
+
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+		const char *path = arena_printf(finder->arena, "%s/%s", folder->path, name);
+		struct stat status;
+
+		if (*name != '.' && !stat(path, &status)) {
+			if (S_ISDIR(status.st_mode))
+				push(finder->arena, folder->folders, path);
+			else if (is_source(finder, name) && status.st_size <= MAX_BYTES)
+				push(finder->arena, folder->sources, (struct source){ .path = path });
+		}
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+/* One for each real folder, however it is reached; or NULL. */
+static struct folder *folder_at(struct source_finder *finder, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return NULL;
+	each (known, finder->folders)
+		if ((*known)->status.st_dev == status.st_dev &&
+		    (*known)->status.st_ino == status.st_ino)
+			return *known;
+
+	struct folder *folder = make(finder->arena, struct folder);
+
+	*folder = (struct folder){ .path = path, .status = status };
+	list_folder(finder, folder);
+	return *push(finder->arena, finder->folders, folder);
+}
+
+static bool is_in_word(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
+}
+
+/* Whether a body follows the name that ends before AT, with no end of a statement between. */
+static bool has_body(const struct source *source, int line, const char *at)
+{
+	for (int depth = 0, lists = 0;; at++) {
+		while (!*at || (at[0] == '/' && at[1] == '/')) {
+			if (++line == source->lines.count)
+				return false;
+			at = source->lines.at[line];
+		}
+		lists += *at == '(';
+		depth += (*at == '(') - (*at == ')');
+		if (depth < 0 || (!depth && (*at == ';' || *at == '{')))
+			return lists && *at == '{';
+	}
+}
+
+static bool seems_to_define(struct source_finder *finder, struct source *source, const char *name)
+{
+	/* An operator may be spelled with a space. */
+	size_t length = 0;
+
+	while (is_in_word(name[length]))
+		length++;
+
+	const char *word = arena_printf(finder->arena, "%.*s", (int)length, name);
+
+	if (!source->lines.count)
+		source->lines = read_lines(finder->arena, source->path);
+	for (int line = 0; length && line < source->lines.count; line++)
+		for (const char *text = source->lines.at[line], *at = text; (at = strstr(at, word));
+		     at += length)
+			if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[length]) &&
+			    has_body(source, line, at + length))
+				return true;
+	return false;
+}
+
+/* The folder that holds `include` usually holds the sources too. */
+static const char *project_of(struct source_finder *finder, const char *header)
+{
+	for (char *path = copy_of(finder, header); strchr(path, '/') && path[1];) {
+		path = dirname(path);
+		if (!strcmp(basename(copy_of(finder, path)), "include"))
+			return arena_printf(finder->arena, "%s/..", path);
+	}
+	return finder->file;
+}
+
+static bool have_same_stem(const char *a, const char *b)
+{
+	a = strrchr(a, '/') ? strrchr(a, '/') + 1 : a;
+	b = strrchr(b, '/') ? strrchr(b, '/') + 1 : b;
+	return !strncmp(a, b, strcspn(a, ".") + 1);
+}
+
+name_list find_definitions(struct source_finder *finder, const char *name, const char *header)
+{
+	struct arena *arena = finder->arena;
+	name_list level = { 0 }, likely = { 0 }, others = { 0 };
+	struct table seen = { 0 };
+	int visits = 0;
+
+	push(arena, level, dirname(copy_of(finder, finder->file)));
+	push(arena, level, dirname(copy_of(finder, header)));
+	push(arena, level, project_of(finder, header));
+	for (int depth = 0; depth <= MAX_DEPTH; depth++) {
+		name_list next = { 0 };
+
+		each (path, level) {
+			struct folder *folder =
+				visits++ < MAX_VISITS ? folder_at(finder, *path) : NULL;
+
+			if (!folder || table_get(&seen, folder))
+				continue;
+			table_put(arena, &seen, folder, folder);
+			each (inner, folder->folders)
+				push(arena, next, *inner);
+			each (source, folder->sources)
+				if (visits++ < MAX_VISITS && seems_to_define(finder, source, name))
+					push(arena,
+					     *(have_same_stem(source->path, header) ? &likely
+										    : &others),
+					     source->path);
+		}
+		level = next;
+	}
+	each (path, others)
+		if (likely.count < MAX_GUESSES)
+			push(arena, likely, *path);
+	return likely;
+}
