@@ -10,11 +10,12 @@
 #include <sys/stat.h>
 
 /* Stated in docs/reference.md. */
-enum { MAX_DEPTH = 3, MAX_VISITS = 2000, MAX_GUESSES = 8, MAX_BYTES = 1 << 21 };
+enum { MAX_DEPTH = 3, MAX_VISITS = 2000, MAX_GUESSES = 16, MAX_BYTES = 1 << 21 };
 
 struct source {
 	const char *path;
-	line_list lines;
+	/* Without comments or literals, and as one line. Null until it is needed. */
+	const char *code;
 };
 
 struct folder {
@@ -54,7 +55,8 @@ static void list_folder(struct source_finder *finder, struct folder *folder)
 			if (S_ISDIR(status.st_mode))
 				push(finder->arena, folder->folders, path);
 			else if (is_source(finder, name) && status.st_size <= MAX_BYTES)
-				push(finder->arena, folder->sources, (struct source){ .path = path });
+				push(finder->arena, folder->sources,
+				     (struct source){ .path = path });
 		}
 		free(entries[i]);
 	}
@@ -82,43 +84,80 @@ static struct folder *folder_at(struct source_finder *finder, const char *path)
 
 static bool is_in_word(char c)
 {
-	return isalnum((unsigned char)c) || c == '_';
+	return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
 }
 
-/* Whether a body follows the name that ends before AT, with no end of a statement between. */
-static bool has_body(const struct source *source, int line, const char *at)
+/* Appends the code in LINE to OUT, and returns the new end. A literal ends with its line. */
+static char *strip_line(const char *line, char *out, bool *in_comment)
 {
-	for (int depth = 0, lists = 0;; at++) {
-		while (!*at || (at[0] == '/' && at[1] == '/')) {
-			if (++line == source->lines.count)
-				return false;
-			at = source->lines.at[line];
+	for (char quote = 0; *line; line++) {
+		if (*in_comment) {
+			*in_comment = strncmp(line, "*/", 2) != 0;
+			line += !*in_comment;
+		} else if (quote) {
+			if (*line == quote)
+				quote = 0;
+			line += line[0] == '\\' && line[1];
+		} else if (!strncmp(line, "//", 2)) {
+			break;
+		} else if (!strncmp(line, "/*", 2)) {
+			*in_comment = true;
+			line++;
+		} else if (*line == '"' || *line == '\'') {
+			quote = *line;
+		} else {
+			*out++ = *line;
 		}
-		lists += *at == '(';
-		depth += (*at == '(') - (*at == ')');
-		if (depth < 0 || (!depth && (*at == ';' || *at == '{')))
-			return lists && *at == '{';
 	}
+	*out++ = ' ';
+	return out;
+}
+
+static const char *code_in(struct arena *arena, const char *path)
+{
+	line_list lines = read_lines(arena, path);
+	size_t bytes = 1;
+	bool in_comment = false;
+
+	each (line, lines)
+		bytes += strlen(*line) + 1;
+
+	char *code = arena_alloc(arena, bytes), *end = code;
+
+	each (line, lines)
+		end = strip_line(*line, end, &in_comment);
+	return code;
+}
+
+/* Whether a body follows the parentheses after AT, with no end of a statement between. */
+static bool has_body(const char *at)
+{
+	int depth = 0;
+
+	for (; *at && depth >= 0 && (depth || !strchr(";{", *at)); at++)
+		depth += (*at == '(') - (*at == ')');
+	return !depth && *at == '{';
 }
 
 static bool seems_to_define(struct source_finder *finder, struct source *source, const char *name)
 {
-	/* An operator may be spelled with a space. */
 	size_t length = 0;
 
 	while (is_in_word(name[length]))
 		length++;
 
+	/* Of an operator's name only the word is sought, since spaces may follow it. */
 	const char *word = arena_printf(finder->arena, "%.*s", (int)length, name);
 
-	if (!source->lines.count)
-		source->lines = read_lines(finder->arena, source->path);
-	for (int line = 0; length && line < source->lines.count; line++)
-		for (const char *text = source->lines.at[line], *at = text; (at = strstr(at, word));
-		     at += length)
-			if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[length]) &&
-			    has_body(source, line, at + length))
-				return true;
+	if (!source->code)
+		source->code = code_in(finder->arena, source->path);
+	for (const char *at = source->code; length && (at = strstr(at, word)); at += length) {
+		const char *next = at + length + strspn(at + length, " \t");
+
+		if ((at == source->code || !is_in_word(at[-1])) && !is_in_word(at[length]) &&
+		    (name[length] || *next == '(') && has_body(next))
+			return true;
+	}
 	return false;
 }
 

@@ -138,6 +138,7 @@ static void splice_instr(const struct splice *splice, const struct instr *offere
 		struct linkage call = *offered->linkage;
 		struct splice inner = *splice;
 
+		call.header = splice->offer->file;
 		call.args = all_translated(splice, call.args);
 		call.results = all_translated(splice, call.results);
 		inner.outer = splice;

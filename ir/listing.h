@@ -86,7 +86,7 @@ enum heap_call {
 struct linkage {
 	/* As the linker knows it, and as the source does. */
 	const char *symbol, *name;
-	/* The file that declares it, or NULL. */
+	/* The file that declares it, near which the definition is sought. */
 	const char *header;
 	/* Only for an import, and within an offer. */
 	expr_list args, results;
@@ -191,7 +191,8 @@ struct object {
 	int64_t bytes;
 	bool automatic, is_thread_local;
 	int first, last;
-	/* Of an offer's: the name by which other files reach it, and a constant's bytes; or NULL. */
+	/* Of an offer's: the name by which other files reach it, and a constant's bytes; or NULL.
+	 */
 	const char *symbol, *contents;
 	bool is_function;
 };

@@ -44,12 +44,16 @@ const char *callee_name(gcall *call)
 	return startswith(name, "__builtin_") ? name + strlen("__builtin_") : name;
 }
 
+bool is_string_literal(tree arg)
+{
+	return TREE_CODE(arg) == ADDR_EXPR &&
+	       TREE_CODE(get_base_address(TREE_OPERAND(arg, 0))) == STRING_CST;
+}
+
 bool points_to_data(tree arg)
 {
-	bool is_literal = TREE_CODE(arg) == ADDR_EXPR &&
-			  TREE_CODE(get_base_address(TREE_OPERAND(arg, 0))) == STRING_CST;
-
-	return POINTER_TYPE_P(TREE_TYPE(arg)) && !is_literal && !is_stream(TREE_TYPE(arg));
+	return POINTER_TYPE_P(TREE_TYPE(arg)) && !is_string_literal(arg) &&
+	       !is_stream(TREE_TYPE(arg));
 }
 
 bool passes_memory(gcall *call)

@@ -20,6 +20,17 @@ bool calls_printer(gcall *call)
 	       printers.count(callee_name(call));
 }
 
+/* The program's own printf. Nothing rests on this guess: if the call is reached, so are the loops
+   as written.  */
+bool seems_to_log(gcall *call)
+{
+	bool has_text = false;
+
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+		has_text |= is_string_literal(gimple_call_arg(call, i));
+	return has_text && !gimple_call_lhs(call) && stdarg_p(gimple_call_fntype(call));
+}
+
 /* Clock reads are left out: they wait for the queue, so that the program's timers tell the truth.
  */
 bool only_prints(gcall *call)
@@ -386,7 +397,8 @@ void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fe
 	if (result.imports.refusals.count(site))
 		host.refusal = result.imports.refusals[site];
 	host.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
-	host.prints = calls_printer(call) || !strcmp(name, "operator<<") || !strcmp(name, "perror");
+	host.prints = calls_printer(call) || seems_to_log(call) || !strcmp(name, "operator<<") ||
+		      !strcmp(name, "perror");
 	host.is_unexpected = gimple_call_noreturn_p(call) || !strcmp(name, "MPI_Abort") ||
 			     (last_resorts.count(call) && may_serve_cell(call));
 }

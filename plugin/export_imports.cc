@@ -16,7 +16,7 @@ bool exporter::read_operand(tree operand, core::expr_list &values)
 {
 	std::vector<scalar> parts;
 	complex_value pair = {};
-	bool is_register = is_gimple_val(operand);
+	bool is_register = is_gimple_reg_type(TREE_TYPE(operand)) && is_gimple_val(operand);
 
 	if (!flatten(TREE_TYPE(operand), 0, parts) || TREE_THIS_VOLATILE(operand))
 		return false;
@@ -80,8 +80,11 @@ core::linkage *exporter::linkage_of(gcall *call)
 
 	tree callee = gimple_call_fndecl(call);
 	auto *linkage = make(pool->arena, core::linkage);
+	const char *header = DECL_SOURCE_FILE(callee);
 
-	*linkage = { symbol_of(callee), callee_name(call), DECL_SOURCE_FILE(callee), {}, {} };
+	*linkage = {
+		symbol_of(callee), callee_name(call), header ? header : main_input_filename, {}, {}
+	};
 	return linkage;
 }
 

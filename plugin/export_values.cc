@@ -162,7 +162,11 @@ expr *exporter::new_object(tree decl, bool automatic)
 	bool may_be_absent = decl && VAR_P(decl) && is_replaceable(decl);
 	int64_t bytes = decl && !may_be_absent ? int_size_in_bytes(TREE_TYPE(decl)) : 0;
 	bool is_thread_local = decl && VAR_P(decl) && DECL_THREAD_LOCAL_P(decl);
-	core::object object = { address, std::max<int64_t>(bytes, 0), automatic, is_thread_local, INT_MAX, -1, nullptr, nullptr, false };
+	core::object object = { address,   std::max<int64_t>(bytes, 0),
+				automatic, is_thread_local,
+				INT_MAX,   -1,
+				nullptr,   nullptr,
+				false };
 
 	push(pool->arena, listing.objects, object);
 	result.objects.push_back(decl);

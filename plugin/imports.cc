@@ -38,7 +38,8 @@ const core::expr *unreachable_input(const exported &function, const core::module
 		each (input, module->dispatches.at[i].inputs)
 			if (module->dispatches.at[i].first_site ==
 				    instr_at(function, nest.begin).site &&
-			    input->leaf->op == core::OP_OBJECT && !function.objects[input->leaf->value])
+			    input->leaf->op == core::OP_OBJECT &&
+			    !function.objects[input->leaf->value])
 				return input->leaf;
 	return nullptr;
 }
@@ -57,8 +58,10 @@ bool drop_imports(const exported &function, const core::region &region, const co
 			if ((*nest)->begin <= import->begin && import->end <= (*nest)->end &&
 			    unreachable_input(function, module, **nest)) {
 				is_dropped = true;
-				refusal = { core::REFUSE_OPERATION, first.where,
-					    "a string, a function or a thread's variable of another file" };
+				refusal = {
+					core::REFUSE_OPERATION, first.where,
+					"a string, a function or a thread's variable of another file"
+				};
 			}
 		if (is_dropped && choices.sites.erase(first.site))
 			choices.refusals[first.site] = refusal;

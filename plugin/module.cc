@@ -208,8 +208,8 @@ void define_datum(tree decl, const core::datum &datum, const std::map<const void
 		tree value =
 			word.text ? build_string_literal(unsigned(strlen(word.text)) + 1, word.text)
 			: word.handle ? build_fold_addr_expr(static_cast<tree>(word.handle))
-			: target	? build_fold_addr_expr(decls.at(target))
-					: build_int_cst(ptr_type_node, word.integer);
+			: target      ? build_fold_addr_expr(decls.at(target))
+				      : build_int_cst(ptr_type_node, word.integer);
 
 		CONSTRUCTOR_APPEND_ELT(words, size_int(i), fold_convert(ptr_type_node, value));
 	}

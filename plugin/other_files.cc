@@ -32,8 +32,8 @@ bool bears_on_meaning(const cl_decoded_option &option)
 	const cl_option &kind = cl_options[option.opt_index];
 
 	if (starts_with_any(kind.opt_text,
-			    { "-M", "-W", "-o", "--output", "-aux-info", "-fdump", "-fdeps", "-fopt-info",
-			      "-fmodule", "-fsave-", "-fprofile", "-fauto-profile",
+			    { "-M", "-W", "-o", "--output", "-aux-info", "-fdump", "-fdeps",
+			      "-fopt-info", "-fmodule", "-fsave-", "-fprofile", "-fauto-profile",
 			      "-fbranch-probabilities", "-fpreprocessed", "-fdirectives-only" }))
 		return false;
 	return kind.flags & (CL_C | CL_CXX | CL_TARGET | CL_OPTIMIZATION) ||
@@ -51,10 +51,12 @@ std::vector<std::string> command_for(const char *file)
 
 		if (bears_on_meaning(option))
 			words.insert(words.end(), option.canonical_option,
-				     option.canonical_option + option.canonical_option_num_elements);
+				     option.canonical_option +
+					     option.canonical_option_num_elements);
 	}
 	words.push_back("-fplugin=" + std::string(plugin_identity->full_name));
-	words.push_back("-fplugin-arg-" + std::string(plugin_identity->base_name) + "-print-offers");
+	words.push_back("-fplugin-arg-" + std::string(plugin_identity->base_name) +
+			"-print-offers");
 	words.push_back(*file == '-' ? "./" + std::string(file) : file);
 	return words;
 }
@@ -108,15 +110,16 @@ const offer_map &offers_of(const char *file)
 /* Null if no file that was found has an offer for it. */
 const found_offer &search(const core::linkage &call)
 {
-	static core::source_finder finder = { lasting_arena, main_input_filename, lang_GNU_CXX(), {} };
+	static core::source_finder finder = {
+		lasting_arena, main_input_filename, lang_GNU_CXX(), {}
+	};
 	static offer_map known;
 
 	if (known.count(call.symbol))
 		return known[call.symbol];
 
 	found_offer &found = known[call.symbol];
-	core::name_list files = core::find_definitions(
-		&finder, call.name, call.header ? call.header : main_input_filename);
+	core::name_list files = core::find_definitions(&finder, call.name, call.header);
 
 	each (file, files)
 		if (!found.offer && offers_of(*file).count(call.symbol))

@@ -277,8 +277,8 @@ std::list<compiled> compile_regions(core::arena *arena, exported &function)
 
 			result.region = region_of(function, marked, result.log);
 			compile_marked(result);
-			is_stale |=
-				revise_imports(function, result.region, result.module, again.imports);
+			is_stale |= revise_imports(function, result.region, result.module,
+						   again.imports);
 		}
 		if (!is_stale)
 			return results;

@@ -248,6 +248,7 @@ bool revise_imports(const exported &function, const core::region &region,
 
 /* callees.cc */
 const char *callee_name(gcall *call);
+bool is_string_literal(tree arg);
 /* Whether ARG is a pointer to anything but a string literal or a stream. */
 bool points_to_data(tree arg);
 bool passes_memory(gcall *call);

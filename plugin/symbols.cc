@@ -39,7 +39,8 @@ tree constant_contents(tree decl)
 	bool is_constant = decl && VAR_P(decl) && TREE_READONLY(decl) && TREE_STATIC(decl) &&
 			   !is_replaceable(decl) && !TREE_THIS_VOLATILE(decl);
 
-	return is_constant && DECL_INITIAL(decl) != error_mark_node ? DECL_INITIAL(decl) : NULL_TREE;
+	return is_constant && DECL_INITIAL(decl) != error_mark_node ? DECL_INITIAL(decl)
+								    : NULL_TREE;
 }
 
 tree with_plain_symbol(tree decl)
@@ -104,10 +105,11 @@ tree weak_reference(const char *symbol, bool is_function)
 
 	if (decl)
 		return decl;
-	decl = is_function ? with_plain_symbol(build_fn_decl(
-				     name.c_str(), build_function_type_list(void_type_node, NULL_TREE)))
-			   : declare_variable(name.c_str(),
-					      build_array_type(char_type_node, NULL_TREE));
+	decl = is_function
+		       ? with_plain_symbol(build_fn_decl(
+				 name.c_str(), build_function_type_list(void_type_node, NULL_TREE)))
+		       : declare_variable(name.c_str(),
+					  build_array_type(char_type_node, NULL_TREE));
 	TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = 0;
 	TREE_STATIC(decl) = DECL_WEAK(decl) = 1;
 	DECL_ATTRIBUTES(decl) = tree_cons(

@@ -59,8 +59,9 @@ static bool parse_report(const char *file, struct options *options, struct log *
 bool parse_option(const char *key, const char *value, struct options *options, struct log *log)
 {
 	enum { STRICT, REPORT, SUGGEST, DISTRIBUTE, ROUTINES, PRINT_OFFERS, TARGET, DUMP, DISABLE };
-	static const char *const keys[] = { "strict",	"report", "suggest", "distribute",
-					    "routines", "print-offers", "target", "dump",    "disable" };
+	static const char *const keys[] = { "strict",	  "report",   "suggest",
+					    "distribute", "routines", "print-offers",
+					    "target",	  "dump",     "disable" };
 	int which = find_word(key, keys, COUNT(keys));
 
 	if (which >= TARGET && (!value || !*value))

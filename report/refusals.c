@@ -129,6 +129,17 @@ static void tell_of_observers(const struct plan *plan)
 			->is_urgent = true;
 }
 
+/* Such a loop goes on to call a routine, and so has no refusal of its own. */
+static void tell_of_failed_imports(struct plan *plan)
+{
+	const struct region *region = plan->region;
+
+	each (fence, region->fences)
+		if (fence->joins && region->listing->instrs.at[fence->at].refusal.reason)
+			tell_once(plan, REMARK_DECISION, "loop",
+				  region->listing->instrs.at[fence->at].refusal);
+}
+
 void tell_refusals(struct plan *plan)
 {
 	struct region *region = plan->region;
@@ -138,6 +149,7 @@ void tell_refusals(struct plan *plan)
 
 	if (region->clauses.is_routine) {
 		tell_for_routine(plan);
+		tell_of_failed_imports(plan);
 		return;
 	}
 	if (!is_empty || runs_routines(region))
@@ -166,6 +178,7 @@ void tell_refusals(struct plan *plan)
 		else
 			tell_once(plan, REMARK_DECISION, "loop", *loop);
 	}
+	tell_of_failed_imports(plan);
 	if (needs_all && (is_empty || region->refusals.count))
 		remark(region->log, REMARK_HINT, region->where,
 		       "the exchanges of 'halo' cannot be derived without it");

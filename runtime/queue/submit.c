@@ -314,7 +314,8 @@ static int64_t take_nest(struct stencil_frame *frame, const struct stencil_regio
 	const char *stale = find_stale_import(nest);
 
 	if (stale)
-		return decline(frame, (struct objection){ "is not built as its caller expects", stale });
+		return decline(frame,
+			       (struct objection){ "is not built as its caller expects", stale });
 	if (frame->region->ranks == STENCIL_ONE_RANK && skips_nests(&frame->profit, 1))
 		return decline(frame, too_small);
 	if (!prepare_submission(queue, nest)) {

@@ -1,0 +1,4 @@
+double weigh_cell(double x)
+{
+	return 0.5 * x;
+}
