@@ -11,6 +11,12 @@ struct copy {
 	bool is_filled;
 };
 
+/* A field says where the buffer's scalars lie. What is outside its box may be other objects. */
+struct visit {
+	const struct stencil_field *field;
+	struct stencil_box box;
+};
+
 struct shadow {
 	/* What the kernels work on, as they would on the buffer. */
 	struct copy generated;
@@ -20,9 +26,9 @@ struct shadow {
 	struct copy replayed;
 	/* Of a row table: what the first held when it was filled. */
 	struct copy initial;
-	/* Since then: the fields that have used it, which say where its scalars lie. */
-	const struct stencil_field **fields;
-	int64_t field_count;
+	/* Since then: the fields that have used it, each once. */
+	struct visit *visits;
+	int64_t visit_count;
 	bool is_skipped;
 };
 

@@ -1,4 +1,5 @@
 #include "verify.h"
+#include "base/boxes.h"
 #include "shadow.h"
 
 #include <inttypes.h>
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct shadow *open_shadow(struct claim *claim, const struct stencil_field *field)
+static struct shadow *open_shadow(struct claim *claim, struct visit visit)
 {
 	struct shadow *shadow = claim->shadow;
 
@@ -16,12 +17,14 @@ static struct shadow *open_shadow(struct claim *claim, const struct stencil_fiel
 	fill_copy(&shadow->generated, &claim->buffer, NULL);
 	if (claim->buffer.tables)
 		fill_copy(&shadow->initial, &claim->buffer, &shadow->generated);
-	for (int64_t i = 0; i < shadow->field_count; i++)
-		if (shadow->fields[i] == field)
+	for (int64_t i = 0; i < shadow->visit_count; i++)
+		if (shadow->visits[i].field == visit.field) {
+			shadow->visits[i].box =
+				hull_of(&shadow->visits[i].box, &visit.box, claim->buffer.rank);
 			return shadow;
-	shadow->fields =
-		reallocate(shadow->fields, shadow->field_count + 1, sizeof(struct stencil_field *));
-	shadow->fields[shadow->field_count++] = field;
+		}
+	shadow->visits = reallocate(shadow->visits, shadow->visit_count + 1, sizeof visit);
+	shadow->visits[shadow->visit_count++] = visit;
 	return shadow;
 }
 
@@ -73,7 +76,9 @@ void redirect_to_shadows(struct verifier *verifier, struct context *context,
 		const struct stencil_field *field = &stage->nest->fields[i];
 		struct operand *operand = &context->operands[stage->uses[i].buffer];
 
-		operand->base = open_shadow(claim_of(operand), field)->generated.base;
+		operand->base =
+			open_shadow(claim_of(operand), (struct visit){ field, views[i].box })
+				->generated.base;
 		stage->args[field->base_word] += distance(views[i].base, operand->base);
 		views[i].base = operand->base;
 	}
@@ -96,7 +101,7 @@ void free_shadow(struct claim *claim)
 	free_copy(&claim->shadow->generated);
 	free_copy(&claim->shadow->replayed);
 	free_copy(&claim->shadow->initial);
-	free(claim->shadow->fields);
+	free(claim->shadow->visits);
 	free(claim->shadow);
 	claim->shadow = NULL;
 }
@@ -151,7 +156,7 @@ struct comparison {
 	int64_t rounding;
 	const char *name;
 	const struct buffer *buffer;
-	const struct stencil_field *field;
+	const struct visit *visit;
 	int64_t index[RANK];
 };
 
@@ -201,8 +206,8 @@ static struct versions step_all(struct versions at, int64_t bytes, bool is_table
  */
 static void compare_element(const struct comparison *comparison, struct versions element)
 {
-	for (int64_t i = 0; i < comparison->field->member_count; i++) {
-		struct stencil_member member = comparison->field->members[i];
+	for (int64_t i = 0; i < comparison->visit->field->member_count; i++) {
+		struct stencil_member member = comparison->visit->field->members[i];
 		struct versions at = step_all(element, member.offset, false);
 
 		if (member.offset + member.bytes <= comparison->buffer->element_bytes &&
@@ -220,7 +225,7 @@ static void compare_from(struct comparison *comparison, struct versions at, int 
 		compare_element(comparison, at);
 		return;
 	}
-	for (int64_t i = buffer->view.box.low[d]; i < buffer->view.box.high[d]; i++) {
+	for (int64_t i = comparison->visit->box.low[d]; i < comparison->visit->box.high[d]; i++) {
 		comparison->index[d] = i;
 		compare_from(comparison,
 			     step_all(at, i * buffer->view.stride[d], buffer->tables >> d & 1),
@@ -241,9 +246,9 @@ static void compare_claim(struct comparison comparison, const struct claim *clai
 	if (!buffer->tables && !memcmp(buffer->data.at->low, shadow->generated.data[0],
 				       (size_t)(buffer->data.at->high - buffer->data.at->low)))
 		return;
-	for (int64_t i = shadow->field_count; i--;) {
-		comparison.field = shadow->fields[i];
-		comparison.name = comparison.field->name;
+	for (int64_t i = shadow->visit_count; i--;) {
+		comparison.visit = &shadow->visits[i];
+		comparison.name = comparison.visit->field->name;
 		compare_from(&comparison,
 			     (struct versions){ buffer->view.base, shadow->generated.base,
 						base_of(&shadow->replayed),
@@ -258,13 +263,13 @@ void compare_shadows(struct verifier *verifier, const struct context *context)
 		const struct claim *claim = claim_of(&context->operands[i]);
 		struct shadow *shadow = claim->shadow;
 
-		if (!shadow || !shadow->field_count)
+		if (!shadow || !shadow->visit_count)
 			continue;
 		if (!shadow->is_skipped)
 			compare_claim((struct comparison){ context->region,
 							   .rounding = verifier->rounding },
 				      claim);
-		shadow->field_count = 0;
+		shadow->visit_count = 0;
 		shadow->is_skipped = shadow->generated.is_filled = shadow->replayed.is_filled =
 			shadow->initial.is_filled = false;
 	}

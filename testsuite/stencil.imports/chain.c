@@ -1,4 +1,5 @@
-/* A helper uses a static, a global, constant tables, a helper of its own file and one of a third. */
+/* A helper uses a static, a global, constant tables, a helper of its own file and one of a third.
+ */
 /* { dg-additional-sources "other/gas.c other/limiter.c" } */
 #include "other/gas.h"
 #include "two_grids.h"

@@ -1,4 +1,5 @@
-/* Accessors, bounds, constructors, objects that are built in place, and an explicit instantiation. */
+/* Accessors, bounds, constructors, objects that are built in place, and an explicit instantiation.
+ */
 /* { dg-additional-sources "other/mesh.cpp" } */
 #include "harness.h"
 #include "other/mesh.h"

@@ -1,4 +1,5 @@
-/* A call of the program's own printf is an error check. When it is reached, the loops run as written. */
+/* A call of the program's own printf is an error check. When it is reached, the loops run as
+ * written. */
 /* { dg-additional-sources "other/gas.c other/limiter.c" } */
 /* { dg-args "20 3" } */
 #include "other/gas.h"

@@ -1,4 +1,5 @@
-/* Where an import leads to no nest, the call comes back, and the message names the real obstacle. */
+/* Where an import leads to no nest, the call comes back, and the message names the real obstacle.
+ */
 /* { dg-additional-sources "other/gas.c other/limiter.c" } */
 #include "other/gas.h"
 #include "two_grids.h"
@@ -15,7 +16,8 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 			b[i][j] += rand() % 2; /* { dg-warning "it calls 'rand'" } */
 		}
 		EACH_INNER_CELL(i, j, n)
-		b[i][j] += phase_name(a[i][j]) == liquid; /* { dg-warning "a string.* of another file" } */
+		b[i][j] += phase_name(a[i][j]) ==
+			   liquid; /* { dg-warning "a string.* of another file" } */
 		EACH_INNER_CELL(i, j, n)
 		b[i][j] = halve(b[i][j], j); /* { dg-warning "'halve', which is recursive" } */
 		EACH_INNER_CELL(i, j, n) a[i][j] = limit(b[i - 1][j], pressure(0.1 * b[i][j]));
