@@ -9,6 +9,9 @@
 /* Stated in docs/refusals.md. */
 enum { MAX_LOOP_DEPTH = 8, MAX_NESTS = 2000, MAX_NEST_STATEMENTS = 20000 };
 
+/* A loop with a longer step passes over rows, and not over records. */
+enum { LONGEST_RECORD = 64 };
+
 /* The holes in an accumulator's merge. */
 enum hole { PART_MINE = -1, PART_LATER = -2, PART_FORGETS = -3 };
 

@@ -218,8 +218,6 @@ isl_map *values_by_laps(struct model *model, const struct poly *value, struct st
 /* As in a loop over records of many scalars. */
 static bool has_long_step(const struct stmt *stmt)
 {
-	enum { LONGEST_RECORD = 64 };
-
 	for (const struct loop *loop = stmt->parent; loop->depth; loop = loop->stmt->parent)
 		if (llabs(loop->step) > 1 && llabs(loop->step) <= LONGEST_RECORD &&
 		    !loop->first->varies && !loop->end->varies)

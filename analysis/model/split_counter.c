@@ -61,7 +61,7 @@ static const struct poly *find_length(struct plan *plan, const struct loop *loop
 	return !rest->terms.count || (has_quotient && !poly_is_constant(length)) ? length : NULL;
 }
 
-static void assume(struct splitter *splitter, struct loop *loop, struct expr *condition)
+static void assume_of_split(struct splitter *splitter, struct loop *loop, struct expr *condition)
 {
 	struct stmt *stmt = make(splitter->plan->arena, struct stmt);
 
@@ -74,9 +74,9 @@ static void assume(struct splitter *splitter, struct loop *loop, struct expr *co
 static void assume_at_least(struct splitter *splitter, const struct poly *value, int64_t least)
 {
 	each (fit, value->fits)
-		assume(splitter, &splitter->nest->top, fit_condition(*fit));
-	assume(splitter, &splitter->nest->top,
-	       binary(OP_AT_MOST, number(value->pool, least), poly_expr(value)));
+		assume_of_split(splitter, &splitter->nest->top, fit_condition(*fit));
+	assume_of_split(splitter, &splitter->nest->top,
+			binary(OP_AT_MOST, number(value->pool, least), poly_expr(value)));
 }
 
 /* Q, if VALUE is Q rows plus the column. Nothing may wrap on the way to it. */
@@ -88,10 +88,10 @@ static const struct poly *rows_in(struct splitter *splitter, const struct poly *
 		return NULL;
 	each (fit, value->fits)
 		if (poly_varies_at(fit->value, 0))
-			assume(splitter, splitter->nest->outermost->body.at[0]->loop,
-			       fit_condition(*fit));
+			assume_of_split(splitter, splitter->nest->outermost->body.at[0]->loop,
+					fit_condition(*fit));
 		else
-			assume(splitter, &splitter->nest->top, fit_condition(*fit));
+			assume_of_split(splitter, &splitter->nest->top, fit_condition(*fit));
 	return poly_of(poly_expr(rows));
 }
 

@@ -79,8 +79,7 @@ static struct expr *allocate(struct reader *reader, struct expr *bytes)
 	if (is_constant(fits, 0))
 		return NULL;
 	assume_not_empty(reader, bytes);
-	add_stmt_to(reader, frame->loop,
-		    (struct stmt){ STMT_ASSUME, .when = local_condition(reader), .value = fits });
+	assume(reader, frame->loop, local_condition(reader), fits);
 	declare_object(reader, object);
 	push(reader->arena, reader->allocations,
 	     (struct allocation){ object, frame->loop, reader->instr });

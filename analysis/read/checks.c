@@ -23,7 +23,7 @@ struct walk {
 	int steps;
 };
 
-static const struct instr *instr_at(const struct reader *reader, int at)
+static const struct instr *instr_read_at(const struct reader *reader, int at)
 {
 	return &reader->region->listing->instrs.at[at];
 }
@@ -58,13 +58,13 @@ static enum handler handler_at_label(struct walk *walk, int label)
 static enum handler handler_from(struct walk *walk, int at)
 {
 	const struct reader *reader = walk->reader;
-	const struct instr *first = instr_at(reader, at);
+	const struct instr *first = instr_read_at(reader, at);
 
 	if (table_get(&walk->seen, first))
 		return HANDLER_ENDS;
 	table_put(reader->arena, &walk->seen, first, walk);
 	for (; at < walk->loop->end && ++walk->steps < MAX_HANDLER_INSTRS; at++) {
-		const struct instr *instr = instr_at(reader, at);
+		const struct instr *instr = instr_read_at(reader, at);
 
 		if (instr->is_unexpected)
 			return HANDLER_ENDS;

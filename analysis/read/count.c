@@ -10,7 +10,6 @@ enum { MAX_STEP = 1 << 20 };
 struct counting {
 	struct reader *reader;
 	struct frame *frame;
-	struct expr *when;
 	struct phi *tested;
 	/* Of a variable one, only the sign that it is assumed to have. */
 	int64_t step;
@@ -20,12 +19,12 @@ struct counting {
 	LIST(struct fit) fits;
 };
 
-static void assume(struct counting *counting, struct expr *condition)
+static void assume_on_entry(struct counting *counting, struct expr *condition)
 {
 	if (!is_constant(condition, 1))
 		add_stmt_to(counting->reader, counting->frame->outer->loop,
 			    (struct stmt){ STMT_ASSUME, counting->frame->exit_where,
-					   .when = counting->when, .value = condition });
+					   .when = counting->frame->when, .value = condition });
 }
 
 static struct expr *with_tested(struct counting *counting, struct expr *e, struct expr *index)
@@ -108,17 +107,18 @@ static bool add_test(struct counting *counting, struct expr *test, bool holds)
 		counting, poly_expr(poly_scale(gap, pace < 0 ? 1 : -1)), start_of(counting)));
 	struct expr *none = number(gap->pool, 0);
 
-	distance = with_uniform_span(counting->reader, counting->frame->outer, counting->when,
-				     distance);
+	distance = with_uniform_span(counting->reader, counting->frame->outer,
+				     counting->frame->when, distance);
 	if (unequal) {
 		const struct poly *rest, *stride = stride_of(counting);
 
 		poly_divide(poly_of(distance), stride, &rest);
-		assume(counting, binary(OP_AT_MOST, none, distance));
+		assume_on_entry(counting, binary(OP_AT_MOST, none, distance));
 		if (rest->terms.count)
-			assume(counting,
-			       binary(OP_EQUAL, binary(OP_MOD, poly_expr(rest), poly_expr(stride)),
-				      none));
+			assume_on_entry(counting,
+					binary(OP_EQUAL,
+					       binary(OP_MOD, poly_expr(rest), poly_expr(stride)),
+					       none));
 	}
 	each (fit, gap->fits)
 		push(counting->reader->arena, counting->fits, *fit);
@@ -175,7 +175,7 @@ static bool assume_no_wrap(struct counting *counting, struct expr *trips)
 	if (!cannot_wrap && symbol->type.bits < 64)
 		push(pool->arena, counting->fits, (struct fit){ poly_of(symbol), symbol->type });
 	each (fit, first->fits)
-		assume(counting, fit_condition(*fit));
+		assume_on_entry(counting, fit_condition(*fit));
 	each (fit, counting->fits) {
 		struct expr *condition = fit_condition(*fit);
 		struct expr *at_start = with_tested(counting, condition, start);
@@ -184,9 +184,9 @@ static bool assume_no_wrap(struct counting *counting, struct expr *trips)
 			if (term->varying && term->varying != symbol &&
 			    varies_at(term->varying, counting->frame->loop->depth))
 				return false;
-		assume(counting, at_start);
+		assume_on_entry(counting, at_start);
 		if (at_start != condition)
-			assume(counting, with_tested(counting, condition, last));
+			assume_on_entry(counting, with_tested(counting, condition, last));
 	}
 	return true;
 }
@@ -220,7 +220,7 @@ static struct expr *count_rows(struct counting *counting, const struct poly *str
 		rest = poly_add(rest, stride, -1);
 	}
 	if (rest->terms.count)
-		assume(counting, within(poly_expr(rest), minus(one, step), one));
+		assume_on_entry(counting, within(poly_expr(rest), minus(one, step), one));
 	return rows;
 }
 
@@ -232,19 +232,18 @@ static struct expr *count_passes(struct counting *counting)
 	if (poly_is_constant(stride))
 		return divide_up(counting->distance, llabs(counting->step));
 	counting->frame->loop->variable_step = poly_expr(counting->tested->step);
-	assume(counting,
-	       within(poly_expr(stride), number(pool, 1), number(pool, INT64_C(1) << 31)));
+	assume_on_entry(counting,
+			within(poly_expr(stride), number(pool, 1), number(pool, INT64_C(1) << 31)));
 	if (!only_wraps(counting, counting->tested))
 		return count_rows(counting, stride);
-	assume(counting, binary(OP_AT_MOST, counting->distance, poly_expr(stride)));
+	assume_on_entry(counting, binary(OP_AT_MOST, counting->distance, poly_expr(stride)));
 	return choose(binary(OP_LESS, number(pool, 0), counting->distance), number(pool, 1),
 		      number(pool, 0));
 }
 
-bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,
-		struct count *count)
+bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct count *count)
 {
-	struct counting counting = { reader, frame, when, NULL, 0, NULL, { 0 } };
+	struct counting counting = { reader, frame, NULL, 0, NULL, { 0 } };
 	struct loop *loop = frame->loop;
 	struct pool *pool = reader->pool;
 	struct expr *none = number(pool, 0);
@@ -262,7 +261,7 @@ bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, str
 	struct expr *distance = numbers_steps ? passes : counting.distance;
 
 	if (outer_loop_walks_on(&counting)) {
-		assume(&counting, binary(OP_AT_MOST, none, passes));
+		assume_on_entry(&counting, binary(OP_AT_MOST, none, passes));
 		trips = passes;
 	}
 	if (!assume_no_wrap(&counting, trips))

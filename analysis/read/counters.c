@@ -8,8 +8,8 @@
 
 #include <stdlib.h>
 
-/* A longer step passes over a row, and not over a record. A larger start is no column. */
-enum { LONGEST_RECORD = 64, NEAR_WALL = 16 };
+/* A larger start is no column. */
+enum { NEAR_WALL = 16 };
 
 /* The old counter is ORIGIN + SCALE * the new one, which runs from FIRST to before END by STEP. */
 struct recount {

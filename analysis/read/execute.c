@@ -78,6 +78,17 @@ struct stmt *add_stmt_to(struct reader *reader, struct loop *loop, struct stmt s
 	return added;
 }
 
+void assume(struct reader *reader, struct loop *loop, struct expr *when, struct expr *condition)
+{
+	add_stmt_to(reader, loop, (struct stmt){ STMT_ASSUME, .when = when, .value = condition });
+}
+
+void assume_exact(struct reader *reader, struct loop *loop, struct expr *when, const struct poly *p)
+{
+	each (fit, p->fits)
+		assume(reader, loop, when, fit_condition(*fit));
+}
+
 struct expr *local_condition(struct reader *reader)
 {
 	const struct frame *frame = reader->frame;
@@ -247,10 +258,7 @@ static struct expr *settled(struct reader *reader, const struct instr *instr, st
 					  (leaves(reader, span, instr->label) ||
 					   leaves(reader, span, instr->other_label)))))
 		return test;
-	each (fit, gap->fits)
-		add_stmt_to(reader, reader->frame->loop,
-			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader),
-					   .value = fit_condition(*fit) });
+	assume_exact(reader, reader->frame->loop, local_condition(reader), gap);
 	return truth(reader->pool, is_negated != is_constant(binary(comparison->op, poly_expr(gap),
 								    number(reader->pool, 0)),
 							     1));
@@ -362,9 +370,7 @@ static bool run_instr(struct reader *reader, const struct instr *instr)
 		if (address && mentions_private(reader, poly_of(address)))
 			return true;
 		guard_later_cells(reader, value);
-		add_stmt_to(reader, reader->frame->loop,
-			    (struct stmt){ STMT_ASSUME, .when = local_condition(reader),
-					   .value = value });
+		assume(reader, reader->frame->loop, local_condition(reader), value);
 		return true;
 	case INSTR_OPEN:
 		if (instr->construct == CONSTRUCT_CRITICAL && has_own_team(reader))

@@ -125,9 +125,7 @@ static void add_closed_forms(struct reader *reader, struct frame *frame, const s
 		if (!phi->step)
 			continue;
 		phi->form = counts ? loop->counter : linear_form(loop, phi);
-		each (fit, phi->step->fits)
-			add_stmt_to(reader, loop,
-				    (struct stmt){ STMT_ASSUME, .value = fit_condition(*fit) });
+		assume_exact(reader, loop, NULL, phi->step);
 	}
 }
 
@@ -183,8 +181,7 @@ static struct carried *carried_for(struct reader *reader, struct slot *slot)
 
 /* Passes the phis that have no closed final value through carried scalars, and adds the loop to the
    outer one. Those that nothing needs are pruned later.  */
-static void place_loop(struct reader *reader, struct frame *frame, struct expr *when,
-		       source_loc where)
+static void place_loop(struct reader *reader, struct frame *frame, source_loc where)
 {
 	struct loop *loop = frame->loop, *outer = frame->outer->loop;
 	stmt_list body = loop->body;
@@ -215,8 +212,9 @@ static void place_loop(struct reader *reader, struct frame *frame, struct expr *
 				(struct stmt){ STMT_SET, .carried = (*item)->slot->carried,
 					       .value = (*item)->next });
 	substitute_in(loop, &forms);
-	loop->stmt = add_stmt_to(reader, outer,
-				 (struct stmt){ STMT_LOOP, where, .when = when, .loop = loop });
+	loop->stmt =
+		add_stmt_to(reader, outer,
+			    (struct stmt){ STMT_LOOP, where, .when = frame->when, .loop = loop });
 }
 
 static struct expr *final_value(struct reader *reader, struct frame *frame, struct phi *phi,
@@ -334,8 +332,8 @@ static bool should_unroll(struct reader *reader, struct loop *loop, struct expr 
 	return trips->value <= (has_table ? MAX_UNROLL : limit);
 }
 
-static bool close_loop(struct reader *reader, struct frame *frame, struct expr *when,
-		       const struct span *span, struct count *count)
+static bool close_loop(struct reader *reader, struct frame *frame, const struct span *span,
+		       struct count *count)
 {
 	source_loc where = frame->exit_where ? frame->exit_where : reader->nest->where;
 
@@ -347,15 +345,15 @@ static bool close_loop(struct reader *reader, struct frame *frame, struct expr *
 
 	if (!tests_last && frame->effects_at_last_exit)
 		return refuse(&reader->refusal, REFUSE_EARLY_EXIT, where, NULL);
-	if (!count_loop(reader, frame, tests_last, when, count))
+	if (!count_loop(reader, frame, tests_last, count))
 		return refuse(&reader->refusal, REFUSE_TRIP_COUNT, where, NULL);
 	end_allocations(reader, frame);
 	if (frame->is_shared)
 		share_loop(reader, frame, count->tested);
 	add_closed_forms(reader, frame, count);
-	find_wraparounds(reader, frame, when);
-	widen_window(reader, frame, when);
-	place_loop(reader, frame, when, where);
+	find_wraparounds(reader, frame);
+	widen_window(reader, frame);
+	place_loop(reader, frame, where);
 	end_loop(reader, frame, count, tests_last);
 	if (!frame->is_shared && !frame->search && !table_get(&reader->lessons->endless, span) &&
 	    should_unroll(reader, frame->loop, count->trips)) {
@@ -392,7 +390,7 @@ static bool read_rolled(struct reader *reader, const struct span *span)
 	reader->frame = &frame;
 
 	struct count count;
-	bool ok = run_iteration(reader, span) && close_loop(reader, &frame, when, span, &count);
+	bool ok = run_iteration(reader, span) && close_loop(reader, &frame, span, &count);
 
 	reader->frame = outer;
 	reader->state.path = path;

@@ -199,6 +199,10 @@ void assign(struct reader *reader, struct state *state, const struct slot *slot,
 	    struct expr *value);
 struct state unreachable_state(struct reader *reader);
 struct stmt *add_stmt_to(struct reader *reader, struct loop *loop, struct stmt stmt);
+/* Adds to LOOP that CONDITION holds, or that no part of P wraps, if WHEN does. That may be NULL. */
+void assume(struct reader *reader, struct loop *loop, struct expr *when, struct expr *condition);
+void assume_exact(struct reader *reader, struct loop *loop, struct expr *when,
+		  const struct poly *p);
 /* The current path, as a condition within an iteration and within the nest. */
 struct expr *local_condition(struct reader *reader);
 struct expr *nest_condition(struct reader *reader);
@@ -281,9 +285,9 @@ bool read_loop(struct reader *reader, const struct span *span);
 struct expr *steps_done(const struct loop *loop);
 
 /* wraparounds.c: gives forms to more phis of the loop, which runs under WHEN. */
-void find_wraparounds(struct reader *reader, struct frame *frame, struct expr *when);
+void find_wraparounds(struct reader *reader, struct frame *frame);
 /* windows.c: once the phis have their forms. */
-void widen_window(struct reader *reader, struct frame *frame, struct expr *when);
+void widen_window(struct reader *reader, struct frame *frame);
 /* flip_flops.c: the form of PHI, or NULL. */
 struct expr *flip_flop_form(struct reader *reader, struct frame *frame, const struct phi *phi);
 
@@ -297,8 +301,7 @@ struct count {
 /* How far so many TRIPS of STEP go. A choice among numbers stays one, which is linear. */
 struct expr *moved_in(struct expr *trips, const struct poly *step);
 /* Sets the counter and bounds of FRAME's loop. Its assumptions, under WHEN, go to the outer one. */
-bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct expr *when,
-		struct count *count);
+bool count_loop(struct reader *reader, struct frame *frame, bool tests_last, struct count *count);
 
 /* searches.c: after the loop's phis are made; at each later exit; after an iteration; after the
  * loop. */

@@ -87,8 +87,7 @@ struct expr *with_uniform_rows(struct reader *reader, struct expr *value)
 	struct expr *first = moved_to(reader, NULL, value);
 	struct expr *agrees = binary(OP_EQUAL, moved_to(reader, frame, value), first);
 
-	add_stmt_to(reader, frame->loop,
-		    (struct stmt){ STMT_ASSUME, .when = when, .value = agrees });
+	assume(reader, frame->loop, when, agrees);
 	frame->sizes_agree = frame->sizes_agree ? both(frame->sizes_agree, agrees) : agrees;
 	return first;
 }

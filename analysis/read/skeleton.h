@@ -18,6 +18,11 @@ struct skeleton {
 	struct refusal first_refusal;
 };
 
+static inline const struct instr *instr_at(const struct skeleton *skeleton, int at)
+{
+	return &skeleton->region->listing->instrs.at[at];
+}
+
 /* Sets the region's nests, fences and refusals afresh. Nests that were read before are reused. */
 void find_nests(struct skeleton *skeleton);
 /* Makes find_nests look for nests inside NEST instead; or first, if it was untiled, read it as it
@@ -25,6 +30,19 @@ void find_nests(struct skeleton *skeleton);
 void reject_nest(struct skeleton *skeleton, const struct nest *nest, struct refusal refusal);
 /* Of the innermost loop around the instructions from BEGIN to before END. It may have no reason. */
 struct refusal refusal_around(const struct skeleton *skeleton, int begin, int end);
+/* Whether a call from the instruction BEGIN on may join as a routine. */
+bool joins_after(const struct region *region, int begin);
+
+/* gains.c */
+bool may_be_nest(const struct skeleton *skeleton, const struct span *span);
+/* Sets REFUSAL if not. */
+bool has_gain(const struct region *region, const struct nest *nest, struct refusal *refusal);
+/* Whether the nests from FIRST on, which lie in the host loop at SPAN, are worth their dispatch. If
+   that loop is a sweep that was refused, they must be its rows or planes: not parts of one cell. */
+bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span, const struct span *outer,
+		       int first, struct refusal refusal);
+bool calls_heap(const struct skeleton *skeleton, int begin, int end, enum heap_call kind);
+
 /* host_loops.c */
 void add_fence(struct skeleton *skeleton, int at, enum fence fence);
 enum fence fence_of(const struct skeleton *skeleton, const struct instr *instr);

@@ -74,25 +74,18 @@ static bool can_idle(const struct reader *reader, const struct frame *frame)
 	       type.bits >= (type.kind == KIND_SIGNED ? 32 : 64);
 }
 
-static void assume(struct reader *reader, struct frame *frame, struct expr *when,
-		   struct expr *condition)
-{
-	add_stmt_to(reader, frame->outer->loop,
-		    (struct stmt){ STMT_ASSUME, .when = when, .value = condition });
-}
-
 /* Assumes that BOUND is no further out than the edge. Returns what to test in its place. */
-static struct expr *limit_of(struct reader *reader, struct frame *frame, struct expr *when,
-			     struct side side, struct expr *bound, enum op nearer)
+static struct expr *limit_of(struct reader *reader, struct frame *frame, struct side side,
+			     struct expr *bound, enum op nearer)
 {
 	struct expr *limit = side.wall ? poly_expr(side.wall) : bound;
 
-	assume(reader, frame, when,
+	assume(reader, frame->outer->loop, frame->when,
 	       binary(OP_EQUAL, bound, binary(nearer, poly_expr(side.edge), limit)));
 	return limit;
 }
 
-void widen_window(struct reader *reader, struct frame *frame, struct expr *when)
+void widen_window(struct reader *reader, struct frame *frame)
 {
 	struct loop *loop = frame->loop;
 	struct side low = side_of(reader, loop->first, -1), high = side_of(reader, loop->end, 1);
@@ -109,13 +102,13 @@ void widen_window(struct reader *reader, struct frame *frame, struct expr *when)
 
 		const struct poly *grid = poly_add(high.wall, low.wall, -1);
 
-		assume(reader, frame, when,
+		assume(reader, frame->outer->loop, frame->when,
 		       binary(OP_AT_MOST, poly_expr(length),
 			      poly_expr(poly_offset(poly_scale(grid, 2), SPARE_CELLS))));
 	}
 
-	struct expr *first = limit_of(reader, frame, when, low, loop->first, OP_MAX);
-	struct expr *end = limit_of(reader, frame, when, high, loop->end, OP_MIN);
+	struct expr *first = limit_of(reader, frame, low, loop->first, OP_MAX);
+	struct expr *end = limit_of(reader, frame, high, loop->end, OP_MIN);
 	struct expr *inside = within(widen(loop->counter), first, end);
 
 	each (stmt, loop->body)

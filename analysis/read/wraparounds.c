@@ -169,15 +169,15 @@ static struct expr *row_form(struct repeater *repeater, struct expr *form, struc
 					       : convert(form->type, plus(widen(form), move));
 }
 
-static struct expr *form_of(struct reader *reader, struct frame *frame, struct expr *when,
-			    const struct phi *phi, stmt_list *loads)
+static struct expr *form_of(struct reader *reader, struct frame *frame, const struct phi *phi,
+			    stmt_list *loads)
 {
 	struct loop *loop = frame->loop;
 	struct expr *counter = loop->counter, *index = widen(counter);
 	struct expr *is_first = binary(OP_EQUAL, index, loop->first);
 	struct repeater repeater = { .reader = reader,
 				     .loop = loop,
-				     .when = when,
+				     .when = frame->when,
 				     .reach = frame->reach,
 				     .fits = poly_constant(reader->pool, 0) };
 
@@ -206,9 +206,7 @@ static struct expr *form_of(struct reader *reader, struct frame *frame, struct e
 
 		return row ? row : choose(is_first, phi->first, form);
 	}
-	each (fit, repeater.fits->fits)
-		add_stmt_to(reader, loop,
-			    (struct stmt){ STMT_ASSUME, .value = fit_condition(*fit) });
+	assume_exact(reader, loop, NULL, repeater.fits);
 	return form;
 }
 
@@ -239,7 +237,7 @@ static struct table inputs_of_stores(struct reader *reader, const struct loop *l
 	return seen;
 }
 
-void find_wraparounds(struct reader *reader, struct frame *frame, struct expr *when)
+void find_wraparounds(struct reader *reader, struct frame *frame)
 {
 	if (frame->search || frame->is_shared)
 		return;
@@ -257,8 +255,7 @@ void find_wraparounds(struct reader *reader, struct frame *frame, struct expr *w
 			if (phi->form || !table_get(&needed, phi->symbol))
 				continue;
 			phi->form = flip_flop_form(reader, frame, phi);
-			phi->form =
-				phi->form ? phi->form : form_of(reader, frame, when, phi, &body);
+			phi->form = phi->form ? phi->form : form_of(reader, frame, phi, &body);
 			found |= phi->form != NULL;
 			keeps_order |= !phi->form;
 		}
