@@ -60,7 +60,7 @@ static void append(const struct splice *splice, struct instr instr)
 
 static void assign_all(const struct splice *splice, expr_list to, expr_list from)
 {
-	for (int i = 0; i < to.count; i++)
+	for (int i = 0; i < to.count && i < from.count; i++)
 		append(splice, (struct instr){ INSTR_ASSIGN, .result = to.at[i],
 					       .value = convert(to.at[i]->type, from.at[i]) });
 }
