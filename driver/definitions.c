@@ -87,9 +87,12 @@ static bool is_in_word(char c)
 	return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
 }
 
-/* Appends the code in LINE to OUT, and returns the new end. A literal ends with its line. */
+/* Appends the code in LINE to OUT, and returns the new end. A literal ends with its line, and
+   an apostrophe after a digit begins none.  */
 static char *strip_line(const char *line, char *out, bool *in_comment)
 {
+	const char *start = out;
+
 	for (char quote = 0; *line; line++) {
 		if (*in_comment) {
 			*in_comment = strncmp(line, "*/", 2) != 0;
@@ -103,7 +106,8 @@ static char *strip_line(const char *line, char *out, bool *in_comment)
 		} else if (!strncmp(line, "/*", 2)) {
 			*in_comment = true;
 			line++;
-		} else if (*line == '"' || *line == '\'') {
+		} else if (*line == '"' ||
+			   (*line == '\'' && (out == start || !isxdigit((unsigned char)out[-1])))) {
 			quote = *line;
 		} else {
 			*out++ = *line;
@@ -155,7 +159,7 @@ static bool seems_to_define(struct source_finder *finder, struct source *source,
 		const char *next = at + length + strspn(at + length, " \t");
 
 		if ((at == source->code || !is_in_word(at[-1])) && !is_in_word(at[length]) &&
-		    (name[length] || *next == '(') && has_body(next))
+		    (name[length] || *next == '(' || *next == '<') && has_body(next))
 			return true;
 	}
 	return false;

@@ -279,11 +279,11 @@ enum stencil_rounding {
 };
 
 /* A helper of another file that a nest's kernels hold. They are right only if the program has its
-   RECORD, and that begins with these ADDRESSES, of which none is null.  */
+   RECORD, and that has these ADDRESSES. Those of variables come first, and must not be null.  */
 struct stencil_import {
 	const char *name;
 	const void *const *record, *const *addresses;
-	int64_t count;
+	int64_t count, variable_count;
 };
 
 struct stencil_nest {

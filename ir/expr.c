@@ -1,6 +1,7 @@
 /* Construction, interning and integer folding of expressions. */
 #include "expr.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const struct type truth_type = { KIND_UNSIGNED, 1, 1, 0 };
@@ -170,6 +171,29 @@ bool mends_nan(const struct expr *e)
 	return e->op == OP_SELECT && e->type.kind == KIND_REAL && e->arg[0]->op == OP_EQUAL &&
 	       e->arg[0]->arg[0] == e->arg[0]->arg[1] &&
 	       (e->arg[2]->op == OP_SELECT || e->arg[2]->op == OP_CONVERT);
+}
+
+bool is_exactly_rounded(const struct expr *call)
+{
+	static const char *const stems[] = { "sqrt",  "fabs",  "copysign",  "floor",	 "ceil",
+					     "trunc", "round", "rint",	    "nearbyint", "lr",
+					     "llr",   "fm",    "is",	    "signbit",	 "ldexp",
+					     "scalb", "fdim",  "remainder", "finite" };
+
+	for (int i = 0; i < COUNT(stems); i++)
+		if (!strncmp(call->name, stems[i], strlen(stems[i])))
+			return true;
+	return false;
+}
+
+bool is_folded_exponent(const struct expr *e)
+{
+	if (!e || e->op != OP_REAL)
+		return false;
+
+	double exponent = strtod(e->name, NULL);
+
+	return exponent == -1 || exponent == 0 || exponent == 0.5 || exponent == 1 || exponent == 2;
 }
 
 bool varies_at(const struct expr *e, int depth)

@@ -139,6 +139,10 @@ bool is_constant(const struct expr *e, int64_t value);
 bool is_comparison(const struct expr *e);
 /* Whether E goes on to further work only where some value is a NaN, which is rare. */
 bool mends_nan(const struct expr *e);
+/* Whether GCC and libm agree on every result of CALL. */
+bool is_exactly_rounded(const struct expr *call);
+/* Whether GCC turns a power with the exponent E, which may be NULL, into plain arithmetic. */
+bool is_folded_exponent(const struct expr *e);
 bool varies_at(const struct expr *e, int depth);
 
 /* Conditions as ordered decision diagrams of SELECTs, so that paths that join cancel. */

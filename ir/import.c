@@ -61,8 +61,9 @@ static void append(const struct splice *splice, struct instr instr)
 static void assign_all(const struct splice *splice, expr_list to, expr_list from)
 {
 	for (int i = 0; i < to.count && i < from.count; i++)
-		append(splice, (struct instr){ INSTR_ASSIGN, .result = to.at[i],
-					       .value = convert(to.at[i]->type, from.at[i]) });
+		append(splice,
+		       (struct instr){ INSTR_ASSIGN, .result = to.at[i], .crosses_files = true,
+				       .value = convert(to.at[i]->type, from.at[i]) });
 }
 
 /* A caller passes a char or a short as an int. */
@@ -177,6 +178,17 @@ static bool splice_call(struct splice splice, const struct linkage *call)
 		splice_instr(&splice, instr);
 	assign_all(&splice, call->results, all_translated(&splice, offer->self.results));
 	return true;
+}
+
+number_list recorded_objects(struct arena *arena, const struct offer *offer, bool functions)
+{
+	number_list numbers = { 0 };
+
+	for (int i = 0; i < offer->listing.objects.count; i++)
+		if (offer->listing.objects.at[i].symbol &&
+		    offer->listing.objects.at[i].is_function == functions)
+			push(arena, numbers, i);
+	return numbers;
 }
 
 bool import_call(const struct importer *importer, const struct linkage *call, struct instr like,

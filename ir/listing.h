@@ -124,6 +124,8 @@ struct instr {
 	int odds_of_sweeping;
 	/* It starts or ends a thread's part of a reduction. */
 	bool serves_reduction;
+	/* It passes an argument to an import, or a result from it. */
+	bool crosses_files;
 	/* Variables that a host statement reads; a construct's reductions, as variables or objects.
 	 */
 	expr_list uses;

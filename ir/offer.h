@@ -11,8 +11,7 @@
 #include "listing.h"
 
 struct offer {
-	/* Its first object is the function itself. The record has the address of each object that
-	   has a symbol.  */
+	/* Its first object is the function itself. */
 	struct listing listing;
 	/* Its parameters and results, as variables. */
 	struct linkage self;
@@ -29,6 +28,11 @@ void write_offer(FILE *out, struct offer *offer);
 /* NULL at the end of IN. */
 struct offer *read_offer(FILE *in, struct pool *pool);
 
+typedef LIST(int) number_list;
+
+/* import.c. The record has the addresses of its variables, and then those of its FUNCTIONS. */
+number_list recorded_objects(struct arena *arena, const struct offer *offer, bool functions);
+
 struct importer {
 	struct listing *listing;
 	/* The offer for a call, or NULL. */
@@ -38,7 +42,7 @@ struct importer {
 	void *context;
 };
 
-/* import.c. Appends the instructions that stand for CALL, with the place and the site of LIKE. */
+/* Appends the instructions that stand for CALL, with the place and the site of LIKE. */
 bool import_call(const struct importer *importer, const struct linkage *call, struct instr like,
 		 struct import *import);
 

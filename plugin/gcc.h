@@ -37,6 +37,7 @@
 #include "langhooks.h"
 #include "md5.h"
 #include "opts.h"
+#include "output.h"
 #include "ssa.h"
 #include "stor-layout.h"
 #include "toplev.h"

@@ -47,9 +47,10 @@ bool may_offer(tree function)
 	       (!DECL_COMDAT(function) || cgraph_node::get(function)->forced_by_abi) &&
 	       !is_replaceable(function) && !DECL_FUNCTION_VERSIONED(function) &&
 	       !lookup_attribute("target_clones", DECL_ATTRIBUTES(function)) &&
-	       DECL_ARGUMENTS(body) && !MAIN_NAME_P(DECL_NAME(function)) &&
-	       !DECL_CXX_DESTRUCTOR_P(function) && has_plain_options(body) && !has_region(body) &&
-	       !obstacle_to_clone(body) && call_tree_of(body).statements <= max_statements;
+	       (DECL_ARGUMENTS(body) || !VOID_TYPE_P(TREE_TYPE(TREE_TYPE(body)))) &&
+	       !MAIN_NAME_P(DECL_NAME(function)) && !DECL_CXX_DESTRUCTOR_P(function) &&
+	       has_plain_options(body) && !has_region(body) && !obstacle_to_clone(body) &&
+	       call_tree_of(body).statements <= max_statements;
 }
 
 int64_t rules_in_force()
@@ -90,9 +91,8 @@ private:
 	std::map<std::string, tree> statics;
 
 	const char *public_name(core::arena *arena, tree decl);
-	std::vector<tree> name_objects(const exported &function, core::offer &offer);
-	void define_record(tree function, const char *name, const std::vector<tree> &objects,
-			   const core::offer &offer);
+	void name_objects(const exported &function, core::offer &offer);
+	static void define_record(const exported &function, core::offer &offer);
 };
 
 offerer::offerer(const std::vector<tree> &functions)
@@ -109,6 +109,10 @@ const char *offerer::public_name(core::arena *arena, tree decl)
 	if (!VAR_OR_FUNCTION_DECL_P(decl) || !is_global_var(decl) ||
 	    (VAR_P(decl) && DECL_THREAD_LOCAL_P(decl)))
 		return nullptr;
+	/* GCC may be about to drop it, and with it a reference that would not link. */
+	if (VAR_P(decl) && (!TREE_PUBLIC(decl) || DECL_COMDAT(decl)) && DECL_INITIAL(decl) &&
+	    compute_reloc_for_constant(DECL_INITIAL(decl)))
+		return nullptr;
 	if (TREE_PUBLIC(decl))
 		return symbol_of(decl);
 
@@ -118,19 +122,18 @@ const char *offerer::public_name(core::arena *arena, tree decl)
 	    DECL_ARTIFICIAL(decl))
 		return nullptr;
 
-	tree owner = decl_function_context(decl);
-	const char *name = core::arena_printf(arena, "%s.static.%s.%s", symbol_of(first),
-					      owner ? symbol_of(owner) : "",
-					      IDENTIFIER_POINTER(DECL_NAME(decl)));
+	/* C numbers the symbols of local statics as it happens to meet them. */
+	tree owner = lang_GNU_CXX() ? NULL_TREE : decl_function_context(decl);
+	const char *name = core::arena_printf(
+		arena, "%s.static.%s.%s", symbol_of(first), owner ? symbol_of(owner) : "",
+		owner ? IDENTIFIER_POINTER(DECL_NAME(decl)) : symbol_of(decl));
 
 	return statics.emplace(name, decl).first->second == decl ? name : nullptr;
 }
 
-/* Returns those that the record lists. */
-std::vector<tree> offerer::name_objects(const exported &function, core::offer &offer)
+void offerer::name_objects(const exported &function, core::offer &offer)
 {
 	core::arena *arena = offer.listing.pool->arena;
-	std::vector<tree> named;
 
 	for (int i = 0; i < offer.listing.objects.count; i++) {
 		core::object &object = offer.listing.objects.at[i];
@@ -140,32 +143,33 @@ std::vector<tree> offerer::name_objects(const exported &function, core::offer &o
 			continue;
 		object.symbol = public_name(arena, decl);
 		object.is_function = TREE_CODE(decl) == FUNCTION_DECL;
-		/* The length of __FILE__ depends on the command. */
-		object.bytes = object.symbol ? object.bytes : 0;
 		object.contents = contents_of(arena, decl, object.bytes);
-		if (object.symbol)
-			named.push_back(decl);
+		/* The length of __FILE__ depends on the command. */
+		object.bytes = object.symbol || object.contents ? object.bytes : 0;
 	}
-	return named;
 }
 
-void offerer::define_record(tree function, const char *name, const std::vector<tree> &objects,
-			    const core::offer &offer)
+void offerer::define_record(const exported &function, core::offer &offer)
 {
 	std::vector<tree> addresses;
 
-	for (tree decl : objects)
-		addresses.push_back(
-			DECL_EXTERNAL(decl)
-				? weak_reference(symbol_of(decl), TREE_CODE(decl) == FUNCTION_DECL)
-			: VAR_P(decl) ? decl
-				      : own_address(decl));
-	if (std::count(addresses.begin(), addresses.end(), NULL_TREE))
-		return;
-	each (object, offer.listing.objects)
-		if (object->symbol && statics.count(object->symbol))
-			define_alias(object->symbol, statics[object->symbol]);
-	define_addresses(name, addresses, function);
+	for (bool functions : { false, true }) {
+		core::number_list numbers =
+			core::recorded_objects(offer.listing.pool->arena, &offer, functions);
+
+		each (number, numbers) {
+			tree decl = function.objects[*number];
+			const char *symbol = offer.listing.objects.at[*number].symbol;
+
+			if (!TREE_PUBLIC(decl))
+				define_alias(symbol, decl, function.objects[0]);
+			addresses.push_back(DECL_EXTERNAL(decl) ? weak_reference(symbol, functions)
+					    : functions		? own_address(decl)
+								: decl);
+		}
+	}
+	if (!std::count(addresses.begin(), addresses.end(), NULL_TREE))
+		define_addresses(record_name(offer).c_str(), addresses, function.objects[0]);
 }
 
 void offerer::offer(tree function)
@@ -187,14 +191,12 @@ void offerer::offer(tree function)
 		made.self.symbol = symbol_of(function);
 		made.self.name = callee_name(call);
 		made.rules = rules_in_force();
-
-		std::vector<tree> objects = name_objects(body, made);
-
+		name_objects(body, made);
 		if (plugin_options.prints_offers) {
 			putchar(routine_mark_of(definition_of(function)) != nullptr);
 			core::write_offer(stdout, &made);
 		} else {
-			define_record(function, record_name(made).c_str(), objects, made);
+			define_record(body, made);
 		}
 	}
 	pop_cfun();

@@ -37,8 +37,9 @@ bool bears_on_meaning(const cl_decoded_option &option)
 			      "-fbranch-probabilities", "-fpreprocessed", "-fdirectives-only" }))
 		return false;
 	return kind.flags & (CL_C | CL_CXX | CL_TARGET | CL_OPTIMIZATION) ||
-	       starts_with_any(kind.opt_text, { "-O", "-g", "-fpic", "-fPIC", "-fpie", "-fPIE",
-						"-fcommon", "-fsanitize", "-imultiarch" });
+	       starts_with_any(kind.opt_text,
+			       { "-O", "-g", "-fpic", "-fPIC", "-fpie", "-fPIE", "-fcommon",
+				 "-fsanitize", "-fmerge", "-finstrument", "-imultiarch" });
 }
 
 std::vector<std::string> command_for(const char *file)

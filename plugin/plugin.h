@@ -89,9 +89,9 @@ tree constant_contents(tree decl);
 /* A name for the public SYMBOL, whose address is null if the program has none. Null if this file
    has its own meaning for that symbol.  */
 tree weak_reference(const char *symbol, bool is_function);
-/* Makes a static VARIABLE public under a second name. */
-void define_alias(const char *symbol, tree variable);
-/* A public array of the addresses of DECLS, which is visible wherever LIKE is. */
+/* Makes a static VARIABLE public under a second name, which is visible wherever LIKE is. */
+void define_alias(const char *symbol, tree variable, tree like);
+/* A public array of the addresses of DECLS, likewise. */
 void define_addresses(const char *symbol, const std::vector<tree> &decls, tree like);
 
 /* types.cc. False for a type that kernels do not have. */

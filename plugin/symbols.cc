@@ -101,7 +101,10 @@ tree weak_reference(const char *symbol, bool is_function)
 		return own->decl;
 
 	tree &decl = known[symbol];
-	std::string name = symbol + std::string(".weak");
+	/* Link-time optimisation would put those of several files in one, and not rename them. */
+	std::string name =
+		symbol +
+		(".weak." + std::to_string(flag_lto ? uint64_t(get_random_seed(false)) : 0));
 
 	if (decl)
 		return decl;
@@ -127,14 +130,15 @@ tree weak_reference(const char *symbol, bool is_function)
 	return decl;
 }
 
-void define_alias(const char *symbol, tree variable)
+void define_alias(const char *symbol, tree variable, tree like)
 {
 	if (symtab_node::get_for_asmname(get_identifier(symbol)))
 		return;
 
 	tree alias = declare_variable(symbol, TREE_TYPE(variable));
 
-	TREE_PUBLIC(alias) = TREE_ADDRESSABLE(variable) = 1;
+	TREE_PUBLIC(alias) = DECL_VISIBILITY_SPECIFIED(alias) = TREE_ADDRESSABLE(variable) = 1;
+	DECL_VISIBILITY(alias) = DECL_VISIBILITY(like);
 	TREE_READONLY(alias) = TREE_READONLY(variable);
 	varpool_node::create_alias(alias, variable)->resolve_alias(varpool_node::get(variable));
 }

@@ -27,15 +27,6 @@ const std::map<core::op, tree_code> codes = {
 };
 
 /* Whether GCC's own version of the function gives the bits that the library does. */
-bool is_exactly_rounded(const char *name)
-{
-	for (const char *stem : { "sqrt", "fabs", "copysign", "floor", "ceil", "trunc", "round",
-				  "rint", "nearbyint", "lr", "llr", "fm", "is", "signbit", "ldexp",
-				  "scalb", "fdim", "remainder", "finite" })
-		if (startswith(name, stem))
-			return true;
-	return false;
-}
 } // namespace
 
 void code_writer::bind(expr *local, tree decl)
@@ -83,7 +74,7 @@ tree code_writer::library_call(expr *e, tree type)
 	bool is_power = user.level && startswith(e->name, "pow") && e->arg[1] &&
 			e->arg[1]->op == core::OP_REAL;
 	bool folds = user.fast_math ||
-		     (!commutes && (user.level >= 3 || is_exactly_rounded(e->name) || is_power));
+		     (!commutes && (user.level >= 3 || core::is_exactly_rounded(e) || is_power));
 	auto_vec<tree> args;
 
 	for (expr *arg : e->arg)

@@ -312,8 +312,14 @@ static struct expr *evaluate(struct reader *reader, struct expr *e)
 		args[i] = evaluate(reader, e->arg[i]);
 	if (has_x87_rounding(reader->region, e))
 		fail(reader, REFUSE_X87, NULL);
-	return keep_exceptions(
-		reader, without_common_base(reader, as_plain_index(reader, rebuild(e, args))));
+
+	struct expr *value = rebuild(e, args);
+
+	if (e->op == OP_CALL && folds_foreign_constant(reader, e, value))
+		fail(reader, REFUSE_OPERATION,
+		     arena_printf(reader->arena, "'%s' on a constant that may be another file's",
+				  e->name));
+	return keep_exceptions(reader, without_common_base(reader, as_plain_index(reader, value)));
 }
 
 /* Whether the nest starts all the threads that can see the function's variables. */

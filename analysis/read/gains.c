@@ -118,8 +118,8 @@ static bool visits_cells(const struct skeleton *skeleton, const struct span *spa
 	return false;
 }
 
-bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span,
-			      const struct span *outer, int first, struct refusal refusal)
+bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span, const struct span *outer,
+		       int first, struct refusal refusal)
 {
 	struct region *region = skeleton->region;
 	struct nest **nests = region->nests.at + first;

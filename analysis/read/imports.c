@@ -47,11 +47,10 @@ static bool may_become_nest(const struct region *region, const struct span *loop
 static bool blocks_nest(const struct skeleton *skeleton, int at)
 {
 	const struct region *region = skeleton->region;
-	const struct instr *call = &region->listing->instrs.at[at];
 	const struct span *loop = skeleton->flow->holders[at];
 
-	return loop && loop->begin >= region->begin && call->odds_of_sweeping > ODDS_OF_OUTPUT &&
-	       !nest_around(region, at, at + 1) && may_become_nest(region, loop);
+	return loop && loop->begin >= region->begin && !nest_around(region, at, at + 1) &&
+	       may_become_nest(region, loop);
 }
 
 void review_imports(struct skeleton *skeleton)

@@ -269,7 +269,7 @@ bool respell_flag(struct arena *arena, struct nest *nest, const struct carried *
 
 /* row_sizes.c: VALUE, or the invariant that stands for it if it is the size of a row. */
 struct expr *with_uniform_rows(struct reader *reader, struct expr *value);
-/* The same for the DISTANCE between the bounds of a loop in FRAME, which runs under WHEN. */
+/* The same for the DISTANCE between the bounds of a loop in FRAME. */
 struct expr *with_uniform_span(struct reader *reader, struct frame *frame, struct expr *when,
 			       struct expr *distance);
 
@@ -315,6 +315,10 @@ struct expr *as_plain_index(const struct reader *reader, struct expr *e);
 
 /* hypot.c: VALUE, or the same with fewer calls of libm. */
 struct expr *with_fast_hypot(const struct reader *reader, struct expr *value);
+
+/* foreign_constants.c: CALL is the value of the listing's expression WRITTEN. */
+bool folds_foreign_constant(const struct reader *reader, const struct expr *written,
+			    struct expr *call);
 
 /* flags.c */
 void settle_flagged_scalars(struct reader *reader);

@@ -243,13 +243,17 @@ static const struct datum *describe_imports(struct describer *describer, offer_l
 	struct word *at = all->words;
 
 	each (offer, offers) {
-		int objects = (*offer)->listing.objects.count;
-		struct datum *addresses = new_datum(describer->plan, objects);
+		number_list variables = recorded_objects(describer->plan->arena, *offer, false),
+			    functions = recorded_objects(describer->plan->arena, *offer, true);
+		struct datum *addresses =
+			new_datum(describer->plan, variables.count + functions.count);
+		struct word *address = addresses->words;
 
-		addresses->count = 0;
-		for (int i = 0; i < objects; i++)
-			if ((*offer)->handles[i])
-				addresses->words[addresses->count++].handle = (*offer)->handles[i];
+		each (number, variables)
+			(address++)->handle = (*offer)->handles[*number];
+		each (number, functions)
+			(address++)->handle = (*offer)->handles[*number];
+		WORD(at, stencil_import, variable_count)->integer = variables.count;
 		WORD(at, stencil_import, name)->text = (*offer)->self.name;
 		WORD(at, stencil_import, record)->handle = (*offer)->record;
 		WORD(at, stencil_import, addresses)->datum = add(describer, addresses);

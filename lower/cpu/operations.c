@@ -42,17 +42,6 @@ bool has_vector_form(const struct expr *e)
 	return e->op != OP_FLOOR_DIV;
 }
 
-/* GCC turns these powers into plain arithmetic. */
-static bool is_folded_exponent(const struct expr *e)
-{
-	if (!e || e->op != OP_REAL)
-		return false;
-
-	double exponent = strtod(e->name, NULL);
-
-	return exponent == -1 || exponent == 0 || exponent == 0.5 || exponent == 1 || exponent == 2;
-}
-
 int libm_function_of(const struct region *region, const struct expr *e)
 {
 	if (e->op != OP_CALL || region->fast_math)

@@ -62,7 +62,7 @@ static const char *find_stale_import(const struct stencil_nest *nest)
 		const struct stencil_import *import = &nest->imports[i];
 
 		for (int64_t k = 0; k < import->count; k++)
-			if (!import->record || !import->record[k] ||
+			if (!import->record || (k < import->variable_count && !import->record[k]) ||
 			    import->record[k] != import->addresses[k])
 				return import->name;
 	}

@@ -16,8 +16,7 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 			b[i][j] += rand() % 2; /* { dg-warning "it calls 'rand'" } */
 		}
 		EACH_INNER_CELL(i, j, n)
-		b[i][j] += phase_name(a[i][j]) ==
-			   liquid; /* { dg-warning "a string.* of another file" } */
+		b[i][j] += phase_name(a[i][j]) == liquid; /* { dg-warning "a string" } */
 		EACH_INNER_CELL(i, j, n)
 		b[i][j] = halve(b[i][j], j); /* { dg-warning "'halve', which is recursive" } */
 		EACH_INNER_CELL(i, j, n) a[i][j] = limit(b[i - 1][j], pressure(0.1 * b[i][j]));

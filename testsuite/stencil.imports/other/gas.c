@@ -1,7 +1,7 @@
 #include "gas.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 #ifndef BIAS
 #define BIAS 0.25
@@ -79,4 +79,28 @@ const char *phase_name(double x)
 double halve(double x, int times)
 {
 	return times ? halve(x / 2, times - 1) : x;
+}
+
+double power(double x, double exponent)
+{
+	return pow(x, exponent);
+}
+
+double times_root(double x, double c)
+{
+	return x * cbrt(c);
+}
+
+double log_of_own(double x)
+{
+	double base = 0.7;
+
+	if (isnan(x))
+		fprintf(stderr, "no number\n");
+	return pow(x, 2) * log(base);
+}
+
+double share(void)
+{
+	return 2;
 }

@@ -19,6 +19,10 @@ double counted(double x);
 double checked(double x);
 const char *phase_name(double x);
 double halve(double x, int times);
+double power(double x, double exponent);
+double times_root(double x, double c);
+double log_of_own(double x);
+double share(void);
 /* In limiter.c. */
 double limit(double a, double b);
 void complain(const char *format, ...);

@@ -1,0 +1,64 @@
+/* GCC computes pow(x, 2) and cbrt(0.7) itself, to other bits than libm's, but only if it sees the
+   constant. A kernel sees those that the plain build passes between files, so such a call refuses
+   its nest.  */
+#include "reader.h"
+
+#include <string.h>
+
+enum { MAX_CHAIN = 12 };
+
+static bool is_fixed(struct expr *e)
+{
+	struct table seen = { 0 };
+	expr_list nodes = { 0 };
+
+	collect(e, &seen, &nodes);
+	each (node, nodes)
+		if ((*node)->op == OP_CELL ||
+		    (!(*node)->arg[0] && (*node)->op != OP_INTEGER && (*node)->op != OP_REAL))
+			return false;
+	return true;
+}
+
+/* Whether the listing's E comes from literals, through variables that one file sets once. */
+static bool is_own_constant(const struct listing *listing, const struct expr *e, int links)
+{
+	if (!e || e->op != OP_VARIABLE)
+		return !e || (is_own_constant(listing, e->arg[0], links) &&
+			      is_own_constant(listing, e->arg[1], links) &&
+			      is_own_constant(listing, e->arg[2], links));
+
+	const struct variable *variable = &listing->variables.at[e->value];
+	const struct instr *setting = NULL;
+
+	for (int at = variable->first; at <= variable->last; at++) {
+		const struct instr *instr = &listing->instrs.at[at];
+
+		if (instr->result != e || instr->kind == INSTR_DECLARE)
+			continue;
+		if (setting)
+			return false;
+		setting = instr;
+	}
+	return links && setting && setting->kind == INSTR_ASSIGN && !setting->crosses_files &&
+	       is_own_constant(listing, setting->value, links - 1);
+}
+
+bool folds_foreign_constant(const struct reader *reader, const struct expr *written,
+			    struct expr *call)
+{
+	const struct region *region = reader->region;
+
+	if (call->op != OP_CALL || region->fast_math || is_exactly_rounded(call) ||
+	    !offers_in(region, reader->nest).count)
+		return false;
+
+	bool is_power = !strncmp(call->name, "pow", 3) && call->arg[1];
+
+	if (is_fixed(call))
+		return (is_power || region->vectorises) &&
+		       !is_own_constant(region->listing, written, MAX_CHAIN);
+	return is_power && is_fixed(call->arg[1]) &&
+	       (call->arg[1]->op != OP_REAL || is_folded_exponent(call->arg[1])) &&
+	       !is_own_constant(region->listing, written->arg[1], MAX_CHAIN);
+}
