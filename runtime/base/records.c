@@ -150,9 +150,10 @@ static void print_ranks(FILE *out, const struct stencil_record *record)
 
 static void print_record(FILE *out, const struct stencil_record *record)
 {
-	const char *reason = record->reason	   ? record->reason
-			     : record->passed_over ? record->passed_over
-						   : record->not_worth_moving;
+	const char *reason = record->reason	       ? record->reason
+			     : record->passed_over     ? record->passed_over
+			     : record->is_on_probation ? "its loops are too small to gain"
+						       : record->not_worth_moving;
 
 	fprintf(out, "stencil: %s:%lld: target=%s runs=%lld fallbacks=%lld seconds=%.3f",
 		record->file, (long long)record->line,

@@ -48,6 +48,8 @@ struct stencil_record {
 	/* Why the latest batch was not worth moving there, or null. The text is static. */
 	_Atomic(const char *) not_worth_moving;
 
+	/* Its nests have all been small so far, and have run as written. */
+	atomic_bool is_on_probation;
 	atomic_bool offloaded;
 	/* As work_of counts it, in the latest batches that stayed on the CPU; or zero. */
 	struct estimate cpu_seconds_per_work;

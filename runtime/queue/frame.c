@@ -163,7 +163,8 @@ void close_frame(struct stencil_frame *frame)
 		record->fused += queue->fuser.has_fused;
 		record->nanoseconds += now() - frame->started;
 	}
-	if (settings.report && frame->missed && !frame->ran && !frame->fell_back)
+	if (settings.report && frame->missed && !frame->ran && !frame->fell_back &&
+	    !is_on_probation(&frame->profit))
 		count_call(frame, "is not a routine", frame->missed);
 	if (settings.verify && has_holds())
 		note_resident_claims(&queue->claims);

@@ -49,7 +49,10 @@ void stencil_passed(struct stencil_frame *frame)
 
 void stencil_step(struct stencil_frame *frame)
 {
-	if (!frame || !frame->pace.is_measured || !begin_step(&frame->cadence))
+	if (!frame)
+		return;
+	weigh_step(&frame->profit);
+	if (!frame->pace.is_measured || !begin_step(&frame->cadence))
 		return;
 
 	int error = errno;

@@ -11,6 +11,10 @@ enum {
 	MOST_UNWEIGHED = 24,
 	/* A nest this many times the least worthwhile size ends the rest at once. */
 	LARGE = 32,
+	/* And one this many times ends the probation. */
+	PROMISING = 4,
+	/* So many steps with no surplus begin the rest. */
+	TELLING_STEPS = 8,
 	/* In operations of the loops as written: to enter and leave a region, and to list a row. */
 	ENTRY_WORK = 4500,
 	ROW_WORK = 120,
@@ -89,6 +93,31 @@ static bool is_too_small(struct stencil_frame *frame, int64_t work)
 	}
 	window->skips = window->resting ? SAMPLE - 1 : 0;
 	return window->resting;
+}
+
+/* The first nest that is taken costs a third of a millisecond, in system calls and fresh pages.
+   So small nests of routines are only weighed, until one comes round with a surplus behind it. A
+   region's own begin at once, so that a first try on a small grid shows generated code.  */
+static void review_probation(struct stencil_frame *frame, int64_t work)
+{
+	struct profit *profit = &frame->profit;
+	const struct submission *submission = &frame->queue->submission;
+	const struct stencil_nest *nest = submission->nest;
+	bool is_asked_for = frame->region->target || is_forced(nest->phase) || settings.verify;
+
+	profit->has_begun = is_asked_for || !submission->region->is_routine ||
+			    work >= PROMISING * nest->least_work || profit->window.has_gained ||
+			    (nest == profit->first_weighed && profit->window.surplus > 0);
+	if (!profit->first_weighed)
+		profit->first_weighed = nest;
+	frame->region->record->is_on_probation = !profit->has_begun;
+}
+
+void weigh_step(struct profit *profit)
+{
+	if (is_on_probation(profit) && ++profit->weighed_steps == TELLING_STEPS &&
+	    profit->window.surplus < 0)
+		profit->window = (struct window){ .resting = true };
 }
 
 /* As in ski rental: rows that cost more to list than to sweep wait until that is a small loss. */
@@ -188,8 +217,12 @@ struct objection weigh_submission(struct stencil_frame *frame)
 
 	int64_t work = work_as_written(&frame->queue->submission);
 
+	if (!profit->has_begun)
+		review_probation(frame, work);
 	if (is_too_small(frame, work))
 		return too_small;
+	if (!profit->has_begun)
+		return on_trial;
 
 	struct objection objection = weigh_tables(frame, work);
 
@@ -220,8 +253,8 @@ void note_taken(struct profit *profit)
 
 static bool times_kernels(const struct profit *profit)
 {
-	return settings.tuning.profit_window && !profit->has_no_contest &&
-	       !profit->window.resting && is_lap_of(&profit->contest, KERNELS);
+	return profit->has_begun && !profit->has_no_contest && !profit->window.resting &&
+	       is_lap_of(&profit->contest, KERNELS);
 }
 
 void start_clock(struct profit *profit)

@@ -18,6 +18,11 @@ struct window {
 /* One region's. All zeros is a new one. */
 struct profit {
 	struct window window;
+	/* The first nest that was only weighed, or null; the steps since; and whether that
+	   probation is over.  */
+	const struct stencil_nest *first_weighed;
+	int64_t weighed_steps;
+	bool has_begun;
 	/* Operations that have run as written since row tables were last listed. */
 	int64_t forgone;
 	struct contest contest;
@@ -53,6 +58,13 @@ static inline bool skips_nests(struct profit *profit, int64_t count)
 	return true;
 }
 
+static inline bool is_on_probation(const struct profit *profit)
+{
+	return profit->first_weighed && !profit->has_begun;
+}
+
+/* At the head of the region's time loop. */
+void weigh_step(struct profit *profit);
 /* For each region, as it is loaded. */
 void note_rounding(const struct stencil_region *region);
 /* For the nest that has just been bound. It may run the queue. */
