@@ -309,6 +309,8 @@ static int access_cost(struct row *row, const struct action *action)
 /* Sets the row's size, and returns whether its vectors are clearly less work than scalars. */
 static bool weigh(struct row *row)
 {
+	/* Each is spelled lane by lane, so more cost GCC seconds, and must promise more. */
+	enum { MANY_GATHERS = 64 };
 	expr_list nodes = varying_nodes(row, collect_usual);
 	int scalar = 0, vector = 0;
 
@@ -327,6 +329,8 @@ static bool weigh(struct row *row)
 						     : CALL_COST * (row->lanes + 1);
 	}
 	row->size = vector + varying_nodes(row, collect).count - nodes.count;
+	if (count_kind(row, ACCESS_GATHERED) > MANY_GATHERS)
+		return 2 * vector <= scalar * row->lanes;
 	return 4 * vector <= 3 * scalar * row->lanes;
 }
 
