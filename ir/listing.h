@@ -143,6 +143,11 @@ static inline const char *culprit_of(const struct instr *instr)
 	return instr->name ? instr->name : instr->subject;
 }
 
+static inline bool is_indirect(const struct instr *call)
+{
+	return call->reason == REFUSE_POINTER_CALL || call->reason == REFUSE_VIRTUAL;
+}
+
 static inline bool may_join(const struct instr *instr)
 {
 	return instr->callee >= CALLS_PERHAPS_ROUTINE;

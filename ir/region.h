@@ -135,7 +135,7 @@ struct nest {
 	/* The read-only nest that precedes it, and finds whether one of its error checks fails. */
 	struct nest *check;
 	bool is_check;
-	/* A call that a switch guards, which the kernels take to be off; or NULL. */
+	/* A call that the kernels take to be switched off, or to have a guessed target; or NULL. */
 	const struct instr *avoided_call;
 	/* Some of its private arrays stand for calls of malloc or `new`. */
 	bool allocates;

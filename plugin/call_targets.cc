@@ -3,7 +3,8 @@
        y = react(x);   ->   y = react == decay ? decay(x) : react(x);
 
    This is speculative devirtualisation. The last call stays, for any other target. A helper that
-   another library may replace is called in the same way, through its own address.  */
+   another library may replace is called in the same way, through its own address. So are virtual
+   functions, and what a std::function holds.  */
 #include "plugin.h"
 
 namespace {
@@ -50,6 +51,8 @@ function_set find_address_taken()
 		walk_stmt_info info = {};
 
 		info.info = &found;
+		if (is_function_invoker(function->decl))
+			found.emplace(DECL_UID(function->decl), function->decl);
 		if (!is_own_function(function->decl))
 			continue;
 		if (gimple_body(function->decl))
@@ -81,6 +84,43 @@ std::vector<tree> possible_targets(gcall *call)
 		    !is_nested(entry.second) &&
 		    types_compatible_p(TREE_TYPE(entry.second), gimple_call_fntype(call)) &&
 		    is_self_contained(entry.second))
+			targets.push_back(entry.second);
+	return targets;
+}
+
+bool derives_from(tree binfo, tree base)
+{
+	bool derives = TYPE_MAIN_VARIANT(BINFO_TYPE(binfo)) == base;
+
+	for (unsigned i = 0; i < BINFO_N_BASE_BINFOS(binfo); i++)
+		derives |= derives_from(BINFO_BASE_BINFO(binfo, i), base);
+	return derives;
+}
+
+/* One that is reached through a thunk has another address, and so is left to the last call. */
+std::vector<tree> possible_overriders(gcall *call)
+{
+	tree callee = gimple_call_fn(call), base = TYPE_MAIN_VARIANT(obj_type_ref_class(callee));
+	function_set found;
+	std::vector<tree> targets;
+	cgraph_node *node;
+
+	FOR_EACH_DEFINED_FUNCTION(node)
+	{
+		tree method = node->decl;
+
+		if (DECL_VIRTUAL_P(method) && !DECL_CXX_DESTRUCTOR_P(method) &&
+		    is_own_function(method) && DECL_VINDEX(method) &&
+		    tree_int_cst_equal(DECL_VINDEX(method), OBJ_TYPE_REF_TOKEN(callee)) &&
+		    derives_from(TYPE_BINFO(DECL_CONTEXT(method)), base))
+			found.emplace(DECL_UID(method), method);
+	}
+	/* One that sweeps a grid had better join as a routine. */
+	for (auto &entry : found)
+		if (is_self_contained(entry.second) &&
+		    (may_serve_cell(call) || !call_tree_of(entry.second).has_loop) &&
+		    types_compatible_p(TREE_TYPE(TREE_TYPE(entry.second)),
+				       gimple_call_return_type(call)))
 			targets.push_back(entry.second);
 	return targets;
 }
@@ -130,13 +170,17 @@ gbind *direct_calls(gcall *call, gcall **otherwise)
 
 	tree type = gimple_call_return_type(call), variables = NULL_TREE;
 	bool is_in_doubt = helper_of(call) && !sure_helper_of(call);
+	bool is_virtual = is_virtual_call(call);
 
+	if (is_virtual)
+		pointer = OBJ_TYPE_REF_EXPR(pointer);
 	if (!(is_gimple_reg(pointer) || is_in_doubt) || gimple_call_chain(call) ||
 	    TREE_ADDRESSABLE(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) < 0))
 		return nullptr;
 
-	std::vector<tree> targets =
-		is_in_doubt ? std::vector<tree>{ helper_of(call) } : possible_targets(call);
+	std::vector<tree> targets = is_in_doubt	 ? std::vector<tree>{ helper_of(call) }
+				    : is_virtual ? possible_overriders(call)
+						 : possible_targets(call);
 
 	if (targets.empty() || targets.size() > max_targets)
 		return nullptr;
@@ -164,7 +208,10 @@ gbind *direct_calls(gcall *call, gcall **otherwise)
 		add(&body, gimple_build_goto(end), call);
 		add(&body, gimple_build_label(no), call);
 	}
-	add(&body, *otherwise = call_like(call, pointer, result), call);
+	add(&body,
+	    *otherwise = call_like(call, is_virtual ? unshare_expr(gimple_call_fn(call)) : pointer,
+				   result),
+	    call);
 	add(&body, gimple_build_label(end), call);
 	if (result)
 		assign_result(&body, unshare_expr(target), result, gimple_location(call));

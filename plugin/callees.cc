@@ -44,6 +44,11 @@ const char *callee_name(gcall *call)
 	return startswith(name, "__builtin_") ? name + strlen("__builtin_") : name;
 }
 
+bool is_virtual_call(gcall *call)
+{
+	return gimple_call_fn(call) && TREE_CODE(gimple_call_fn(call)) == OBJ_TYPE_REF;
+}
+
 bool is_string_literal(tree arg)
 {
 	return TREE_CODE(arg) == ADDR_EXPR &&

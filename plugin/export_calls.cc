@@ -399,8 +399,9 @@ void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fe
 	host.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
 	host.prints = calls_printer(call) || seems_to_log(call) || !strcmp(name, "operator<<") ||
 		      !strcmp(name, "perror");
-	host.is_unexpected = gimple_call_noreturn_p(call) || !strcmp(name, "MPI_Abort") ||
-			     (last_resorts.count(call) && may_serve_cell(call));
+	host.is_unexpected =
+		gimple_call_noreturn_p(call) || !strcmp(name, "MPI_Abort") ||
+		(last_resorts.count(call) && (may_serve_cell(call) || is_virtual_call(call)));
 }
 
 bool exporter::export_heap_call(gcall *call)

@@ -260,8 +260,8 @@ expr *exporter::value_of(tree value)
 
 expr *exporter::address_of(tree ref)
 {
-	if (TREE_CODE(ref) == FUNCTION_DECL && is_own_function(definition_of(ref)) &&
-	    !is_nested(ref))
+	if (TREE_CODE(ref) == FUNCTION_DECL &&
+	    (is_function_invoker(ref) || (is_own_function(definition_of(ref)) && !is_nested(ref))))
 		return leaf_of(ref);
 
 	poly_int64 size, position;

@@ -92,6 +92,17 @@ bool sets_size(tree function)
 	       is_vector_of_numbers(DECL_CONTEXT(function));
 }
 
+/* A std::function calls through two pointers, whose targets are then guessed. */
+bool passes_call_on(tree function)
+{
+	tree owner = DECL_CONTEXT(function);
+
+	return is_library(function) &&
+	       (id_equal(DECL_NAME(function), "__invoke_impl") ||
+		(id_equal(DECL_NAME(function), "operator()") && TYPE_P(owner) &&
+		 TYPE_IDENTIFIER(owner) && id_equal(TYPE_IDENTIFIER(owner), "function")));
+}
+
 bool copies_bytes(gcall *call)
 {
 	return gimple_call_builtin_p(call, BUILT_IN_MEMCPY) ||
@@ -117,6 +128,8 @@ tree find_outside_call(gimple_stmt_iterator *at, bool *handled, walk_stmt_info *
 	}
 	*handled = call && !gimple_call_internal_p(call) && !gimple_call_noreturn_p(call) &&
 		   !helper_of(call) && !frees_memory(call) &&
+		   (gimple_call_fndecl(call) || !passes_call_on(function)) &&
+		   !(is_virtual_call(call) && !is_library(function)) &&
 		   !(is_library(function) && (copies_bytes(call) || handles_exception(call))) &&
 		   !(gimple_call_builtin_p(call, BUILT_IN_NORMAL) &&
 		     (gimple_call_flags(call) & ECF_CONST ||
@@ -179,6 +192,12 @@ call_tree call_tree_of(tree function)
 		known[DECL_UID(function)] = found.sum;
 	}
 	return known[DECL_UID(function)];
+}
+
+bool is_function_invoker(tree function)
+{
+	return is_library(function) && id_equal(DECL_NAME(function), "_M_invoke") &&
+	       definition_of(function) == function;
 }
 
 bool is_own_function(tree function)

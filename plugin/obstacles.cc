@@ -56,9 +56,7 @@ core::refusal obstacle_in_call(core::arena *arena, gcall *call)
 	if (startswith(name, "__atomic_") || startswith(name, "__sync_"))
 		return { core::REFUSE_ATOMIC, 0, name };
 	if (!callee && !gimple_call_internal_p(call))
-		return { TREE_CODE(gimple_call_fn(call)) == OBJ_TYPE_REF
-				 ? core::REFUSE_VIRTUAL
-				 : core::REFUSE_POINTER_CALL,
+		return { is_virtual_call(call) ? core::REFUSE_VIRTUAL : core::REFUSE_POINTER_CALL,
 			 0, nullptr };
 	if (callee && is_library(callee) && DECL_DECLARED_INLINE_P(callee) && lang_GNU_CXX())
 		return { core::REFUSE_LIBRARY, 0, with_class(arena, call) };

@@ -110,13 +110,15 @@ bool is_library(tree function);
 tree definition_of(tree function);
 /* Whether FUNCTION is the user's, with its body in this file. */
 bool is_own_function(tree function);
+/* Whether it is the one through which a std::function calls what it holds. */
+bool is_function_invoker(tree function);
 /* The function of this file that CALL runs, or null. The library's count only if they call nothing
    but each other and pure built-in functions.  */
 tree helper_of(gcall *call);
 /* The same, unless another library may take its place. */
 tree sure_helper_of(gcall *call);
-/* Whether all that FUNCTION calls is helpers, pure built-in functions, `delete`, and those that
-   never return.
+/* Whether all that FUNCTION calls is helpers, pure built-in or virtual functions, `delete`, and
+   those that never return.
  */
 bool is_self_contained(tree function);
 /* A function with all its helpers copied in. */
@@ -248,6 +250,7 @@ bool revise_imports(const exported &function, const core::region &region,
 
 /* callees.cc */
 const char *callee_name(gcall *call);
+bool is_virtual_call(gcall *call);
 bool is_string_literal(tree arg);
 /* Whether ARG is a pointer to anything but a string literal or a stream. */
 bool points_to_data(tree arg);

@@ -117,7 +117,9 @@ static void explain_sweep(struct plan *plan, const struct sweep *sweep)
 	if (sweep->nest->avoided_call)
 		remark_briefly(
 			log, sweep->nest->avoided_call->where,
-			"whenever this call of '%s' is switched on, its loop runs as written",
+			sweep->nest->avoided_call->is_unexpected
+				? "if this call of '%s' reaches a function that is not read here, its loop runs as written"
+				: "whenever this call of '%s' is switched on, its loop runs as written",
 			sweep->nest->avoided_call->subject);
 	each (offer, offers)
 		remark_briefly(log, where, "'%s' is imported from %s", (*offer)->self.name,

@@ -117,6 +117,16 @@ void assume_passing(struct reader *reader, struct expr *passes)
 				   .is_check = true });
 }
 
+/* The handler at LABEL may be the call that remains for the targets which have not been guessed. */
+static void note_other_target(struct reader *reader, int label)
+{
+	const struct instr *call =
+		instr_read_at(reader, reader->region->listing->labels.at[label] + 1);
+
+	if (call->is_unexpected && is_indirect(call))
+		reader->nest->avoided_call = call;
+}
+
 int read_check(struct reader *reader, const struct instr *branch, struct expr *test)
 {
 	if (!reader->innermost || test->op == OP_INTEGER)
@@ -130,6 +140,7 @@ int read_check(struct reader *reader, const struct instr *branch, struct expr *t
 	    !is_unlikely(reader, yes ? yes : no, both(local_condition(reader), negation(passes))))
 		return -1;
 	assume_passing(reader, passes);
+	note_other_target(reader, yes ? branch->label : branch->other_label);
 	return yes ? branch->other_label : branch->label;
 }
 

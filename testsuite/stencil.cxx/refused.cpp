@@ -25,7 +25,7 @@ static double with_destructor(double x)
 struct law {
 	virtual double apply(double x) const
 	{
-		return x / 2;
+		return x / 2 + rand() % 2;
 	}
 } halving, *rule = &halving;
 

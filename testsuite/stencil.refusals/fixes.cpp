@@ -19,6 +19,10 @@ struct Shape {
 	std::vector<double> cells = std::vector<double>(40, 1);
 };
 
+/* These make its targets too many. */
+template <int k> struct Other : Shape { double weight(double x) override { return k * x; } };
+Other<1> a; Other<2> b; Other<3> c; Other<4> d; Other<5> e; Other<6> f; Other<7> g; Other<8> h;
+
 int main()
 {
 	int n = 40;

@@ -13,7 +13,8 @@ __attribute__((noipa)) void smooth(int n, double *to, const double *from)
 
 int main(int argc, char **argv)
 {
-	int border = arg(argc, argv, 1, 0), n = arg(argc, argv, 2, 0), steps = arg(argc, argv, 3, 0);
+	int border = arg(argc, argv, 1, 0), n = arg(argc, argv, 2, 0),
+	    steps = arg(argc, argv, 3, 0);
 	double *a = random_doubles(n), *b = random_doubles(n);
 
 #pragma stencil
