@@ -61,9 +61,8 @@ static void append(const struct splice *splice, struct instr instr)
 static void assign_all(const struct splice *splice, expr_list to, expr_list from)
 {
 	for (int i = 0; i < to.count && i < from.count; i++)
-		append(splice,
-		       (struct instr){ INSTR_ASSIGN, .result = to.at[i], .crosses_files = true,
-				       .value = convert(to.at[i]->type, from.at[i]) });
+		append(splice, (struct instr){ INSTR_ASSIGN, .result = to.at[i], .is_opaque = true,
+					       .value = convert(to.at[i]->type, from.at[i]) });
 }
 
 /* A caller passes a char or a short as an int. */

@@ -124,8 +124,8 @@ struct instr {
 	int odds_of_sweeping;
 	/* It starts or ends a thread's part of a reduction. */
 	bool serves_reduction;
-	/* It passes an argument to an import, or a result from it. */
-	bool crosses_files;
+	/* It passes an argument or a result of a call that the plain build may not see into. */
+	bool is_opaque;
 	/* Variables that a host statement reads; a construct's reductions, as variables or objects.
 	 */
 	expr_list uses;

@@ -344,9 +344,16 @@ bool exporter::export_indirect_call(gcall *call)
 	/* Its calls are wanted as this one is. */
 	int &depth = scope_depth && !region_depth ? scope_depth : region_depth;
 
+	int first = listing.instrs.count;
+
 	depth++;
 	export_scope(copy);
 	depth--;
+	/* What passes the operands has the call's own place. */
+	for (int at = first; at < listing.instrs.count; at++)
+		listing.instrs.at[at].is_opaque |=
+			gimple_location(result.sites[listing.instrs.at[at].site].stmt) ==
+			gimple_location(call);
 	caller = outer;
 	return true;
 }

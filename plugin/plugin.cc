@@ -190,9 +190,7 @@ void compile_marked(compiled &result)
 	core::region &region = result.region;
 	core::log &log = result.log;
 
-	if (region.clauses.is_routine)
-		result.module = core::compile_region(&region, available_isas());
-	else if (region.clauses.local && (marked.in_region || !region.clauses.distribute))
+	if (region.clauses.local && (marked.in_region || !region.clauses.distribute))
 		core::add_remark(&log, core::REMARK_ERROR, region.where,
 				 "'local' belongs on a block inside a region with 'distribute'");
 	else if (marked.in_region)
@@ -276,7 +274,11 @@ std::list<compiled> compile_regions(core::arena *arena, exported &function)
 			compiled &result = results.back();
 
 			result.region = region_of(function, marked, result.log);
-			compile_marked(result);
+			if (function.routine)
+				result.module =
+					core::compile_region(&result.region, available_isas());
+			else
+				compile_marked(result);
 			is_stale |= revise_imports(function, result.region, result.module,
 						   again.imports);
 		}

@@ -315,10 +315,10 @@ static struct expr *evaluate(struct reader *reader, struct expr *e)
 
 	struct expr *value = rebuild(e, args);
 
-	if (e->op == OP_CALL && folds_foreign_constant(reader, e, value))
+	if (e->op == OP_CALL && folds_opaque_constant(reader, e, value))
 		fail(reader, REFUSE_OPERATION,
-		     arena_printf(reader->arena, "'%s' on a constant that may be another file's",
-				  e->name));
+		     arena_printf(reader->arena,
+				  "'%s' on a constant that the plain build may not see", e->name));
 	return keep_exceptions(reader, without_common_base(reader, as_plain_index(reader, value)));
 }
 

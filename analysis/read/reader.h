@@ -316,9 +316,9 @@ struct expr *as_plain_index(const struct reader *reader, struct expr *e);
 /* hypot.c: VALUE, or the same with fewer calls of libm. */
 struct expr *with_fast_hypot(const struct reader *reader, struct expr *value);
 
-/* foreign_constants.c: CALL is the value of the listing's expression WRITTEN. */
-bool folds_foreign_constant(const struct reader *reader, const struct expr *written,
-			    struct expr *call);
+/* opaque_constants.c: CALL is the value of the listing's expression WRITTEN. */
+bool folds_opaque_constant(const struct reader *reader, const struct expr *written,
+			   struct expr *call);
 
 /* flags.c */
 void settle_flagged_scalars(struct reader *reader);

@@ -1,6 +1,6 @@
 /* GCC computes pow(x, 2) and cbrt(0.7) itself, to other bits than libm's, but only if it sees the
-   constant. A kernel sees those that the plain build passes between files, so such a call refuses
-   its nest.  */
+   constant. A kernel also sees those that pass between files or through a pointer, and the plain
+   build may not. So such a call refuses its nest.  */
 #include "reader.h"
 
 #include <string.h>
@@ -20,7 +20,8 @@ static bool is_fixed(struct expr *e)
 	return true;
 }
 
-/* Whether the listing's E comes from literals, through variables that one file sets once. */
+/* Whether the listing's E comes from literals, through variables that are set once, in plain sight.
+ */
 static bool is_own_constant(const struct listing *listing, const struct expr *e, int links)
 {
 	if (!e || e->op != OP_VARIABLE)
@@ -40,25 +41,34 @@ static bool is_own_constant(const struct listing *listing, const struct expr *e,
 			return false;
 		setting = instr;
 	}
-	return links && setting && setting->kind == INSTR_ASSIGN && !setting->crosses_files &&
+	return links && setting && setting->kind == INSTR_ASSIGN && !setting->is_opaque &&
 	       is_own_constant(listing, setting->value, links - 1);
 }
 
-bool folds_foreign_constant(const struct reader *reader, const struct expr *written,
-			    struct expr *call)
+static bool has_opaque_call(const struct reader *reader)
+{
+	for (int at = reader->nest->begin; at < reader->nest->end; at++)
+		if (reader->region->listing->instrs.at[at].is_opaque)
+			return true;
+	return false;
+}
+
+bool folds_opaque_constant(const struct reader *reader, const struct expr *written,
+			   struct expr *call)
 {
 	const struct region *region = reader->region;
 
-	if (call->op != OP_CALL || region->fast_math || is_exactly_rounded(call) ||
-	    !offers_in(region, reader->nest).count)
+	if (call->op != OP_CALL || region->fast_math || is_exactly_rounded(call))
 		return false;
 
 	bool is_power = !strncmp(call->name, "pow", 3) && call->arg[1];
 
 	if (is_fixed(call))
 		return (is_power || region->vectorises) &&
-		       !is_own_constant(region->listing, written, MAX_CHAIN);
+		       !is_own_constant(region->listing, written, MAX_CHAIN) &&
+		       has_opaque_call(reader);
 	return is_power && is_fixed(call->arg[1]) &&
 	       (call->arg[1]->op != OP_REAL || is_folded_exponent(call->arg[1])) &&
-	       !is_own_constant(region->listing, written->arg[1], MAX_CHAIN);
+	       !is_own_constant(region->listing, written->arg[1], MAX_CHAIN) &&
+	       has_opaque_call(reader);
 }
