@@ -132,6 +132,7 @@ struct instr {
 	LIST(int) exits;
 	/* For a call that could be imported. And if that was in vain, what a nest meets instead. */
 	struct linkage *linkage;
+	bool has_guesses;
 	struct refusal refusal;
 
 	enum construct construct;
@@ -172,9 +173,10 @@ struct copy {
 
 typedef LIST(const struct offer *) offer_list;
 
-/* The instructions that stand for one call of a helper of another file. See offer.h. */
+/* The instructions that stand for one call, and that only a nest may use: the offers of other
+   files, or the guessed targets of a virtual call or a std::function.  */
 struct import {
-	int begin, end;
+	int site, begin, end;
 	offer_list offers;
 	/* No nest holds it, so it must be a call again; and why, if a loop was refused. */
 	bool is_stray;

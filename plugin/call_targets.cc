@@ -75,6 +75,37 @@ const function_set &address_taken()
 	return found;
 }
 
+tree find_outside_name(tree *node, int *, void *data)
+{
+	auto &seen = *static_cast<std::set<tree> *>(static_cast<walk_stmt_info *>(data)->info);
+	tree body = TREE_CODE(*node) == FUNCTION_DECL ? definition_of(*node) : NULL_TREE;
+	walk_stmt_info info = {};
+
+	if (!body)
+		return VAR_OR_FUNCTION_DECL_P(*node) && DECL_EXTERNAL(*node) &&
+				       !is_library(*node) && !DECL_ARTIFICIAL(*node) &&
+				       !DECL_IS_UNDECLARED_BUILTIN(*node)
+			       ? *node
+			       : NULL_TREE;
+	if (!seen.insert(body).second)
+		return NULL_TREE;
+	ensure_gimple(body);
+	info.info = &seen;
+	walk_gimple_seq(gimple_body(body), nullptr, find_outside_name, &info);
+	return info.callback_result;
+}
+
+/* GCC may be about to drop an inline FUNCTION, and with it names that no file defines. */
+bool will_link(tree function)
+{
+	std::set<tree> seen;
+	walk_stmt_info info = {};
+
+	info.info = &seen;
+	return (TREE_PUBLIC(function) && !DECL_COMDAT(function) && !DECL_EXTERNAL(function)) ||
+	       !find_outside_name(&function, nullptr, &info);
+}
+
 std::vector<tree> possible_targets(gcall *call)
 {
 	std::vector<tree> targets;
@@ -83,7 +114,8 @@ std::vector<tree> possible_targets(gcall *call)
 		if (TREE_CODE(TREE_TYPE(entry.second)) == FUNCTION_TYPE &&
 		    !is_nested(entry.second) &&
 		    types_compatible_p(TREE_TYPE(entry.second), gimple_call_fntype(call)) &&
-		    is_self_contained(entry.second))
+		    is_self_contained(entry.second) &&
+		    (!is_library(entry.second) || will_link(entry.second)))
 			targets.push_back(entry.second);
 	return targets;
 }
@@ -101,6 +133,7 @@ bool derives_from(tree binfo, tree base)
 std::vector<tree> possible_overriders(gcall *call)
 {
 	tree callee = gimple_call_fn(call), base = TYPE_MAIN_VARIANT(obj_type_ref_class(callee));
+	tree declared = virtual_function(callee);
 	function_set found;
 	std::vector<tree> targets;
 	cgraph_node *node;
@@ -109,7 +142,8 @@ std::vector<tree> possible_overriders(gcall *call)
 	{
 		tree method = node->decl;
 
-		if (DECL_VIRTUAL_P(method) && !DECL_CXX_DESTRUCTOR_P(method) &&
+		if (declared && DECL_VIRTUAL_P(method) &&
+		    DECL_NAME(method) == DECL_NAME(declared) && !DECL_CXX_DESTRUCTOR_P(method) &&
 		    is_own_function(method) && DECL_VINDEX(method) &&
 		    tree_int_cst_equal(DECL_VINDEX(method), OBJ_TYPE_REF_TOKEN(callee)) &&
 		    derives_from(TYPE_BINFO(DECL_CONTEXT(method)), base))
@@ -117,7 +151,7 @@ std::vector<tree> possible_overriders(gcall *call)
 	}
 	/* One that sweeps a grid had better join as a routine. */
 	for (auto &entry : found)
-		if (is_self_contained(entry.second) &&
+		if (is_self_contained(entry.second) && will_link(entry.second) &&
 		    (may_serve_cell(call) || !call_tree_of(entry.second).has_loop) &&
 		    types_compatible_p(TREE_TYPE(TREE_TYPE(entry.second)),
 				       gimple_call_return_type(call)))
@@ -141,12 +175,12 @@ void add(gimple_seq *body, gimple *stmt, gcall *call)
 	gimple_seq_add_stmt(body, stmt);
 }
 
-gcall *call_like(gcall *call, tree target, tree result)
+gcall *call_like(gcall *call, tree target, const vec<tree> &operands, tree result)
 {
 	auto_vec<tree> args;
 
-	for (unsigned i = 0; i < gimple_call_num_args(call); i++)
-		args.safe_push(unshare_expr(gimple_call_arg(call, i)));
+	for (tree operand : operands)
+		args.safe_push(unshare_expr(operand));
 
 	gcall *copy = gimple_build_call_vec(target, args);
 
@@ -161,35 +195,65 @@ bool is_address_taken(tree function)
 	return address_taken().count(DECL_UID(function));
 }
 
-gbind *direct_calls(gcall *call, gcall **otherwise)
+std::vector<tree> guessed_targets(gcall *call)
 {
-	tree pointer = gimple_call_fn(call), target = gimple_call_lhs(call);
+	tree pointer = gimple_call_fn(call);
 
 	if (!pointer)
+		return {};
+
+	tree type = gimple_call_return_type(call);
+	std::vector<tree> targets;
+
+	if (gimple_call_chain(call) || TREE_ADDRESSABLE(type) ||
+	    (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) < 0))
+		return {};
+	if (helper_of(call) && !sure_helper_of(call))
+		targets = { helper_of(call) };
+	else if (is_virtual_call(call))
+		targets = possible_overriders(call);
+	else if (is_gimple_reg(pointer))
+		targets = possible_targets(call);
+	return targets.size() > max_targets ? std::vector<tree>{} : targets;
+}
+
+gbind *direct_calls(gcall *call, gcall **otherwise, std::vector<gimple *> &hidden)
+{
+	std::vector<tree> targets = guessed_targets(call);
+
+	if (targets.empty())
 		return nullptr;
 
-	tree type = gimple_call_return_type(call), variables = NULL_TREE;
-	bool is_in_doubt = helper_of(call) && !sure_helper_of(call);
-	bool is_virtual = is_virtual_call(call);
-
-	if (is_virtual)
-		pointer = OBJ_TYPE_REF_EXPR(pointer);
-	if (!(is_gimple_reg(pointer) || is_in_doubt) || gimple_call_chain(call) ||
-	    TREE_ADDRESSABLE(type) || (AGGREGATE_TYPE_P(type) && int_size_in_bytes(type) < 0))
-		return nullptr;
-
-	std::vector<tree> targets = is_in_doubt	 ? std::vector<tree>{ helper_of(call) }
-				    : is_virtual ? possible_overriders(call)
-						 : possible_targets(call);
-
-	if (targets.empty() || targets.size() > max_targets)
-		return nullptr;
-
+	tree pointer = gimple_call_fn(call), target = gimple_call_lhs(call), variables = NULL_TREE;
+	bool is_in_doubt = helper_of(call), is_virtual = is_virtual_call(call);
 	tree result =
 		target ? declare(TYPE_MAIN_VARIANT(TREE_TYPE(target)), &variables) : NULL_TREE;
 	tree end = create_artificial_label(gimple_location(call));
 	gimple_seq body = nullptr;
 
+	auto_vec<tree> args;
+
+	auto hide = [&](tree value) {
+		if (!is_gimple_reg_type(TREE_TYPE(value)) || is_string_literal(value) ||
+		    TREE_CODE(TREE_TYPE(value)) == COMPLEX_TYPE ||
+		    VECTOR_TYPE_P(TREE_TYPE(value)) ||
+		    int_size_in_bytes(TREE_TYPE(value)) > UNITS_PER_WORD)
+			return value;
+
+		tree copy = declare(POINTER_TYPE_P(TREE_TYPE(value))
+					    ? ptr_type_node
+					    : TYPE_MAIN_VARIANT(TREE_TYPE(value)),
+				    &variables);
+
+		hidden.push_back(gimple_build_assign(copy, unshare_expr(value)));
+		add(&body, hidden.back(), call);
+		return copy;
+	};
+
+	for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+		args.safe_push(hide(gimple_call_arg(call, i)));
+	if (is_virtual)
+		pointer = OBJ_TYPE_REF_EXPR(pointer);
 	if (is_in_doubt) {
 		mark_addressable(gimple_call_fndecl(call));
 		pointer = declare(TREE_TYPE(pointer), &variables);
@@ -204,16 +268,16 @@ gbind *direct_calls(gcall *call, gcall **otherwise)
 		    gimple_build_cond(EQ_EXPR, pointer, build_fold_addr_expr(function), yes, no),
 		    call);
 		add(&body, gimple_build_label(yes), call);
-		add(&body, call_like(call, function, result), call);
+		add(&body, call_like(call, function, args, result), call);
 		add(&body, gimple_build_goto(end), call);
 		add(&body, gimple_build_label(no), call);
 	}
 	add(&body,
 	    *otherwise = call_like(call, is_virtual ? unshare_expr(gimple_call_fn(call)) : pointer,
-				   result),
+				   args, result),
 	    call);
 	add(&body, gimple_build_label(end), call);
 	if (result)
-		assign_result(&body, unshare_expr(target), result, gimple_location(call));
+		assign_result(&body, unshare_expr(target), hide(result), gimple_location(call));
 	return gimple_build_bind(variables, body, NULL_TREE);
 }

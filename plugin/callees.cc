@@ -49,6 +49,16 @@ bool is_virtual_call(gcall *call)
 	return gimple_call_fn(call) && TREE_CODE(gimple_call_fn(call)) == OBJ_TYPE_REF;
 }
 
+tree virtual_function(tree callee)
+{
+	tree bases = TYPE_BINFO(obj_type_ref_class(callee));
+	tree entry = bases ? chain_index(int(tree_to_uhwi(OBJ_TYPE_REF_TOKEN(callee))),
+					 BINFO_VIRTUALS(bases))
+			   : NULL_TREE;
+
+	return entry ? TREE_VALUE(entry) : NULL_TREE;
+}
+
 bool is_string_literal(tree arg)
 {
 	return TREE_CODE(arg) == ADDR_EXPR &&

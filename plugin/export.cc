@@ -312,7 +312,7 @@ void exporter::export_sequence(gimple_seq statements)
 		    gimple_code(stmt) == GIMPLE_PREDICT)
 			continue;
 		site = int(result.sites.size());
-		result.sites.push_back({ stmt, caller, nullptr });
+		result.sites.push_back({ stmt, caller, nullptr, guess_depth ? -1 : key_count++ });
 		/* Warnings must point at the user's own code, or GCC would drop them. */
 		if (gimple_has_location(stmt) && (callers.empty() || !is_library(callers.back())))
 			where = expansion_point_location_if_in_system_header(gimple_location(stmt));

@@ -6,7 +6,7 @@ using core::expr;
 
 namespace {
 const size_t max_call_depth = 16, max_sites = 2000000;
-const int max_copy_in_routine = 5000;
+const int max_copy_in_routine = 5000, max_guess_depth = 2;
 
 bool calls_printer(gcall *call)
 {
@@ -326,35 +326,52 @@ bool exporter::export_helper(gcall *call, tree callee)
 	return true;
 }
 
+/* Virtual calls and those of std::function are everywhere in C++, and mostly reach other files. So
+   their targets are read only for a nest, as imports are.  */
+bool exporter::is_guessed_late(gcall *call)
+{
+	return is_virtual_call(call) || (gimple_call_fn(call) && !gimple_call_fndecl(call) &&
+					 !callers.empty() && is_library(callers.back()));
+}
+
+bool exporter::is_chosen()
+{
+	return result.imports.calls.count(result.sites[site].key);
+}
+
 bool exporter::export_indirect_call(gcall *call)
 {
-	bool is_wanted =
-		region_depth || scope_depth || !callers.empty() || result.copied_calls.count(call);
+	bool is_late = is_guessed_late(call);
+	bool is_wanted = is_late ? is_chosen() || (guess_depth && guess_depth < max_guess_depth)
+				 : region_depth || scope_depth || !callers.empty() ||
+					   result.copied_calls.count(call);
 	gcall *otherwise;
 	gbind *copy = is_wanted && !is_offer && !cleanup_depth && !last_resorts.count(call)
-			      ? direct_calls(call, &otherwise)
+			      ? direct_calls(call, &otherwise, result.hidden)
 			      : nullptr;
-	int outer = caller;
+	int outer = caller, first = listing.instrs.count;
+	/* Its calls are wanted as this one is. */
+	int &depth = scope_depth && !region_depth ? scope_depth : region_depth;
 
 	if (!copy)
 		return false;
 	last_resorts.insert(otherwise);
 	result.sites[site].copy = copy;
 	caller = site;
-	/* Its calls are wanted as this one is. */
-	int &depth = scope_depth && !region_depth ? scope_depth : region_depth;
-
-	int first = listing.instrs.count;
-
 	depth++;
+	guess_depth += is_late;
 	export_scope(copy);
+	guess_depth -= is_late;
 	depth--;
+	caller = outer;
 	/* What passes the operands has the call's own place. */
 	for (int at = first; at < listing.instrs.count; at++)
 		listing.instrs.at[at].is_opaque |=
 			gimple_location(result.sites[listing.instrs.at[at].site].stmt) ==
 			gimple_location(call);
-	caller = outer;
+	if (is_late && !guess_depth)
+		push(pool->arena, listing.imports,
+		     core::import{ site, first, listing.instrs.count, {}, false, {} });
 	return true;
 }
 
@@ -388,8 +405,9 @@ void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fe
 	if (!gimple_call_nothrow_p(call))
 		add_throw();
 
-	if (library_call && callee && is_library(callee) &&
-	    TREE_CODE(TREE_TYPE(callee)) == METHOD_TYPE)
+	if (library_call &&
+	    (callee ? is_library(callee) && TREE_CODE(TREE_TYPE(callee)) == METHOD_TYPE
+		    : is_guessed_late(call) && !is_virtual_call(call) && !last_resorts.count(call)))
 		obstacle = obstacle_in_call(pool->arena, library_call);
 
 	bool is_direct = callee || gimple_call_internal_p(call);
@@ -401,14 +419,15 @@ void exporter::add_host_call(gcall *call, core::refusal obstacle, core::fence fe
 	describe_callee(host, call);
 	if (!is_offer && host.callee != core::CALLS_NOWAIT)
 		host.linkage = linkage_of(call);
-	if (result.imports.refusals.count(site))
-		host.refusal = result.imports.refusals[site];
+	host.has_guesses = is_guessed_late(call);
+	if (result.imports.refusals.count(result.sites[site].key))
+		host.refusal = result.imports.refusals[result.sites[site].key];
 	host.returns = gimple_call_noreturn_p(call) && !cfun->calls_setjmp;
 	host.prints = calls_printer(call) || seems_to_log(call) || !strcmp(name, "operator<<") ||
 		      !strcmp(name, "perror");
 	host.is_unexpected =
 		gimple_call_noreturn_p(call) || !strcmp(name, "MPI_Abort") ||
-		(last_resorts.count(call) && (may_serve_cell(call) || is_virtual_call(call)));
+		(last_resorts.count(call) && (may_serve_cell(call) || is_guessed_late(call)));
 }
 
 bool exporter::export_heap_call(gcall *call)

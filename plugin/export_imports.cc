@@ -142,7 +142,7 @@ bool exporter::import_helper(const core::linkage &linkage)
 		return out.imported_object(*offer, number);
 	};
 	core::importer importer = { &listing, find_offer, object_for, this };
-	core::import import = { listing.instrs.count, 0, {}, false, {} };
+	core::import import = { site, listing.instrs.count, 0, {}, false, {} };
 	core::instr like = {};
 
 	like.where = where;
@@ -160,8 +160,7 @@ bool exporter::import_helper(const core::linkage &linkage)
 /* Within an offer the call stays, with its operands, for each importer to try. */
 bool exporter::export_foreign_call(gcall *call)
 {
-	core::linkage *linkage =
-		is_offer || result.imports.sites.count(site) ? linkage_of(call) : nullptr;
+	core::linkage *linkage = is_offer || is_chosen() ? linkage_of(call) : nullptr;
 	int first = listing.instrs.count;
 
 	if (!linkage || !read_operands(call, *linkage) || !(is_offer || import_helper(*linkage))) {

@@ -10,17 +10,6 @@ const char *name_of(tree decl)
 {
 	return DECL_NAME(decl) ? IDENTIFIER_POINTER(DECL_NAME(decl)) : nullptr;
 }
-
-/* The virtual function that CALLEE selects, as the static type has it. */
-tree virtual_function(tree callee)
-{
-	tree bases = TYPE_BINFO(obj_type_ref_class(callee));
-	tree entry = bases ? chain_index(int(tree_to_uhwi(OBJ_TYPE_REF_TOKEN(callee))),
-					 BINFO_VIRTUALS(bases))
-			   : NULL_TREE;
-
-	return entry ? TREE_VALUE(entry) : NULL_TREE;
-}
 } // namespace
 
 exporter::source_name exporter::name_of_member(tree ref)

@@ -338,7 +338,7 @@ void exporter::release_at_end(gimple *construct)
 
 	release.fence = core::FENCE_FLUSH;
 	release.site = int(result.sites.size());
-	result.sites.push_back({ end, caller, nullptr });
+	result.sites.push_back({ end, caller, nullptr, -1 });
 }
 
 /* Whether the critical section from OPEN on stores only to the function's own scalars. The order of

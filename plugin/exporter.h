@@ -61,6 +61,8 @@ private:
 	std::set<tree> console_streams;
 	/* The label at which an exception would be caught, or -1. */
 	int handler = -1;
+	/* The late guesses around the current statement. */
+	int guess_depth = 0, key_count = 0;
 	int site = -1, caller = -1, sequence = 0, sequence_count = 0;
 	/* Those of the outermost region around the current statement, or null. */
 	const core::clauses *region_clauses = nullptr;
@@ -153,6 +155,8 @@ private:
 	bool export_pure_call(gcall *call);
 	bool is_too_large(gcall *call, tree helper);
 	bool export_helper(gcall *call, tree helper);
+	bool is_guessed_late(gcall *call);
+	bool is_chosen();
 	bool export_indirect_call(gcall *call);
 	void assume_upward_copy(core::expr *to, core::expr *from, core::expr *bytes);
 	bool export_heap_call(gcall *call);

@@ -14,11 +14,13 @@ bool add_imports(const exported &function, const core::region &region, import_ch
 
 	each (at, region.blocking_calls) {
 		const core::instr &call = instr_at(function, *at);
+		const site &place = function.sites[call.site];
 
-		if (find_offer(call.linkage))
-			choices.sites.insert(call.site);
-		else if (would_be_offered(*call.linkage))
-			choices.refusals[call.site] = { core::REFUSE_NOT_OFFERED, call.where,
+		if (call.linkage ? find_offer(call.linkage) != nullptr
+				 : !guessed_targets(as_a<gcall *>(place.stmt)).empty())
+			choices.calls.insert(place.key);
+		else if (call.linkage && would_be_offered(*call.linkage))
+			choices.refusals[place.key] = { core::REFUSE_NOT_OFFERED, call.where,
 							call.linkage->name };
 		else
 			continue;
@@ -47,10 +49,11 @@ const core::expr *unreachable_input(const exported &function, const core::module
 bool drop_imports(const exported &function, const core::region &region, const core::module *module,
 		  import_choices &choices)
 {
-	size_t count = choices.sites.size();
+	size_t count = choices.calls.size();
 
 	each (import, function.listing.imports) {
 		const core::instr &first = instr_at(function, import->begin);
+		int key = function.sites[import->site].key;
 		core::refusal refusal = import->refusal;
 		bool is_dropped = import->is_stray;
 
@@ -63,10 +66,10 @@ bool drop_imports(const exported &function, const core::region &region, const co
 					"a string, a function or a thread's variable of another file"
 				};
 			}
-		if (is_dropped && choices.sites.erase(first.site))
-			choices.refusals[first.site] = refusal;
+		if (is_dropped && choices.calls.erase(key))
+			choices.refusals[key] = refusal;
 	}
-	return choices.sites.size() < count;
+	return choices.calls.size() < count;
 }
 } // namespace
 

@@ -148,8 +148,11 @@ tree declare_clone(tree function);
 /* Gives CLONE a copy of FUNCTION's body, inside a try statement, which it returns. */
 gtry *define_clone(tree clone, tree function);
 
-/* call_targets.cc: statements that do what CALL does, if its target is in doubt; or null. */
-gbind *direct_calls(gcall *call, gcall **otherwise);
+/* call_targets.cc. None unless CALL's target is in doubt. */
+std::vector<tree> guessed_targets(gcall *call);
+/* Statements that do what CALL does, or null. HIDDEN gains the assignments that pass its operands.
+ */
+gbind *direct_calls(gcall *call, gcall **otherwise, std::vector<gimple *> &hidden);
 bool is_address_taken(tree function);
 
 /* A statement of the function, or of a copy of a helper. */
@@ -159,6 +162,8 @@ struct site {
 	int caller;
 	/* For a call: the copy that the listing has in its place. */
 	gbind *copy;
+	/* The same in each export of the function, whatever it imports; or -1. */
+	int key;
 };
 
 struct marked_region {
@@ -178,10 +183,9 @@ struct helper_copy {
 	bool has_loop, can_join;
 };
 
-/* Sites are numbered alike in each export of a function, whatever it imports. */
 struct import_choices {
-	/* The calls to import; and why others were imported in vain. */
-	std::set<int> sites;
+	/* By their sites' keys: the calls to import; and why others were imported in vain. */
+	std::set<int> calls;
 	std::map<int, core::refusal> refusals;
 	/* The public variables that the function names itself, by symbol. */
 	std::map<std::string, tree> variables;
@@ -202,6 +206,9 @@ struct exported {
 	/* The same, for a routine: its body, as a region. */
 	gtry *routine_body;
 	const pragma *routine;
+	/* GCC must not see through these, or it would fold calls of libm that the plain build
+	 * makes. */
+	std::vector<gimple *> hidden;
 	/* As a region's. */
 	bool is_quiet;
 	/* As the listing's. */
@@ -251,6 +258,8 @@ bool revise_imports(const exported &function, const core::region &region,
 /* callees.cc */
 const char *callee_name(gcall *call);
 bool is_virtual_call(gcall *call);
+/* The virtual function that CALLEE selects, as the static type has it; or null. */
+tree virtual_function(tree callee);
 bool is_string_literal(tree arg);
 /* Whether ARG is a pointer to anything but a string literal or a stream. */
 bool points_to_data(tree arg);

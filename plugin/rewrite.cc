@@ -476,6 +476,13 @@ void rewriter::apply()
 		if (!edits[marked.stmt].replacement)
 			edits[marked.stmt].replacement = gimple_build_bind(
 				NULL_TREE, gimple_try_eval(marked.stmt), NULL_TREE);
+	/* These edits come to nothing where no other puts their copy in place. */
+	for (gimple *stmt : function.hidden) {
+		writer out(gimple_location(stmt));
+
+		out.pin(gimple_assign_lhs(stmt), gimple_assign_lhs(stmt));
+		gimple_seq_add_stmt(&edits[stmt].after, out.finish());
+	}
 	info.info = this;
 	walk_gimple_seq_mod(&body, edit_stmt, nullptr, &info);
 	gimple_set_body(current_function_decl, body);

@@ -29,19 +29,19 @@ offer_list offers_in(const struct region *region, const struct nest *nest)
 	return offers;
 }
 
-/* A loop around sweeps or routines has its gain already, unless those may be for single cells. */
-static bool may_become_nest(const struct region *region, const struct span *loop)
+/* A loop around sweeps or routines has its gain already, unless those may be for single cells. A
+   guess may miss, and so is not worth even the gain of rows.  */
+static bool may_become_nest(const struct region *region, const struct span *loop, bool is_guess)
 {
-	bool has_gain = false;
+	bool has_nests = false, joins = false, may_serve_cells = false;
 
-	each (fence, region->fences) {
-		if (fence->has_calls && fence->at == loop->head)
-			return true;
-		has_gain |= fence->joins && loop->begin <= fence->at && fence->at < loop->end;
-	}
 	each (nest, region->nests)
-		has_gain |= loop->begin <= (*nest)->begin && (*nest)->end <= loop->end;
-	return !has_gain;
+		has_nests |= loop->begin <= (*nest)->begin && (*nest)->end <= loop->end;
+	each (fence, region->fences) {
+		may_serve_cells |= fence->has_calls && fence->at == loop->head;
+		joins |= fence->joins && loop->begin <= fence->at && fence->at < loop->end;
+	}
+	return may_serve_cells ? !(is_guess && has_nests) : !has_nests && !joins;
 }
 
 static bool blocks_nest(const struct skeleton *skeleton, int at)
@@ -50,7 +50,7 @@ static bool blocks_nest(const struct skeleton *skeleton, int at)
 	const struct span *loop = skeleton->flow->holders[at];
 
 	return loop && loop->begin >= region->begin && !nest_around(region, at, at + 1) &&
-	       may_become_nest(region, loop);
+	       may_become_nest(region, loop, instr_at(skeleton, at)->has_guesses);
 }
 
 void review_imports(struct skeleton *skeleton)
@@ -67,6 +67,7 @@ void review_imports(struct skeleton *skeleton)
 	if (!admits_routines(region) || region->clauses.temporaries.count)
 		return;
 	for (int at = region->begin; at < region->end; at++)
-		if (region->listing->instrs.at[at].linkage && blocks_nest(skeleton, at))
+		if ((instr_at(skeleton, at)->linkage || instr_at(skeleton, at)->has_guesses) &&
+		    blocks_nest(skeleton, at))
 			push(region->pool->arena, region->blocking_calls, at);
 }

@@ -5,19 +5,27 @@
 
 #include <string.h>
 
-enum { MAX_CHAIN = 12 };
+enum { MAX_CHAIN = 12, MAX_NODES = 10000 };
 
-static bool is_fixed(struct expr *e)
+/* A kernel may be specialised for each side of a choice that no data decide. */
+static bool may_be_fixed(const struct reader *reader, struct expr *e, int *budget)
 {
-	struct table seen = { 0 };
-	expr_list nodes = { 0 };
+	if (!e || !e->arg[0] || e->op == OP_CELL || --*budget < 0)
+		return !e || e->op == OP_INTEGER || e->op == OP_REAL;
+	if (e->op != OP_SELECT)
+		return may_be_fixed(reader, e->arg[0], budget) &&
+		       may_be_fixed(reader, e->arg[1], budget) &&
+		       may_be_fixed(reader, e->arg[2], budget);
 
-	collect(e, &seen, &nodes);
-	each (node, nodes)
-		if ((*node)->op == OP_CELL ||
-		    (!(*node)->arg[0] && (*node)->op != OP_INTEGER && (*node)->op != OP_REAL))
-			return false;
-	return true;
+	int sides =
+		may_be_fixed(reader, e->arg[1], budget) + may_be_fixed(reader, e->arg[2], budget);
+
+	return sides == 2 || (sides && !uses_load(reader, e->arg[0]));
+}
+
+static bool is_fixed(const struct reader *reader, struct expr *e)
+{
+	return may_be_fixed(reader, e, &(int){ MAX_NODES });
 }
 
 /* Whether the listing's E comes from literals, through variables that are set once, in plain sight.
@@ -63,11 +71,11 @@ bool folds_opaque_constant(const struct reader *reader, const struct expr *writt
 
 	bool is_power = !strncmp(call->name, "pow", 3) && call->arg[1];
 
-	if (is_fixed(call))
+	if (is_fixed(reader, call))
 		return (is_power || region->vectorises) &&
 		       !is_own_constant(region->listing, written, MAX_CHAIN) &&
 		       has_opaque_call(reader);
-	return is_power && is_fixed(call->arg[1]) &&
+	return is_power && is_fixed(reader, call->arg[1]) &&
 	       (call->arg[1]->op != OP_REAL || is_folded_exponent(call->arg[1])) &&
 	       !is_own_constant(region->listing, written->arg[1], MAX_CHAIN) &&
 	       has_opaque_call(reader);

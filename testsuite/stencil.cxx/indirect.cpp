@@ -44,6 +44,16 @@ struct Second : Named, Capped {
 	}
 };
 
+/* No object of it is made, so what it names need not exist. */
+extern double absent;
+
+struct Unused : Capped {
+	double flux(double, double) override
+	{
+		return absent;
+	}
+};
+
 static double half(double x)
 {
 	return x / 2;

@@ -14,6 +14,8 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 		EACH_INNER_CELL(i, j, n)
 		b[i][j] = power(a[i][j], 2); /* { dg-warning "'pow' on a constant" } */
 		EACH_INNER_CELL(i, j, n)
+		b[i][j] += power(2 + a[i][j], j > 3 ? 2 : 1.5); /* { dg-warning "'pow' on a" } */
+		EACH_INNER_CELL(i, j, n)
 		b[i][j] += pow(a[i][j], share()); /* { dg-warning "'pow' on a constant" } */
 		EACH_INNER_CELL(i, j, n)
 		b[i][j] += times_root(a[i][j], 0.7); /* { dg-warning "'cbrt' on a constant" } */
