@@ -75,37 +75,6 @@ const function_set &address_taken()
 	return found;
 }
 
-tree find_outside_name(tree *node, int *, void *data)
-{
-	auto &seen = *static_cast<std::set<tree> *>(static_cast<walk_stmt_info *>(data)->info);
-	tree body = TREE_CODE(*node) == FUNCTION_DECL ? definition_of(*node) : NULL_TREE;
-	walk_stmt_info info = {};
-
-	if (!body)
-		return VAR_OR_FUNCTION_DECL_P(*node) && DECL_EXTERNAL(*node) &&
-				       !is_library(*node) && !DECL_ARTIFICIAL(*node) &&
-				       !DECL_IS_UNDECLARED_BUILTIN(*node)
-			       ? *node
-			       : NULL_TREE;
-	if (!seen.insert(body).second)
-		return NULL_TREE;
-	ensure_gimple(body);
-	info.info = &seen;
-	walk_gimple_seq(gimple_body(body), nullptr, find_outside_name, &info);
-	return info.callback_result;
-}
-
-/* GCC may be about to drop an inline FUNCTION, and with it names that no file defines. */
-bool will_link(tree function)
-{
-	std::set<tree> seen;
-	walk_stmt_info info = {};
-
-	info.info = &seen;
-	return (TREE_PUBLIC(function) && !DECL_COMDAT(function) && !DECL_EXTERNAL(function)) ||
-	       !find_outside_name(&function, nullptr, &info);
-}
-
 std::vector<tree> possible_targets(gcall *call)
 {
 	std::vector<tree> targets;
@@ -114,8 +83,7 @@ std::vector<tree> possible_targets(gcall *call)
 		if (TREE_CODE(TREE_TYPE(entry.second)) == FUNCTION_TYPE &&
 		    !is_nested(entry.second) &&
 		    types_compatible_p(TREE_TYPE(entry.second), gimple_call_fntype(call)) &&
-		    is_self_contained(entry.second) &&
-		    (!is_library(entry.second) || will_link(entry.second)))
+		    is_self_contained(entry.second) && will_link(entry.second))
 			targets.push_back(entry.second);
 	return targets;
 }

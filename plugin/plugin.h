@@ -154,6 +154,8 @@ std::vector<tree> guessed_targets(gcall *call);
  */
 gbind *direct_calls(gcall *call, gcall **otherwise, std::vector<gimple *> &hidden);
 bool is_address_taken(tree function);
+/* Whether the program still links if FUNCTION is kept, though the file may have no use for it. */
+bool will_link(tree function);
 
 /* A statement of the function, or of a copy of a helper. */
 struct site {

@@ -65,7 +65,7 @@ bool is_called_unseen(tree function)
 bool is_exported(tree function)
 {
 	return (plugin_options.routines || has_region(function) || routine_mark_of(function)) &&
-	       is_called_unseen(function) && !routine_obstacle(function);
+	       is_called_unseen(function) && !routine_obstacle(function) && will_link(function);
 }
 
 /* For each copy that may give way to a call: its helper's distinct call statements. */
