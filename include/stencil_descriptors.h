@@ -291,6 +291,8 @@ struct stencil_nest {
 	int64_t line;
 	/* The function that its loops call under a switch, which must be off; or null. */
 	const char *avoided_call;
+	/* Its bind also fails where an `assert` or another error check of its loops may. */
+	int64_t has_checks;
 	int64_t import_count;
 	const struct stencil_import *imports;
 	/* Its loops allocate rows, which its kernels keep in scratch memory. */

@@ -1,6 +1,10 @@
 /* Walking and printing nests. */
 #include "region.h"
 
+#include "poly.h"
+
+#include <math.h>
+
 static void add_statements(struct arena *arena, const struct loop *loop, stmt_list *list)
 {
 	each (stmt, loop->body) {
@@ -16,6 +20,28 @@ stmt_list statements_in(struct arena *arena, const struct loop *loop)
 
 	add_statements(arena, loop, &list);
 	return list;
+}
+
+double most_points(struct arena *arena, const struct nest *nest)
+{
+	stmt_list statements = statements_in(arena, &nest->top);
+	double most = 0;
+
+	each (stmt, statements) {
+		double points = 1;
+
+		for (const struct loop *loop = (*stmt)->parent; loop->depth;
+		     loop = loop->stmt->parent) {
+			const struct poly *length =
+				poly_add(poly_of(loop->end), poly_of(loop->first), -1);
+
+			if (!poly_is_constant(length))
+				return INFINITY;
+			points *= (double)constant_term(length) / (double)loop->step;
+		}
+		most = points > most ? points : most;
+	}
+	return most;
 }
 
 void substitute_in(struct loop *loop, struct table *changes)

@@ -134,7 +134,7 @@ struct nest {
 	int time_loop;
 	/* The read-only nest that precedes it, and finds whether one of its error checks fails. */
 	struct nest *check;
-	bool is_check;
+	bool is_check, has_checks;
 	/* A call that the kernels take to be switched off, or to have a guessed target; or NULL. */
 	const struct instr *avoided_call;
 	/* Some of its private arrays stand for calls of malloc or `new`. */
@@ -312,6 +312,8 @@ enum sharing sharing_of(const struct region *region, const struct nest *nest,
 stmt_list statements_in(struct arena *arena, const struct loop *loop);
 /* Applies CHANGES to every expression in LOOP's body. */
 void substitute_in(struct loop *loop, struct table *changes);
+/* How often the busiest statement of NEST runs; infinite unless all its bounds are constants. */
+double most_points(struct arena *arena, const struct nest *nest);
 /* The loop at DEPTH that is or encloses LOOP. */
 struct loop *loop_at(struct loop *loop, int depth);
 /* Adds the nodes of STMT's own expressions, as collect does. */

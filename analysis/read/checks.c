@@ -140,6 +140,7 @@ int read_check(struct reader *reader, const struct instr *branch, struct expr *t
 	    !is_unlikely(reader, yes ? yes : no, both(local_condition(reader), negation(passes))))
 		return -1;
 	assume_passing(reader, passes);
+	reader->nest->has_checks = true;
 	note_other_target(reader, yes ? branch->label : branch->other_label);
 	return yes ? branch->other_label : branch->label;
 }

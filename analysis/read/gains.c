@@ -4,12 +4,11 @@
 
 #include "reader.h"
 
-#include <stdlib.h>
-
 /* A loop around more loops than this is not tried as one nest. */
 enum { MAX_INNER_LOOPS = 24 };
 /* Those that fill and destroy a std::vector do not count. */
 enum { LOOPS_OF_VECTOR = 2 };
+/* A short loop inside a refused one may run for every cell, and would not repay its dispatch. */
 enum { SHORT_LOOP = 32, SHORT_AMONG_CELLS = 1024 };
 
 /* Vectors and tapes can keep a sum's order, and still gain. */
@@ -68,29 +67,6 @@ bool may_be_nest(const struct skeleton *skeleton, const struct span *span)
 	return loops <= MAX_INNER_LOOPS;
 }
 
-/* A short loop inside a refused one may run for every cell, and would not repay its dispatch. */
-static bool is_substantial(struct arena *arena, const struct nest *nest, int least)
-{
-	stmt_list statements = statements_in(arena, &nest->top);
-
-	each (stmt, statements) {
-		double points = 1;
-
-		for (const struct loop *loop = (*stmt)->parent; loop->depth;
-		     loop = loop->stmt->parent) {
-			const struct poly *length =
-				poly_add(poly_of(loop->end), poly_of(loop->first), -1);
-
-			if (!poly_is_constant(length))
-				return true;
-			points *= (double)llabs(constant_term(length));
-		}
-		if (points > least)
-			return true;
-	}
-	return false;
-}
-
 /* A row that is only copied or filled is as fast as written. */
 static bool computes(struct arena *arena, const struct nest *nest)
 {
@@ -134,7 +110,7 @@ bool keeps_inner_nests(struct skeleton *skeleton, const struct span *span, const
 		const struct nest *nest = nests[i];
 
 		if (nest->depth > deepest &&
-		    (!refusal.reason || is_substantial(region->pool->arena, nest, least)) &&
+		    (!refusal.reason || most_points(region->pool->arena, nest) > least) &&
 		    (!is_sweep || nest->depth > 1 ||
 		     (!nest->is_slice && stores_to_grid(region, nest) &&
 		      computes(region->pool->arena, nest))))

@@ -276,6 +276,7 @@ static void describe_nest(struct describer *describer, struct word *at,
 		describer->plan->region->listing->line_of(sweep->nest->where);
 	if (sweep->nest->avoided_call)
 		WORD(at, stencil_nest, avoided_call)->text = sweep->nest->avoided_call->subject;
+	WORD(at, stencil_nest, has_checks)->integer = sweep->nest->has_checks;
 	WORD(at, stencil_nest, import_count)->integer = offers.count;
 	WORD(at, stencil_nest, imports)->datum = describe_imports(describer, offers);
 	WORD(at, stencil_nest, phase)->datum = describe_phase(describer, sweep->phase);

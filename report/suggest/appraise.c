@@ -39,28 +39,6 @@ static bool is_stencil(struct arena *arena, const struct sweep *sweep)
 	return false;
 }
 
-static bool is_small(struct arena *arena, const struct sweep *sweep)
-{
-	stmt_list statements = statements_in(arena, &sweep->nest->top);
-	double most = 1;
-
-	each (stmt, statements) {
-		double points = 1;
-
-		for (const struct loop *loop = (*stmt)->parent; loop->depth;
-		     loop = loop->stmt->parent) {
-			const struct poly *length =
-				poly_add(poly_of(loop->end), poly_of(loop->first), -1);
-
-			if (!poly_is_constant(length))
-				return false;
-			points *= (double)constant_term(length) / (double)loop->step;
-		}
-		most = points > most ? points : most;
-	}
-	return most < FEWEST_POINTS;
-}
-
 static bool has_threads_or_vectors(const struct sweep *sweep)
 {
 	each (access, sweep->accesses) {
@@ -127,7 +105,7 @@ static void weigh_plan(struct arena *arena, const struct plan *plan, struct cand
 
 		each (field, sweep->fields)
 			candidate->reads |= (*field)->read;
-		if (!anchor || is_small(plan->arena, sweep))
+		if (!anchor || most_points(plan->arena, sweep->nest) < FEWEST_POINTS)
 			continue;
 
 		source_loc place = sweep->nest->outermost->stmt->where;

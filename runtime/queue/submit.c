@@ -83,6 +83,9 @@ static struct objection check_binding(struct stencil_frame *frame)
 	if (submission->binding->verdict == STENCIL_UNSAFE && submission->nest->avoided_call)
 		return (struct objection){ "may be called in a sweep",
 					   submission->nest->avoided_call };
+	if (submission->binding->verdict == STENCIL_UNSAFE && submission->nest->has_checks)
+		return (struct objection){ "an error check may fail, or a subscript may wrap",
+					   NULL };
 	if (submission->binding->verdict == STENCIL_UNSAFE)
 		return (struct objection){ "a bound or subscript may wrap or collide", NULL };
 	if (submission->nest->allocates && has_own_allocator())

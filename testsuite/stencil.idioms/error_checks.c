@@ -56,5 +56,6 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 }
 
 /* { dg-final { with-runs {"37 20" "37 21" "37 22"} $::every_thread_count ran-generated-code } } */
+/* { dg-final { with-runs {"37 21"} {OMP_NUM_THREADS=3} {fell-back "an error check may fail"} } } */
 /* { dg-final { with-runs {"37 19"} {OMP_NUM_THREADS=3} {aborts-with {cell: Assertion .i >= 0}} } } */
 /* { dg-final { with-runs {"37 900"} {OMP_NUM_THREADS=3} {aborts-with {run: Assertion .a.i..j. < 3}} } } */
