@@ -51,7 +51,8 @@ struct Smooth : Scheme {
 			printf("%d\n", getpagesize());
 		for (int i = 1; i < n - 1; i++)
 			for (int j = 0; j < n; j++)
-				to[i * n + j] = 0.5 * (from[(i - 1) * n + j] + from[(i + 1) * n + j]);
+				to[i * n + j] =
+					0.5 * (from[(i - 1) * n + j] + from[(i + 1) * n + j]);
 	}
 };
 
