@@ -120,11 +120,15 @@ void assume_passing(struct reader *reader, struct expr *passes)
 /* The handler at LABEL may be the call that remains for the targets which have not been guessed. */
 static void note_other_target(struct reader *reader, int label)
 {
-	const struct instr *call =
-		instr_read_at(reader, reader->region->listing->labels.at[label] + 1);
+	for (int at = reader->region->listing->labels.at[label] + 1; at < reader->nest->end; at++) {
+		const struct instr *instr = instr_read_at(reader, at);
 
-	if (call->is_unexpected && is_indirect(call))
-		reader->nest->avoided_call = call;
+		if (instr->is_unexpected && is_indirect(instr))
+			reader->nest->avoided_call = instr;
+		/* Within a `try`, the fork to its handler precedes the call. */
+		if (!instr->exits.count)
+			return;
+	}
 }
 
 int read_check(struct reader *reader, const struct instr *branch, struct expr *test)
