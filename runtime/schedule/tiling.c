@@ -3,7 +3,7 @@
 
    Blocks stream along the outermost axis. On a plane, the rows that a band keeps alive fit the
    second-level cache, and one stage's block fits the first; or each the next level, where many
-   arrays would make rows short. In space, rows stay whole, since short
+   arrays or a small second level would make rows short. In space, rows stay whole, since short
    ones defeat the prefetchers; one stage's block then fits the second level, and the layers that
    the skew keeps alive are left to the last.  */
 #include "tiling.h"
@@ -22,6 +22,9 @@ enum {
 	   many, with up to twice the skew. Other processes want it too, so a band takes only a
 	   part.  */
 	LAST_LEVEL_SHARE = 3,
+	/* Behind a second level of less than this, the last is nearly as fast, so long rows there
+	   beat short ones in the second.  */
+	SMALL_SECOND_LEVEL = 1 << 20,
 	/* Layers in a block along the streamed axis. */
 	BLOCK_LAYERS = 4,
 	/* The least height of a block, in skews of a step. */
@@ -39,6 +42,7 @@ enum {
 /* In bytes, for one thread. */
 struct caches {
 	int64_t l1, l2, last;
+	bool is_last_close;
 };
 
 static struct caches caches_for(const struct planner *planner, int threads)
@@ -48,7 +52,8 @@ static struct caches caches_for(const struct planner *planner, int threads)
 
 	return (struct caches){ share_of(machine, machine->l1, threads) * percent / 100,
 				share_of(machine, machine->l2, threads) * percent / 100,
-				share_of(machine, machine->last, threads) };
+				share_of(machine, machine->last, threads),
+				machine->l2.bytes < SMALL_SECOND_LEVEL };
 }
 
 static int64_t cell_bytes_of(struct batch batch)
@@ -161,11 +166,13 @@ static struct store store_for(const struct problem *problem, struct caches cache
 		long_row = min(long_row, 2 * (int64_t)PLANE_ROW);
 	}
 
-	int64_t far_skew = far / capped_product(long_row, problem->cell_bytes) - layers;
+	int64_t far_skew = far / capped_product(long_row, problem->cell_bytes) - layers,
+		least_bytes = capped_product(least_row, problem->cell_bytes * (skew + layers));
+	bool prefers_far = caches.is_last_close && far_skew >= PLANE_SKEW;
 
-	if (near / problem->cell_bytes / (skew + layers) >= least_row || far_skew < skew)
+	if (!prefers_far && (near >= least_bytes || far < least_bytes))
 		return (struct store){ near, skew, false };
-	return (struct store){ far, min(far_skew, 2 * (int64_t)PLANE_SKEW), true };
+	return (struct store){ far, clamp(far_skew, skew, 2 * (int64_t)PLANE_SKEW), true };
 }
 
 static int64_t skew_limit(const struct problem *problem, const struct planner *planner, int threads)

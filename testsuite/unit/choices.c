@@ -1,4 +1,5 @@
-/* What the planner and the tuner choose for a star stencil on a cube. The clock is made up. */
+/* What the planner and the tuner choose for a star stencil on a cube or a square. The clock is made
+ * up. */
 #include "exec/race.h"
 
 enum { STEPS = 60, MEGABYTE = 1 << 20, RUNS = 200, SHORT_RUNS = 200000 };
@@ -64,6 +65,31 @@ static int64_t steps_on_64_threads(int side, int radius)
 	return steps;
 }
 
+/* The cells in a block's row, on a large square whose two arrays have BYTES in each cell. */
+static int64_t row_on_square(int64_t bytes, int64_t second_level)
+{
+	static struct cube cube;
+	struct batch batch = fill(&cube, 6000, 1);
+	struct machine own = machine;
+	struct schedule schedule;
+
+	own.l2.bytes = second_level;
+	cube.phase.rank = 2;
+	cube.nest.parallel_axes = 3;
+	for (int i = 0; i < 2; i++) {
+		cube.fields[i].rank = 2;
+		cube.fields[i].footprint.bounded_axes = 3;
+		cube.uses[i][0].cell_bytes = cube.uses[i][1].cell_bytes = bytes;
+	}
+	require(plan_schedule(&schedule, batch, &(struct planner){ &own, &default_tuning, 1 }),
+		"there is no plan");
+
+	int64_t cells = schedule.bands[0].tiling.block[1];
+
+	free_schedule(&schedule);
+	return cells;
+}
+
 /* The tuning that wins, when smaller blocks save GAIN percent each, down to a quarter. */
 static struct tuning winner(struct batch batch, int64_t gain)
 {
@@ -117,6 +143,9 @@ int main(void)
 
 	require(steps_on_64_threads(328, 1) >= 12, "many threads get shallow tiles");
 	require(steps_on_64_threads(392, 4) >= 4, "many threads get no tiles of a wide stencil");
+	require(row_on_square(8, MEGABYTE) < 1024, "rows leave a second level that holds them");
+	require(row_on_square(8, MEGABYTE / 2) > 1024, "a small second level gets short rows");
+	require(row_on_square(100, MEGABYTE / 2) > 512, "many arrays get short rows");
 	require(winner(batch, 20).block_percent == 25, "the tuner misses a faster schedule");
 	require(winner(batch, 0).block_percent == 100, "the tuner follows noise");
 	require(threads_for_small_step(2000, 0) == 16, "the tuner gives up threads that gain");
