@@ -183,12 +183,12 @@ static struct pack look_up(struct walker walker, struct pack mask)
 }
 
 static void store_lanes(struct vector *vector, const struct action *action, struct pack value,
-			struct pack mask)
+			struct pack mask, int step)
 {
 	struct builder *builder = vector->row->builder;
 	struct walker walker = walk_lanes(vector, action);
 
-	for (int lane = 0; lane < vector->row->lanes; lane++) {
+	for (int lane = 0; lane < vector->row->lanes; lane += step) {
 		block *outer = open_lane(vector->row, mask, lane);
 
 		emit_store(builder, lane_address(&walker, lane), lane_of(value, lane));
@@ -407,7 +407,7 @@ static void store_all(struct vector *vector, const struct action *action, action
 		store_pack(row, first_address(row, action), values[0], mask);
 	} else {
 		for (int i = 0; i < members.count; i++)
-			store_lanes(vector, members.at[i], values[i], mask);
+			store_lanes(vector, members.at[i], values[i], mask, 1);
 	}
 }
 
@@ -455,6 +455,10 @@ void emit_vector_store(struct vector *vector, const struct action *action, struc
 		values[i] = convert_pack(row, pack_of(vector, members.at[i]->value), action->type);
 	if (row->streams && vector->is_steady && action == row->anchor) {
 		stream(row, action, values[0]);
+		return;
+	}
+	if (vector->is_steady && stores_even_lanes(row)) {
+		store_lanes(vector, action, values[0], mask, 2);
 		return;
 	}
 	if (vector->active.count && row->stores_once) {

@@ -186,6 +186,11 @@ bool is_all_contiguous(const struct row *row)
 	       !count_kind(row, ACCESS_GATHERED) && count_kind(row, ACCESS_CONTIGUOUS);
 }
 
+bool stores_even_lanes(const struct row *row)
+{
+	return row->alternates && !row->isa->has_mask_registers;
+}
+
 /* Whether LOOP's iterations share nothing but arrays that each could have to itself. */
 static bool is_independent(struct row *row)
 {
@@ -295,6 +300,8 @@ static int access_cost(struct row *row, const struct action *action)
 
 	if (action->kind == ACCESS_UNIFORM)
 		return 1;
+	if (action->does == STMT_STORE && stores_even_lanes(row))
+		return row->lanes / 2 + parts;
 	if (action->group && action->group->scatters)
 		return row->lanes + parts;
 	if (action->group)
@@ -312,7 +319,7 @@ static bool weigh(struct row *row)
 	/* Each is spelled lane by lane, so more cost GCC seconds, and must promise more. */
 	enum { MANY_GATHERS = 64 };
 	expr_list nodes = varying_nodes(row, collect_usual);
-	int scalar = 0, vector = 0;
+	int scalar = 0, vector = 0, iterations = row->lanes >> stores_even_lanes(row);
 
 	each (action, row->all_actions)
 		if ((*action)->type.bytes) {
@@ -330,8 +337,8 @@ static bool weigh(struct row *row)
 	}
 	row->size = vector + varying_nodes(row, collect).count - nodes.count;
 	if (count_kind(row, ACCESS_GATHERED) > MANY_GATHERS)
-		return 2 * vector <= scalar * row->lanes;
-	return 4 * vector <= 3 * scalar * row->lanes;
+		return 2 * vector <= scalar * iterations;
+	return 4 * vector <= 3 * scalar * iterations;
 }
 
 static void choose_ends(struct row *row)
@@ -424,7 +431,7 @@ static struct row *try_row(struct row wanted)
 	if (!weigh(row) && !is_outer)
 		return NULL;
 	choose_ends(row);
-	if (!is_outer)
+	if (!is_outer && !stores_even_lanes(row))
 		choose_anchor(row);
 	if (!is_outer && row->size <= SMALL_ROW)
 		plan_windows(row);
@@ -442,18 +449,24 @@ struct row *plan_row(struct kernel *kernel, const struct instruction_set *isa, s
 		kernel,	     kernel->builder, isa, loop, counter_local(kernel->builder, loop),
 		.step = step
 	};
-	struct row *row = NULL;
+	struct row *every_cell = NULL;
 
 	if (step < 1 || step > MAX_LANES)
 		return NULL;
-	if (step == 2 && isa->has_mask_registers && !loop->carried.count && !has_inner_loop(loop)) {
-		struct row every_cell = wanted;
+	if (step == 2 && isa->has_masks && !loop->carried.count && !has_inner_loop(loop)) {
+		struct row alternating = wanted;
 
-		every_cell.step = 1;
-		every_cell.alternates = true;
-		row = try_row(every_cell);
+		alternating.step = 1;
+		alternating.alternates = true;
+		every_cell = try_row(alternating);
 	}
-	return row ? row : try_row(wanted);
+	if (every_cell && !stores_even_lanes(every_cell))
+		return every_cell;
+
+	struct row *row = try_row(wanted);
+
+	/* It takes two vectors for the other's one, but saves shuffles, which are slow. */
+	return every_cell && (!row || 4 * every_cell->size <= 3 * row->size) ? every_cell : row;
 }
 
 const char *describe_row(const struct row *row)

@@ -351,7 +351,8 @@ static void plan_vectors(struct cutter *cutter)
 	if (!kernel->isa->bytes || builder->sweep->nest->keeps_exceptions)
 		return;
 	cutter->row = row;
-	builder->sweep->has_scattered_lanes |= !is_all_contiguous(row) && !row->solves_lines;
+	builder->sweep->has_scattered_lanes |=
+		stores_even_lanes(row) || (!is_all_contiguous(row) && !row->solves_lines);
 	if (row->solves_lines)
 		note_lines(builder->sweep, row);
 	builder->sweep->has_reciprocals |= row->divisions.count > 0;

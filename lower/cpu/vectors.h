@@ -214,6 +214,9 @@ struct row *plan_row(struct kernel *kernel, const struct instruction_set *isa, s
 		     int64_t step);
 bool differs_by_lane(struct row *row, struct expr *e);
 bool is_all_contiguous(const struct row *row);
+/* Whether the row alternates, and has no masks that are fast. Its vectors then begin at an
+   iteration, and store their even lanes one by one.  */
+bool stores_even_lanes(const struct row *row);
 /* Appends the expressions that ACTION itself uses, but for its condition. */
 void add_operands(const struct row *row, const struct action *action, expr_list *operands);
 /* Whether ACTION is a gather whose lanes only loaded integers tell apart. */

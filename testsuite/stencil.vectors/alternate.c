@@ -38,4 +38,4 @@ int main(void)
 }
 
 /* { dg-final { with-runs {{}} $::every_isa took-kernel-path } } */
-/* { dg-final { scan-notes "avx512 kernel.*every other idle"; scan-notes "avx2 kernel.* interleaved" } } */
+/* { dg-final { scan-notes "avx512 kernel.*every other idle"; scan-notes ":17:.*avx2 kernel.*every other idle" } } */
