@@ -193,7 +193,8 @@ void run(int n, int steps, double (*a)[n], double (*b)[n])
 	}
 }
 
-/* { dg-final { with-runs {"300 40"} {OMP_NUM_THREADS=1} {scan-report-not {^(?!.* tile_steps=([4-9]|\d\d+) .* probed_tests=)stencil}} } } */
+/* On a smaller grid, the probe of the last test could run the whole queue. */
+/* { dg-final { with-runs {"800 40"} {OMP_NUM_THREADS=1} {scan-report-not {^(?!.* tile_steps=([4-9]|\d\d+) .* probed_tests=)stencil}} } } */
 /* { dg-final { with-runs {"45 60"} {"OMP_NUM_THREADS=1 STENCIL_VERIFY=1"} {took-kernel-path; scan-report { cones=}} } } */
 /* { dg-final { with-runs {"1100 30"} {"OMP_NUM_THREADS=1 STENCIL_TARGET="} {scan-report { probed_tests=}} } } */
 /* { dg-additional-options -w } */

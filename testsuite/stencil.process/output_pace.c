@@ -5,7 +5,7 @@
 /* { dg-final { took-kernel-path; scan-report {tile_steps=[1-9]\d} } } */
 #include "plate.h"
 
-enum { n = 1000, STEPS = 120 };
+enum { n = 1000, STEPS = 300, DEEPEST_TILE = 100 };
 
 static double *grid;
 static int lines, first_seen;
@@ -33,6 +33,6 @@ int main(void)
 		SWAP(u, v);
 		fprintf(log, "step %d\n", t);
 	}
-	printf("%s\n", first_seen && first_seen <= 52 ? "in time" : "late");
+	printf("%s\n", first_seen && first_seen <= DEEPEST_TILE + 2 ? "in time" : "late");
 	return 0;
 }

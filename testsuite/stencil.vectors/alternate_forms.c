@@ -10,7 +10,8 @@ static void sweep(int m, float (*u)[m], double (*w)[m], const char (*flag)[m], s
 		for (int i = 1; i < ROWS - 1; i++)
 			for (int j = 1 + (i + t) % 2; j < m - 1; j += 2)
 				if (flag[i][j])
-					u[i][j] = 0.25f * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]);
+					u[i][j] = 0.25f * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] +
+							   u[i][j + 1]);
 		for (int i = 1; i < ROWS; i++)
 			for (int j = 0; j < m - 1; j += 2) {
 				w[i][j] += w[i][j + 1] + u[i][j] + u[i - 1][j] + u[i][j + 1];
@@ -49,4 +50,4 @@ int main(void)
 }
 
 /* { dg-final { with-runs {{}} $::every_isa took-kernel-path } } */
-/* { dg-final { scan-notes ":11:.*avx2 kernel.*every other idle"; scan-notes ":20:.*avx2 kernel.* interleaved" } } */
+/* { dg-final { scan-notes ":11:.*avx2 kernel.*every other idle"; scan-notes ":21:.*avx2 kernel.* interleaved" } } */
