@@ -26,7 +26,9 @@ CORE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -I. -Iruntime -Iinclude $(INTERF
 CORE_LIBRARIES = -lisl $(filter /%,$(shell $(HOST_CC) -print-file-name=libiconv.so))
 MPI_SOURCES := $(wildcard runtime/mpi/*.c)
 RUNTIME_SOURCES := $(filter-out $(MPI_SOURCES),$(wildcard runtime/*.c runtime/*/*.c))
-RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -I. -Iruntime -Iinclude $(INTERFACE_FLAGS) $(WARNINGS)
+# Only static functions pass vectors that are wider than a register, so their ABI does not matter.
+RUNTIME_FLAGS = -std=c11 -D_GNU_SOURCE -fopenmp -I. -Iruntime -Iinclude $(INTERFACE_FLAGS) $(WARNINGS) \
+	-Wno-psabi
 PLUGIN_SOURCES := $(wildcard plugin/*.cc)
 PLUGIN_FLAGS = -std=gnu++17 -fno-rtti -fno-exceptions -I. -Iinclude \
 	-isystem $(shell $(CC) -print-file-name=plugin)/include $(WARNINGS)

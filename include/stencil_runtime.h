@@ -84,9 +84,10 @@ STENCIL_API void stencil_use_cell(struct stencil_frame *frame, const void *addre
 				  int64_t writes);
 
 enum stencil_libm_function { STENCIL_EXP, STENCIL_LOG, STENCIL_POW, STENCIL_LIBM_FUNCTIONS };
+enum { STENCIL_LIBM_LANES = 8 };
 
-/* For x86's vector kernels: what LIBRARY, the program's FUNCTION, gives for whole registers of
-   doubles. COUNT is at most 64. Only pow reads Y.  */
+/* For x86's vector kernels: what LIBRARY, the program's FUNCTION, gives for COUNT doubles.
+   That is a multiple of STENCIL_LIBM_LANES, up to 64. Only pow reads Y.  */
 STENCIL_API void stencil_libm(double *results, const double *x, const double *y, int64_t count,
 			      int64_t function, void *library);
 

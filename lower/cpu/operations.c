@@ -54,7 +54,8 @@ int libm_function_of(const struct region *region, const struct expr *e)
 
 bool runs_in_libm(const struct row *row, const struct expr *e)
 {
-	return row->isa->has_libm && libm_function_of(row->builder->layout->plan->region, e) >= 0;
+	return row->isa->has_libm && row->lanes % STENCIL_LIBM_LANES == 0 &&
+	       libm_function_of(row->builder->layout->plan->region, e) >= 0;
 }
 
 static struct expr *in_array(struct vector *vector, struct expr *e)

@@ -165,6 +165,10 @@ static bool choose_lane_bytes(struct row *row)
 		if (e->type.bytes == 4 ||
 		    (meets_real && (e->type.bytes < 4 || e->arg[0]->type.bytes < 4)))
 			narrowest_wide = 4;
+		/* The runtime's libm takes two such registers of doubles at once. */
+		if (row->isa->has_libm && row->isa->bytes < 8 * STENCIL_LIBM_LANES &&
+		    libm_function_of(row->builder->layout->plan->region, e) >= 0)
+			narrowest_wide = 4;
 	}
 	row->lane_bytes = is_wide || narrowest > narrowest_wide ? narrowest_wide : narrowest;
 	row->lanes = row->isa->bytes / row->lane_bytes;

@@ -7,9 +7,8 @@
 
 #define VECTOR __attribute__((target("avx512f")))
 
-enum { LANES = 8 };
-typedef double reals __attribute__((vector_size(8 * LANES)));
-typedef uint64_t words __attribute__((vector_size(8 * LANES)));
+typedef double reals __attribute__((vector_size(8 * STENCIL_LIBM_LANES)));
+typedef uint64_t words __attribute__((vector_size(8 * STENCIL_LIBM_LANES)));
 
 VECTOR static reals fused(reals a, reals b, reals c)
 {
@@ -20,7 +19,7 @@ VECTOR static reals fused(reals a, reals b, reals c)
 VECTOR static reals look_up(const double *table, words entry)
 {
 	return _mm512_permutex2var_pd(_mm512_loadu_pd(table), (__m512i)entry,
-				      _mm512_loadu_pd(table + LANES));
+				      _mm512_loadu_pd(table + ENTRIES / 2));
 }
 
 VECTOR static unsigned lanes_below(reals a, reals b)
@@ -30,7 +29,7 @@ VECTOR static unsigned lanes_below(reals a, reals b)
 
 #include "functions.h"
 
-const struct vector_library avx512_library = LIBRARY;
+const struct vector_library avx512_library = { FUNCTIONS };
 #else
 const struct vector_library avx512_library = { 0 };
 #endif

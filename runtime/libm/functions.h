@@ -1,5 +1,5 @@
-/* The functions, for any width. The file that includes this defines the types `reals` and `words`,
-   and VECTOR, fused, look_up and lanes_below. Rounding must be to nearest.  */
+/* The functions, for either instruction set. The file that includes this defines the types `reals`
+   and `words`, and VECTOR, fused, look_up and lanes_below. Rounding must be to nearest.  */
 #include <string.h>
 
 /* Within these, the errors of the vectors and of glibc stay within the margin. */
@@ -110,7 +110,7 @@ VECTOR static unsigned finish(double *results, struct pair value, words scale, u
 
 	memcpy(results, &scaled, sizeof scaled);
 	return (~usual | lanes_below(moved, value.high) | lanes_below(value.high, moved)) &
-	       ((1U << LANES) - 1);
+	       ((1U << STENCIL_LIBM_LANES) - 1);
 }
 
 #define ENTRY VECTOR __attribute__((flatten)) static unsigned
@@ -144,11 +144,7 @@ ENTRY vector_pow(double *results, const double *x, const double *y)
 			      lanes_within(product.high, LARGEST_POWER_LOG));
 }
 
-#define LIBRARY                                                                 \
-	{                                                                       \
-		LANES,                                                          \
-		{                                                               \
-			[STENCIL_EXP] = vector_exp, [STENCIL_LOG] = vector_log, \
-			[STENCIL_POW] = vector_pow                              \
-		}                                                               \
+#define FUNCTIONS                                                                                  \
+	{                                                                                          \
+		[STENCIL_EXP] = vector_exp, [STENCIL_LOG] = vector_log, [STENCIL_POW] = vector_pow \
 	}

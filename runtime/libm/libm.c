@@ -41,14 +41,12 @@ void stencil_libm(double *results, const double *x, const double *y, int64_t cou
 		  int64_t function, void *library)
 {
 	const struct vector_library *vectors =
-		settings.isa == STENCIL_AVX512 && !(count & (avx512_library.lanes - 1))
-			? &avx512_library
-			: &avx2_library;
+		settings.isa == STENCIL_AVX512 ? &avx512_library : &avx2_library;
 	uint64_t left = UINT64_MAX >> (64 - count);
 
 	if (library == bounded[function] && rounds_to_nearest()) {
 		left = 0;
-		for (int64_t i = 0; i < count; i += vectors->lanes)
+		for (int64_t i = 0; i < count; i += STENCIL_LIBM_LANES)
 			left |= (uint64_t)vectors->functions[function](results + i, x + i, y + i)
 				<< i;
 	}

@@ -8,11 +8,10 @@
 
 #include "base/base.h"
 
-/* Sets one register's worth of RESULTS. Returns a bit for each lane that is left to the library. */
+/* Sets STENCIL_LIBM_LANES of RESULTS. Returns a bit for each lane that is left to the library. */
 typedef unsigned vector_function(double *results, const double *x, const double *y);
 
 struct vector_library {
-	int lanes;
 	vector_function *functions[STENCIL_LIBM_FUNCTIONS];
 };
 

@@ -40,4 +40,4 @@ int main(int argc, char **argv)
 	}
 }
 
-/* { dg-final { runs-everywhere 203 20000; scan-dump kernels stencil_libm } } */
+/* { dg-final { runs-everywhere 203 20000; scan-dump kernels stencil_libm; scan-notes "avx2 kernel: 8 lanes" } } */

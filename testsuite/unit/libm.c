@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LANES = 8, UNSUPPORTED = 77 };
+enum { LANES = STENCIL_LIBM_LANES, UNSUPPORTED = 77 };
 
 /* An argument is CENTRE plus or minus a power of two from LEAST to MOST, or just that power. */
 struct spread {
@@ -61,18 +61,18 @@ static double draw(struct spread spread)
 
 static bool holds(const struct vector_library *library, const struct kind *kind, int64_t count)
 {
-	double x[MOST_LANES], y[MOST_LANES], results[MOST_LANES];
+	double x[LANES], y[LANES], results[LANES];
 	int64_t decided = 0;
 
-	for (int64_t done = 0; done < count; done += library->lanes) {
-		for (int i = 0; i < library->lanes; i++) {
+	for (int64_t done = 0; done < count; done += LANES) {
+		for (int i = 0; i < LANES; i++) {
 			x[i] = draw(kind->x);
 			y[i] = draw(kind->y);
 		}
 
 		unsigned left = library->functions[kind->function](results, x, y);
 
-		for (int i = 0; i < library->lanes; i++) {
+		for (int i = 0; i < LANES; i++) {
 			double wanted = kind->function == STENCIL_EXP	? exp(x[i])
 					: kind->function == STENCIL_LOG ? log(x[i])
 									: pow(x[i], y[i]);
