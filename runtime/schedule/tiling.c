@@ -5,7 +5,8 @@
    second-level cache, and one stage's block fits the first; or each the next level, where many
    arrays or a small second level would make rows short. In space, rows stay whole, since short
    ones defeat the prefetchers; one stage's block then fits the second level, and the layers that
-   the skew keeps alive are left to the last.  */
+   the skew keeps alive are left to the last. Behind a small second level, a block instead has as
+   many rows as let those layers fit the last.  */
 #include "tiling.h"
 
 #include <string.h>
@@ -54,6 +55,11 @@ static struct caches caches_for(const struct planner *planner, int threads)
 				share_of(machine, machine->l2, threads) * percent / 100,
 				share_of(machine, machine->last, threads),
 				machine->l2.bytes < SMALL_SECOND_LEVEL };
+}
+
+static int64_t kept_in_last(struct caches caches)
+{
+	return min(caches.last, BEYOND_CACHES * caches.l2);
 }
 
 static int64_t cell_bytes_of(struct batch batch)
@@ -156,7 +162,7 @@ static struct store store_for(const struct problem *problem, struct caches cache
 {
 	int last = problem->group->rank - 1;
 	int64_t layers = problem->window + BLOCK_LAYERS, near = caches.l2 / 2,
-		far = min(caches.last, BEYOND_CACHES * caches.l2) / LAST_LEVEL_SHARE;
+		far = kept_in_last(caches) / LAST_LEVEL_SHARE;
 	int64_t skew = clamp(near / (PLANE_ROW * problem->cell_bytes) - layers, PLANE_SKEW / 2,
 			     PLANE_SKEW),
 		least_row = problem->extent[last], long_row = problem->extent[last];
@@ -309,11 +315,17 @@ static void cut_sweep(const struct problem *problem, struct tiling *tiling, stru
 	cut(problem, tiling, first, STENCIL_FAR);
 }
 
+/* How many layers of the streamed axis a band keeps alive. */
+static int64_t live_layers(const struct problem *problem, const struct tiling *tiling)
+{
+	return problem->shift.lag[problem->group->first_axis] * tiling->depth / problem->stages +
+	       problem->window + BLOCK_LAYERS;
+}
+
 static void cut_plane(const struct problem *problem, struct tiling *tiling, struct caches caches)
 {
 	int first = problem->group->first_axis;
-	int64_t rows = problem->shift.lag[first] * tiling->depth / problem->stages +
-		       problem->window + BLOCK_LAYERS;
+	int64_t rows = live_layers(problem, tiling);
 	struct store store = store_for(problem, caches);
 	int64_t width = cut(problem, tiling, first + 1,
 			    max(store.bytes / (rows * problem->cell_bytes), SHORTEST_ROW));
@@ -330,6 +342,16 @@ static void cut_plane(const struct problem *problem, struct tiling *tiling, stru
 		    : max(caches.l1 * 2 / 3 / row_bytes, BLOCK_LAYERS * skew));
 }
 
+/* The most rows of a block in space, if the layers that its band keeps alive are to stay in the
+   last level. It is zero where that is far slower than the second.  */
+static int64_t rows_in_last_level(const struct problem *problem, const struct tiling *tiling,
+				  struct caches caches, int64_t row_bytes)
+{
+	if (!caches.is_last_close || dimensions_of(problem) != 3 || problem->stages == 1)
+		return 0;
+	return kept_in_last(caches) * 3 / 4 / row_bytes / live_layers(problem, tiling);
+}
+
 static void cut_space(const struct problem *problem, struct tiling *tiling, struct caches caches)
 {
 	int first = problem->group->first_axis;
@@ -338,8 +360,14 @@ static void cut_space(const struct problem *problem, struct tiling *tiling, stru
 			    cut(problem, tiling, last, LONGEST_ROW_BYTES / problem->cell_bytes);
 	int64_t rows = caches.l2 * 3 / 4 / row_bytes,
 		layers = problem->stages > 1 ? BLOCK_LAYERS + problem->window : 2,
-		skew = divide_up(problem->shift.lag[first], problem->steps);
+		skew = divide_up(problem->shift.lag[first], problem->steps),
+		far_rows = rows_in_last_level(problem, tiling, caches, row_bytes);
 
+	if (far_rows > max(max(rows / layers, 2 * (int64_t)BLOCK_LAYERS), SKEWS_IN_BLOCK * skew)) {
+		cut(problem, tiling, first + 1, far_rows);
+		cut(problem, tiling, first, max(skew, BLOCK_LAYERS));
+		return;
+	}
 	/* Under a wide stencil such a block would be mostly edge, and the next step would find none
 	   of it. Then only the window of layers is kept in the second level.  */
 	if (last == first + 2 && problem->steps > 1 && skew > 1 &&

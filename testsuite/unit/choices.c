@@ -65,15 +65,36 @@ static int64_t steps_on_64_threads(int side, int radius)
 	return steps;
 }
 
+/* The size of BATCH's blocks along its second axis. */
+static int64_t block_width(struct batch batch, int64_t second_level, int threads)
+{
+	struct machine own = machine;
+	struct schedule schedule;
+
+	own.l2.bytes = second_level;
+	require(plan_schedule(&schedule, batch,
+			      &(struct planner){ &own, &default_tuning, threads }),
+		"there is no plan");
+
+	int64_t width = schedule.bands[0].tiling.block[1];
+
+	free_schedule(&schedule);
+	return width;
+}
+
+static int64_t rows_in_cube(int64_t second_level, int threads)
+{
+	static struct cube cube;
+
+	return block_width(fill(&cube, 1000, 1), second_level, threads);
+}
+
 /* The cells in a block's row, on a large square whose two arrays have BYTES in each cell. */
 static int64_t row_on_square(int64_t bytes, int64_t second_level)
 {
 	static struct cube cube;
 	struct batch batch = fill(&cube, 6000, 1);
-	struct machine own = machine;
-	struct schedule schedule;
 
-	own.l2.bytes = second_level;
 	cube.phase.rank = 2;
 	cube.nest.parallel_axes = 3;
 	for (int i = 0; i < 2; i++) {
@@ -81,13 +102,7 @@ static int64_t row_on_square(int64_t bytes, int64_t second_level)
 		cube.fields[i].footprint.bounded_axes = 3;
 		cube.uses[i][0].cell_bytes = cube.uses[i][1].cell_bytes = bytes;
 	}
-	require(plan_schedule(&schedule, batch, &(struct planner){ &own, &default_tuning, 1 }),
-		"there is no plan");
-
-	int64_t cells = schedule.bands[0].tiling.block[1];
-
-	free_schedule(&schedule);
-	return cells;
+	return block_width(batch, second_level, 1);
 }
 
 /* The tuning that wins, when smaller blocks save GAIN percent each, down to a quarter. */
@@ -146,6 +161,9 @@ int main(void)
 	require(row_on_square(8, MEGABYTE) < 1024, "rows leave a second level that holds them");
 	require(row_on_square(8, MEGABYTE / 2) > 1024, "a small second level gets short rows");
 	require(row_on_square(100, MEGABYTE / 2) > 512, "many arrays get short rows");
+	require(rows_in_cube(MEGABYTE, 1) <= 10, "blocks leave a large second level");
+	require(rows_in_cube(MEGABYTE / 2, 1) > 16, "a small second level gets low blocks");
+	require(rows_in_cube(MEGABYTE / 2, 64) <= 10, "many threads overfill the last level");
 	require(winner(batch, 20).block_percent == 25, "the tuner misses a faster schedule");
 	require(winner(batch, 0).block_percent == 100, "the tuner follows noise");
 	require(threads_for_small_step(2000, 0) == 16, "the tuner gives up threads that gain");
