@@ -8,9 +8,6 @@
 
 #define VECTOR __attribute__((target("avx2,fma")))
 
-typedef double reals __attribute__((vector_size(8 * STENCIL_LIBM_LANES)));
-typedef uint64_t words __attribute__((vector_size(8 * STENCIL_LIBM_LANES)));
-
 union halves {
 	reals whole;
 	__m256d at[2];

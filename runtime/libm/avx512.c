@@ -7,9 +7,6 @@
 
 #define VECTOR __attribute__((target("avx512f")))
 
-typedef double reals __attribute__((vector_size(8 * STENCIL_LIBM_LANES)));
-typedef uint64_t words __attribute__((vector_size(8 * STENCIL_LIBM_LANES)));
-
 VECTOR static reals fused(reals a, reals b, reals c)
 {
 	return _mm512_fmadd_pd(a, b, c);

@@ -1,5 +1,5 @@
-/* The functions, for either instruction set. The file that includes this defines the types `reals`
-   and `words`, and VECTOR, fused, look_up and lanes_below. Rounding must be to nearest.  */
+/* The functions, for either instruction set. The file that includes this defines VECTOR, fused,
+   look_up and lanes_below. Rounding must be to nearest.  */
 #include <string.h>
 
 /* Within these, the errors of the vectors and of glibc stay within the margin. */

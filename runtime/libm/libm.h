@@ -8,6 +8,9 @@
 
 #include "base/base.h"
 
+typedef double reals __attribute__((vector_size(8 * STENCIL_LIBM_LANES)));
+typedef uint64_t words __attribute__((vector_size(8 * STENCIL_LIBM_LANES)));
+
 /* Sets STENCIL_LIBM_LANES of RESULTS. Returns a bit for each lane that is left to the library. */
 typedef unsigned vector_function(double *results, const double *x, const double *y);
 
