@@ -14,6 +14,7 @@
 #include "schedule.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct builder {
 	struct schedule *schedule;
@@ -149,21 +150,44 @@ static struct shift fit_band(struct band *band, const struct shift *shifts)
 	return widest;
 }
 
-/* Whether STAGE is its nest's first turn in BATCH. */
-static bool is_first_turn(struct batch batch, const struct stage *stage)
+/* Whether STAGE is a sweep of the grid, and not of a border. */
+static bool is_solid(const struct stage *stage, const struct band *band)
 {
-	for (const struct stage *earlier = stage; earlier-- > batch.first;)
-		if (earlier->nest == stage->nest && earlier->step < stage->step)
+	for (int d = 0; d < rank_of(stage); d++)
+		if (2 * points_along(stage->nest, &stage->box, d) <
+		    band->interior.high[d] - band->interior.low[d])
 			return false;
-	return stage->step <= batch.first->step + 1;
+	return true;
+}
+
+/* Whether at least half of STAGE's memory is in buffers that are not yet SWEPT. To prefetch what
+   the cache already has only costs time.  */
+static bool meets_new_memory(const struct stage *stage, const bool *swept)
+{
+	int64_t surplus = 0;
+
+	for (int64_t i = 0; i < stage->nest->field_count; i++) {
+		struct use use = stage->uses[i];
+
+		if (use.buffer >= 0)
+			surplus += swept[use.buffer] ? -use.cell_bytes : use.cell_bytes;
+	}
+	return surplus >= 0;
 }
 
 static void place_stages(struct builder *builder, struct band *band, struct batch batch)
 {
+	bool swept[count_buffers(batch)];
+
+	memset(swept, 0, sizeof swept);
 	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
 		bool cold = band->tiling.stays_cold ||
-			    (band->tiling.begins_cold && is_first_turn(batch, stage));
+			    (band->tiling.begins_cold && stage->step <= batch.first->step + 1 &&
+			     meets_new_memory(stage, swept));
 
+		for (int64_t i = 0; i < stage->nest->field_count; i++)
+			if (stage->uses[i].buffer >= 0 && is_solid(stage, band))
+				swept[stage->uses[i].buffer] = true;
 		builder->schedule->placements[stage - builder->stages] =
 			(struct placement){ band->state_words, cold,
 					    band->tiling.begins_cold && !cold };

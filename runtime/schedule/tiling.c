@@ -24,8 +24,10 @@ enum {
 	   part.  */
 	LAST_LEVEL_SHARE = 3,
 	/* Behind a second level of less than this, the last is nearly as fast, so long rows there
-	   beat short ones in the second.  */
+	   beat short ones in the second. It is slow to begin a row, so they are twice as long
+	   again, and take a larger part.  */
 	SMALL_SECOND_LEVEL = 1 << 20,
+	CLOSE_LAST_LEVEL_SHARE = 2,
 	/* Layers in a block along the streamed axis. */
 	BLOCK_LAYERS = 4,
 	/* The least height of a block, in skews of a step. */
@@ -162,19 +164,21 @@ static struct store store_for(const struct problem *problem, struct caches cache
 {
 	int last = problem->group->rank - 1;
 	int64_t layers = problem->window + BLOCK_LAYERS, near = caches.l2 / 2,
-		far = kept_in_last(caches) / LAST_LEVEL_SHARE;
+		far = caches.is_last_close
+			      ? min(kept_in_last(caches), caches.last / CLOSE_LAST_LEVEL_SHARE)
+			      : kept_in_last(caches) / LAST_LEVEL_SHARE;
 	int64_t skew = clamp(near / (PLANE_ROW * problem->cell_bytes) - layers, PLANE_SKEW / 2,
 			     PLANE_SKEW),
 		least_row = problem->extent[last], long_row = problem->extent[last];
 
 	if (has_axis(problem->group->axes, last)) {
 		least_row = min(least_row, PLANE_ROW / 2);
-		long_row = min(long_row, 2 * (int64_t)PLANE_ROW);
+		long_row = min(long_row, (int64_t)PLANE_ROW * (caches.is_last_close ? 4 : 2));
 	}
 
 	int64_t far_skew = far / capped_product(long_row, problem->cell_bytes) - layers,
 		least_bytes = capped_product(least_row, problem->cell_bytes * (skew + layers));
-	bool prefers_far = caches.is_last_close && far_skew >= PLANE_SKEW;
+	bool prefers_far = caches.is_last_close && far_skew >= PLANE_SKEW / 2;
 
 	if (!prefers_far && (near >= least_bytes || far < least_bytes))
 		return (struct store){ near, skew, false };

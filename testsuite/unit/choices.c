@@ -105,6 +105,27 @@ static int64_t row_on_square(int64_t bytes, int64_t second_level)
 	return block_width(batch, second_level, 1);
 }
 
+/* How many stages prefetch, in a band whose steps have two nests over the same arrays. */
+static int cold_stages(void)
+{
+	static struct cube cube;
+	struct batch batch = fill(&cube, 330, 1);
+	struct stencil_nest second = cube.nest;
+	struct schedule schedule;
+	int count = 0;
+
+	for (int t = 0; t < STEPS; t++) {
+		cube.stages[t].nest = t % 2 ? &second : &cube.nest;
+		cube.stages[t].step = t / 2;
+	}
+	require(plan_schedule(&schedule, batch, &(struct planner){ &machine, &default_tuning, 1 }),
+		"there is no plan");
+	for (int64_t i = 0; i < schedule.bands[0].end; i++)
+		count += schedule.placements[i].cold;
+	free_schedule(&schedule);
+	return count;
+}
+
 /* The tuning that wins, when smaller blocks save GAIN percent each, down to a quarter. */
 static struct tuning winner(struct batch batch, int64_t gain)
 {
@@ -159,8 +180,9 @@ int main(void)
 	require(steps_on_64_threads(328, 1) >= 12, "many threads get shallow tiles");
 	require(steps_on_64_threads(392, 4) >= 4, "many threads get no tiles of a wide stencil");
 	require(row_on_square(8, MEGABYTE) < 1024, "rows leave a second level that holds them");
-	require(row_on_square(8, MEGABYTE / 2) > 1024, "a small second level gets short rows");
-	require(row_on_square(100, MEGABYTE / 2) > 512, "many arrays get short rows");
+	require(cold_stages() == 1, "a nest prefetches what another has just swept");
+	require(row_on_square(8, MEGABYTE / 2) > 2048, "a small second level gets short rows");
+	require(row_on_square(100, MEGABYTE / 2) > 1024, "many arrays get short rows");
 	require(rows_in_cube(MEGABYTE, 1) <= 10, "blocks leave a large second level");
 	require(rows_in_cube(MEGABYTE / 2, 1) > 16, "a small second level gets low blocks");
 	require(rows_in_cube(MEGABYTE / 2, 64) <= 10, "many threads overfill the last level");
