@@ -91,6 +91,17 @@ enum { STENCIL_LIBM_LANES = 8 };
 STENCIL_API void stencil_libm(double *results, const double *x, const double *y, int64_t count,
 			      int64_t function, void *library);
 
+/* With these, fma(a, high, a * low) is a / divisor for every A, unless it overflows or underflows.
+   Both are zero for the few divisors that have no such terms.  */
+struct stencil_reciprocal {
+	double high, low;
+};
+
+/* For vector kernels, in reals of so many BYTES. DIVISOR is positive and far from the ends of their
+   range, and rounding is to nearest.  */
+STENCIL_API void stencil_split_reciprocal(struct stencil_reciprocal *result, double divisor,
+					  int64_t bytes);
+
 /* A variable of the skeleton may have a slot. While that holds a future, the variable's own value
    means nothing. A slot that is passed by address, and not called a target, holds one.  */
 struct stencil_future;

@@ -7,6 +7,7 @@
 const struct type truth_type = { KIND_UNSIGNED, 1, 1, 0 };
 const struct type index_type = { KIND_SIGNED, 64, 8, 0 };
 const struct type pointer_type = { KIND_POINTER, 64, 8, 0 };
+const struct type double_type = { KIND_REAL, 64, 8, 0 };
 
 struct pool *pool_new(struct arena *arena)
 {

@@ -15,7 +15,7 @@ struct type {
 	uint8_t lanes;
 };
 
-extern const struct type truth_type, index_type, pointer_type;
+extern const struct type truth_type, index_type, pointer_type, double_type;
 
 /* X(name, spelling) */
 #define EXPR_OPS(X)                                                                            \

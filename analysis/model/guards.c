@@ -13,8 +13,6 @@
 #define PARAMETER_LIMIT (INT64_C(1) << 56)
 #define BEYOND_ALL (INT64_C(1) << 60)
 
-static const struct type real_type = { KIND_REAL, 64, 8, 0 };
-
 struct guarder {
 	struct plan *plan;
 	struct sweep *sweep;
@@ -38,16 +36,16 @@ static void require(struct guarder *guarder, struct expr *when, struct expr *con
 /* In floating point, where a product of three sizes cannot wrap, and is exact if it is in range. */
 static struct expr *real_coefficient(struct pool *pool, const struct term *term)
 {
-	struct expr *product = convert(real_type, number(pool, term->coefficient));
+	struct expr *product = convert(double_type, number(pool, term->coefficient));
 
 	for (int i = 0; i < term->degree; i++)
-		product = multiply(product, convert(real_type, widen(term->factor[i])));
+		product = multiply(product, convert(double_type, widen(term->factor[i])));
 	return product;
 }
 
 static struct expr *real_sum(const struct poly *p)
 {
-	struct expr *sum = zero(p->pool, real_type);
+	struct expr *sum = zero(p->pool, double_type);
 
 	each (term, p->terms)
 		sum = plus(sum, real_coefficient(p->pool, term));
@@ -76,17 +74,17 @@ static bool check_extremes(struct guarder *guarder, const struct poly *value, in
 			return false;
 
 		struct expr *factor = real_sum(coefficient_of(value, term->varying));
-		struct expr *a = multiply(factor, convert(real_type, range->low));
-		struct expr *b = multiply(factor, convert(real_type, range->high));
+		struct expr *a = multiply(factor, convert(double_type, range->low));
+		struct expr *b = multiply(factor, convert(double_type, range->high));
 		struct expr *rises = binary(OP_AT_MOST, a, b);
 
 		low = plus(low, choose(rises, a, b));
 		high = plus(high, choose(rises, b, a));
 	}
 	require(guarder, domain->nonempty,
-		binary(OP_AT_MOST, convert(real_type, number(pool, least)), low));
+		binary(OP_AT_MOST, convert(double_type, number(pool, least)), low));
 	require(guarder, domain->nonempty,
-		binary(OP_AT_MOST, high, convert(real_type, number(pool, most))));
+		binary(OP_AT_MOST, high, convert(double_type, number(pool, most))));
 	return true;
 }
 

@@ -174,7 +174,7 @@ struct routine *build_magnify(struct layout *layout)
 		return NULL;
 
 	struct builder *builder = begin_routine(layout, "magnify", ROUTINE_SUPPORT);
-	struct magnifier magnifier = { builder, .type = { KIND_REAL, 64, 8, 0 } };
+	struct magnifier magnifier = { builder, .type = double_type };
 	stmt_list statements = statements_in(builder->arena, &sweep->nest->top);
 
 	builder->args = new_param(builder, "args");

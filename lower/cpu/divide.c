@@ -7,7 +7,12 @@
    divisor it keeps the sign of a zero too. A vector with any other lane goes to the divider.
 
    Those tests cost more than the arithmetic. So a nest that can run twice has none: it speculates,
-   and the runtime runs a tile again, with the divider, if the processor's flags show a doubt.  */
+   and the runtime runs a tile again, with the divider, if the processor's flags show a doubt.
+
+   Most divisors allow a shorter way, with the reciprocal as a sum of two terms, which the runtime
+   finds. A speculating row has a copy of its main loop for those:
+
+       a / d = fma(a, high, a * low)  */
 #include "vectors.h"
 
 #include <math.h>
@@ -167,6 +172,65 @@ void emit_reciprocals(struct row *row)
 	}
 }
 
+static struct expr *load_term(struct builder *builder, struct type type, struct expr *address)
+{
+	return convert(type, emit_load(builder, double_type, NULL, address));
+}
+
+static void emit_two_terms(struct builder *builder, struct reciprocal *reciprocal,
+			   struct expr *divisor)
+{
+	struct type type = divisor->type;
+	struct table spelled = builder->spelled;
+	block *here = builder->block;
+
+	builder->block = &builder->prologue;
+	builder->spelled = (struct table){ 0 };
+	reciprocal->high = emit_let(builder, "high", zero(builder->pool, type));
+	reciprocal->low = emit_let(builder, "low", zero(builder->pool, type));
+
+	struct expr *terms = emit_array(builder, "terms", sizeof(struct stencil_reciprocal));
+	struct expr *args[] = { terms, emit_let(builder, "divisor", convert(double_type, divisor)),
+				number(builder->pool, type.bytes) };
+
+	open_if(builder, reciprocal->suits);
+	emit_call(builder, "stencil_split_reciprocal", args, COUNT(args));
+	emit_set(builder, reciprocal->high, load_term(builder, type, terms));
+	emit_set(builder, reciprocal->low,
+		 load_term(builder, type,
+			   offset_by(terms, offsetof(struct stencil_reciprocal, low))));
+	builder->spelled = spelled;
+	builder->block = here;
+}
+
+struct expr *has_two_terms(struct row *row)
+{
+	struct pool *pool = row->builder->pool;
+	struct expr *all = truth(pool, row->speculates);
+
+	each (division, row->divisions)
+		if (!row->speculates || !depends_on_arguments_alone((*division)->arg[1]))
+			return truth(pool, false);
+	each (division, row->divisions) {
+		struct reciprocal *reciprocal = table_get(&row->reciprocal_of, *division);
+
+		if (!reciprocal->high)
+			emit_two_terms(row->builder, reciprocal, (*division)->arg[1]);
+		all = both(all, binary(OP_LESS, zero(pool, (*division)->type), reciprocal->high));
+	}
+	return all;
+}
+
+static struct expr *times_two_terms(const struct reciprocal *reciprocal, struct expr *a)
+{
+	struct type type = a->type;
+
+	return contracted(vector_op(OP_ADD, type,
+				    vector_op(OP_MUL, type, a, splat(type, reciprocal->high)),
+				    vector_op(OP_MUL, type, a, splat(type, reciprocal->low))),
+			  UNROUNDED_FIRST);
+}
+
 static struct expr *multiply_subtract(struct expr *a, struct expr *b, enum unrounded product)
 {
 	return contracted(vector_op(OP_SUB, a->type, a, b), product);
@@ -196,6 +260,11 @@ struct pack divide_by_invariant(struct row *row, struct expr *e, struct pack div
 	if (!reciprocal)
 		return (struct pack){ 0 };
 	for (int i = 0; i < result.count; i++) {
+		if (row->uses_two_terms) {
+			result.part[i] = times_two_terms(reciprocal, dividend.part[i]);
+			continue;
+		}
+
 		struct expr *a = dividend.part[i];
 		struct type type = a->type;
 		struct expr *d = splat(type, e->arg[1]), *r = splat(type, reciprocal->value);

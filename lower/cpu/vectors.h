@@ -141,6 +141,8 @@ struct ordered_work {
 /* An invariant divisor's reciprocal, and zero. Both are NaN unless it SUITS. */
 struct reciprocal {
 	struct expr *suits, *value, *zero;
+	/* Its two terms, which are zero if it has none; or null if no row has asked for them. */
+	struct expr *high, *low;
 };
 
 struct row {
@@ -185,6 +187,8 @@ struct row {
 	   if they may; and by carried scalar, its pack.  */
 	struct expr *first, *streams;
 	struct table carried;
+	/* The code in hand runs only if has_two_terms holds. */
+	bool uses_two_terms;
 	/* The lines' addresses, if there are many. */
 	struct expr *line_table;
 	int table_uses;
@@ -226,6 +230,8 @@ const char *describe_row(const struct row *row);
 void classify_access(struct row *row, struct action *action, struct table *lines);
 void plan_accesses(struct row *row, action_list *actions);
 void plan_windows(struct row *row);
+/* Within one iteration of their loop. An inner loop may touch anything. */
+bool may_meet(const struct row *row, const struct action *first, const struct action *second);
 /* Whether an access that does SECOND may meet an earlier one, of its iteration, that does FIRST. */
 bool may_follow(const struct row *row, enum stmt_kind first, enum stmt_kind second);
 /* narrow.c: the same value, in narrower integers where that is exact. */
@@ -248,6 +254,8 @@ void close_exact_sums(struct row *row);
 struct expr *rounds_to_nearest(struct builder *builder, struct type type);
 void plan_divisions(struct row *row);
 void emit_reciprocals(struct row *row);
+/* Whether each of the row's reciprocals has two terms. It may be constantly false. */
+struct expr *has_two_terms(struct row *row);
 /* An absent pack if the divider has the division E. */
 struct pack divide_by_invariant(struct row *row, struct expr *e, struct pack dividend);
 

@@ -17,11 +17,13 @@ check-unit: units
 	$(BUILD)/unit/kernels
 	$(BUILD)/unit/locate
 	$(BUILD)/unit/libm
+	$(BUILD)/unit/reciprocal
 	$(BUILD)/unit/choices
 	$(BUILD)/unit/offload
 	$(BUILD)/unit/planner $(or $(SEEDS),1 500)
 
 $(BUILD)/unit/kernels: $(addprefix runtime/exec/,kernels.c chart.c speculate.c) $(wildcard runtime/exec/*.h)
+$(BUILD)/unit/reciprocal: runtime/libm/reciprocal.c
 $(BUILD)/unit/offload: runtime/cuda/weigh.c $(wildcard runtime/cuda/*.h runtime/coherence/*.h)
 
 $(BUILD)/unit/%: testsuite/unit/%.c $(UNIT_SOURCES) $(UNIT_HEADERS)
