@@ -107,7 +107,8 @@ void classify_access(struct row *row, struct action *action, struct table *lines
 	}
 }
 
-bool may_meet(const struct row *row, const struct action *first, const struct action *second)
+/* Within one iteration of their loop. An inner loop may touch anything. */
+static bool may_meet(const struct row *row, const struct action *first, const struct action *second)
 {
 	const struct access *a = first->access, *b = second->access;
 

@@ -4,13 +4,10 @@
 
        x = flag ? a / b : a        becomes        if (flag) q = a / b;  x = flag ? q : a
 
-   A load from an array that the nest does not write waits until its first use. Stores wait for
-   the end: malloc begins all large arrays at one offset in their pages, and a processor holds up a
-   load that has the offset of a store before it.  */
+   A load from an array that the nest does not write waits until its first use.  */
 #include "vectors.h"
 
-/* Each store that waits keeps a register. */
-enum { MAX_NESTING = 6, MAX_LATE_STORES = 6 };
+enum { MAX_NESTING = 6 };
 
 struct orderer {
 	struct row *row;
@@ -217,36 +214,18 @@ static bool is_work(struct row *row, const struct step *step)
 				(step->node->op != OP_SELECT || step->node->type.bits > 1));
 }
 
-/* Whether the action at STORE can happen after all those up to END. */
-static bool can_be_late(const struct row *row, struct action **store, struct action **end)
-{
-	if ((*store)->does != STMT_STORE || (*store)->kind != ACCESS_CONTIGUOUS ||
-	    !(*store)->access || !is_constant((*store)->when, 1))
-		return false;
-	for (struct action **later = store + 1; later < end; later++)
-		if (may_meet(row, *store, *later))
-			return false;
-	return true;
-}
-
 step_list order_steps(struct row *row, action_list actions, int depth)
 {
 	struct orderer orderer = { .row = row, .arena = row->builder->arena, .depth = depth };
 	step_list work = { 0 };
-	action_list late = { 0 };
 
 	each (action, actions) {
-		if (late.count < MAX_LATE_STORES &&
-		    can_be_late(row, action, actions.at + actions.count))
-			visit(&orderer, (*push(orderer.arena, late, *action))->value);
-		else if (!can_wait(*action) &&
-			 (!(*action)->group || (*action)->group->leader == *action))
+		if (!can_wait(*action) &&
+		    (!(*action)->group || (*action)->group->leader == *action))
 			visit_action(&orderer, *action);
 		if ((*action)->does == STMT_LOOP)
 			(*action)->steps = order_steps(row, (*action)->body, depth + 1);
 	}
-	each (store, late)
-		visit_action(&orderer, *store);
 	for (int i = orderer.steps.count; i--;)
 		if (orderer.steps.at[i]->action)
 			pass_on_action(&orderer, orderer.steps.at[i]);

@@ -230,8 +230,6 @@ const char *describe_row(const struct row *row);
 void classify_access(struct row *row, struct action *action, struct table *lines);
 void plan_accesses(struct row *row, action_list *actions);
 void plan_windows(struct row *row);
-/* Within one iteration of their loop. An inner loop may touch anything. */
-bool may_meet(const struct row *row, const struct action *first, const struct action *second);
 /* Whether an access that does SECOND may meet an earlier one, of its iteration, that does FIRST. */
 bool may_follow(const struct row *row, enum stmt_kind first, enum stmt_kind second);
 /* narrow.c: the same value, in narrower integers where that is exact. */
