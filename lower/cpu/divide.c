@@ -206,11 +206,13 @@ static void emit_two_terms(struct builder *builder, struct reciprocal *reciproca
 struct expr *has_two_terms(struct row *row)
 {
 	struct pool *pool = row->builder->pool;
-	struct expr *all = truth(pool, row->speculates);
+	struct expr *all = truth(pool, true);
+	bool may_split = row->speculates;
 
 	each (division, row->divisions)
-		if (!row->speculates || !depends_on_arguments_alone((*division)->arg[1]))
-			return truth(pool, false);
+		may_split &= depends_on_arguments_alone((*division)->arg[1]);
+	if (!may_split)
+		return truth(pool, false);
 	each (division, row->divisions) {
 		struct reciprocal *reciprocal = table_get(&row->reciprocal_of, *division);
 

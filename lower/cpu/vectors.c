@@ -241,7 +241,7 @@ static void emit_steady_vectors(struct row *row, struct expr *start, struct expr
 	if (row->ends != ENDS_PARTIAL)
 		open_windows(row, start, (struct range){ 0 });
 
-	struct expr *always = truth(builder->pool, true), *two_terms = has_two_terms(row);
+	struct expr *two_terms = has_two_terms(row);
 
 	if (!is_constant(two_terms, 0)) {
 		emit_steady_loop(vector, limit, negation(two_terms), prefetch_next_row);
@@ -249,7 +249,7 @@ static void emit_steady_vectors(struct row *row, struct expr *start, struct expr
 	}
 	emit_steady_loop(vector, limit, is_in_low_rows(row), prefetch_below_rows);
 	emit_steady_loop(vector, limit, is_in_low_plane(row), prefetch_in_low_plane);
-	emit_steady_loop(vector, limit, always, prefetch_next_row);
+	emit_steady_loop(vector, limit, truth(builder->pool, true), prefetch_next_row);
 	row->uses_two_terms = false;
 	builder->block = outer;
 }

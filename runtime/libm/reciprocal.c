@@ -11,7 +11,6 @@
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
-#include <string.h>
 
 /* Floats are held in doubles. A product or quotient of two loses nothing by rounding twice. */
 static double rounded(double value, bool is_float)
@@ -61,19 +60,20 @@ static struct stencil_reciprocal split(double divisor, bool is_float)
 void stencil_split_reciprocal(struct stencil_reciprocal *result, double divisor, int64_t bytes)
 {
 	/* A kernel asks again for each block. */
-	enum { HASH_BITS = 4 };
+	enum { KEPT = 32 };
 	static _Thread_local struct known {
 		double divisor;
 		int64_t bytes;
 		struct stencil_reciprocal terms;
-	} recent[1 << HASH_BITS];
-	uint64_t bits;
+	} recent[KEPT];
+	static _Thread_local unsigned oldest;
+	struct known *known = recent;
 
-	memcpy(&bits, &divisor, sizeof bits);
-
-	struct known *known = &recent[bits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HASH_BITS)];
-
-	if (known->divisor != divisor || known->bytes != bytes)
+	while (known < recent + KEPT && (known->divisor != divisor || known->bytes != bytes))
+		known++;
+	if (known == recent + KEPT) {
+		known = &recent[oldest++ % KEPT];
 		*known = (struct known){ divisor, bytes, split(divisor, bytes == sizeof(float)) };
+	}
 	*result = known->terms;
 }
