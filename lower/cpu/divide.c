@@ -135,22 +135,42 @@ static struct reciprocal *emit_reciprocal(const struct row *row, struct expr *di
 	return reciprocal;
 }
 
+/* Where code was being emitted. */
+struct place {
+	block *block;
+	struct table spelled;
+};
+
+/* Code goes to the kernel's prologue, until return_to gets the result. */
+static struct place open_prologue(struct builder *builder)
+{
+	struct place here = { builder->block, builder->spelled };
+
+	builder->block = &builder->prologue;
+	builder->spelled = (struct table){ 0 };
+	return here;
+}
+
+static void return_to(struct builder *builder, struct place place)
+{
+	builder->block = place.block;
+	builder->spelled = place.spelled;
+}
+
 /* For a divisor that is the same in every row, which GCC would not move out of their loops. */
 static struct reciprocal *shared_reciprocal(const struct row *row, struct expr *divisor)
 {
 	struct kernel *kernel = row->kernel;
 	struct builder *builder = kernel->builder;
 	struct reciprocal *reciprocal = table_get(&kernel->reciprocal_of, divisor);
-	struct table spelled = builder->spelled;
-	block *here = builder->block;
 
 	if (reciprocal)
 		return reciprocal;
-	builder->block = &builder->prologue;
-	builder->spelled = (struct table){ 0 };
+
+	struct place here = open_prologue(builder);
+
 	reciprocal = emit_reciprocal(row, divisor);
-	builder->spelled = spelled;
-	builder->block = here;
+	return_to(builder, here);
 	table_put(builder->arena, &kernel->reciprocal_of, divisor, reciprocal);
 	return reciprocal;
 }
@@ -181,15 +201,13 @@ static void emit_two_terms(struct builder *builder, struct reciprocal *reciproca
 			   struct expr *divisor)
 {
 	struct type type = divisor->type;
-	struct table spelled = builder->spelled;
-	block *here = builder->block;
+	struct place here = open_prologue(builder);
 
-	builder->block = &builder->prologue;
-	builder->spelled = (struct table){ 0 };
 	reciprocal->high = emit_let(builder, "high", zero(builder->pool, type));
 	reciprocal->low = emit_let(builder, "low", zero(builder->pool, type));
 
 	struct expr *terms = emit_array(builder, "terms", sizeof(struct stencil_reciprocal));
+	/* Inside the branch, the divisor's arguments would be fetched only after it. */
 	struct expr *args[] = { terms, emit_let(builder, "divisor", convert(double_type, divisor)),
 				number(builder->pool, type.bytes) };
 
@@ -199,8 +217,7 @@ static void emit_two_terms(struct builder *builder, struct reciprocal *reciproca
 	emit_set(builder, reciprocal->low,
 		 load_term(builder, type,
 			   offset_by(terms, offsetof(struct stencil_reciprocal, low))));
-	builder->spelled = spelled;
-	builder->block = here;
+	return_to(builder, here);
 }
 
 struct expr *has_two_terms(struct row *row)
