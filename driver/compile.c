@@ -2,6 +2,9 @@
 #include "lower/common/builder.h"
 #include "sizes.h"
 
+/* The most nests of a routine that is not crowded. */
+enum { CROWD = 32 };
+
 static void add_routine(struct plan *plan, struct module *module, struct routine *routine)
 {
 	if (routine)
@@ -23,9 +26,11 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 
 	bool is_x86 = isas >> STENCIL_AVX512 & 1;
 
-	if (calls_for_each_cell(plan->region, nest->layout->sweep))
+	/* `routines` compiles many nests that never run, so these get only the user's own vectors.
+	 */
+	if (calls_for_each_cell(plan->region, nest->layout->sweep) ||
+	    (plan->region->is_quiet && plan->region->excludes_widest))
 		isas &= ~(1U << STENCIL_AVX512);
-	/* `routines` compiles many nests that never run, and these would seldom use AVX2. */
 	else if (plan->region->is_quiet && plan->region->widest_baseline)
 		isas &= ~(1U << STENCIL_AVX2);
 	for (int isa = 0; isa < STENCIL_ISAS; isa++) {
@@ -37,6 +42,7 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 			add_routine(plan, module,
 				    nest->player[isa] = build_player(nest->layout, isa));
 	}
+	nest->kernel[STENCIL_PORTABLE]->is_spare = module->is_crowded && nest->lane_bytes;
 	if (nest->lane_bytes && nest->layout->sweep->has_vector_core &&
 	    !nest->layout->sweep->nest->keeps_exceptions)
 		nest->layout->sweep->lanes = (isas >> STENCIL_AVX512 & 1 ? 64
@@ -53,6 +59,7 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 	add_routine(plan, module, nest->finish = build_finish(nest->layout));
 	add_routine(plan, module, nest->magnify = build_magnify(nest->layout));
 	add_routine(plan, module, nest->bind = build_bind(nest->layout));
+	nest->bind->is_spare = module->is_crowded;
 }
 
 /* Before its members are lowered, so that they keep a word for each value that it needs. */
@@ -180,6 +187,9 @@ struct module *compile_region(struct region *region, unsigned isas)
 	struct nest_routines *nests =
 		make_many(plan->arena, struct nest_routines, plan->sweeps.count);
 
+	/* Where inexact arithmetic is allowed, the bits may depend on how GCC optimises. */
+	module->is_crowded = isas && region->is_quiet && plan->sweeps.count > CROWD &&
+			     region->contraction == CONTRACT_NONE && !region->fast_math;
 	for (int i = 0; i < plan->sweeps.count; i++)
 		nests[i].layout = layout_for(plan, plan->sweeps.at[i], "stencil");
 	each (fusion, plan->fusions)

@@ -68,7 +68,7 @@ static bool analyse(struct plan *plan, struct sweep *sweep, const struct pass *f
 	while (sweep->is_stale) {
 		*sweep = (struct sweep){ .nest = sweep->nest, .interchanged = sweep->interchanged };
 		for (const struct pass *pass = first; pass <= last && !sweep->is_stale; pass++) {
-			renew_budget(plan);
+			renew_budget_for(plan, sweep->nest);
 
 			bool ok = pass->on_nest(plan, sweep);
 

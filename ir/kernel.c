@@ -75,6 +75,6 @@ void print_routine(FILE *out, const struct routine *routine)
 	fputs(routine->name, out);
 	each (param, routine->params)
 		fprintf(out, " %s", expr_text(*param));
-	fputc('\n', out);
+	fputs(routine->is_spare ? " (spare)\n" : "\n", out);
 	print_block(out, &routine->body, 2);
 }

@@ -82,6 +82,8 @@ struct routine {
 	bool keeps_exceptions;
 	/* It converts a real to an integer, and some integer to a real. */
 	bool truncates;
+	/* It will seldom run, and so should compile fast. */
+	bool is_spare;
 	expr_list params;
 	block body;
 };
@@ -133,6 +135,9 @@ struct module {
 	/* Under `halo`: the routine of that name, and the words that it gets on entry. */
 	struct routine *measure_block;
 	struct dispatch entry;
+	/* A routine with so many nests that it must be choosing among schemes or walls. Only the
+	   vector kernels are worth optimising, since most nests never run.  */
+	bool is_crowded;
 };
 
 /* Bit I of ISAS: the compiler can generate instruction set I. NULL if the region stays as written.

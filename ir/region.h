@@ -225,6 +225,8 @@ struct region {
 	bool in_construct;
 	/* The user's options vectorise the loops as written; allow AVX2; and allow AVX-512. */
 	bool vectorises, wide_baseline, widest_baseline;
+	/* They rule AVX-512 out, as `-march=native` does on a processor that lacks it. */
+	bool excludes_widest;
 	/* They let us assume that objects of unlike types do not overlap. */
 	bool strict_aliasing;
 	/* They allow fused multiply-add; or any inexact arithmetic. */

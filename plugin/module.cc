@@ -59,7 +59,7 @@ tree attributes_for(const core::routine &routine, user_options user)
 		nullptr, nullptr, "avx2,fma,no-avx512f,prefer-vector-width=256,tune=generic",
 		"fma,avx512f,avx512vl,avx512bw,avx512dq,prefer-vector-width=512,tune=generic"
 	};
-	std::vector<const char *> options = { "O1", "fp-contract=off" };
+	std::vector<const char *> options = { routine.is_spare ? "Og" : "O1", "fp-contract=off" };
 	tree list = attribute("no_profile_instrument_function", {},
 			      attribute("no_sanitize_undefined", {}, NULL_TREE));
 
@@ -68,8 +68,9 @@ tree attributes_for(const core::routine &routine, user_options user)
 	if (routine.role == core::ROUTINE_KERNEL) {
 		/* Where wider kernels exist, the portable one hardly ever runs long rows. */
 		bool hurries = routine.longest_body > core::SMALL_ROW && available_isas();
+		bool is_huge = hurries && routine.longest_body > core::LARGE_ROW;
 
-		options[0] = hurries && routine.longest_body > core::LARGE_ROW ? "O1" : "O3";
+		options[0] = is_huge || routine.is_spare ? "O1" : "O3";
 		/* GCC 15 would take a guarded square root in all lanes, and raise a flag. */
 		options.push_back(routine.keeps_exceptions ? "no-tree-loop-if-convert"
 							   : "no-math-errno");
@@ -236,6 +237,14 @@ tree define_module(const core::module &module)
 		define_datum(decls[*datum], **datum, decls);
 	pop_cfun();
 	return decls[last];
+}
+
+void optimise_lightly(tree decl)
+{
+	if (optimize < 2)
+		return;
+	decl_attributes(&decl, attribute("optimize", { "O1", "fp-contract=off" }, NULL_TREE), 0);
+	set_cfun(cfun, true);
 }
 
 /* On x86, this pass moves integer minima to vector registers and back, in the middle of a

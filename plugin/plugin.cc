@@ -72,6 +72,8 @@ core::region region_in(exported &function, const core::clauses &clauses)
 #ifdef TARGET_AVX2
 	region.wide_baseline = TARGET_AVX2;
 	region.widest_baseline = TARGET_AVX512BW && TARGET_AVX512DQ && TARGET_AVX512VL;
+	region.excludes_widest =
+		!TARGET_AVX512F && ix86_isa_flags_explicit & OPTION_MASK_ISA_AVX512F;
 #endif
 	region.contracts = flag_fp_contract_mode == FP_CONTRACT_FAST;
 	region.contraction = contraction_in_force();
@@ -216,6 +218,8 @@ void rewrite_routine(const compiled &result, second_entry &entry, rewriter &edit
 		     : result.region.outer_team ? core::STENCIL_COLLECTIVE
 						: core::STENCIL_SERIAL;
 	edits.add_routine(result.marked, result.region, result.module);
+	if (result.module && result.module->is_crowded)
+		optimise_lightly(entry.clone);
 	report_function(entry.function, result.region, result.module != nullptr);
 	print_remarks(result.log);
 }

@@ -340,6 +340,8 @@ void separate_loop_exits(gimple_seq statements);
 
 /* module.cc: defines the routines and data, and returns the variable of the stencil_region. */
 tree define_module(const core::module &module);
+/* For the current function, DECL: -O1 at most, which takes a fifth of the time of -O3. */
+void optimise_lightly(tree decl);
 unsigned available_isas();
 void gate_kernel_pass(void *runs, void *);
 core::contraction contraction_in_force();

@@ -3,7 +3,7 @@
 
 #include <isl/options.h>
 
-enum { ISL_BUDGET = 3000000 };
+enum { ISL_BUDGET = 3000000, LIST_BUDGET = 300000 };
 
 void open_isl(struct plan *plan)
 {
@@ -35,6 +35,22 @@ void renew_budget(struct plan *plan)
 	grant_budget(plan, ISL_BUDGET);
 }
 
+/* Whether NEST is one loop over listed cells, such as sources, which has little to gain. */
+static bool follows_list(const struct nest *nest)
+{
+	each (outer, nest->top.body)
+		if (nest->depth == 1 && (*outer)->kind == STMT_LOOP)
+			each (stmt, (*outer)->loop->body)
+				if ((*stmt)->address && uses_temp((*stmt)->address))
+					return true;
+	return false;
+}
+
+void renew_budget_for(struct plan *plan, const struct nest *nest)
+{
+	grant_budget(plan, plan->region->is_quiet && follows_list(nest) ? LIST_BUDGET : ISL_BUDGET);
+}
+
 bool isl_has_failed(const struct plan *plan)
 {
 	return isl_ctx_last_error(plan->isl) != isl_error_none;
@@ -50,8 +66,9 @@ struct refusal isl_refusal(struct plan *plan, source_loc where)
 
 	if (!probe && isl_ctx_last_error(plan->isl) == isl_error_quota)
 		return (struct refusal){ REFUSE_LIMIT, where,
-					 arena_printf(plan->arena, "%d operations of ISL on a nest",
-						      ISL_BUDGET) };
+					 arena_printf(plan->arena,
+						      "%lu operations of ISL on a nest",
+						      isl_ctx_get_max_operations(plan->isl)) };
 	return (struct refusal){ REFUSE_INTERNAL, where, error };
 }
 

@@ -34,6 +34,7 @@ struct kept {
 void open_isl(struct plan *plan);
 /* Clears ISL's error, and gives the next analysis a whole budget of operations. */
 void renew_budget(struct plan *plan);
+void renew_budget_for(struct plan *plan, const struct nest *nest);
 /* The same, with a budget other than the usual one. */
 void grant_budget(struct plan *plan, unsigned operations);
 bool isl_has_failed(const struct plan *plan);

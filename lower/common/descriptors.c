@@ -440,6 +440,7 @@ void describe_region(struct plan *plan, const struct nest_routines *nests,
 	WORD(at, stencil_region, is_routine)->integer = region->clauses.is_routine;
 	WORD(at, stencil_region, nowait)->text = nowait_text(region);
 	WORD(at, stencil_region, fast_math)->integer = region->fast_math;
-	WORD(at, stencil_region, wide_baseline)->integer = region->wide_baseline;
+	WORD(at, stencil_region, wide_baseline)->integer =
+		region->wide_baseline && !module->is_crowded;
 	add(&describer, datum);
 }

@@ -35,6 +35,7 @@ struct routine *build_survey(struct layout *layout, int *reach_count)
 	struct builder *builder = begin_routine(layout, "survey", ROUTINE_SUPPORT);
 	struct survey survey = survey_sweep(layout->plan, layout->sweep);
 
+	builder->routine->is_spare = layout->plan->region->is_quiet;
 	builder->args = new_param(builder, "args");
 
 	struct expr *tile = new_param(builder, "tile"), *view = new_param(builder, "views"),
