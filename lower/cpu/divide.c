@@ -21,6 +21,8 @@
 
 /* The simple operations that replace one division, with and without its tests. */
 enum { CHECKED_COST = 8, UNCHECKED_COST = 4 };
+/* With fewer, a row that calls libm has little to gain, and exp often underflows. */
+enum { MANY_DIVISIONS = 6 };
 
 /* For floats and for doubles. */
 static const struct {
@@ -42,9 +44,13 @@ static bool is_division(const struct expr *e)
 }
 
 /* Whether a second run undoes all that wrong quotients did in the first: they only reach stored
-   values, which the nest does not read, and no operation that may trap or set errno.  */
-static bool may_run_twice(const struct sweep *sweep, struct arena *arena)
+   values, which the nest does not read, and no operation that may trap. With MAY_CALL they may
+   reach exp, log and pow, unless the program looks at what those leave in errno.  */
+static bool may_run_twice(const struct builder *builder, bool may_call)
 {
+	const struct sweep *sweep = builder->sweep;
+	const struct region *region = builder->layout->plan->region;
+	struct arena *arena = builder->arena;
 	stmt_list statements = statements_in(arena, &sweep->nest->top);
 	struct table steering = { 0 }, stored = { 0 };
 	expr_list steers = { 0 }, values = { 0 };
@@ -65,7 +71,8 @@ static bool may_run_twice(const struct sweep *sweep, struct arena *arena)
 		if ((*node)->varies && is_division(*node))
 			return false;
 	each (node, values)
-		if ((*node)->varies && (*node)->arg[0] && !has_vector_form(*node))
+		if ((*node)->varies && (*node)->arg[0] && !has_vector_form(*node) &&
+		    !(may_call && !region->keeps_errno && libm_function_of(region, *node) >= 0))
 			return false;
 	return !state_of(sweep).count;
 }
@@ -84,8 +91,9 @@ void plan_divisions(struct row *row)
 			others += e != NULL;
 	}
 
-	bool speculates = divider && row->isa->has_flags &&
-			  may_run_twice(row->builder->sweep, row->builder->arena);
+	bool speculates =
+		divider && row->isa->has_flags &&
+		may_run_twice(row->builder, divider >= MANY_DIVISIONS * row->isa->division_cost[1]);
 	int cost = speculates ? UNCHECKED_COST : CHECKED_COST;
 
 	each (step, row->steps) {

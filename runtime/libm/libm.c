@@ -19,13 +19,14 @@ __attribute__((constructor)) static void find_bounded(void)
 		bounded[i] = dlvsym(library, names[i], "GLIBC_2.29");
 }
 
-/* The C library's functions go by the vector unit's mode, which fegetround does not read. */
+/* The C library's functions go by the vector unit's mode. fegetround does not read that, and the
+   instruction that does waits for all arithmetic before it.  */
 static bool rounds_to_nearest(void)
 {
 #ifdef __x86_64__
-	enum { ROUNDING_BITS = 0x6000 };
+	static const volatile double one = 1;
 
-	return !(__builtin_ia32_stmxcsr() & ROUNDING_BITS);
+	return one + 0x3p-54 > 1 && one + 0x1p-54 == 1;
 #else
 	return false;
 #endif

@@ -1,7 +1,7 @@
-/* exp, log and pow in vectors, with the bits of the C library.
+/* exp, log and pow in vectors, by Tang's table-driven methods, with the bits of the C library.
 
    glibc's results are within 0.52 of a last place. So where the true value is further than 0.03 of
-   one from a tie, they are the nearest double. The vectors compute some 62 bits, which shows that
+   one from a tie, they are the nearest double. The vectors compute over 60 bits, which shows that
    in 15 lanes of 16. The library gets the others, and all unusual arguments.  */
 #ifndef STENCIL_LIBM_H
 #define STENCIL_LIBM_H

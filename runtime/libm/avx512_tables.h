@@ -1,6 +1,6 @@
-/* The constants of Tang's table-driven methods. A LOW part is what its HIGH part leaves out. */
-#ifndef STENCIL_LIBM_TABLES_H
-#define STENCIL_LIBM_TABLES_H
+/* The constants of avx512.c. A LOW part is what its HIGH part leaves out. */
+#ifndef STENCIL_LIBM_AVX512_TABLES_H
+#define STENCIL_LIBM_AVX512_TABLES_H
 
 #include <stdint.h>
 
@@ -10,12 +10,9 @@ enum { ENTRY_BITS = 4, ENTRIES = 1 << ENTRY_BITS };
    patterns, with one at the centre of the tenth.  */
 #define LEAST_SIGNIFICAND UINT64_C(0x3fe6800000000000)
 
-/* The high parts are multiples of 2^-42, so that their products with small integers are exact. */
-#define LN2_HIGH 0x1.62e42fefa38p-1
-#define LN2_LOW (0x1.ef35793c7673p-45)
+/* A step is log(2) / ENTRIES. Its high part is a multiple of 2^-42. */
 #define STEP_HIGH 0x1.62e42fefap-5
 #define STEP_LOW (0x1.cf79abc9e3b3ap-44)
-/* A step is log(2) / ENTRIES. */
 #define STEPS_IN_ONE 0x1.71547652b82fep+4
 
 /* The rounded reciprocal of each run's centre; and minus its logarithm, in multiples of 2^-42. */
