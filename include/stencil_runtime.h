@@ -173,6 +173,13 @@ STENCIL_API void stencil_clock(struct stencil_frame *frame, const char *names);
 /* Precedes a call that touches no grid, by the user's word. */
 STENCIL_API void stencil_nowait(struct stencil_frame *frame, const char *names);
 
+/* These stand for calls of the program's FUNCTION anywhere in a file. They give blocks of at least
+   this size unlike offsets in their pages.  */
+enum { STENCIL_LARGE_BLOCK = 128 << 10 };
+STENCIL_API void *stencil_stagger(void *(*function)(size_t), size_t bytes);
+STENCIL_API void *stencil_stagger_zeros(void *(*function)(size_t, size_t), size_t count,
+					size_t size);
+
 /* These stand for calls of the program's FUNCTION, which they may leave out in pairs. */
 STENCIL_API void *stencil_malloc(struct stencil_frame *frame, void *(*function)(size_t),
 				 size_t bytes);

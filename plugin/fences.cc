@@ -118,12 +118,17 @@ void join_region(writer &out, tree caller, gcall *entry)
 
 /* Outside position-independent code, the address of another library's function would otherwise be
    that of a stub.  */
-tree address_of_function(writer &out, tree function)
+void avoid_plt(tree function)
 {
 	if (DECL_EXTERNAL(function) && !flag_pic &&
 	    !lookup_attribute("noplt", DECL_ATTRIBUTES(function)))
 		DECL_ATTRIBUTES(function) =
 			tree_cons(get_identifier("noplt"), NULL_TREE, DECL_ATTRIBUTES(function));
+}
+
+tree address_of_function(writer &out, tree function)
+{
+	avoid_plt(function);
 	return out.address_of(function);
 }
 

@@ -123,6 +123,7 @@ void apply_attributes(tree decl, tree attributes)
 
 /* By DECL_UID. */
 std::set<unsigned> kernels;
+bool has_module;
 
 tree declare_routine(const core::routine &routine, user_options user)
 {
@@ -227,6 +228,7 @@ tree define_module(const core::module &module)
 	const core::datum *last = module.data.at[module.data.count - 1];
 	std::map<const void *, tree> decls;
 
+	has_module = true;
 	each (datum, module.data)
 		decls[*datum] = declare_datum(**datum, *datum == last);
 	/* Attributes are applied on top of the options in force, which must be the file's. */
@@ -237,6 +239,11 @@ tree define_module(const core::module &module)
 		define_datum(decls[*datum], **datum, decls);
 	pop_cfun();
 	return decls[last];
+}
+
+bool has_defined_module()
+{
+	return has_module;
 }
 
 void optimise_lightly(tree decl)

@@ -421,6 +421,7 @@ void stencil_start(plugin_name_args *plugin)
 		mkdir(plugin_options.dump_folder, 0777);
 
 	register_pass_info position = { new stencil_pass, "omplower", 1, PASS_POS_INSERT_BEFORE };
+	register_pass_info last = { make_stagger_pass(), "optimized", 1, PASS_POS_INSERT_AFTER };
 
 	register_callback(plugin->base_name, PLUGIN_PRAGMAS, register_pragma, nullptr);
 	register_callback(plugin->base_name, PLUGIN_FINISH_PARSE_FUNCTION, end_template_regions,
@@ -433,4 +434,5 @@ void stencil_start(plugin_name_args *plugin)
 	register_callback(plugin->base_name, PLUGIN_OVERRIDE_GATE, gate_kernel_pass, nullptr);
 	register_callback(plugin->base_name, PLUGIN_FINISH, finish_file, nullptr);
 	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+	register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &last);
 }

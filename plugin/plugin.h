@@ -283,6 +283,7 @@ class writer;
 void touch(writer &out, tree frame, tree ref, int writes);
 /* Whether STMT is an assignment or a call, and the bytes of all its operands are known. */
 bool can_touch_operands(gimple *stmt);
+void avoid_plt(tree function);
 tree address_of_function(writer &out, tree function);
 
 /* messages.cc */
@@ -295,6 +296,9 @@ bool prints_errno(gcall *call);
 
 /* export_vectors.cc */
 bool is_vector_of_numbers(tree type);
+
+/* stagger.cc */
+opt_pass *make_stagger_pass();
 
 /* heap.cc: whether the runtime may make CALL, which allocates or frees. */
 bool uses_heap(gcall *call, bool is_in_library);
@@ -340,6 +344,7 @@ void separate_loop_exits(gimple_seq statements);
 
 /* module.cc: defines the routines and data, and returns the variable of the stencil_region. */
 tree define_module(const core::module &module);
+bool has_defined_module();
 /* For the current function, DECL: -O1 at most, which takes a fifth of the time of -O3. */
 void optimise_lightly(tree decl);
 unsigned available_isas();

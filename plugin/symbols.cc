@@ -74,7 +74,8 @@ tree external_function(const char *symbol, tree result, std::vector<tree> params
 	/* The loops as written may owe their vectors to knowing that a block is new. */
 	DECL_IS_MALLOC(decl) = !strcmp(symbol, "stencil_malloc") ||
 			       !strcmp(symbol, "stencil_calloc") || !strcmp(symbol, "stencil_new");
-	TREE_NOTHROW(decl) &= strcmp(symbol, "stencil_new") != 0;
+	TREE_NOTHROW(decl) &=
+		strcmp(symbol, "stencil_new") != 0 && strcmp(symbol, "stencil_stagger") != 0;
 	DECL_VISIBILITY_SPECIFIED(decl) = 1;
 	cgraph_node::get_create(decl);
 	return decl;

@@ -55,7 +55,7 @@ struct options {
 	bool strict, strict_for_all;
 	bool report, report_all, suggest, distribute, routines;
 	/* NO_FUSE also keeps nests from sharing tiles. */
-	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile;
+	bool no_fuse, no_fuse_by_domain, no_fuse_by_access, no_kcache, no_time_tile, no_stagger;
 	/* Something shows the notes, so that the costly ones are wanted too. */
 	bool explains;
 	/* The compiler only prints the file's offers, for the one that has started it. */

@@ -5,9 +5,9 @@
 
 static bool parse_disabled(const char *list, struct options *options, struct log *log)
 {
-	enum { FUSE, KCACHE, TIME_TILE, BY_DOMAIN, BY_ACCESS };
-	static const char *const passes[] = { "fuse", "kcache", "time-tile", "fuse-domain",
-					      "fuse-access" };
+	enum { FUSE, KCACHE, TIME_TILE, BY_DOMAIN, BY_ACCESS, STAGGER };
+	static const char *const passes[] = { "fuse",	     "kcache",	    "time-tile",
+					      "fuse-domain", "fuse-access", "stagger" };
 
 	for (;; list++) {
 		int length = (int)strcspn(list, ",");
@@ -16,7 +16,7 @@ static bool parse_disabled(const char *list, struct options *options, struct log
 
 		if (pass < 0) {
 			remark(log, REMARK_ERROR, 0,
-			       "unknown stencil pass '%s' (the passes are fuse, kcache, time-tile, fuse-domain and fuse-access)%s",
+			       "unknown stencil pass '%s' (the passes are fuse, kcache, time-tile, fuse-domain, fuse-access and stagger)%s",
 			       name, suggestion(log->arena, name, passes, COUNT(passes)));
 			return false;
 		}
@@ -25,6 +25,7 @@ static bool parse_disabled(const char *list, struct options *options, struct log
 		options->no_fuse_by_access |= pass == FUSE || pass == BY_ACCESS;
 		options->no_kcache |= pass == KCACHE;
 		options->no_time_tile |= pass == TIME_TILE;
+		options->no_stagger |= pass == STAGGER;
 		list += length;
 		if (!*list)
 			return true;
