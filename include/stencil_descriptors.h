@@ -240,7 +240,7 @@ struct stencil_tape {
 
 struct stencil_tile {
 	struct stencil_box box;
-	/* The fields there are probably not in the cache. */
+	/* Unless zero, the fields are probably not in the cache, from so many rows further on. */
 	int64_t cold;
 	/* They are, but for its lowest planes and rows, into which a time tile has just moved. */
 	int64_t creeps;

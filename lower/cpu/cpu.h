@@ -33,7 +33,7 @@ struct kernel {
 	struct builder *builder;
 	const struct instruction_set *isa;
 	/* The tile, and its flags of these names. */
-	struct expr *tile, *cold, *creeps, *streams;
+	struct expr *tile, *cold, *rows_ahead, *creeps, *streams;
 	/* If the nest has a tape: the tile's, whether there is one, and its length. */
 	struct expr *tape, *has_tape, *taped;
 	/* By loop: the box's edges, as an axis. By accumulator: its array of lanes. */

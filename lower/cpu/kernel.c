@@ -230,7 +230,9 @@ static int emit_kernel(struct builder *builder, enum stencil_isa isa)
 	struct expr *state = new_param(builder, "state");
 
 	builder->scratch = new_param(builder, "scratch");
-	kernel.cold = read_flag(&kernel, "cold", offsetof(struct stencil_tile, cold));
+	kernel.rows_ahead = emit_load(builder, index_type, "rows_ahead",
+				      offset_by(kernel.tile, offsetof(struct stencil_tile, cold)));
+	kernel.cold = binary(OP_LESS, number(builder->pool, 0), kernel.rows_ahead);
 	kernel.creeps = read_flag(&kernel, "creeps", offsetof(struct stencil_tile, creeps));
 	kernel.streams = read_flag(&kernel, "streams", offsetof(struct stencil_tile, streams));
 

@@ -9,9 +9,10 @@ enum { AHEAD_BYTES = 2048, BEHIND_BYTES = 96, MAX_STREAMS = 12 };
 enum { ROWS_AHEAD = 12, MAX_FIELD_STREAMS = 3, FAR_BYTES = 128 << 10 };
 
 /* The bytes from ACCESS's element to the one that the next iteration of OUTER touches. */
-static struct expr *distance_ahead(struct builder *builder, const struct access *access,
-				   const struct loop *outer)
+static struct expr *distance_ahead(const struct row *row, const struct access *access)
 {
+	struct builder *builder = row->builder;
+	const struct loop *outer = row->loop->stmt->parent;
 	struct expr *bytes = number(builder->pool, AHEAD_BYTES);
 
 	for (int d = 0; outer->depth && !access->field->tables && d + 1 < access->field->rank;
@@ -21,7 +22,9 @@ static struct expr *distance_ahead(struct builder *builder, const struct access 
 			       outer->step;
 
 		if (rows)
-			bytes = multiply(access->field->stride[d], number(builder->pool, rows));
+			bytes = multiply(
+				access->field->stride[d],
+				multiply(row->kernel->rows_ahead, number(builder->pool, rows)));
 	}
 	return bytes;
 }
@@ -96,8 +99,7 @@ static void prefetch_stream(struct row *row, const struct action *leader, bool a
 	struct builder *builder = row->builder;
 	const struct field *field = leader->access->field;
 	struct expr *distance =
-		ahead ? distance_ahead(builder, leader->access, row->loop->stmt->parent)
-		      : number(builder->pool, -BEHIND_BYTES);
+		ahead ? distance_ahead(row, leader->access) : number(builder->pool, -BEHIND_BYTES);
 	struct expr *address = plus(first_address(row, leader), distance);
 	block *always = builder->block;
 

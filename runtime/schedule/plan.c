@@ -150,49 +150,13 @@ static struct shift fit_band(struct band *band, const struct shift *shifts)
 	return widest;
 }
 
-/* Whether STAGE is a sweep of the grid, and not of a border. */
-static bool is_solid(const struct stage *stage, const struct band *band)
+static void place_stages(struct builder *builder, struct band *band)
 {
-	for (int d = 0; d < rank_of(stage); d++)
-		if (2 * points_along(stage->nest, &stage->box, d) <
-		    band->interior.high[d] - band->interior.low[d])
-			return false;
-	return true;
-}
-
-/* Whether at least half of STAGE's memory is in buffers that are not yet SWEPT. To prefetch what
-   the cache already has only costs time.  */
-static bool meets_new_memory(const struct stage *stage, const bool *swept)
-{
-	int64_t surplus = 0;
-
-	for (int64_t i = 0; i < stage->nest->field_count; i++) {
-		struct use use = stage->uses[i];
-
-		if (use.buffer >= 0)
-			surplus += swept[use.buffer] ? -use.cell_bytes : use.cell_bytes;
+	for (int64_t i = band->first; i < band->end; i++) {
+		builder->schedule->placements[i].state = band->state_words;
+		band->state_words += builder->stages[i].nest->state_words;
 	}
-	return surplus >= 0;
-}
-
-static void place_stages(struct builder *builder, struct band *band, struct batch batch)
-{
-	bool swept[count_buffers(batch)];
-
-	memset(swept, 0, sizeof swept);
-	for (const struct stage *stage = batch.first; stage < batch.end; stage++) {
-		bool cold = band->tiling.stays_cold ||
-			    (band->tiling.begins_cold && stage->step <= batch.first->step + 1 &&
-			     meets_new_memory(stage, swept));
-
-		for (int64_t i = 0; i < stage->nest->field_count; i++)
-			if (stage->uses[i].buffer >= 0 && is_solid(stage, band))
-				swept[stage->uses[i].buffer] = true;
-		builder->schedule->placements[stage - builder->stages] =
-			(struct placement){ band->state_words, cold,
-					    band->tiling.begins_cold && !cold };
-		band->state_words += stage->nest->state_words;
-	}
+	plan_prefetches(builder->schedule, builder->stages, band);
 }
 
 /* Returns the end of the band, which begins as PATTERN. */
@@ -210,7 +174,7 @@ static int64_t add_band(struct builder *builder, const struct group *group, stru
 
 	assert(band->end > band->first);
 	batch.end = builder->stages + band->end;
-	place_stages(builder, band, batch);
+	place_stages(builder, band);
 	/* An empty wedge only passes on the order, which the group's last band need not do. */
 	for (int d = 0; d < RANK && batch.end == group->batch.end; d++)
 		if (!widest.lag[d] && !widest.lead[d] && !has_axis(band->periodic_axes, d))
@@ -311,7 +275,7 @@ static void add_pipeline(struct builder *builder, const struct group *group,
 
 		*band = (struct band){ first, batch.end - builder->stages, .tiling = tiling,
 				       .interior = group->hull };
-		place_stages(builder, band, batch);
+		place_stages(builder, band);
 		add_slabs(builder, turn ? band - 1 : NULL, lag + 2 * group->radius[0], slabs,
 			  (int)(turn % tiling.threads));
 		schedule->tile_steps = max(schedule->tile_steps, steps_in(batch));
@@ -356,7 +320,7 @@ static void add_tapes(struct builder *builder, const struct stage *stage, struct
 			       schedule->tile_count + 2 * slabs,
 			       tiling,
 			       .interior = stage->box };
-	place_stages(builder, band, (struct batch){ stage, stage + 1 });
+	place_stages(builder, band);
 	for (int64_t slab = 0; slab < slabs; slab++) {
 		int64_t first = schedule->predecessor_count, writer = schedule->tile_count;
 

@@ -27,7 +27,8 @@ struct placement {
 	/* Of its accumulators, in words from those of the tile. */
 	int64_t state;
 	/* As in a stencil_tile. */
-	bool cold, creeps;
+	int64_t cold;
+	bool creeps;
 };
 
 struct tile {
@@ -70,6 +71,10 @@ int64_t part_of(const struct band *band, int owner, int d);
 
 /* The places that a tape of BAND needs. */
 int64_t tape_capacity(const struct band *band, const struct stage *stages);
+
+/* prefetch.c: fills in the placements of BAND, which has its shifts. */
+void plan_prefetches(struct schedule *schedule, const struct stage *stages,
+		     const struct band *band);
 
 /* walk.c: gives VISIT each stage's part of each block of TILE, in the order in which they run. */
 typedef void block_visitor(void *context, int64_t stage, const struct stencil_tile *block);

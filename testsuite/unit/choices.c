@@ -89,20 +89,26 @@ static int64_t rows_in_cube(int64_t second_level, int threads)
 	return block_width(fill(&cube, 1000, 1), second_level, threads);
 }
 
+static struct batch fill_square(struct cube *cube, int bytes)
+{
+	struct batch batch = fill(cube, 6000, 1);
+
+	cube->phase.rank = 2;
+	cube->nest.parallel_axes = 3;
+	for (int i = 0; i < 2; i++) {
+		cube->fields[i].rank = 2;
+		cube->fields[i].footprint.bounded_axes = 3;
+		cube->uses[i][0].cell_bytes = cube->uses[i][1].cell_bytes = bytes;
+	}
+	return batch;
+}
+
 /* The cells in a block's row, on a large square whose two arrays have BYTES in each cell. */
 static int64_t row_on_square(int64_t bytes, int64_t second_level)
 {
 	static struct cube cube;
-	struct batch batch = fill(&cube, 6000, 1);
 
-	cube.phase.rank = 2;
-	cube.nest.parallel_axes = 3;
-	for (int i = 0; i < 2; i++) {
-		cube.fields[i].rank = 2;
-		cube.fields[i].footprint.bounded_axes = 3;
-		cube.uses[i][0].cell_bytes = cube.uses[i][1].cell_bytes = bytes;
-	}
-	return block_width(batch, second_level, 1);
+	return block_width(fill_square(&cube, bytes), second_level, 1);
 }
 
 /* How many stages prefetch, in a band whose steps have two nests over the same arrays. */
@@ -172,6 +178,28 @@ static int threads_for_small_step(int64_t start, int calm)
 	return threads;
 }
 
+/* How far beyond its block the second nest of one step prefetches, if it costs so many TIMES the
+ * first. */
+static int64_t beyond_block(int times)
+{
+	static struct cube cube;
+	struct batch batch = fill_square(&cube, 36);
+	struct stencil_nest second = cube.nest;
+	struct schedule schedule;
+
+	second.cost *= times;
+	cube.stages[1].nest = &second;
+	cube.stages[1].step = 0;
+	batch.end = batch.first + 2;
+	require(plan_schedule(&schedule, batch, &(struct planner){ &machine, &default_tuning, 1 }),
+		"there is no plan");
+
+	int64_t rows = schedule.placements[1].cold - schedule.bands[0].tiling.block[0];
+
+	free_schedule(&schedule);
+	return rows;
+}
+
 int main(void)
 {
 	static struct cube cube;
@@ -181,6 +209,8 @@ int main(void)
 	require(steps_on_64_threads(392, 4) >= 4, "many threads get no tiles of a wide stencil");
 	require(row_on_square(8, MEGABYTE) < 1024, "rows leave a second level that holds them");
 	require(cold_stages() == 1, "a nest prefetches what another has just swept");
+	require(beyond_block(10) > 0, "memory idles while a heavy nest runs");
+	require(beyond_block(1) < 0, "a light nest prefetches for another");
 	require(row_on_square(8, MEGABYTE / 2) > 2048, "a small second level gets short rows");
 	require(row_on_square(100, MEGABYTE / 2) > 1024, "many arrays get short rows");
 	require(rows_in_cube(MEGABYTE, 1) <= 10, "blocks leave a large second level");
