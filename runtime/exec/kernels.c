@@ -18,6 +18,9 @@ enum {
 	/* Of another's time: from where on a kernel gets no second long call. */
 	LOSING_PERCENT = 150,
 	PROBES = 4,
+	/* Of a tile with so many operations, only one part in so many is timed. */
+	SAMPLED_WORK = 1 << 26,
+	SAMPLE_PARTS = 16,
 };
 
 static int64_t row_cells(const struct stencil_nest *nest, const struct stencil_box *box)
@@ -159,6 +162,45 @@ static bool is_outclassed(const struct stage *stage, int isa)
 	return false;
 }
 
+static void time_kernel(struct stage *stage, int isa, const struct stencil_tile *tile,
+			stencil_word *state, void *scratch)
+{
+	struct trial *trial = stage->trial;
+	int64_t started = now();
+
+	stage->kernel = stage->nest->kernel[isa];
+	run_tile_of(stage, tile, state, scratch);
+
+	int64_t elapsed = now() - started,
+		pace = 1 + 1024 * elapsed / max(volume_of(&tile->box, rank_of(stage)), 1);
+
+	trial->pace[isa] = trial->pace[isa] ? min(trial->pace[isa], pace) : pace;
+	trial->has_long_calls = elapsed >= LONG_CALL;
+}
+
+/* A slow kernel must not get a whole sweep of a large grid. The middle is the most typical part. */
+static void time_sample(struct stage *stage, int isa, const struct stencil_tile *tile,
+			stencil_word *state, void *scratch)
+{
+	const struct stage guessing = *stage;
+	struct stencil_tile before = *tile, sample = *tile, after = *tile;
+	int64_t layers = tile->box.high[0] - tile->box.low[0];
+
+	before.box.high[0] = sample.box.low[0] = tile->box.low[0] + layers / 2;
+	after.box.low[0] = sample.box.high[0] = sample.box.low[0] + layers / SAMPLE_PARTS;
+	run_tile_of(&guessing, &before, state, scratch);
+	time_kernel(stage, isa, &sample, state, scratch);
+	run_tile_of(&guessing, &after, state, scratch);
+}
+
+static bool is_worth_sampling(const struct stage *stage, const struct stencil_tile *tile,
+			      int64_t points)
+{
+	return capped_product(points, stage->nest->cost) >= SAMPLED_WORK && !stage->whole &&
+	       !tile->tape && has_axis(stage->nest->parallel_axes, 0) &&
+	       tile->box.high[0] - tile->box.low[0] >= 2 * (int64_t)SAMPLE_PARTS;
+}
+
 /* STAGE gets the kernel whose turn it is. Neighbouring calls have like shapes, and meet like noise.
  */
 static void take_turn(struct stage *stage, const struct stencil_tile *tile, stencil_word *state,
@@ -172,17 +214,13 @@ static void take_turn(struct stage *stage, const struct stencil_tile *tile, sten
 	int isa = turn % STENCIL_ISAS;
 	bool is_timed = turn >= 0 && isa <= (int)settings.isa && stage->nest->kernel[isa] &&
 			!is_outclassed(stage, isa);
-	int64_t started = is_timed ? now() : 0;
 
-	if (is_timed)
-		stage->kernel = stage->nest->kernel[isa];
-	run_tile_of(stage, tile, state, scratch);
-	if (is_timed) {
-		int64_t elapsed = now() - started, pace = 1 + 1024 * elapsed / points;
-
-		trial->pace[isa] = trial->pace[isa] ? min(trial->pace[isa], pace) : pace;
-		trial->has_long_calls = elapsed >= LONG_CALL;
-	}
+	if (!is_timed)
+		run_tile_of(stage, tile, state, scratch);
+	else if (is_worth_sampling(stage, tile, points))
+		time_sample(stage, isa, tile, state, scratch);
+	else
+		time_kernel(stage, isa, tile, state, scratch);
 	if (turn + 1 >= STENCIL_ISAS * (trial->has_long_calls ? 2 : ROUNDS) &&
 	    isa == STENCIL_ISAS - 1)
 		end_trial(stage);

@@ -7,7 +7,8 @@
 enum { CALLS = 200, ROWS = 100 };
 
 struct settings settings;
-static int64_t nanoseconds, costs[STENCIL_ISAS], calls[STENCIL_ISAS], stalled_call;
+static int64_t nanoseconds, costs[STENCIL_ISAS], calls[STENCIL_ISAS], points[STENCIL_ISAS],
+	stalled_call;
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): it stands in for libc's. */
 int clock_gettime(clockid_t clock, struct timespec *time)
@@ -23,6 +24,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 	{                                                                                       \
 		(void)args, (void)state, (void)scratch;                                         \
 		nanoseconds += costs[isa] * volume_of(&tile->box, 2) / (tile->cold ? 10 : 100); \
+		points[isa] += volume_of(&tile->box, 2);                                        \
 		nanoseconds += ++calls[isa] == stalled_call ? 1000000 : 0;                      \
 	}
 KERNEL(portable, STENCIL_PORTABLE)
@@ -96,11 +98,41 @@ static bool holds(const struct scenario *scenario)
 	       !(scenario->lacks_avx512 && calls[STENCIL_AVX512]);
 }
 
+/* Each point of a huge tile runs once, and the losers get only samples of it. */
+static bool samples_huge_tiles(void)
+{
+	enum { SIDE = 4000 };
+	struct trials trials = { 0 };
+	struct stencil_nest nest = {
+		.phase = &(struct stencil_phase){ .rank = 2 },
+		.parallel_axes = 3,
+		.cost = 10,
+		.lane_bytes = 8,
+		.has_scattered_lanes = true,
+		.kernel = { [STENCIL_PORTABLE] = portable, [STENCIL_AVX2] = avx2 }
+	};
+	struct stencil_tile tile = { .box.high = { SIDE, SIDE } };
+	struct stage stage = { &(struct stencil_region){ 0 }, &nest, .box = tile.box };
+	int64_t all = volume_of(&tile.box, 2);
+
+	settings.isa = STENCIL_AVX2;
+	stalled_call = points[STENCIL_PORTABLE] = points[STENCIL_AVX2] = 0;
+	costs[STENCIL_PORTABLE] = 80;
+	costs[STENCIL_AVX2] = 70;
+	choose_kernel(&trials, &stage);
+	for (int i = 0; i < CALLS; i++)
+		run_best_kernel(&stage, &tile, NULL, NULL);
+	return points[STENCIL_PORTABLE] + points[STENCIL_AVX2] == CALLS * all &&
+	       points[STENCIL_PORTABLE] && points[STENCIL_PORTABLE] < all / 4;
+}
+
 int main(void)
 {
 	settings.tuning = default_tuning;
 	for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
 		if (!holds(&scenarios[i]))
 			quit("false: %s", scenarios[i].claim);
+	if (!samples_huge_tiles())
+		quit("false: a huge tile is only sampled");
 	return 0;
 }
