@@ -173,9 +173,9 @@ STENCIL_API void stencil_clock(struct stencil_frame *frame, const char *names);
 /* Precedes a call that touches no grid, by the user's word. */
 STENCIL_API void stencil_nowait(struct stencil_frame *frame, const char *names);
 
-/* These stand for calls of the program's FUNCTION anywhere in a file. They give blocks of at least
-   this size unlike offsets in their pages.  */
-enum { STENCIL_LARGE_BLOCK = 128 << 10 };
+/* These stand for calls of the program's FUNCTION anywhere in a file. They choose where blocks
+   of at least this size begin.  */
+enum { STENCIL_LARGE_BLOCK = 16 << 10 };
 STENCIL_API void *stencil_stagger(void *(*function)(size_t), size_t bytes);
 STENCIL_API void *stencil_stagger_zeros(void *(*function)(size_t, size_t), size_t count,
 					size_t size);

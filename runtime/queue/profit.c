@@ -7,6 +7,9 @@
 enum {
 	/* While resting, one submission in this many is looked at. A prime, to meet every nest. */
 	SAMPLE = 251,
+	/* After so many, it is one in this many. */
+	EARLY_SAMPLES = 4,
+	LATE_SAMPLE = 1021,
 	/* While small nests are gaining, up to so many in a row are not weighed. */
 	MOST_UNWEIGHED = 24,
 	/* A nest this many times the least worthwhile size ends the rest at once. */
@@ -91,7 +94,9 @@ static bool is_too_small(struct stencil_frame *frame, int64_t work)
 					   .surplus = min(max(window->surplus, 0), INT32_MAX),
 					   .has_gained = window->surplus >= 0 };
 	}
-	window->skips = window->resting ? SAMPLE - 1 : 0;
+	window->skips = !window->resting	       ? 0
+			: window->seen < EARLY_SAMPLES ? SAMPLE - 1
+						       : LATE_SAMPLE - 1;
 	return window->resting;
 }
 

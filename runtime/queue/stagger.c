@@ -13,6 +13,9 @@
 #include <unistd.h>
 
 enum { ALIGNMENTS = 3, SYMBOLS = 4 };
+/* glibc keeps smaller blocks in its heap. The first so many begin on a cache line, which spares
+   vectors from straddling two. More could fill the heap with holes.  */
+enum { LEAST_MAPPED = 128 << 10, MOST_ALIGNED = 128 };
 
 /* Nearer offsets would put one array's loads just behind another's stores. */
 static const size_t alignments[ALIGNMENTS] = { 2048, 4096, 1024 };
@@ -22,8 +25,8 @@ static const char *const symbols[SYMBOLS] = { "malloc", "calloc", "_Znwm", "_Zna
  */
 static void *allocators[SYMBOLS];
 
-/* glibc keeps smaller blocks in its heap, where aligning them would leave holes. */
-static atomic_size_t least_mapped = STENCIL_LARGE_BLOCK;
+/* glibc raises its limit once a mapped block is freed. */
+static atomic_size_t least_mapped = LEAST_MAPPED;
 
 /* Not on first use: a thread would then wait for the loader's lock, which another may hold. */
 __attribute__((constructor)) static void find_allocators(void)
@@ -47,21 +50,36 @@ static size_t to_next_page(const char *at)
 	return -(uintptr_t)at & (size_t)(getpagesize() - 1);
 }
 
+/* A mapped block has all the rest of its last page. */
+static bool is_mapped(char *block)
+{
+	return !to_next_page(block + malloc_usable_size(block));
+}
+
 /* Null if ALLOCATOR should make the block. */
 static char *staggered(size_t bytes, const void *allocator)
 {
-	static atomic_uint turn;
+	static atomic_uint turn, aligned_count;
 
-	if (bytes < least_mapped || !is_known(allocator))
+	if (bytes < STENCIL_LARGE_BLOCK || bytes > PTRDIFF_MAX || !is_known(allocator))
 		return NULL;
 
-	int error = errno;
-	char *block = memalign(alignments[turn++ % ALIGNMENTS], bytes);
-	size_t room = malloc_usable_size(block);
+	bool may_be_mapped = bytes >= least_mapped;
 
-	/* A mapped block has all the rest of its last page. */
-	if (block && (room == bytes || to_next_page(block + room))) {
-		least_mapped = bytes + 1;
+	if (!may_be_mapped && (bytes >= LEAST_MAPPED || aligned_count >= MOST_ALIGNED))
+		return NULL;
+	aligned_count += !may_be_mapped;
+
+	int error = errno;
+	size_t wanted = (size_t)round_up((int64_t)bytes, 2 * sizeof bytes);
+	char *block =
+		memalign(may_be_mapped ? alignments[turn++ % ALIGNMENTS] : CACHE_LINE, wanted);
+
+	/* glibc has room to spare for such a size. Valgrind has none, and would object to `delete`.
+	 */
+	if (block &&
+	    (malloc_usable_size(block) == wanted || (may_be_mapped && !is_mapped(block)))) {
+		least_mapped = may_be_mapped ? bytes + 1 : least_mapped;
 		free(block);
 		block = NULL;
 	}
@@ -88,10 +106,11 @@ void *stencil_stagger_zeros(void *(*function)(size_t, size_t), size_t count, siz
 		return function(count, size);
 
 	int error = errno;
-	size_t head = to_next_page(block);
+	size_t head = (size_t)min((int64_t)to_next_page(block), (int64_t)bytes);
+	/* The system refuses for locked memory. */
+	bool is_clear = is_mapped(block) && !madvise(block + head, bytes - head, MADV_DONTNEED);
 
-	/* It fails for locked memory. */
-	memset(block, 0, madvise(block + head, bytes - head, MADV_DONTNEED) ? bytes : head);
+	memset(block, 0, is_clear ? head : bytes);
 	errno = error;
 	return block;
 }

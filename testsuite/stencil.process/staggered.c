@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { CELLS = 100000, PAGE = 4096, ROUNDS = 300 };
+enum { CELLS = 100000, LINE = 64, PAGE = 4096, ROUNDS = 300 };
 
 extern int large_calls;
 
@@ -35,6 +35,15 @@ int main(int argc, char **argv)
 	uintptr_t x = (uintptr_t)a % PAGE, y = (uintptr_t)b % PAGE, z = (uintptr_t)zeros % PAGE;
 
 	fprintf(stderr, "offsets: %s\n", x != y && y != z && x != z ? "unlike" : "alike");
+	for (size_t cells = n / 40; cells < n / 40 + 4; cells++) {
+		double *volatile used = malloc(cells * sizeof *used);
+
+		free(memset(used, 1, cells * sizeof *used));
+		used = calloc(cells, sizeof *used);
+		PRINT_ARRAY(used, cells);
+		if ((uintptr_t)used % LINE)
+			fputs("a modest block straddles a line\n", stderr);
+	}
 	for (size_t i = 0; i < n; i++)
 		a[i] = b[i] = (double)(i % 17);
 #pragma stencil
@@ -58,4 +67,4 @@ int main(int argc, char **argv)
 }
 
 /* { dg-final { took-kernel-path; scan-stdout {\n1\n1 1\n1\n} } } */
-/* { dg-final { scan-stderr [expr {"-DWRAPS" in $::built(options) ? "alike" : "unlike"}] } } */
+/* { dg-final { scan-stderr [expr {"-DWRAPS" in $::built(options) ? "alike" : "unlike\n(?!a modest)"}] } } */
