@@ -225,6 +225,8 @@ struct phase {
 };
 
 struct plan {
+	/* As its module is. */
+	bool is_crowded;
 	struct region *region;
 	struct pool *pool;
 	struct arena *arena;

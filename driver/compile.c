@@ -60,6 +60,8 @@ static void lower_nest(struct nest_routines *nest, unsigned isas, struct module 
 	add_routine(plan, module, nest->magnify = build_magnify(nest->layout));
 	add_routine(plan, module, nest->bind = build_bind(nest->layout));
 	nest->bind->is_spare = module->is_crowded;
+	if (nest->magnify)
+		nest->magnify->is_spare = plan->region->is_quiet;
 }
 
 /* Before its members are lowered, so that they keep a word for each value that it needs. */
@@ -188,8 +190,9 @@ struct module *compile_region(struct region *region, unsigned isas)
 		make_many(plan->arena, struct nest_routines, plan->sweeps.count);
 
 	/* Where inexact arithmetic is allowed, the bits may depend on how GCC optimises. */
-	module->is_crowded = isas && region->is_quiet && plan->sweeps.count > CROWD &&
-			     region->contraction == CONTRACT_NONE && !region->fast_math;
+	module->is_crowded = plan->is_crowded =
+		isas && region->is_quiet && plan->sweeps.count > CROWD &&
+		region->contraction == CONTRACT_NONE && !region->fast_math;
 	for (int i = 0; i < plan->sweeps.count; i++)
 		nests[i].layout = layout_for(plan, plan->sweeps.at[i], "stencil");
 	each (fusion, plan->fusions)

@@ -70,7 +70,8 @@ tree attributes_for(const core::routine &routine, user_options user)
 		bool hurries = routine.longest_body > core::SMALL_ROW && available_isas();
 		bool is_huge = hurries && routine.longest_body > core::LARGE_ROW;
 
-		options[0] = is_huge || routine.is_spare ? "O1" : "O3";
+		if (!routine.is_spare)
+			options[0] = is_huge ? "O1" : "O3";
 		/* GCC 15 would take a guarded square root in all lanes, and raise a flag. */
 		options.push_back(routine.keeps_exceptions ? "no-tree-loop-if-convert"
 							   : "no-math-errno");

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-/* For all reaches of a survey that may never be used. Those past it are whole fields. */
+/* For all reaches of a survey that may never be used. Those past it are whole fields, as are most
+   of a crowded routine's.  */
 enum { SPARE_BUDGET = 200000 };
 
 struct surveyor {
@@ -360,7 +361,7 @@ struct survey survey_sweep(struct plan *plan, struct sweep *sweep)
 	surveyor.is_spare =
 		clauses->target == TARGET_ON_CPU && !clauses->distribute && !clauses->halos.count;
 	if (surveyor.is_spare)
-		grant_budget(plan, SPARE_BUDGET);
+		grant_budget(plan, plan->is_crowded && !may_scatter(sweep) ? 1 : SPARE_BUDGET);
 	for (int d = 0; d < sweep->phase->rank; d++) {
 		surveyor.survey.low[d] = new_temp(plan->pool, index_type, "tile_low", 0);
 		surveyor.survey.high[d] = new_temp(plan->pool, index_type, "tile_high", 0);
