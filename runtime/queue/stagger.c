@@ -21,8 +21,7 @@ enum { LEAST_MAPPED = 128 << 10, MOST_ALIGNED = 128 };
 static const size_t alignments[ALIGNMENTS] = { 2048, 4096, 1024 };
 
 static const char *const symbols[SYMBOLS] = { "malloc", "calloc", "_Znwm", "_Znam" };
-/* Null unless they are the libraries' own, whose blocks `free` and `delete` treat like memalign's.
- */
+/* Null unless they are the libraries' own, so that `free` and `delete` suit memalign's blocks. */
 static void *allocators[SYMBOLS];
 
 /* glibc raises its limit once a mapped block is freed. */
@@ -61,7 +60,7 @@ static char *staggered(size_t bytes, const void *allocator)
 {
 	static atomic_uint turn, aligned_count;
 
-	if (bytes < STENCIL_LARGE_BLOCK || bytes > PTRDIFF_MAX || !is_known(allocator))
+	if (bytes < STENCIL_LARGE_BLOCK || bytes > PTRDIFF_MAX / 2 || !is_known(allocator))
 		return NULL;
 
 	bool may_be_mapped = bytes >= least_mapped;
@@ -75,8 +74,7 @@ static char *staggered(size_t bytes, const void *allocator)
 	char *block =
 		memalign(may_be_mapped ? alignments[turn++ % ALIGNMENTS] : CACHE_LINE, wanted);
 
-	/* glibc has room to spare for such a size. Valgrind has none, and would object to `delete`.
-	 */
+	/* Valgrind, which would object to `delete`, differs from glibc by leaving no room. */
 	if (block &&
 	    (malloc_usable_size(block) == wanted || (may_be_mapped && !is_mapped(block)))) {
 		least_mapped = may_be_mapped ? bytes + 1 : least_mapped;

@@ -60,7 +60,7 @@ int main(int argc, char **argv)
 
 	printf("%d\n", !none);
 	errno = 0;
-	none = malloc(SIZE_MAX / 4 - n);
+	none = malloc(SIZE_MAX / 8 - n);
 	printf("%d %d\n", !none, errno == ENOMEM);
 	printf("%d\n", heap_stays_small(n * sizeof *a));
 	printf("%d\n", large_calls);

@@ -183,10 +183,11 @@ static int threads_for_small_step(int64_t start, int calm)
 static int64_t beyond_block(int times)
 {
 	static struct cube cube;
+	static struct stencil_nest second;
 	struct batch batch = fill_square(&cube, 36);
-	struct stencil_nest second = cube.nest;
 	struct schedule schedule;
 
+	second = cube.nest;
 	second.cost *= times;
 	cube.stages[1].nest = &second;
 	cube.stages[1].step = 0;
