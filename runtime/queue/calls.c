@@ -77,9 +77,10 @@ static bool suits_caller(const struct stencil_routine *routine, bool together)
 /* While nests run as written unseen, a routine would only add its fences to them. */
 static bool skips_routine(struct stencil_frame *frame, const void *function)
 {
-	int64_t nests = frame->fell_back && frame->profit.window.skips
-				? nests_in_call(&frame->tolls, function)
-				: 0;
+	int64_t nests =
+		frame->fell_back && (frame->profit.window.skips || frame->profit.window.since)
+			? nests_in_call(&frame->tolls, function)
+			: 0;
 
 	if (!nests || !skips_nests(&frame->profit, nests))
 		return false;

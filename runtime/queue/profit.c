@@ -7,9 +7,10 @@
 enum {
 	/* While resting, one submission in this many is looked at. A prime, to meet every nest. */
 	SAMPLE = 251,
-	/* After so many, it is one in this many. */
-	EARLY_SAMPLES = 4,
-	LATE_SAMPLE = 1021,
+	/* If that many took under so many nanoseconds, none can have been large. So many samples in
+	   a row may then be left out.  */
+	BRIEF_REST = 1000000,
+	MOST_NAPS = 7,
 	/* While small nests are gaining, up to so many in a row are not weighed. */
 	MOST_UNWEIGHED = 24,
 	/* A nest this many times the least worthwhile size ends the rest at once. */
@@ -94,10 +95,24 @@ static bool is_too_small(struct stencil_frame *frame, int64_t work)
 					   .surplus = min(max(window->surplus, 0), INT32_MAX),
 					   .has_gained = window->surplus >= 0 };
 	}
-	window->skips = !window->resting	       ? 0
-			: window->seen < EARLY_SAMPLES ? SAMPLE - 1
-						       : LATE_SAMPLE - 1;
+	window->skips = window->resting ? SAMPLE - 1 : 0;
+	window->naps = 0;
+	window->since = window->resting && !sees_every_nest ? now() : 0;
 	return window->resting;
+}
+
+bool rests_on(struct window *window)
+{
+	if (!window->since || window->naps == MOST_NAPS)
+		return false;
+
+	int64_t time = now();
+	bool was_brief = time - window->since < BRIEF_REST;
+
+	window->since = was_brief ? time : 0;
+	window->naps += was_brief;
+	window->skips += was_brief ? SAMPLE : 0;
+	return was_brief;
 }
 
 /* The first nest that is taken costs a third of a millisecond, in system calls and fresh pages.

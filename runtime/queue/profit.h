@@ -11,6 +11,9 @@
 struct window {
 	bool resting;
 	int64_t seen, entries, skips, surplus;
+	/* While resting: when the skips were granted, or zero; and the samples left out in a row.
+	 */
+	int64_t since, naps;
 	/* The one before had a surplus. */
 	bool has_gained;
 };
@@ -49,10 +52,14 @@ struct stencil_frame;
 
 extern const struct objection too_small, on_trial;
 
+/* Its skips have run out. Returns whether it has been given more, in place of a sample. */
+bool rests_on(struct window *window);
+
 /* Whether to leave the next COUNT nests as written, without even binding them. */
 static inline bool skips_nests(struct profit *profit, int64_t count)
 {
-	if (profit->window.skips < count)
+	if (profit->window.skips < count &&
+	    !(rests_on(&profit->window) && profit->window.skips >= count))
 		return false;
 	profit->window.skips -= count;
 	return true;
